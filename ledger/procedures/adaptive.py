@@ -41,8 +41,11 @@ def null_share(p: Floats, cut: float = 0.5) -> Floats:
 
 
 def storey(p: Floats, setup: Setup) -> Decisions:
+    """The q-values are the usual ones, unless those would reject a p-value above lambda."""
     cut = setup.options["lambda"]
-    return _censored_bh(p, setup.level, 1 / null_share(p, cut), cut)
+    weights = 1 / null_share(p, cut)
+    usual = _censored_bh(p, setup.level, weights, 1.0)
+    return _censored_bh(p, setup.level, weights, cut) if (usual.rejected & ~at_most(p, cut)).any() else usual
 
 
 def folds(ids: Any, m: int, key: int) -> Ints:

@@ -46,7 +46,9 @@ class Spending:
 
 
 @lru_cache(maxsize=65_536)
-def nominal_levels(spending: Spending, level: float, fractions: tuple[float, ...], ends: bool) -> tuple[float, ...]:
+def nominal_levels(
+    spending: Spending, level: float, fractions: tuple[float, ...], ends: bool
+) -> tuple[float, ...]:
     """The p-value that crosses at each look. With `ends`, the last look spends all that is left.
 
     `fractions` rise, and are the sizes observed over the size planned for the last look.
@@ -71,7 +73,9 @@ def nominal_levels(spending: Spending, level: float, fractions: tuple[float, ...
     return tuple(nominal)
 
 
-def _solve(points: Floats, mass: Floats, root: float, step: float, sides: int, spent: float, total: float) -> float:
+def _solve(
+    points: Floats, mass: Floats, root: float, step: float, sides: int, spent: float, total: float
+) -> float:
     """The z at which the chance of crossing first at this look is total - spent."""
     if total <= spent:
         return math.inf
@@ -82,7 +86,9 @@ def _solve(points: Floats, mass: Floats, root: float, step: float, sides: int, s
         chance = sides * float(mass @ _tail(distance))
         slope = sides * float(mass @ np.exp(-(distance**2) / 2)) * root / (step * math.sqrt(2 * math.pi))
         low, high = (z, high) if chance > total - spent else (low, z)
-        guess = z + math.log(chance / (total - spent)) * chance / slope if chance > 0 and slope > 0 else math.inf
+        guess = (
+            z + math.log(chance / (total - spent)) * chance / slope if chance > 0 and slope > 0 else math.inf
+        )
         if abs(guess - z) < 1e-11 or high - low < 1e-11:
             break
         z = guess if low < guess < high else (low + high) / 2

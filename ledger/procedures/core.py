@@ -141,6 +141,11 @@ class Procedure:
     assumes: str = ""
     aliases: tuple[str, ...] = ()
 
+    @property
+    def short(self) -> str:
+        """What a statistician calls it in a sentence."""
+        return self.name.upper() if len(self.name) == 2 else self.title
+
 
 def number(given: Options, name: str, default: float, low: float = 0.0, high: float = 1.0) -> float:
     """The option `name`, which must lie strictly between `low` and `high`."""

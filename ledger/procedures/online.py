@@ -8,7 +8,18 @@ import numpy as np
 
 from ledger.errors import InputError, did_you_mean
 from ledger.procedures import ranking
-from ledger.procedures.core import Bools, Decisions, Floats, Options, Procedure, Setup, at_most, number, over, passes
+from ledger.procedures.core import (
+    Bools,
+    Decisions,
+    Floats,
+    Options,
+    Procedure,
+    Setup,
+    at_most,
+    number,
+    over,
+    passes,
+)
 
 # The constants are those of the R package onlineFDR, so that the two agree.
 SEQUENCES: dict[str, Callable[[Floats], Any]] = {
@@ -93,11 +104,15 @@ def _sequence(given: Options, default: str, falling: bool = False) -> Options:
         if gamma not in SEQUENCES:
             raise InputError(f"there is no gamma sequence '{gamma}'. {did_you_mean(gamma, SEQUENCES)}")
         return {"gamma": gamma}
-    terms = np.asarray(gamma, float)
-    if terms.ndim != 1 or not len(terms) or not (terms >= 0).all() or not at_most(terms.sum(), 1.0):
-        raise InputError("option 'gamma' must name a sequence, or list shares of 0 or more that sum to 1 at most.")
+    terms = np.asarray(gamma if isinstance(gamma, list | tuple | np.ndarray) else [], float)
+    if not len(terms) or not (terms >= 0).all() or not at_most(terms.sum(), 1.0):
+        raise InputError(
+            "option 'gamma' must name a sequence, or list shares of 0 or more that sum to 1 at most."
+        )
     if falling and (np.diff(terms) > 0).any():
-        raise InputError("option 'gamma' rises, and this procedure's guarantee needs it not to. Sort it downward.")
+        raise InputError(
+            "option 'gamma' rises, and this procedure's guarantee needs it not to. Sort it downward."
+        )
     return {"gamma": terms.tolist()}
 
 
@@ -116,7 +131,10 @@ def _saffron_options(level: float, given: Options) -> Options:
 
 def _addis_options(level: float, given: Options) -> Options:
     tau = number(given, "tau", 0.5)
-    return _wealth(level, given, 0.5, "power-1.6") | {"lambda": number(given, "lambda", 0.25, high=tau), "tau": tau}
+    return _wealth(level, given, 0.5, "power-1.6") | {
+        "lambda": number(given, "lambda", 0.25, high=tau),
+        "tau": tau,
+    }
 
 
 PROCEDURES = (

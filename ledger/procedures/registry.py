@@ -32,12 +32,18 @@ def called(wording: str) -> Procedure | None:
 
 @cache
 def _wordings() -> dict[str, Procedure]:
-    return {_letters(name): each for each in REGISTRY.values() for name in (each.name, each.title, *each.aliases)}
+    return {
+        _letters(name): each for each in REGISTRY.values() for name in (each.name, each.title, *each.aliases)
+    }
 
 
 def _letters(wording: str) -> str:
     plain = unicodedata.normalize("NFKD", wording).lower()
-    plain = re.sub(r"\(.*\)|'s\b|\b(procedure|correction|method|adjust(ed|ment)|and|step.?(up|down))\b", "", plain)
+    plain = re.sub(
+        r"\(.*\)|'s\b|\b(procedure|correction|method|adjust(ed|ment)|and|weighted|step.?(up|down))\b",
+        "",
+        plain,
+    )
     return re.sub("[^a-z]", "", plain)
 
 
@@ -45,7 +51,9 @@ def settle(procedure: Procedure, level: float, given: Options) -> Options:
     """The procedure's options, checked, with every default written out."""
     for name in given:
         if name not in procedure.option_names:
-            raise InputError(f"{procedure.name} has no option '{name}'. {did_you_mean(name, procedure.option_names)}")
+            raise InputError(
+                f"{procedure.name} has no option '{name}'. {did_you_mean(name, procedure.option_names)}"
+            )
     return procedure.settle(level, given)
 
 

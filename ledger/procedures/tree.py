@@ -9,7 +9,17 @@ import numpy as np
 from ledger import limits
 from ledger.errors import InputError
 from ledger.procedures import ranking
-from ledger.procedures.core import Bools, Branches, Decisions, Floats, Ints, Options, Procedure, Setup, at_most
+from ledger.procedures.core import (
+    Bools,
+    Branches,
+    Decisions,
+    Floats,
+    Ints,
+    Options,
+    Procedure,
+    Setup,
+    at_most,
+)
 
 
 @dataclass(frozen=True)
@@ -21,19 +31,29 @@ class Tier:
     leaf: Ints  # which hypothesis a node is, or -1 for a branch
 
 
+def check(ids: Any, options: Options) -> None:
+    """Raise InputError unless the ids are the leaves of a tree as deep as the options say."""
+    depths = ids.str.count_matches("/", literal=True)
+    deepest = depths.max() + 1
+    limits.TREE_DEPTH.check(deepest, "The tree")
+    if len(levels := options.get("levels", range(deepest))) != deepest:
+        raise InputError(f"option 'levels' has {len(levels)} entries. Give {deepest}, one for each depth.")
+    for depth in range(depths.min(), depths.max()):
+        branches = ids.filter(depths > depth).str.split("/").list.head(depth + 1).list.join("/")
+        if len(clash := ids.filter(ids.is_in(branches.implode()))):
+            raise InputError(f"'{clash[0]}' is both a hypothesis and a branch of the tree. Rename one.")
+
+
 def tiers(ids: Any) -> list[Tier]:
     """The tree that paths such as gene/tissue describe."""
     import polars as pl
 
     depths = ids.str.count_matches("/", literal=True)
-    limits.TREE_DEPTH.check(depths.max() + 1, "The tree")
     paths = pl.DataFrame({"id": ids, "depth": depths}).with_row_index("leaf").cast({"leaf": pl.Int64})
     found: list[Tier] = []
     branches = pl.DataFrame(schema={"id": pl.String, "leaf": pl.Int64})
     for depth in range(depths.max(), -1, -1):
         leaves = paths.filter(pl.col("depth") == depth).select("id", "leaf")
-        if len(clash := leaves.join(branches, on="id", how="semi")):
-            raise InputError(f"'{clash['id'][0]}' is both a hypothesis and a branch of the tree. Rename one.")
         nodes = pl.concat([branches, leaves])
         above = nodes["id"].str.replace(r"/?[^/]*$", "") if depth else pl.repeat("", len(nodes), eager=True)
         numbered = above.to_frame("id").with_row_index()
@@ -81,8 +101,6 @@ class _Tested:
 def _test(p: Floats, setup: Setup) -> list[_Tested]:
     shape = tiers(setup.ids)
     levels = setup.options.get("levels") or [setup.level] * len(shape)
-    if len(levels) != len(shape):
-        raise InputError(f"option 'levels' has {len(levels)} entries. Give {len(shape)}, one for each depth.")
     upward: list[_Siblings] = []
     for tier in reversed(shape):
         values = p[..., tier.leaf]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ledger import limits
 from ledger.errors import InputError, did_you_mean
-from ledger.procedures import registry
+from ledger.procedures import registry, tree
 from ledger.procedures.core import DEPENDENCE, Decisions, Dependence, Floats, Procedure, Setup, at_most
 
 RANGES = {"p": (0.0, 1.0), "e": (0.0, np.inf), "w": (-np.inf, np.inf)}
@@ -63,6 +63,8 @@ def adjust(
         covariate=None if covariate is None else _numbers(covariate, "covariate", (m,)),
         ids=_ids(chosen, ids, m),
     )
+    if chosen.shape == "tree":
+        tree.check(setup.ids, settled)
     return registry.apply(chosen, vector, setup)
 
 
@@ -74,7 +76,9 @@ def _numbers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be numbers: {error}") from error
     if shape and array.shape != shape:
-        raise InputError(f"{name} has shape {array.shape}. With {shape[0]} values it must have shape {shape}.")
+        raise InputError(
+            f"{name} has shape {array.shape}. With {shape[0]} values it must have shape {shape}."
+        )
     return np.where(np.ma.getmaskarray(values), np.nan, array) if np.ma.isMaskedArray(values) else array
 
 
@@ -121,9 +125,13 @@ def checked_weights(procedure: Procedure, weights: Floats | None, m: int) -> Flo
 
 def checked_transitions(procedure: Procedure, transitions: Floats | None) -> Floats | None:
     if (procedure.name == "graph") != (transitions is not None):
-        raise InputError("graph needs transitions=, a square matrix of shares, and no other procedure takes it.")
+        raise InputError(
+            "graph needs transitions=, a square matrix of shares, and no other procedure takes it."
+        )
     if transitions is not None:
         sound = (transitions >= 0).all() and at_most(transitions.sum(axis=1), 1.0).all()
         if not sound or transitions.diagonal().any():
-            raise InputError("each row of transitions must hold shares that sum to 1 at most, with none to itself.")
+            raise InputError(
+                "each row of transitions must hold shares that sum to 1 at most, with none to itself."
+            )
     return transitions

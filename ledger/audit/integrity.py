@@ -1,0 +1,147 @@
+"""Is this one whole ledger, under one plan that `freeze` would have taken?"""
+
+from collections.abc import Iterator
+
+from ledger.decide.standing import Standing
+from ledger.model import draft, rules
+from ledger.model.chain import Entry, Ledger
+from ledger.model.evidence import Damage, History
+from ledger.model.plan import Plan
+from ledger.model.records import Registration, Root
+from ledger.model.rules import PlanError
+from ledger.model.verdict import Finding
+from ledger.prose import some
+
+_RESTORE = (
+    "Restore it from git history or from another copy of the study; records are never edited or removed."
+)
+
+
+def damage(standing: Standing, found: list[Damage]) -> list[Finding]:
+    """Whatever stops the decisions from being recomputed. Each step needs the one before it to pass."""
+    ledger = standing.ledger
+    return (
+        [*_damaged_files(found), *_missing_parents(ledger, found)]
+        or [*_invalid_plans(ledger)]
+        or [*_invalid_hypotheses(standing)]
+    )
+
+
+def _damaged_files(damage: list[Damage]) -> Iterator[Finding]:
+    for each in damage:
+        remedy = "It guarantees nothing." if each.code == "plan-invalid" else _RESTORE
+        yield Finding(
+            code=each.code, record=each.record, message=f"records/{each.name} {each.problem}. {remedy}"
+        )
+
+
+def _missing_parents(ledger: Ledger, damage: list[Damage]) -> Iterator[Finding]:
+    named = {each.name.removesuffix(".yaml")[-8:] for each in damage}  # a damaged record is reported once
+    for entry in ledger.entries:
+        record = entry.record
+        needed = [*record.parents, record.plan, getattr(record, "run", None), *getattr(record, "about", [])]
+        for absent in dict.fromkeys(each for each in needed if each and each not in ledger.position):
+            if absent[:8] not in named and (absent in record.parents or absent != record.plan):
+                named.add(absent[:8])
+                message = (
+                    f"The {entry} follows a record with hash {absent}, which is not in records/. {_RESTORE}"
+                )
+                yield Finding(code="record-missing", record=absent, message=message)
+
+
+def removed_records(history: History) -> Iterator[Finding]:
+    for path, hash_ in history.gone:
+        message = (
+            f"Git history holds {path} ({hash_}), which is no longer in this ledger. A plan or result that "
+            f"has been removed may hide an analysis. `git log --full-history -- {path}` finds it. {_RESTORE}"
+        )
+        yield Finding(code="record-missing", record=hash_, message=message)
+
+
+def _invalid_plans(ledger: Ledger) -> Iterator[Finding]:
+    starts = [entry for entry in ledger.entries if not entry.record.parents or isinstance(entry.record, Root)]
+    if len(starts) != 1 or not isinstance(starts[0].record, Root) or starts[0].record.plan:
+        yield Finding(
+            code="plan-invalid",
+            message=f"A ledger grows from exactly one frozen plan, but this one starts from {some(starts)}. "
+            "Rival plans let the authors choose after the fact. Ask which was registered, and for its receipt.",
+        )
+    for entry in ledger.of(Registration):
+        try:
+            if rules.settle(entry.record.content) != entry.record.content:
+                raise PlanError((), "its defaults are not written out.")
+        except PlanError as error:
+            yield _invalid(entry, error)
+
+
+def _invalid_hypotheses(standing: Standing) -> Iterator[Finding]:
+    try:
+        _ = standing.roster  # building it is the check
+    except PlanError as error:
+        yield _invalid(standing.in_force, error)
+
+
+def _invalid(entry: Entry[Registration], error: PlanError) -> Finding:
+    message = (
+        f"The {entry} is one that `ledger freeze` would not have taken, so it guarantees nothing: {error}"
+    )
+    return Finding(code="plan-invalid", record=entry.hash, message=message)
+
+
+def draft_changes(standing: Standing, plan: Plan) -> list[str]:
+    """The keys in which a draft differs in meaning from the plan in force."""
+    authors = standing.ledger.authors(standing.in_force.record)
+    changed = standing.plan.changes(draft.public(plan))
+    return changed if authors in (None, plan.authors or []) else [*changed, "authors"]
+
+
+def edited_draft(standing: Standing, plan: Plan | str | None) -> Iterator[Finding]:
+    if plan is None:
+        return
+    if isinstance(plan, str):
+        problem = f"cannot be read ({plan})"
+    elif changed := draft_changes(standing, plan):
+        problem = f"differs from it: {some(_differences(standing.plan, plan, changed), separator='; ')}"
+    else:
+        return
+    yield Finding(
+        code="plan-edited",
+        record=standing.in_force.hash,
+        message=f"The plan in force is records/{standing.in_force.name}, but plan.yaml {problem}. "
+        "Put plan.yaml back as it was, or register the change with `ledger amend --reason TEXT`.",
+    )
+
+
+def _differences(frozen: Plan, edited: Plan, changed: list[str]) -> Iterator[str]:
+    yield from (f"'{key}' has changed" for key in changed)
+    for old, new in zip(frozen.families, edited.families, strict=False):
+        for key in ("level", "procedure"):
+            if old.id == new.id and getattr(old, key) != getattr(new, key):
+                yield f"the {key} of '{old.id}' was frozen as {getattr(old, key)} and now reads {getattr(new, key)}"
+
+
+def other_plans(standing: Standing) -> Iterator[Finding]:
+    """A record names the last plan that its writer could see."""
+    ledger = standing.ledger
+    plans = {entry.hash for entry in ledger.of(Registration)}
+    valid = [each.entry for each in standing.amendments if not each.void]
+    successors = {
+        plan: [each for each in valid if each.hash != plan and ledger.descends(each.hash, plan)]
+        for plan in plans
+    }
+    for entry in ledger.entries[1:]:
+        plan = entry.record.plan or ""
+        if plan in plans and ledger.descends(entry.hash, plan):
+            newer = [
+                each
+                for each in successors[plan]
+                if each is not entry and ledger.descends(entry.hash, each.hash)
+            ]
+            if not newer:
+                continue
+        yield Finding(
+            code="plan-mismatch",
+            record=entry.hash,
+            message=f"The {entry} names the plan {plan or '(none)'}, which was not the plan in force when it was "
+            f"written. This ledger's is {standing.in_force.hash}. Ask for the ledger that the record came from.",
+        )

@@ -1,0 +1,117 @@
+"""What a verdict lists at no cost, and what it admits to not having checked."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ledger.audit.departures import finished_runs
+from ledger.decide import changes
+from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.standing import Standing
+from ledger.model import numbers
+from ledger.model.evidence import Evidence
+from ledger.model.plan import Described
+from ledger.model.records import Failure, Note, Run
+from ledger.model.verdict import MOST_IDS, Finding, explained_by, note
+from ledger.procedures import apply
+from ledger.prose import count, some
+
+NOTHING_RECOMPUTED = "The decisions and the reports: nothing can be recomputed from a damaged ledger."
+_FAILURES = {
+    "failed": "failed",
+    "interrupted": "was interrupted",
+    "no-results": "wrote no results file",
+    "unusable-results": "wrote results that could not be read",
+}
+
+
+def listed(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
+    standing = outcome.standing
+    yield from _amendments(standing)
+    yield from _runs_without_results(standing)
+    for family in outcome.families:
+        yield from _against_direction(family)
+        yield from _unfiltered(family)
+    if len(fragile := changes.fragile(outcome)):
+        ids = outcome.roster.ids.gather(fragile[:MOST_IDS]).to_list()
+        yield note(
+            f"The rejection of {some(ids, len(fragile))} would flip within the rounding of the values recorded.",
+            ids=ids,
+        )
+    if (untaken := standing.enrolled.untaken) is not None and untaken.any():
+        ids = standing.rows.frame["id"].filter(untaken).unique(maintain_order=True).to_list()
+        yield note(
+            f"A result for {some(ids)} does not follow from its enrolment, and is not used.",
+            ids=ids[:MOST_IDS],
+        )
+    used = explained_by(departed)
+    for result in standing.results:
+        if result.record.reason and result.record.reason not in used:
+            yield note(f'With the {result}, the authors remark: "{result.record.reason}"', result.hash)
+    for entry in standing.ledger.of(Note):
+        yield note(f'Note {entry.number}: "{entry.record.text}"', entry.hash)
+
+
+def _amendments(standing: Standing) -> Iterator[Finding]:
+    for each in standing.amendments:
+        if not each.qualifies and not each.void:
+            when = "after the analysis had begun" if each.late else "before any analysis"
+            changed = " and ".join(each.changes) or "nothing"
+            yield note(
+                f'The {each.entry} changed {changed}, {when}: "{each.entry.record.reason}"', each.entry.hash
+            )
+
+
+def _runs_without_results(standing: Standing) -> Iterator[Finding]:
+    finished = finished_runs(standing)
+    failures = {entry.record.run: entry.record for entry in standing.ledger.of(Failure)}
+    for entry in standing.ledger.of(Run) if len(finished) < len(standing.ledger.of(Run)) else []:
+        if entry not in finished:
+            failure = failures.get(entry.hash)
+            ending = _FAILURES[failure.why] if failure else "never finished"
+            code = f" (exit code {failure.exit_code})" if failure and failure.exit_code else ""
+            other = (
+                " Its data differ from the last run's."
+                if finished and entry.record.data != finished[-1].record.data
+                else ""
+            )
+            yield note(f"The {entry} {ending}{code}, and gave no result.{other}", entry.hash)
+
+
+def _against_direction(family: FamilyOutcome) -> Iterator[Finding]:
+    if ids := family.against_direction:
+        yield note(
+            f"The estimate of {some(ids)} goes against the registered direction: the null is rejected, but the "
+            "claim is not supported.",
+            family=family.family.id,
+            ids=ids[:MOST_IDS],
+        )
+
+
+def _unfiltered(each: FamilyOutcome) -> Iterator[Finding]:
+    family, given = each.family, each.given
+    if family.filter and each.started and each.is_open:
+        rejected = np.count_nonzero(apply(family.method, given.values[-1], given.setup, given.log10).rejected)
+        yield note(
+            f"In family '{family.id}', {each.m:,} of {count(len(each.span), 'registered test')} pass the frozen filter "
+            f"({family.filter.column} at least {numbers.show(family.filter.at_least, digits=8)}), and {each.rejected.sum():,} are rejected. "
+            f"Unfiltered, {rejected:,} would be.",
+            family=family.id,
+        )
+
+
+def unchecked(outcome: Outcome, evidence: Evidence) -> Iterator[str]:
+    standing, rule = outcome.standing, outcome.plan.stopping
+    if evidence.reports:
+        yield "Prose: only the tables of a report are checked."
+    elif standing.results:
+        yield "No report was found or given; only the plan and the recorded results were checked."
+    else:
+        yield "There are no results and no report yet; only the registration was checked."
+    if isinstance(rule, Described):
+        yield f'The stopping rule, which is only described: "{rule.text}"'
+    if standing.ledger.authors(standing.in_force.record) is None:
+        yield "The authors' names, which have been detached."
+    yield from evidence.set_aside
+    if absent := sum(each.status == "absent" for each in evidence.attestations):
+        yield f"{count(absent, 'detached signature')}."

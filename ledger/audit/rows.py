@@ -1,0 +1,219 @@
+"""Every row of a report must be right on its own."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ledger.audit import printed
+from ledger.audit.matching import Matched, column, flag
+from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.model import numbers
+from ledger.model.evidence import CLAIMS, DECISIONS, EXPLORATORY, NOT_REJECTED, NOT_TESTED, REJECTED
+from ledger.model.verdict import Code
+from ledger.procedures.core import TOLERANCE
+
+Row = dict[str, Any]
+_BLANKS = {"p": 1.0, "e": 0.0, "w": -np.inf}
+_LOGS = {"neg_log10_p": ("p", -1.0), "log_e": ("e", np.log(10)), "log10_e": ("e", 1.0)}
+_DECISION = pl.col("true_decision")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Some rows of one table that are wrong in one way."""
+
+    code: Code
+    column: str
+    rows: pl.DataFrame
+    describe: Callable[[Row], str]
+
+
+def shown(row: Row, name: str) -> str:
+    return numbers.show(row.get(name), row.get(numbers.text_of(name)), digits=6)
+
+
+def wrong_values(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
+    rows = matched.rows
+    for name in (*numbers.EVIDENCE, *_LOGS, "adjusted", *numbers.DETAILS):
+        if name not in rows or (true := _true_value(rows, name, outcome)) is None:
+            continue
+        value, text, checked = true
+        some = rows if checked is None else rows.filter(checked)
+        wrong = printed.disagree(
+            some, name, value, text, percent="%" in matched.table.headers[name].replace("95%", "")
+        )
+        if len(wrong):
+            yield Fault(
+                "value-mismatch", name, some[wrong].with_columns(expected=value), _describe_value(name)
+            )
+
+
+def _true_value(
+    rows: pl.DataFrame, name: str, outcome: Outcome
+) -> tuple[pl.Expr, pl.Expr | None, pl.Expr | None] | None:
+    """A column's true value, its text, and the rows for which there is one to compare (None for all)."""
+    kind, scale = _LOGS.get(name, (name, None))
+    value, text = column(rows, f"true_{kind}"), column(rows, f"true_{kind}_text", pl.String)
+    if name == "adjusted":
+        # Branches, exploratory rows and interim looks have none here, though an author's software may give one.
+        known = (pl.col("position") < len(outcome.roster.ids)) & ~flag(rows, "true_aside")
+        return None if outcome.looks else (value, None, known if rows["true_adjusted"].null_count() else None)
+    if kind in numbers.DETAILS:
+        return (value, None, value.is_not_null()) if f"true_{kind}" in rows else None
+    readers = [index for index, each in enumerate(outcome.families) if each.evidence == kind]
+    if not readers:
+        return None
+    checked = (
+        None
+        if len(readers) == len(outcome.families)
+        else pl.col("true_family").is_in(readers) | value.is_not_null()
+    )
+    value = value.fill_null(_BLANKS[kind])
+    if scale is None:
+        return value, text, checked
+    return (
+        pl.when(numbers.extreme(value)).then(numbers.log10(text)).fill_null(value.log10()) * scale,
+        None,
+        checked,
+    )
+
+
+def _describe_value(name: str) -> Callable[[Row], str]:
+    def describe(row: Row) -> str:
+        if name == "adjusted":
+            true = "recomputed" + (
+                f" it is {row['expected']:.6g}"
+                if row["expected"] is not None
+                else ", it has none: it was not tested"
+            )
+        elif name in _LOGS:
+            true = f"the ledger has {row['expected']:.6g}"
+        else:
+            true = f"the ledger has {shown(row, f'true_{name}') or 'no value'}"
+        return f"shows {name.replace('_', ' ')} {shown(row, name)}, but {true}"
+
+    return describe
+
+
+def claims_rejection(rows: pl.DataFrame) -> pl.Expr:
+    """True or false where a row says so, by a word or by stars; null where it does not."""
+    claim = column(rows, "claim", pl.Int8)
+    silent = (
+        pl.lit(False) if "starred" in rows else pl.lit(None, pl.Boolean)
+    )  # beside starred rows, no star says no
+    return (
+        pl.when(flag(rows, "starred"))
+        .then(True)
+        .when(claim.is_not_null())
+        .then(claim == REJECTED)
+        .otherwise(silent)
+    )
+
+
+def wrong_decisions(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
+    rows = matched.rows
+    claim, early = column(rows, "claim", pl.Int8), flag(rows, "true_early")
+    says_ns = pl.any_horizontal(
+        column(rows, numbers.text_of(name), pl.String) == "ns" for name in ("p", "adjusted")
+    )
+    rejected = (_DECISION == REJECTED) & ~early
+    has_value = pl.any_horizontal(column(rows, f"true_{name}").is_not_null() for name in numbers.EVIDENCE)
+    wrong = pl.any_horizontal(
+        (flag(rows, "starred") | (claim == REJECTED)) & ~rejected,
+        (says_ns | (claim != REJECTED)) & rejected,
+        claim.is_in([NOT_TESTED, EXPLORATORY]) & (_DECISION == NOT_REJECTED) & has_value & ~early,
+    )
+
+    def describe(row: Row) -> str:
+        said = (
+            "is starred"
+            if row.get("starred") and row["true_decision"] != REJECTED
+            else "is marked not significant"
+        )
+        if row.get("claim") is not None and not (
+            row.get("starred") and row["claim"] != REJECTED and row["true_decision"] != REJECTED
+        ):
+            said = (
+                "has a dash" if CLAIMS[row["claim"]] == "dash" else f"is reported as {CLAIMS[row['claim']]}"
+            )
+        return f"{said}, but {truth_of(row, outcome)}"
+
+    if len(faulty := rows.filter(wrong)):
+        yield Fault("decision-mismatch", "decision", faulty, describe)
+
+
+def missing_corrections(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
+    """With no decision stated, a reader compares the adjusted value, or else the raw one, with the level."""
+    rows = matched.rows
+    if "claim" in rows and not rows["claim"].null_count():
+        return
+    levels = pl.Series([each.family.level for each in outcome.families])
+    level = pl.lit(levels).gather(pl.col("true_family")) * (1 + TOLERANCE)
+
+    def passes(name: str, as_p: pl.Expr, helpful: str = "<") -> pl.Expr:
+        text = column(rows, numbers.text_of(name), pl.String)
+        unhelpful = (text == "ns") | text.str.starts_with("<>".replace(helpful, ""))
+        vague = text.str.starts_with(helpful) & (as_p > level)  # '<0.1' at a level of 0.05 suggests neither
+        return pl.when(unhelpful).then(False).when(~vague.fill_null(False)).then(as_p <= level)
+
+    suggests = pl.coalesce(
+        passes("adjusted", column(rows, "adjusted")),
+        passes("p", column(rows, "p")),
+        passes("neg_log10_p", 10.0 ** -column(rows, "neg_log10_p"), ">"),
+        passes("e", 1 / column(rows, "e"), ">"),
+    )
+    rejected = (_DECISION == REJECTED) & ~flag(rows, "true_early")
+    hedged = (flag(rows, "exploratory") | flag(rows, "nominal")) & (_DECISION == NOT_TESTED)
+    decided_nearby = (
+        flag(rows, "true_aside") & (~flag(rows, "true_aside")).any().over("position")
+        if "true_aside" in rows
+        else pl.lit(False)
+    )
+    stated = (
+        claims_rejection(rows).eq_missing(rejected)
+        | column(rows, "claim").is_not_null()
+        | flag(rows, "starred")
+    )
+    registered = rows.filter(pl.col("position") < len(outcome.roster.ids))
+    faulty = registered.filter((suggests != rejected) & ~stated & ~hedged & ~decided_nearby)
+
+    def describe(row: Row) -> str:
+        name = next(name for name in ("adjusted", "p", "neg_log10_p", "e") if shown(row, name))
+        return f"shows {'adjusted p' if name == 'adjusted' else 'only ' + name} {shown(row, name)} and no decision, but {truth_of(row, outcome)}"
+
+    if len(faulty):
+        yield Fault("correction-missing", "decision", faulty, describe)
+
+
+def truth_of(row: Row, outcome: Outcome) -> str:
+    """A row's true decision, and the reason for it."""
+    decision = row["true_decision"]
+    if decision == EXPLORATORY:
+        return "it was not registered, and an exploratory result cannot claim a rejection"
+    family = outcome.families[row["true_family"]]
+    if row.get("true_early"):
+        return f"look {row['look']:g} did not decide it; look {row['true_look']} did"
+    if row["position"] not in family.span:
+        return f"the branch is {DECISIONS[decision]}"
+    return f"it is {DECISIONS[decision]} ({_reason(family, row['position'] - family.span.start, row)})"
+
+
+def _reason(each: FamilyOutcome, index: int, row: Row) -> str:
+    family = each.family
+    if not each.started:
+        return "there are no results yet"
+    if not each.is_open:
+        return f"the gate after '{family.after}' stayed closed"
+    if row["true_decision"] == NOT_TESTED:
+        return (
+            "it did not pass the filter"
+            if family.filter
+            else "the testing stopped before it, so its value confirms nothing"
+        )
+    look = f" at look {row['true_look']}" if row.get("true_look") else ""
+    if row["true_adjusted"] is None:
+        return f"its boundary{look} is p ≤ {each.thresholds[index]:.3g}"
+    return f"{family.method.short} over {each.m:,} gives an adjusted {row['true_adjusted']:.4g}{look}, against a level of {family.level:.10g}"

@@ -1,0 +1,28 @@
+"""The `ledger` command: it parses arguments, calls a verb of `Study`, and prints."""
+
+import gc
+import io
+import sys
+
+from ledger.cli import commands, terminal
+from ledger.errors import LedgerError
+
+
+def main() -> None:
+    gc.disable()  # a command is short-lived, and collecting during its imports is a tenth of its time
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()  # nor is there anything worth collecting on the way out
+
+
+def run(arguments: list[str]) -> None:
+    """Always ends in SystemExit."""
+    try:
+        commands.app(arguments, prog_name="ledger")
+    except (LedgerError, OSError) as error:
+        terminal.say(f"error: {terminal.described(error)}", error=True)
+        raise SystemExit(getattr(error, "exit_code", 2)) from None

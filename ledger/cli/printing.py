@@ -1,0 +1,205 @@
+"""What each command prints: words for people, or JSON for programs."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ledger.cli.terminal import say
+from ledger.prose import count, some
+from ledger.report import plain, verdicts
+from ledger.report.document import Block, Heading, Paragraph, Table, table
+
+if TYPE_CHECKING:
+    from ledger.decide.simulation import Estimate, Rates, Simulation
+    from ledger.decide.subsets import Subset
+    from ledger.model.chain import Entry
+    from ledger.model.records import Record
+    from ledger.model.verdict import Verdict
+    from ledger.study.progress import Status
+    from ledger.study.recording import Enrolled, Recorded
+
+_MOST_ROWS = 40
+
+
+def blocks(content: list[Block]) -> None:
+    """Wrapped on a terminal; elsewhere each message stays on one line, for logs and grep."""
+    say(
+        plain.text(
+            content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
+        )
+    )
+
+
+def _json(content: Any, indent: int | None = 2) -> None:
+    print(json.dumps(content, indent=indent))
+
+
+def verdict(result: Verdict, as_json: bool) -> None:
+    if as_json:
+        _json(result.model_dump(mode="json"))
+    else:
+        blocks(verdicts.letter(result).blocks)
+
+
+def verdict_line(study: Path, result: Verdict | Exception, as_json: bool) -> None:
+    if isinstance(result, Exception):
+        _json({"study": str(study), "error": str(result)}, None) if as_json else say(
+            f"ERROR      {study}: {' '.join(str(result).split())}"
+        )
+    elif as_json:
+        _json({"study": str(study), **result.model_dump(mode="json")}, None)
+    else:
+        say(
+            f"{result.verdict.upper():<10} {study}"
+            + (f": {', '.join(sorted(result.codes))}" if result.codes else "")
+        )
+
+
+def _standing(found: Status) -> list[Block]:
+    content: list[Block] = (
+        [verdicts.families(found.families, decided=found.stage != "frozen")] if found.families else []
+    )
+    if looks := found.looks:
+        crossed = some((f"{id_} (look {look})" for id_, look in looks.crossed.items()), most=10)
+        content.append(
+            Paragraph(
+                f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}. Boundaries crossed: {crossed or 'none'}."
+            )
+        )
+    content += [
+        Paragraph(f"The next test of {each.family}, {each.id}, faces a level of {each.level:.6g}.")
+        for each in found.next_tests
+    ]
+    return [*content, *verdicts.findings(found.findings), Paragraph(f"Next: {found.next}")]
+
+
+def status(found: Status, as_json: bool) -> None:
+    if as_json:
+        _json(found.model_dump(mode="json"))
+    elif found.stage == "draft":
+        blocks([Heading("The plan is a draft: nothing is registered yet."), *_standing(found)])
+    else:
+        opening = (
+            f"{found.title}: {found.stage}, with {count(found.records, 'record')}."
+            if found.title
+            else "The ledger is damaged."
+        )
+        blocks(
+            [
+                Heading(opening),
+                Heading(f"Plan {found.plan}"),
+                Paragraph(f"Head {found.head}"),
+                *_standing(found),
+            ]
+        )
+
+
+def recorded(result: Recorded) -> None:
+    found = result.status.model_copy(
+        update={"findings": [each for each in result.status.findings if each.severity != "note" or each.ids]}
+    )
+    blocks(
+        [
+            Paragraph(" ".join([f"Recorded result {result.entry.number}, {result.hash}.", *result.remarks])),
+            *_standing(found),
+        ]
+    )
+
+
+def enrolled(result: Enrolled, ids: list[str]) -> None:
+    needs = (
+        f"p <= {result.level:.6g}"
+        if result.evidence == "p"
+        else f"e >= {1 / result.level:.6g}"
+        if result.level
+        else "more than any e-value"
+    )
+    say(
+        f"Enrolled {some(ids)} in {result.family}.\nThe next test, {result.next_test}, faces a level of {result.level:.6g}: it is rejected if {needs}."
+    )
+
+
+def log(entries: list[Entry[Record]], as_json: bool) -> None:
+    if as_json:
+        _json(
+            [
+                {"number": each.number, "hash": each.hash, "file": each.name, **each.record.plain()}
+                for each in entries
+            ]
+        )
+    else:
+        from ledger.report import history
+
+        blocks([history.log(entries)])
+
+
+def subset(found: Subset, as_json: bool) -> None:
+    if as_json:
+        _json(asdict(found))
+        return
+    bound = (
+        f"Of these {found.size:,}, at least {found.true_discoveries:,} are true discoveries, so at most {found.fdp_bound:.1%} are false. "
+        f"That holds with {1 - found.level:.4g} confidence for all subsets of '{found.family}' at once (closed testing with {found.local_test})."
+    )
+    keeps = {
+        True: "Reported on its own, this subset keeps the family's FDR guarantee.",
+        False: "Reported on its own, this subset does not keep the family's FDR guarantee.",
+        None: "The family's procedure says nothing of a subset's FDR; only this bound applies.",
+    }
+    blocks([Paragraph(bound), Paragraph(keeps[found.self_consistent])])
+
+
+def simulation(found: Simulation, as_json: bool) -> None:
+    if as_json:
+        _json(
+            asdict(replace(found, hypotheses=found.hypotheses.clear()))
+            | {"hypotheses": found.hypotheses.to_dicts()}
+        )
+        return
+
+    def estimate(each: Estimate | None) -> str:
+        return "" if each is None else f"{each.value:.4f} ± {each.error:.4f}"
+
+    def row(rates: Rates, role: str) -> dict[str, str]:
+        name = {"Family": rates.family or "whole study", "Procedure": f"{rates.procedure or ''}{role}"}
+        return name | {
+            "FWER": estimate(rates.fwer),
+            "FDR": estimate(rates.fdr),
+            "Mean power": estimate(rates.power),
+        }
+
+    rows = [row(found.study, "")]
+    for family in found.families:
+        rows += [
+            row(family, " (planned)"),
+            *(row(each, "") for each in found.alternatives if each.family == family.family),
+        ]
+    shown = found.hypotheses.head(_MOST_ROWS).iter_rows()
+    powers = [[id_, f"{effect:.3g}", f"{power:.4f} ± {error:.4f}"] for id_, effect, power, error in shown]
+    content: list[Block] = [
+        Paragraph(
+            f"{found.replications:,} simulated studies; {found.sides}-sided normal tests, correlation {found.correlation:g}, seed {found.seed}. ± is the Monte Carlo standard error."
+        ),
+        table(rows),
+        Table(["Hypothesis", "Expected z", "Chance of rejection"], powers),
+    ]
+    if len(found.hypotheses) > _MOST_ROWS:
+        content.append(Paragraph(f"These are the first {_MOST_ROWS}; --json gives them all."))
+    if size := found.expected_n:
+        content.append(
+            Paragraph(
+                f"Expected sample size, stopping once every hypothesis is rejected: {size.value:,.1f} ± {size.error:.1f}."
+            )
+        )
+    if not found.study.power:
+        content.append(
+            Paragraph(
+                "Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`."
+            )
+        )
+    blocks(content)

@@ -1,0 +1,79 @@
+"""Which decisions hang on a replaced value, or on how the values were rounded."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from ledger.decide import engine
+from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.model import numbers
+from ledger.model.evidence import DECISIONS
+from ledger.procedures.core import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One hypothesis, before and after."""
+
+    id: str
+    was: str
+    now: str
+
+    def __str__(self) -> str:
+        return f"{self.id} went from {self.was} to {self.now}"
+
+
+def turned(before: Outcome, after: Outcome) -> Ints:
+    return np.flatnonzero(before.decision != after.decision)
+
+
+def turns(before: Outcome, after: Outcome, positions: Ints) -> list[Turn]:
+    def states(outcome: Outcome) -> list[str]:
+        described = []
+        for position, index in zip(positions.tolist(), outcome.roster.family_at(positions), strict=True):
+            family = outcome.families[index]
+            row = family.values.row(position - family.span.start, named=True)
+            value = numbers.show(row.get(family.evidence), row.get(numbers.text_of(family.evidence)))
+            described.append(
+                f"{DECISIONS[outcome.decision[position]]} ({family.evidence} {value or 'missing'})"
+            )
+        return described
+
+    ids = after.roster.ids.gather(positions)
+    return [Turn(*parts) for parts in zip(ids, states(before), states(after), strict=True)]
+
+
+def fragile(outcome: Outcome) -> Ints:
+    """The rejections that would be lost if each rounded value were as unhelpful as its digits allow."""
+    worst = {each.family.id: _worst_case(each) for each in outcome.families}
+    if all(values is None for values in worst.values()):
+        return np.arange(0)
+    given = {
+        each.family.id: replace(each.given, values=worst[each.family.id] or each.given.values)
+        for each in outcome.families
+    }
+    rulings = engine.decide(outcome.plan, given, outcome.looks)
+    return np.flatnonzero(
+        np.concatenate([each.rejected & ~rulings[each.family.id].rejected for each in outcome.families])
+    )
+
+
+def _worst_case(family: FamilyOutcome) -> list[Floats] | None:
+    rejected, name = np.flatnonzero(family.rejected), family.evidence
+    moved = None
+    for index, values in enumerate(family.given.values):
+        with np.errstate(all="ignore"):
+            digits = values[rejected] / 10 ** (np.floor(np.log10(values[rejected])) - 4)
+            rounded = rejected[np.abs(digits - np.round(digits)) < 1e-6]  # five significant digits at most
+        if len(rounded):
+            rows = family.frames[index][rounded]
+            text = pl.coalesce(
+                pl.col(f"^{numbers.text_of(name)}$"), pl.col(name).cast(pl.String).str.strip_suffix(".0")
+            )
+            slack = rows.select(
+                pl.when(text.str.contains("^[<>]")).then(0.0).otherwise(numbers.half_unit(text))
+            )
+            moved = moved or [each.copy() for each in family.given.values]
+            moved[index][rounded] += slack.to_series().to_numpy() * (1 if name == "p" else -1)
+    return moved

@@ -1,0 +1,345 @@
+"""A study's outcome: every hypothesis with its value and its decision. Status, report and verify share it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ledger.decide import engine
+from ledger.decide.engine import Given, Look, Ruling
+from ledger.decide.standing import Standing
+from ledger.decide.values import PRESENT, Values
+from ledger.model import numbers, rules
+from ledger.model.evidence import EXPLORATORY, NOT_TESTED
+from ledger.model.plan import Family, GroupSequential, Plan
+from ledger.model.roster import Roster
+from ledger.procedures import registry
+from ledger.procedures.core import Bools, Branches, Evidence, Floats, Ints
+
+_SIGNS = {"greater": 1, "less": -1}
+
+
+@dataclass(frozen=True)
+class FamilyOutcome:
+    family: Family
+    span: range
+    given: Given
+    ruling: Ruling
+    frames: list[pl.DataFrame]
+    """Its rows at each look that can decide."""
+    started: bool
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.given.setup.evidence
+
+    @property
+    def rejected(self) -> Bools:
+        return self.ruling.rejected
+
+    @property
+    def m(self) -> int:
+        scope = self.given.scope if self.family.filter and self.started else None
+        return len(self.span if scope is None else scope)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.ruling.opens < len(self.frames))
+
+    @cached_property
+    def deciding(self) -> Ints:
+        """The index into `frames` of the look at which each was rejected, or else of the latest."""
+        if self.ruling.crossed is None:
+            return np.broadcast_to(0, len(self.span))
+        return np.minimum(self.ruling.crossed, len(self.frames) - 1)
+
+    @cached_property
+    def values(self) -> pl.DataFrame:
+        if len(self.frames) == 1:
+            return self.frames[0]
+        stacked = pl.concat(self.frames, how="diagonal")
+        return stacked[self.deciding * len(self.span) + np.arange(len(self.span))]
+
+    def _spread(self, scoped: Floats | None) -> Floats:
+        """From the procedure's scope to the whole family, with NaN outside it."""
+        if scoped is not None and self.given.scope is None:
+            return scoped
+        whole = np.full(len(self.span), np.nan)
+        if scoped is not None:
+            whole[self.given.scope] = scoped
+        return whole
+
+    @cached_property
+    def tested(self) -> Bools:
+        decisions = self.ruling.decisions
+        if self.ruling.boundaries:
+            assert self.family.method.shares
+            reached = self.family.method.shares(self.rejected, self.given.setup) > 0
+            return np.asarray(self.rejected | reached & self.is_open)
+        tested = np.zeros(len(self.span), bool)
+        if decisions:
+            scope = slice(None) if self.given.scope is None else self.given.scope
+            tested[scope] = decisions.tested() if decisions.tested else True
+        return tested
+
+    @cached_property
+    def decision(self) -> Ints:
+        """Indices into DECISIONS."""
+        return np.where(self.tested, self.rejected, np.int8(NOT_TESTED))
+
+    @cached_property
+    def adjusted(self) -> Floats:
+        """NaN behind a closed gate, outside a filter, and with group-sequential looks."""
+        return self._spread(self.ruling.decisions and self.ruling.decisions.adjusted)
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        if self.ruling.boundaries:
+            faced = np.stack(self.ruling.boundaries)[self.deciding, np.arange(len(self.span))]
+        else:
+            faced = self._spread(self.ruling.decisions and self.ruling.decisions.thresholds())
+        return np.where(self.tested, faced, np.nan)
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """The order in which the procedure takes them: by weighted evidence, or as registered."""
+        values, setup, log10 = engine.scoped(self.given)
+        if not values.size or self.family.method.shape in ("ordered", "online") or self.ruling.boundaries:
+            return np.arange(1.0, len(self.span) + 1)
+        keys = registry.as_p(self.family.method, values, setup, log10)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            keys = -keys if self.evidence == "w" else keys if setup.weights is None else keys / setup.weights
+        order = np.argsort(keys, kind="stable") if log10 is None else np.lexsort((-np.abs(log10), keys))
+        ranks = np.empty(len(keys))
+        ranks[order] = np.arange(1, len(keys) + 1)
+        return self._spread(ranks)
+
+    @cached_property
+    def next_test(self) -> tuple[str, float] | None:
+        """Online: the first hypothesis with no result, and the level that it faces."""
+        if (
+            not self.family.online
+            or self.given.scope is None
+            or (index := len(self.given.scope)) == len(self.span)
+        ):
+            return None
+        values, setup, _ = engine.scoped(replace(self.given, scope=np.arange(index + 1)))
+        threshold = float(registry.apply(self.family.method, values, setup).thresholds()[-1])
+        return setup.ids[index], threshold if self.evidence == "p" else 1 / threshold
+
+    @cached_property
+    def rejection_order(self) -> Ints:
+        """In a graph or a sequence, the order in which the level moved."""
+        if self.ruling.steps is not None:
+            order = np.argsort(self.ruling.steps, kind="stable")
+        else:
+            order = (
+                self.ruling.decisions.order()
+                if self.ruling.decisions and self.ruling.decisions.order
+                else np.arange(0)
+            )
+        return order[self.rejected[order]]
+
+    @cached_property
+    def branches(self) -> Branches | None:
+        decisions = self.ruling.decisions
+        return decisions.branches() if decisions and decisions.branches else None
+
+    @cached_property
+    def branch_decisions(self) -> Ints:
+        assert self.branches
+        return np.where(self.branches.tested, self.branches.selected, np.int8(NOT_TESTED))
+
+    @cached_property
+    def against_direction(self) -> list[str]:
+        """The rejections whose estimate lies on the other side of the registered direction."""
+        estimates = numbers.floats(self.values, "estimate")
+        return [
+            each.id
+            for each, estimate, rejected in zip(self.family.listed, estimates, self.rejected, strict=False)
+            if rejected and each.direction and (estimate - (each.reference or 0)) * _SIGNS[each.direction] < 0
+        ]
+
+    @cached_property
+    def missing(self) -> Bools:
+        """Where a value is needed and there is none. A test that nothing reached needs none."""
+        blank = ~numbers.given(self.values, self.evidence)
+        if not blank.any():
+            return np.zeros(len(self.span), bool)
+        if self.family.online:  # those after the last result are still to come
+            queue = np.logical_or.accumulate(_present(self.values)[::-1])[::-1]
+            return np.asarray(blank.to_numpy() & queue & self.is_open)
+        return np.asarray(
+            blank.to_numpy() & (self.is_open if self.family.method.shape == "tree" else self.tested)
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    values: Values
+    accepted: frozenset[int]
+    """The results whose replacements count."""
+    _frames: dict[int | None, pl.DataFrame] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Outcome":
+        explained = (
+            index for index, entry in enumerate(standing.results) if entry.hash in standing.explanations
+        )
+        return cls(Values(standing), frozenset(explained))
+
+    def counting(self, results: range) -> "Outcome":
+        """The outcome had only these results been allowed to replace earlier values."""
+        return Outcome(self.values, frozenset(results))
+
+    @property
+    def standing(self) -> Standing:
+        return self.values.standing
+
+    @property
+    def plan(self) -> Plan:
+        return self.standing.plan
+
+    @property
+    def roster(self) -> Roster:
+        return self.standing.roster
+
+    @property
+    def bound(self) -> rules.Bound:
+        return rules.bound(self.plan, self.roster.sizes)
+
+    def frame(self, look: int | None) -> pl.DataFrame:
+        if look not in self._frames:
+            self._frames[look] = self.values.at(look, self.accepted)
+        return self._frames[look]
+
+    def collected(self, look: int) -> int | None:
+        """The latest `--n` given for a look; without any, the largest number analysed."""
+        results = (
+            self.standing.results[index] for index in np.flatnonzero(self.values.look_of_result == look)
+        )
+        if stated := [entry.record.n for entry in results if entry.record.n]:
+            return stated[-1]
+        largest = np.fmax.reduce(numbers.floats(self.frame(look), "n"), initial=0)
+        return round(largest) if 1 <= largest < np.inf else None
+
+    @cached_property
+    def looks(self) -> list[Look]:
+        """The group-sequential looks that can decide. One beyond the plan has no level left."""
+        rule, looks = self.plan.stopping, list[Look]()
+        if isinstance(rule, GroupSequential):
+            for number in self.values.looks:
+                if number <= len(rule.looks):
+                    n = self.collected(number) or rule.looks[number - 1]
+                    looks.append(Look(number, max(n, looks[-1].n + 1) if looks else n))
+        return looks
+
+    @cached_property
+    def deciding_looks(self) -> list[int | None]:
+        if isinstance(self.plan.stopping, GroupSequential):
+            return [look.number for look in self.looks] or [None]
+        return [max(self.values.looks, default=None)]
+
+    @cached_property
+    def families(self) -> list[FamilyOutcome]:
+        started = self.deciding_looks != [None]
+        frames = {
+            family.id: [self.roster.part(self.frame(look), family.id) for look in self.deciding_looks]
+            for family in self.plan.families
+        }
+        given = {family.id: self._given(family, frames[family.id], started) for family in self.plan.families}
+        rulings = engine.decide(self.plan, given, self.looks)
+        return [
+            FamilyOutcome(
+                each, self.roster.spans[each.id], given[each.id], rulings[each.id], frames[each.id], started
+            )
+            for each in self.plan.families
+        ]
+
+    def _given(self, family: Family, frames: list[pl.DataFrame], started: bool) -> Given:
+        # The root's hash keys the folds, so that no amendment can deal them again.
+        setup = engine.setup_of(self.plan, family, self.roster, int(self.standing.root.hash[:16], 16))
+        last, scope = frames[-1], None
+        if covariate := family.options.get("covariate"):
+            setup = replace(setup, covariate=numbers.floats(last, numbers.side_column(covariate)))
+        if not started:
+            scope = np.arange(0)
+        elif family.filter:
+            column = numbers.floats(last, numbers.side_column(family.filter.column))
+            scope = np.flatnonzero(~(column < family.filter.at_least))  # a blank passes
+        elif family.online:
+            scope = np.flatnonzero(np.logical_and.accumulate(_present(last)))
+        values = [numbers.floats(frame, setup.evidence) for frame in frames]
+        if family.procedure == "addis" and numbers.text_of("p") in last:
+            bounded = last[numbers.text_of("p")].str.starts_with("<").fill_null(False).to_numpy()
+            values = [np.where(bounded, np.minimum(values[0], family.options["tau"]), values[0])]
+        return Given(values, setup, scope, numbers.extreme_logs(last, setup.evidence))
+
+    @cached_property
+    def exploratory(self) -> pl.DataFrame:
+        """The recorded rows that the plan does not register, each at its latest look."""
+        frames = [self.frame(look).slice(len(self.roster.ids)) for look in self._looks_with_others()]
+        present = [frame.filter(_present(frame)) for frame in frames] or [
+            self.roster.frame.select("id").clear()
+        ]
+        return pl.concat(present, how="diagonal").unique("id", keep="last", maintain_order=True)
+
+    def _looks_with_others(self) -> Iterator[int]:
+        if self.values.looks and len(self.frame(self.values.looks[-1])) > len(self.roster.ids):
+            yield from self.values.looks
+
+    @cached_property
+    def decision(self) -> Ints:
+        return np.concatenate([family.decision for family in self.families])
+
+    def table(self) -> pl.DataFrame:
+        """Every row that a report may show: the registered tests, then trees' branches, then the exploratory.
+
+        It has their labels and values, `adjusted`, `look`, and `family` and `decision` as indices.
+        """
+        registered = self._registered_rows()
+        own = [name for each in numbers.EVIDENCE for name in (each, numbers.text_of(each))]
+        kept = (name for name in (*own, *numbers.DETAILS) if name in self.exploratory)
+        others = self.exploratory.select("id", *kept).with_columns(decision=pl.lit(EXPLORATORY, pl.Int8))
+        branches = [
+            pl.DataFrame(
+                {"id": each.branches.ids, "p": each.branches.p, "decision": each.branch_decisions}
+            ).with_columns(family=pl.lit(index, pl.Int16))
+            for index, each in enumerate(self.families)
+            if each.branches
+        ]
+        if branches:  # a branch gives up its row to any other of the same name
+            unique = pl.concat(branches).unique("id", keep="none", maintain_order=True)
+            branches = [
+                unique.join(
+                    pl.concat([registered.select("id"), others.select("id")]),
+                    on="id",
+                    how="anti",
+                    maintain_order="left",
+                )
+            ]
+        return pl.concat([registered, *branches, others], how="diagonal", rechunk=False)
+
+    def _registered_rows(self) -> pl.DataFrame:
+        parts = []
+        for index, each in enumerate(self.families):
+            own = (each.evidence, numbers.text_of(each.evidence), *numbers.DETAILS)
+            part = each.values.select("id", *(name for name in own if name in each.values)).with_columns(
+                adjusted=pl.Series(each.adjusted, nan_to_null=True),
+                decision=pl.Series(each.decision),
+                family=pl.lit(index, pl.Int16),
+            )
+            if self.plan.has_looks:
+                part = part.with_columns(
+                    look=pl.Series(self.deciding_looks, dtype=pl.Int64).gather(each.deciding)
+                )
+            parts.append(part)
+        return pl.concat(parts, how="diagonal", rechunk=False).hstack(
+            self.roster.frame.drop("id").get_columns()
+        )
+
+
+def _present(frame: pl.DataFrame) -> Bools:
+    return frame[PRESENT].to_numpy() if PRESENT in frame else np.ones(len(frame), bool)

@@ -1,0 +1,194 @@
+"""What a ledger's records amount to: the plan in force, its hypotheses, and what has been explained."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ledger.model import names, roster
+from ledger.model.chain import Entry, Ledger
+from ledger.model.plan import Plan
+from ledger.model.records import Amendment, Deviation, Enrolment, Registration, Result, Root, Run
+from ledger.model.roster import Roster
+from ledger.procedures.core import Bools, Ints
+
+PROMISE = frozenset({"families", "stopping"})
+COSMETIC = frozenset({"title", "authors", "columns"})
+
+
+@dataclass(frozen=True)
+class Amended:
+    entry: Entry[Amendment]
+    changes: list[str]
+    late: bool
+    """Some run or result does not descend from it."""
+
+    @property
+    def changes_promise(self) -> bool:
+        return not PROMISE.isdisjoint(self.changes)
+
+    @property
+    def void(self) -> bool:
+        return self.late and self.changes_promise
+
+    @property
+    def qualifies(self) -> bool:
+        """It stands, but it came late and changes something of substance."""
+        return self.late and not self.void and not COSMETIC.issuperset(self.changes)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Every recorded row, in the order of the records."""
+
+    frame: pl.DataFrame
+    sizes: Ints
+    """How many rows each result has."""
+
+    @cached_property
+    def result(self) -> Ints:
+        """Which result each row comes from."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    ids: dict[str, list[str]]
+    """By family, in order."""
+    void: dict[str, list[str]]
+    """By enrolment: the ids that already had a result."""
+    untaken: Bools | None
+    """The rows whose result, or its run, does not descend from the hypothesis's enrolment."""
+
+
+def changes(ledger: Ledger, before: Registration, after: Registration) -> list[str]:
+    """The keys of the plan whose meaning differs, counting the files that are frozen with it."""
+    changed = before.content.changes(after.content)
+    old, new = ledger.lists(before), ledger.lists(after)
+    if old.keys() != new.keys() or not all(old[key] is new[key] or old[key].equals(new[key]) for key in old):
+        changed.append("families")
+    if code_of(ledger, before.code) != code_of(ledger, after.code):
+        changed.append("analysis")
+    if before.authors != after.authors:
+        changed.append("authors")
+    return list(dict.fromkeys(changed))
+
+
+def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
+    """By path, with line ends folded."""
+    return {path: ledger.files[file].replace(b"\r\n", b"\n") for path, file in code.items()}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of a ledger that has one root and all its files."""
+
+    ledger: Ledger
+
+    @property
+    def root(self) -> Entry[Root]:
+        return self.ledger.of(Root)[0]
+
+    @property
+    def results(self) -> list[Entry[Result]]:
+        return self.ledger.of(Result)
+
+    @cached_property
+    def amendments(self) -> list[Amended]:
+        ledger, amended = self.ledger, []
+        analyses = [*ledger.of(Run), *self.results]
+        current: Registration = self.root.record
+        for entry in ledger.of(Amendment):
+            late = not all(ledger.descends(each.hash, entry.hash) for each in analyses)
+            amended.append(Amended(entry, changes(ledger, current, entry.record), late))
+            if not amended[-1].void:
+                current = entry.record
+        return amended
+
+    @cached_property
+    def in_force(self) -> Entry[Registration]:
+        return next((each.entry for each in reversed(self.amendments) if not each.void), self.root)
+
+    @cached_property
+    def since(self) -> Entry[Registration]:
+        """The record that last set the families or the stopping rule."""
+        setters = [each.entry for each in self.amendments if each.changes_promise and not each.void]
+        return setters[-1] if setters else self.root
+
+    @property
+    def plan(self) -> Plan:
+        return self.in_force.record.content
+
+    @cached_property
+    def rows(self) -> Rows:
+        tables = [self.ledger.tables[entry.record.table.file] for entry in self.results]
+        frame = (
+            pl.concat(tables, how="diagonal", rechunk=False)
+            if tables
+            else pl.DataFrame(schema={"id": pl.String})
+        )
+        return Rows(frame, np.array([len(table) for table in tables], np.int64))
+
+    @cached_property
+    def _registered(self) -> Roster:
+        return roster.build(self.plan, self.ledger.lists(self.in_force.record))
+
+    @cached_property
+    def enrolled(self) -> Enrolled:
+        online = {family.id for family in self.plan.families if family.online}
+        first: dict[str, Entry[Enrolment]] = {}
+        for entry in self.ledger.of(Enrolment):
+            if entry.record.family in online:
+                for id_ in entry.record.ids:
+                    first.setdefault(id_, entry)
+        if not first:
+            return Enrolled({}, {}, None)
+        candidates = pl.Series(list(first))
+        candidates = candidates.filter(names.locate(candidates, self._registered.ids) < 0)
+        ids = candidates.to_list()
+        whose = names.locate(self.rows.frame["id"], candidates)
+        untaken, seen = np.zeros(len(whose), bool), set()
+        for row in np.flatnonzero(whose >= 0).tolist():
+            result, id_ = self.results[self.rows.result[row]], ids[whose[row]]
+            if not self.ledger.descends(result.record.run or result.hash, first[id_].hash):
+                untaken[row] = True
+                if self.ledger.descends(first[id_].hash, result.hash):
+                    seen.add(id_)
+        enrolled = Enrolled({}, {}, untaken & ~self.rows.frame["id"].is_in(list(seen)).to_numpy())
+        for id_ in ids:
+            entry = first[id_]
+            into = (
+                enrolled.void.setdefault(entry.hash, [])
+                if id_ in seen
+                else enrolled.ids.setdefault(entry.record.family, [])
+            )
+            into.append(id_)
+        return enrolled
+
+    @cached_property
+    def roster(self) -> Roster:
+        if not self.enrolled.ids:
+            return self._registered
+        plan = self.plan.model_copy(
+            update={"exploratory": []}
+        )  # an idea may be enrolled before it has a result
+        return roster.build(plan, self.ledger.lists(self.in_force.record), self.enrolled.ids)
+
+    @cached_property
+    def explanations(self) -> dict[str, list[str]]:
+        """By record. A run and its result are one event, so what explains either explains both."""
+        given = [(entry.hash, entry.record.reason) for entry in self.results if entry.record.reason]
+        given += [
+            (about, entry.record.reason)
+            for entry in self.ledger.of(Deviation)
+            for about in entry.record.about
+        ]
+        reasons: dict[str, list[str]] = {}
+        for entry in self.results:
+            if entry.record.run:
+                reasons[entry.hash] = reasons.setdefault(entry.record.run, [])
+        for about, reason in given:
+            if reason not in reasons.setdefault(about, []):
+                reasons[about].append(reason)
+        return {about: texts for about, texts in reasons.items() if texts}

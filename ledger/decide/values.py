@@ -1,0 +1,149 @@
+"""From the rows of every result to one value for each hypothesis and look."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ledger.decide.standing import Standing
+from ledger.model import names, numbers
+from ledger.procedures.core import Bools, Ints
+
+PRESENT = "present"
+
+
+@dataclass(frozen=True)
+class Replacement:
+    result: int
+    """An index into the standing's results."""
+    positions: Ints
+    """In the roster."""
+    columns: list[str]
+
+
+@dataclass(frozen=True)
+class _Column:
+    """The rows that state something in one column, grouped by hypothesis and look, earliest first."""
+
+    rows: Ints
+    first: Bools
+    replaces: Bools
+
+
+@dataclass(frozen=True)
+class Values:
+    standing: Standing
+
+    @cached_property
+    def looks(self) -> list[int]:
+        """Those with results, in order. A plan without looks has the one look, 1."""
+        return sorted(set(self.look_of_result.tolist()))
+
+    @cached_property
+    def look_of_result(self) -> Ints:
+        has_looks = self.standing.plan.has_looks
+        return np.array([(has_looks and entry.record.look) or 1 for entry in self.standing.results], np.int64)
+
+    @cached_property
+    def _whole(self) -> bool:
+        """One result, in the order registered: the table is the answer as it stands."""
+        standing = self.standing
+        if len(standing.results) != 1 or standing.enrolled.ids:
+            return False
+        return standing.rows.frame["id"].equals(standing.roster.ids)
+
+    @cached_property
+    def _placed(self) -> tuple[Ints, pl.Series]:
+        """Each row's position, or -1 if it is not taken; and the unregistered ids, placed after the roster."""
+        ids, registered = self.standing.rows.frame["id"], self.standing.roster.ids
+        positions = names.locate(ids, registered)
+        unknown = np.flatnonzero(positions < 0)
+        others = ids.gather(unknown).unique(maintain_order=True)
+        positions[unknown] = len(registered) + names.locate(ids.gather(unknown), others)
+        if (untaken := self.standing.enrolled.untaken) is not None:
+            positions[untaken] = -1
+        return positions, others
+
+    @cached_property
+    def _slots(self) -> Ints:
+        positions, others = self._placed
+        if len(self.looks) < 2:
+            return positions
+        look = np.searchsorted(self.looks, self.look_of_result)[self.standing.rows.result]
+        return np.where(positions < 0, -1, look * (len(self.standing.roster.ids) + len(others)) + positions)
+
+    @cached_property
+    def _columns(self) -> dict[str, _Column] | None:
+        """None if no hypothesis has two rows at one look."""
+        if self._whole:
+            return None
+        slots, frame = self._slots, self.standing.rows.frame
+        ordered = np.sort(slots[slots >= 0])
+        if not (ordered[1:] == ordered[:-1]).any():
+            return None
+        order = np.argsort(slots, kind="stable")[len(slots) - len(ordered) :]
+        texts = {numbers.text_of(name) for name in numbers.EVIDENCE}
+        return {
+            name: self._column(name, order) for name in frame.columns if name != "id" and name not in texts
+        }
+
+    def _column(self, name: str, order: Ints) -> _Column:
+        frame = self.standing.rows.frame
+        stated = numbers.given(frame, name)
+        if name.startswith(numbers.side_column("")):  # here a blank beside a value is a statement: it passes
+            for evidence in numbers.EVIDENCE:
+                stated = stated | numbers.given(frame, evidence)
+        rows = order[stated.to_numpy()[order]]
+        first = np.diff(self._slots[rows], prepend=-1) != 0
+        value = numbers.comparable(frame, name)[rows]
+        same = numbers.same(value, np.roll(value, 1))
+        return _Column(rows, first, ~first & ~same)
+
+    @cached_property
+    def replacements(self) -> list[Replacement]:
+        """The results that differ from an earlier one on a registered hypothesis."""
+        found: dict[int, dict[str, Ints]] = {}
+        for name, column in (self._columns or {}).items():
+            rows = column.rows[column.replaces]
+            rows = rows[self._placed[0][rows] < len(self.standing.roster.ids)]
+            results = self.standing.rows.result[rows]
+            for result in np.unique(results).tolist():
+                found.setdefault(result, {})[name] = self._placed[0][rows[results == result]]
+        return [
+            Replacement(result, np.unique(np.concatenate(list(columns.values()))), list(columns))
+            for result, columns in sorted(found.items())
+        ]
+
+    def at(self, look: int | None, accepted: Collection[int]) -> pl.DataFrame:
+        """The roster's values, then the unregistered ones. A replacement counts if its result is `accepted`.
+
+        Where any hypothesis has no row at all, the column `present` tells which do.
+        """
+        frame, registered = self.standing.rows.frame, self.standing.roster.ids
+        if self._whole and look in self.looks:
+            return frame
+        positions, others = self._placed
+        here = (self.look_of_result == look)[self.standing.rows.result] & (positions >= 0)
+
+        def taken(rows: Ints) -> pl.Series:
+            source = np.full(len(registered) + len(others), -1)
+            source[positions[rows]] = rows  # of repeated positions, the last is kept
+            return pl.Series(source).replace(-1, None)
+
+        anywhere = taken(np.flatnonzero(here))
+        if self._columns is None:
+            parts = frame.drop("id").select(pl.all().gather(anywhere)).get_columns()
+        else:
+            counts = np.isin(self.standing.rows.result, list(accepted)) | (positions >= len(registered))
+            parts = []
+            for name, column in self._columns.items():
+                source = taken(
+                    column.rows[here[column.rows] & (column.first | column.replaces & counts[column.rows])]
+                )
+                parts += [
+                    frame[each].gather(source) for each in (name, numbers.text_of(name)) if each in frame
+                ]
+        present = [anywhere.is_not_null().alias(PRESENT)] if anywhere.null_count() else []
+        return pl.DataFrame([pl.concat([registered, others], rechunk=False).alias("id"), *parts, *present])

@@ -1,0 +1,1 @@
+"""Plan, record, table and verdict types. `schemas/` is generated from them."""

@@ -1,0 +1,133 @@
+"""A ledger in memory: its records in order, who descends from whom, and the files that they name."""
+
+import heapq
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import polars as pl
+
+from ledger.errors import InputError
+from ledger.model import yamltext
+from ledger.model.records import Record, Registration
+
+R = TypeVar("R", bound=Record, covariant=True)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry(Generic[R]):
+    name: str
+    hash: str
+    record: R
+
+    @property
+    def number(self) -> int:
+        """For people. Co-authors may give the same number to two records."""
+        return int(self.name.partition("-")[0])
+
+    def __str__(self) -> str:
+        return f"{self.record.kind} {self.number} ({self.hash[:8]})"
+
+
+@dataclass(frozen=True)
+class Ledger:
+    entries: list[Entry[Record]]
+    """By ancestry, then time, then hash."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Stored files other than tables. A detachable one may be absent."""
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+
+    def of(self, kind: type[R]) -> list[Entry[R]]:
+        if kind not in self._by_kind:
+            types = {each for each in self._types if issubclass(each, kind)}
+            self._by_kind[kind] = [entry for entry in self.entries if type(entry.record) in types]
+        return self._by_kind[kind]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        return {}
+
+    @cached_property
+    def _types(self) -> set[type]:
+        return {type(entry.record) for entry in self.entries}
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {entry.hash: index for index, entry in enumerate(self.entries)}
+
+    def __getitem__(self, hash_: str) -> Entry[Any]:
+        return self.entries[self.position[hash_]]
+
+    @property
+    def heads(self) -> list[str]:
+        followed = {parent for entry in self.entries for parent in entry.record.parents}
+        return [entry.hash for entry in self.entries if entry.hash not in followed]
+
+    @cached_property
+    def _ancestry(self) -> list[tuple[int, int]]:
+        """For each record, with itself: a count of leading records that are all its ancestors, and a bit
+        for each later one. On a single line of records, the bits are always empty."""
+        known: list[tuple[int, int]] = []
+        for index, entry in enumerate(self.entries):
+            inherited = [known[self.position[each]] for each in entry.record.parents if each in self.position]
+            floor = max((count for count, _ in inherited), default=0)
+            bits = 1 << (index - floor)
+            for count, theirs in inherited:
+                bits |= theirs >> (floor - count)
+            solid = (~bits & (bits + 1)).bit_length() - 1
+            known.append((floor + solid, bits >> solid))
+        return known
+
+    def descends(self, later: str, earlier: str) -> bool:
+        """Whether `later` is `earlier` or follows from it."""
+        if earlier not in self.position:
+            return False
+        floor, bits = self._ancestry[self.position[later]]
+        index = self.position[earlier]
+        return index < floor or bool(bits >> (index - floor) & 1)
+
+    def find(self, reference: str | int) -> Entry[Record]:
+        """The record that a person means by a number or by the start of a hash."""
+        text = str(reference).strip().lower()
+        found = [e for e in self.entries if text.isdecimal() and len(text) < 8 and e.number == int(text)]
+        found = found or [
+            e for e in self.entries if len(text) >= 4 and (e.hash.startswith(text) or e.name == text)
+        ]
+        if not found:
+            raise InputError(f"No record has the number or hash '{reference}'. `ledger log` lists them.")
+        if len(found) > 1:
+            raise InputError(f"'{reference}' could be {' or '.join(map(str, found[:5]))}. Give its hash.")
+        return found[0]
+
+    def lists(self, registration: Registration) -> dict[str, pl.DataFrame]:
+        return {family: self.tables[table.file] for family, table in registration.lists.items()}
+
+    def authors(self, registration: Registration) -> list[str] | None:
+        """None if the file that names them has been detached."""
+        if registration.authors is None:
+            return []
+        if registration.authors not in self.files:
+            return None
+        content = yamltext.load(self.files[registration.authors], registration.authors)
+        return [str(name) for name in content.get("authors", [])] if isinstance(content, dict) else []
+
+
+def in_order(entries: Iterable[Entry[Record]]) -> list[Entry[Record]]:
+    by_hash = {entry.hash: entry for entry in entries}
+    waiting = dict.fromkeys(by_hash, 0)
+    children: dict[str, list[str]] = {}
+    for entry in by_hash.values():
+        for parent in set(entry.record.parents):
+            if parent in by_hash:
+                waiting[entry.hash] += 1
+                children.setdefault(parent, []).append(entry.hash)
+    ready = sorted((by_hash[each].record.time, each) for each, count in waiting.items() if not count)
+    ordered = []
+    while ready:
+        ordered.append(by_hash[heapq.heappop(ready)[1]])
+        for child in children.get(ordered[-1].hash, ()):
+            waiting[child] -= 1
+            if not waiting[child]:
+                heapq.heappush(ready, (by_hash[child].record.time, child))
+    return ordered

@@ -1,0 +1,130 @@
+"""From the text of plan.yaml to a settled plan, or to a message that names the line."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from ledger.errors import InputError, did_you_mean
+from ledger.model import rules, yamltext
+from ledger.model.plan import PLACEHOLDER, Plan
+from ledger.model.rules import PlanError, Where
+
+FILE = "plan.yaml"
+
+_ABSOLUTE = re.compile(r"""(?<![^\s="'<>])(?:/(?!dev/)|[A-Za-z]:[\\/])(?:[^\s"'\\/]+[\\/])+""")
+_QUOTED_ABSOLUTE = re.compile(r"""(["'])(?:/|[A-Za-z]:[\\/])[^"']*[\\/](?=[^"'\\/]*\1)""")
+_SHAPES = {
+    "model_type": "a set of 'key: value' lines",
+    "model_attributes_type": "a set of 'key: value' lines",
+    "dict_type": "a set of 'key: value' lines",
+    "list_type": "a list, like [a, b]",
+    "string_type": "text; put quotes around text that holds ': ' or brackets",
+}
+
+
+def parse(text: bytes) -> Plan:
+    data = yamltext.load(text, FILE)
+    if not data:
+        raise InputError(f"{FILE} is empty. Remove it and run `ledger init` for a template to fill in.")
+    with located(text):
+        if blanks := list(_placeholders(data, ())):
+            lines = ", ".join(str(yamltext.line_of(text, where)) for where in blanks[:20])
+            raise PlanError(
+                blanks[0], f"the template is not filled in. Replace each {PLACEHOLDER} (line {lines})."
+            )
+        try:
+            return rules.settle(Plan.model_validate(data))
+        except ValidationError as error:
+            raise explain(error) from error
+
+
+@contextmanager
+def located(text: bytes) -> Iterator[None]:
+    """Turn a place in the plan into a line of its file."""
+    try:
+        yield
+    except PlanError as error:
+        raise InputError(f"{FILE}, line {yamltext.line_of(text, error.where)}: {error}") from error
+
+
+def without_paths(command: str) -> str:
+    """The command with the folders of its absolute paths left out: they name machines and people."""
+    return _ABSOLUTE.sub(".../", _QUOTED_ABSOLUTE.sub(r"\1.../", command))
+
+
+def words(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:
+        return command.split()
+
+
+def public(plan: Plan) -> Plan:
+    """The plan as a record holds it: with no authors and no absolute path."""
+    command = plan.analysis.command
+    analysis = plan.analysis.model_copy(update={"command": command and without_paths(command)})
+    return plan.model_copy(update={"authors": None, "analysis": analysis})
+
+
+def _placeholders(data: Any, where: Where) -> Iterator[Where]:
+    if isinstance(data, str):
+        if data.partition(" ")[0].rstrip(":") == PLACEHOLDER:
+            yield where
+        return
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        yield from _placeholders(value, (*where, key))
+
+
+def explain(error: ValidationError) -> PlanError:
+    """The one complaint most worth making: a misspelt key also shows up as a missing one."""
+    detail = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    return PlanError(detail["loc"], _wording(detail))
+
+
+def _wording(detail: ErrorDetails) -> str:
+    kind, context, found = detail["type"], detail.get("ctx", {}), detail["input"]
+    key = next(
+        (step for step in reversed(detail["loc"]) if isinstance(step, str) and step[:1] != "<"), "the plan"
+    )
+    if kind == "extra_forbidden":
+        return f"'{key}' is not a key here. {did_you_mean(key, _keys_at(detail['loc'][:-1]))}"
+    if kind == "missing":
+        return f"'{key}' is missing. Add it; plan.schema.json and the documentation list every key."
+    if kind == "union_tag_not_found":
+        return "'stopping' needs a rule. Write, for example, stopping: {rule: fixed, n: 200}."
+    if kind in ("literal_error", "union_tag_invalid"):
+        given = str(context.get("tag", found))
+        choices = re.findall(r"[\w-]{3,}|\d", str(context.get("expected") or context["expected_tags"]))
+        return f"'{given}' is not a choice for '{key}'. {did_you_mean(given, choices)}"
+    if kind in _SHAPES:
+        return f"'{key}' must be {_SHAPES[kind]}."
+    if kind == "value_error":
+        return f"'{key}': {context['error']}"
+    return f"'{key}' is {str(found)[:60]}. {detail['msg'].replace('Input', 'It')}."
+
+
+def _keys_at(where: Where) -> list[str]:
+    """The keys that the schema allows at a place in the plan."""
+    schema = Plan.model_json_schema()
+
+    def objects(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        if "$ref" in node:
+            yield schema["$defs"][node["$ref"].rpartition("/")[2]]
+        for part in [
+            *node.get("anyOf", []),
+            *node.get("oneOf", []),
+            *([node["items"]] if "items" in node else []),
+        ]:
+            yield from objects(part)
+
+    here = [schema]
+    for step in where:
+        inside = [each for node in here for each in objects(node["properties"].get(step, {}))]
+        tagged = [node for node in here if node["properties"].get("rule", {}).get("const") == step]
+        here = inside or tagged or here
+    return [key for node in here for key in node["properties"]]

@@ -1,0 +1,98 @@
+"""Numbers as they were written: `<0.001`, `0.030`, `ns`, `1e-400`.
+
+A column of evidence is a float, `p`, and beside it `p_text`, which is set only where the float would
+lose something. The text is already clean: an optional < or >, then a plain number; or `ns`.
+"""
+
+import numpy as np
+import polars as pl
+
+from ledger.procedures.core import Bools, Floats
+
+EVIDENCE = ("p", "e", "w")
+DETAILS = ("estimate", "lower", "upper", "n")
+TINY = 1e-300  # below this, and above its inverse, a float no longer stands for the number
+
+
+def text_of(column: str) -> str:
+    return f"{column}_text"
+
+
+def side_column(name: str) -> str:
+    """Where a filter's or covariate's column is stored, clear of the product's own names."""
+    return f"side:{name}"
+
+
+def magnitude(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars_start("<>").cast(pl.Float64, strict=False)
+
+
+def counted(text: pl.Expr, evidence: str) -> pl.Expr:
+    """What a written value counts as: a bound on the helpful side as itself, any other as missing."""
+    return pl.when(~text.str.starts_with(">" if evidence == "p" else "<")).then(magnitude(text))
+
+
+def _exponent(text: pl.Expr) -> pl.Expr:
+    return text.str.extract(r"[eE]([-+]?\d+)$").cast(pl.Float64).fill_null(0)
+
+
+def log10(text: pl.Expr) -> pl.Expr:
+    """The logarithm, which survives where the number itself is beyond a float."""
+    return magnitude(text.str.replace(r"[eE].*", "")).log10() + _exponent(text)
+
+
+def from_log10(value: pl.Expr) -> pl.Expr:
+    whole = value.floor()
+    return pl.format("{}e{}", (10.0 ** (value - whole)).round(9), whole.cast(pl.Int64, strict=False))
+
+
+def half_unit(text: pl.Expr) -> pl.Expr:
+    """Half of the last digit printed."""
+    decimals = text.str.extract(r"\.(\d*)").str.len_bytes().fill_null(0).cast(pl.Float64)
+    return 0.5 * 10.0 ** (_exponent(text) - decimals)
+
+
+def extreme(value: pl.Expr) -> pl.Expr:
+    return ~value.abs().is_between(TINY, 1 / TINY)
+
+
+def given(frame: pl.DataFrame, column: str) -> pl.Series:
+    """Where the cell held anything, be it only `ns`."""
+    if column not in frame.columns:
+        return pl.repeat(False, len(frame), eager=True)
+    held = frame[column].is_not_null()
+    return held | frame[text_of(column)].is_not_null() if text_of(column) in frame.columns else held
+
+
+def floats(frame: pl.DataFrame, column: str) -> Floats:
+    """The column with NaN for blanks; all NaN if there is no such column."""
+    return frame[column].to_numpy() if column in frame.columns else np.broadcast_to(np.nan, len(frame))
+
+
+def extreme_logs(frame: pl.DataFrame, column: str) -> Floats | None:
+    """log10 where the value is beyond a float, and NaN elsewhere; None if it never is."""
+    if text_of(column) not in frame.columns:
+        return None
+    text = pl.when(extreme(pl.col(column))).then(pl.col(text_of(column)))
+    logs = frame.select(log10(text)).to_series()
+    return logs.to_numpy() if logs.null_count() < len(logs) else None
+
+
+def comparable(frame: pl.DataFrame, column: str) -> Floats:
+    """The column, with a stand-in that tells apart the values beyond a float."""
+    values, logs = floats(frame, column), extreme_logs(frame, column)
+    return values if logs is None else np.where(np.isnan(logs), values, -np.abs(logs))
+
+
+def same(one: Floats, other: Floats) -> Bools:
+    """The same value again, but for a relative 1e-9 of arithmetic."""
+    return np.isclose(one, other, rtol=1e-9, atol=0, equal_nan=True)
+
+
+def show(value: float | None, text: str | None = None, digits: int = 4) -> str:
+    """One number for a reader."""
+    if text is not None:
+        return text
+    if value is None or np.isnan(value):
+        return ""
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"

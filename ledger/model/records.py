@@ -1,0 +1,217 @@
+"""The records of format 1. A record's hash is the SHA-256 of its bytes."""
+
+import hashlib
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from ledger.errors import InputError, UpgradeError
+from ledger.model import draft, yamltext
+from ledger.model.plan import Count, Day, Hash, Model, Name, Plan, RelativePath
+from ledger.model.rules import PlanError
+from ledger.procedures import REGISTRY
+
+FORMAT = 1
+
+
+def _moment(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
+Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$"), AfterValidator(_moment)]
+FileName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.[a-z]{3,7}$", description="In records/files/.")]
+TableName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.(csv|parquet)$", description="In records/files/.")]
+Text = Annotated[str, Field(pattern=r"\S")]
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Digest(Model):
+    """A file that is known by its hash, and not copied."""
+
+    sha256: Hash
+    size: int = Field(ge=0)
+
+
+class Table(Model):
+    file: TableName
+    rows: int = Field(ge=0)
+    source: Digest | None = Field(None, description="The file that the table was read from.")
+
+
+class Record(Model):
+    format: int = Field(FORMAT, ge=FORMAT, le=FORMAT)
+    kind: str
+    time: Time
+    parents: list[Hash]
+    plan: Hash | None = Field(None, description="The plan in force. Only the root has none.")
+
+    def files(self) -> list[str]:
+        """The stored files that must be present."""
+        return []
+
+    def detachable(self) -> list[str]:
+        """The stored files that name people, and may be absent."""
+        return []
+
+    def tables(self) -> list[Table]:
+        return []
+
+    def digests(self) -> dict[str, Digest]:
+        """The data and results files that it knows by hash."""
+        return {}
+
+
+class Registration(Record):
+    content: Plan
+    lists: dict[str, Table] = Field({}, description="By family: the ids of its file.")
+    code: dict[RelativePath, FileName] = {}
+    authors: FileName | None = None
+
+    def tables(self) -> list[Table]:
+        return list(self.lists.values())
+
+    def files(self) -> list[str]:
+        return [*(table.file for table in self.tables()), *self.code.values()]
+
+    def detachable(self) -> list[str]:
+        return [self.authors] if self.authors else []
+
+
+class Root(Registration):
+    kind: Literal["plan"] = "plan"
+    nonce: Text
+
+
+class Amendment(Registration):
+    kind: Literal["amendment"] = "amendment"
+    reason: Text
+    data_present: bool = Field(False, description="Whether a file under analysis.data existed.")
+
+
+class Enrolment(Record):
+    kind: Literal["enrolment"] = "enrolment"
+    family: Name
+    ids: list[Name] = Field(min_length=1)
+
+
+class Run(Record):
+    kind: Literal["run"] = "run"
+    command: Text
+    seed: int | None = None
+    look: Count | None = None
+    code: dict[RelativePath, FileName] = {}
+    data: dict[RelativePath, Digest] = {}
+    results: RelativePath
+    versions: dict[str, str] = {}
+
+    def files(self) -> list[str]:
+        return list(self.code.values())
+
+    def digests(self) -> dict[str, Digest]:
+        return self.data
+
+
+class Result(Record):
+    kind: Literal["result"] = "result"
+    run: Hash | None = None
+    table: Table
+    data: dict[RelativePath, Digest] = Field({}, description="With no run: the data files that were present.")
+    n: Count | None = None
+    look: Count | None = None
+    through: Day | None = None
+    reason: Text | None = None
+
+    def tables(self) -> list[Table]:
+        return [self.table]
+
+    def files(self) -> list[str]:
+        return [self.table.file]
+
+    def digests(self) -> dict[str, Digest]:
+        return self.data | ({"results file": self.table.source} if self.table.source else {})
+
+
+class Failure(Record):
+    kind: Literal["failure"] = "failure"
+    run: Hash
+    why: Literal["failed", "interrupted", "no-results", "unusable-results"]
+    exit_code: int | None = None
+
+
+class Deviation(Record):
+    kind: Literal["deviation"] = "deviation"
+    reason: Text
+    about: list[Hash] = []
+
+
+class Note(Record):
+    kind: Literal["note"] = "note"
+    text: Text
+
+
+class Timestamp(Record):
+    """An RFC 3161 reply whose imprint is the hash of its one parent."""
+
+    kind: Literal["timestamp"] = "timestamp"
+    token: FileName
+
+    def files(self) -> list[str]:
+        return [self.token]
+
+
+class Signature(Record):
+    """An SSH signature over the hash of its one parent."""
+
+    kind: Literal["signature"] = "signature"
+    signature: FileName
+
+    def detachable(self) -> list[str]:
+        return [self.signature]
+
+
+AnyRecord = Root | Amendment | Enrolment | Run | Result | Failure | Deviation | Note | Timestamp | Signature
+
+
+@cache
+def _kinds() -> dict[str, type[Record]]:
+    return {kind.model_fields["kind"].default: kind for kind in get_args(AnyRecord)}
+
+
+def encode(record: Record) -> bytes:
+    return yamltext.dump(record.plain())
+
+
+def decode(data: bytes, name: str) -> Record:
+    """Raises UpgradeError for a later release's record, PlanError for a bad plan, else InputError."""
+    fields = yamltext.load(data, name, aliases=False)
+    if not isinstance(fields, dict) or not all(
+        isinstance(fields.get(key), str) for key in ("format", "kind")
+    ):
+        raise InputError(f"{name} has no format and kind")
+    if fields["format"].isdecimal() and fields["format"].lstrip("0") not in ("", str(FORMAT)):
+        raise UpgradeError(f"{name} is in format {fields['format']}")
+    if fields["kind"] not in _kinds():
+        raise UpgradeError(f"{name} is a record of kind '{fields['kind']}'")
+    if unknown := _unknown_procedure(fields):
+        raise UpgradeError(f"{name} uses the procedure '{unknown}'")
+    try:
+        return _kinds()[fields["kind"]].model_validate(fields)
+    except ValidationError as error:
+        problem = draft.explain(error)
+        if problem.where[:1] == ("content",):
+            raise PlanError(problem.where, str(problem)) from error
+        raise InputError(f"{name}: {problem}") from error
+
+
+def _unknown_procedure(fields: dict[str, Any]) -> str | None:
+    try:
+        used = [family["procedure"] for family in fields["content"]["families"]]
+        return next((str(name) for name in used if name not in REGISTRY), None)
+    except (KeyError, TypeError):
+        return None  # not a plan, or one that validation will describe better

@@ -1,0 +1,117 @@
+"""Every registered hypothesis, in one frame: ten million of them are never ten million objects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ledger import limits
+from ledger.errors import InputError
+from ledger.model import names, rules
+from ledger.model.plan import Family, Grid, IdFile, Plan
+from ledger.model.rules import PlanError, at
+from ledger.procedures import tree, vectors
+from ledger.procedures.core import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Roster:
+    frame: pl.DataFrame
+    """`id` and, where any has one, `label`; family by family, in the order registered."""
+    spans: dict[str, range]
+    weights: dict[str, Floats | None]
+
+    @property
+    def ids(self) -> pl.Series:
+        return self.frame["id"]
+
+    @property
+    def labels(self) -> pl.Series | None:
+        return self.frame.get_column("label", default=None)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {family: len(span) for family, span in self.spans.items()}
+
+    def part(self, frame: pl.DataFrame, family: str) -> pl.DataFrame:
+        """One family's rows of a frame that follows the roster."""
+        return frame.slice(self.spans[family].start, len(self.spans[family]))
+
+    def family_at(self, positions: Ints) -> Ints:
+        """The index of each position's family."""
+        return np.searchsorted([span.stop for span in self.spans.values()], positions, side="right")
+
+
+def build(
+    plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, list[str]] | None = None
+) -> Roster:
+    """`lists` has the table of each family that names a file. Raises PlanError if the ids won't do."""
+    frames, spans, weights, start = [], {}, {}, 0
+    for index, family in enumerate(plan.families):
+        with at("families", index, "hypotheses"):
+            frame = _hypotheses(family, lists)
+            if later := (enrolled or {}).get(family.id):
+                frame = pl.concat([frame, pl.DataFrame({"id": later})], how="diagonal")
+            limits.HYPOTHESES.check(start + len(frame), "The plan")
+            given = frame["weight"].to_numpy() if "weight" in frame.columns else None
+            weights[family.id] = vectors.checked_weights(family.method, given, len(frame))
+            if family.method.shape == "tree":
+                tree.check(frame["id"], family.options)
+        spans[family.id] = range(start, start := start + len(frame))
+        frames.append(frame.drop("weight", strict=False))
+    roster = Roster(pl.concat(frames, how="diagonal", rechunk=False), spans, weights)
+    _check_ids(plan, roster)
+    _check_gates(plan, roster)
+    return roster
+
+
+def _hypotheses(family: Family, lists: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    source = family.hypotheses
+    if isinstance(source, IdFile):
+        if family.id not in lists or lists[family.id].is_empty():
+            raise InputError(f"{source.file} lists no hypotheses. Write one id on each line.")
+        return lists[family.id]
+    if isinstance(source, Grid):
+        first, *others = (pl.Series("id", axis) for axis in source.grid.values())
+        for axis in others:
+            row, column = np.divmod(np.arange(len(first) * len(axis), dtype=np.uint32), len(axis))
+            first = first.gather(row) + ("/" + axis).gather(column)
+        return first.to_frame("id")
+    columns = {key: [getattr(each, key) for each in source] for key in ("label", "weight")}
+    used = {key: values for key, values in columns.items() if any(value is not None for value in values)}
+    return pl.DataFrame({"id": pl.Series([each.id for each in source], dtype=pl.String), **used})
+
+
+def _check_ids(plan: Plan, roster: Roster) -> None:
+    def complain(position: int, message: str) -> PlanError:
+        index = int(roster.family_at(np.array([position]))[0])
+        return PlanError(
+            ("families", index, "hypotheses", position - roster.spans[plan.families[index].id].start), message
+        )
+
+    if (repeat := names.first_repeat(roster.ids)) is not None:
+        raise complain(repeat, f"the id '{roster.ids[repeat]}' is repeated. Give each hypothesis its own id.")
+    if roster.labels is not None:
+        labelled = roster.labels.is_not_null().arg_true().to_numpy()
+        owner = names.locate(roster.labels.gather(labelled), roster.ids)
+        if len(clashes := labelled[(owner >= 0) & (owner != labelled)]):
+            label = roster.labels[int(clashes[0])]
+            raise complain(int(clashes[0]), f"the label '{label}' is another hypothesis's id. Reword it.")
+    if plan.exploratory and len(both := roster.ids.filter(roster.ids.is_in(plan.exploratory))):
+        raise PlanError(
+            ("exploratory",), f"'{both[0]}' is both registered and exploratory. Keep it in one place."
+        )
+
+
+def _check_gates(plan: Plan, roster: Roster) -> None:
+    families = {family.id: family for family in plan.families}
+    for index, family in enumerate(plan.families):
+        if family.after and not rules.can_open_gate(
+            families[family.after], roster.weights[family.after] is not None
+        ):
+            raise PlanError(
+                ("families", index, "after"),
+                f"'{family.after}' cannot open a gate: its procedure rejects a whole family of nulls too easily, "
+                "or never ends. Use an offline FWER procedure there, or unweighted bh, by or e-bh.",
+            )

@@ -1,0 +1,24 @@
+"""JSON Schema for the plan, the records and the verdict. Run this module to print one."""
+
+import json
+import sys
+
+from pydantic import TypeAdapter
+
+from ledger.model.plan import Plan
+from ledger.model.records import AnyRecord
+from ledger.model.verdict import Verdict
+
+NAMES = ("plan", "record", "verdict")
+
+
+def schema(name: str) -> str:
+    if name == "verdict":
+        body = Verdict.model_json_schema(mode="serialization")
+    else:
+        body = TypeAdapter(Plan if name == "plan" else AnyRecord).json_schema()
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **body}, indent=2) + "\n"
+
+
+if __name__ == "__main__":
+    sys.stdout.write(schema(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""From an outcome to Markdown, HTML, DOCX, PDF, LaTeX, CSV and XLSX."""

@@ -1,0 +1,93 @@
+"""A document before it has a format. Every string in it is plain text, whoever wrote it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar = "heading"
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar = "paragraph"
+    text: str
+
+
+@dataclass(frozen=True)
+class Banner:
+    """The verdict."""
+
+    kind: ClassVar = "banner"
+    verdict: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    lead: str = ""
+    detail: str = ""
+    """Lines to be shown as they are, such as a diff."""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    kind: ClassVar = "bullets"
+    items: list[Item]
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar = "table"
+    header: list[str]
+    rows: list[list[str]]
+    caption: str = ""
+    results: bool = False
+    """Whether it shows decisions."""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns to set flush right."""
+        columns = ([row[index] for row in self.rows] for index in range(len(self.header)))
+        return [
+            index > 0 and all(re.fullmatch(r"([-<>\d.,e+]+( to [-\d.e+]+)?|ns|inf|)", cell) for cell in cells)
+            for index, cells in enumerate(columns)
+        ]
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: ClassVar = "figure"
+    caption: str
+    draw: Callable[[Any], None]
+    """Draws on matplotlib axes."""
+    height: float = 3.0
+
+
+Block = Heading | Paragraph | Banner | Bullets | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    byline: str = ""
+    blocks: list[Block] = field(default_factory=list)
+
+
+def table(
+    rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False
+) -> Table:
+    """From rows that share their keys, less the columns that are blank throughout."""
+    header = [name for name in (rows[0] if rows else keep) if name in keep or any(row[name] for row in rows)]
+    return Table(header, [[row[name] for name in header] for row in rows], caption, results)
+
+
+def printable(text: str) -> str:
+    """Control characters would drive a terminal, and are not allowed in XML."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

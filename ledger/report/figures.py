@@ -1,0 +1,295 @@
+"""Plots, for where people would rather look than read. matplotlib is imported only to render one."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from ledger.decide import engine
+from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.model import numbers
+from ledger.model.chain import Ledger
+from ledger.model.plan import Family, Plan
+from ledger.model.roster import Roster
+from ledger.procedures.core import Bools, Floats, Ints
+from ledger.report import results
+from ledger.report.document import Figure, printable
+
+WIDTH = 6.4  # inches
+_INK, _GREY, _BLUE, _ORANGE = "#1f2933", "#7b8794", "#0b6aa2", "#c65a00"
+_STYLE: dict[Any, Any] = {
+    "font.size": 9.5,
+    "text.parse_math": False,  # users' text stays text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "study-ledger",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": _GREY,
+    "legend.frameon": False,
+}
+_MOST_NAMED = 40
+_MOST_NODES = 16
+
+
+def render(figure: Figure, form: str) -> bytes:
+    """As 'svg' or 'png'."""
+    import matplotlib
+    from matplotlib.figure import Figure as Canvas
+
+    buffer = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # about glyphs and crowding
+        canvas = Canvas(figsize=(WIDTH, figure.height), layout="constrained")
+        figure.draw(canvas.add_subplot())
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"])
+        canvas.savefig(buffer, format=form, dpi=200, metadata=metadata)
+    return buffer.getvalue()
+
+
+def _name(text: str, most: int = 28) -> str:
+    text = printable(" ".join(text.split()))
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _logs(values: Floats) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.clip(np.log10(values), -300, 300))
+
+
+def _log_ticks(axis: Any) -> None:
+    axis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+    axis.set_major_formatter(lambda power, _: f"{10.0 ** min(power, 308):.3g}")
+
+
+def _dots(axes: Any, x: Any, y: Any, rejected: Bools, size: float = 26) -> None:
+    for chosen, label, face, edge in (
+        (rejected, "rejected", _BLUE, _BLUE),
+        (~rejected, "not rejected", "white", _GREY),
+    ):
+        if chosen.any():
+            axes.scatter(
+                x[chosen], y[chosen], s=size, facecolors=face, edgecolors=edge, label=label, zorder=3
+            )
+
+
+def of_family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
+    if not each.started or not each.is_open:
+        return
+    yield from _graph(outcome.plan, each.family, outcome.roster, each)
+    if outcome.plan.has_looks:
+        yield from _by_look(outcome, each)
+    if not outcome.looks and each.tested.sum() > 2 and each.family.procedure not in ("graph", "fallback"):
+        yield _ordered(each)
+    yield from _forest(outcome, each)
+    if each.evidence == "p" and len(each.span) >= results.LONG:
+        yield _histogram(each)
+
+
+def _ordered(each: FamilyOutcome) -> Figure:
+    def draw(axes: Any) -> None:
+        rows = np.flatnonzero(each.tested)
+        by_rank = np.zeros(int(each.ranks[rows].max()) + 1, np.int64) - 1
+        by_rank[each.ranks[rows].astype(np.int64)] = rows
+        long = len(rows) > 400
+        rows = (
+            by_rank[np.unique(np.geomspace(1, len(by_rank) - 1, 400).astype(np.int64))] if long else by_rank
+        )
+        rows = rows[rows >= 0]
+        scale = np.asarray if each.evidence == "w" else _logs
+        ranks = _logs(each.ranks[rows]) if long else each.ranks[rows]
+        axes.plot(ranks, scale(each.thresholds[rows]), color=_ORANGE, label="threshold")
+        _dots(
+            axes,
+            ranks,
+            scale(numbers.floats(each.values, each.evidence)[rows]),
+            each.rejected[rows],
+            8 if len(rows) > 80 else 26,
+        )
+        axes.set(
+            xlabel="rank" if each.family.method.shape in ("flat", "tree") else "order of testing",
+            ylabel=each.evidence,
+        )
+        axes.xaxis.get_major_locator().set_params(integer=True)
+        for axis in [axes.xaxis] * long + [axes.yaxis] * (each.evidence != "w"):
+            _log_ticks(axis)
+        axes.legend()
+
+    return Figure(f"Family {each.family.id}: each value against its threshold.", draw, 2.8)
+
+
+def _forest(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
+    rows = results.shown_rows(each)[:_MOST_NAMED]
+    estimate, lower, upper = (
+        numbers.floats(each.values, name)[rows] for name in ("estimate", "lower", "upper")
+    )
+    drawn = np.abs(estimate) < 1e100
+    if not (drawn & (np.abs(lower) + np.abs(upper) < 1e100)).any():
+        return
+    named = outcome.roster.part(outcome.roster.frame, each.family.id)[rows].to_dicts()
+
+    def draw(axes: Any) -> None:
+        y = -np.arange(len(rows))
+        references = {
+            hypothesis.reference for hypothesis in each.family.listed if hypothesis.reference is not None
+        }
+        for reference in references or ([0] if np.fmin.reduce(lower) < 0 else []):
+            axes.axvline(reference, color=_GREY, linewidth=0.8, linestyle=":")
+        axes.hlines(
+            y[drawn], *(np.clip(end[drawn], -1e100, 1e100) for end in (lower, upper)), color=_INK, linewidth=1
+        )
+        _dots(axes, estimate[drawn], y[drawn], each.rejected[rows][drawn])
+        axes.set_yticks(y, [_name(row.get("label") or row["id"]) for row in named])
+        axes.set(xlabel="estimate", ylim=(y[-1] - 0.7, 0.7))
+
+    caption = f"Family {each.family.id}: estimates with their intervals, which are not adjusted. Filled points are rejected."
+    yield Figure(caption, draw, 0.8 + 0.22 * len(rows))
+
+
+def _histogram(each: FamilyOutcome) -> Figure:
+    def draw(axes: Any) -> None:
+        counts, edges = np.histogram(numbers.floats(each.values, "p"), bins=40, range=(0, 1))
+        axes.stairs(counts, edges, fill=True, color=_BLUE, alpha=0.75)
+        axes.axhline(counts.mean(), color=_ORANGE, label="if every null were true")
+        axes.set(xlabel="p", ylabel="tests", xlim=(0, 1))
+        axes.legend()
+
+    return Figure(f"Family {each.family.id}: all its p-values.", draw, 2.4)
+
+
+def _by_look(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
+    looks = [look.number for look in outcome.looks] or outcome.values.looks[-200:]
+    rows = results.shown_rows(each)[:8]
+
+    def draw(axes: Any) -> None:
+        values = np.stack(
+            [numbers.floats(outcome.frame(look), each.evidence)[each.span.start + rows] for look in looks]
+        )
+        needed = np.stack(
+            [faced[rows] for faced in each.ruling.boundaries] or [each.thresholds[rows]] * len(looks)
+        )
+        lines = []
+        for place in range(len(rows)):
+            lines += axes.plot(looks, _logs(values[:, place]), marker="o", markersize=4)
+            faced = np.where(needed[:, place] > 0, needed[:, place], np.nan)
+            axes.plot(
+                looks,
+                _logs(faced),
+                linestyle="--",
+                marker="_",
+                markersize=14,
+                linewidth=1,
+                color=lines[-1].get_color(),
+            )
+        axes.set(xlabel="look", ylabel=each.evidence)
+        axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+        _log_ticks(axes.yaxis)
+        axes.legend(
+            lines,
+            [" " + _name(id_, 20) for id_ in each.values["id"].gather(rows)],
+            loc="center left",
+            bbox_to_anchor=(1, 0.5),
+        )
+
+    yield Figure(f"Family {each.family.id}: values (solid) and their boundaries (dashed) by look.", draw, 2.8)
+
+
+def planned_graph(plan: Plan, family: Family, roster: Roster) -> Iterator[Figure]:
+    return _graph(plan, family, roster, None)
+
+
+def _graph(plan: Plan, family: Family, roster: Roster, each: FamilyOutcome | None) -> Iterator[Figure]:
+    m = len(roster.spans[family.id])
+    if family.method.shape != "ordered" or not 2 <= m <= _MOST_NODES:
+        return
+    setup, shares = engine.setup_of(plan, family, roster), engine.starting_shares(plan, family, roster)
+    edges = np.eye(m, k=1) if setup.transitions is None else setup.transitions
+    path: Ints = each.rejection_order if each else np.arange(0)
+
+    def draw(axes: Any) -> None:
+        angles = np.pi / 2 + np.pi / m - 2 * np.pi * np.arange(m) / m
+        places = np.column_stack([2.2 * np.cos(angles), np.sin(angles)])
+        boxes = []
+        for node, place in enumerate(places):
+            step = f"{path.tolist().index(node) + 1}. " if node in path else ""
+            box = {
+                "boxstyle": "round,pad=0.45",
+                "facecolor": _BLUE if step else "white",
+                "edgecolor": _BLUE if step else _GREY,
+            }
+            text = f"{step}{_name(setup.ids[node], 18)}\nshare {shares[node]:.3g}"
+            boxes.append(
+                axes.text(
+                    *place,
+                    text,
+                    ha="center",
+                    va="center",
+                    color="white" if step else _INK,
+                    bbox=box,
+                    fontsize=8.5,
+                )
+            )
+        for source, target in zip(*np.nonzero(edges), strict=True):
+            colour, bend = _BLUE if source in path else _GREY, 0.14 if edges[target, source] else 0.0
+            arrow = {
+                "arrowstyle": "-|>", "color": colour, "linewidth": 1.8 if source in path else 0.9, "connectionstyle": f"arc3,rad={bend}",
+                "patchA": boxes[source].get_bbox_patch(), "patchB": boxes[target].get_bbox_patch(),
+            }  # fmt: skip
+            axes.annotate("", places[target], places[source], arrowprops=arrow)
+            along = places[target] - places[source]
+            spot = places[source] + 0.42 * along + bend * 0.49 * np.array([along[1], -along[0]])
+            axes.text(
+                *spot,
+                f"{edges[source, target]:.3g}",
+                ha="center",
+                va="center",
+                color=colour,
+                fontsize=8,
+                backgroundcolor="white",
+            )
+        axes.set(xlim=(-3, 3), ylim=(places[:, 1].min() - 0.5, places[:, 1].max() + 0.5), aspect="equal")
+        axes.set_axis_off()
+
+    taken = (
+        " Filled hypotheses were rejected in the order numbered, and passed their level along the bold edges."
+        if len(path)
+        else ""
+    )
+    yield Figure(
+        f"Family {family.id}: starting shares of the level, and where each goes.{taken}",
+        draw,
+        1.2 if m == 2 else 3.2,
+    )
+
+
+def timeline(ledger: Ledger) -> Figure:
+    def draw(axes: Any) -> None:
+        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+        entries = ledger.entries[:: len(ledger.entries) // 1000 + 1]
+        rows = [-kinds.index(entry.record.kind) for entry in entries]
+        times = [
+            min(
+                max(datetime.fromisoformat(entry.record.time[:-1]), datetime(1900, 1, 1)),
+                datetime(3000, 1, 1),
+            )
+            for entry in entries
+        ]
+        axes.step(
+            times,
+            rows,
+            where="post",
+            color=_GREY,
+            linewidth=0.7,
+            marker="o",
+            markerfacecolor=_BLUE,
+            markeredgecolor=_BLUE,
+        )
+        axes.set_yticks([-row for row in range(len(kinds))], kinds)
+        axes.set(ylim=(0.4 - len(kinds), 0.6), xlabel="UTC")
+        axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=6))
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+
+    kinds = list(dict.fromkeys(entry.record.kind for entry in ledger.entries))
+    return Figure("The study's records, by the authors' clocks.", draw, 0.9 + 0.25 * len(kinds))

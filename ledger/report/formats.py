@@ -1,0 +1,26 @@
+"""The format of a document is chosen by its file's extension."""
+
+from collections.abc import Callable
+
+from ledger.errors import InputError
+from ledger.report import pages, plain
+from ledger.report.document import Document, Heading
+
+WRITERS: dict[str, Callable[[Document], bytes]] = {
+    "html": pages.html,
+    "md": lambda document: plain.markdown(document).encode(),
+    "docx": pages.word,
+    "pdf": pages.pdf,
+}
+LETTER_WRITERS = WRITERS | {
+    "txt": lambda document: (plain.text([Heading(document.title), *document.blocks]) + "\n").encode()
+}
+
+
+def suffix_of(name: str, known: list[str]) -> str:
+    suffix = name.rpartition(".")[2].lower()
+    if suffix not in known:
+        raise InputError(
+            f"{name}: the extension chooses the format. Use one of: {', '.join('.' + each for each in known)}."
+        )
+    return suffix

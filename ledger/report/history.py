@@ -1,0 +1,180 @@
+"""What happened to a study: its records, its runs, and where it left the plan."""
+
+from collections.abc import Iterator
+
+from ledger.decide import changes
+from ledger.decide.outcome import Outcome
+from ledger.model import records
+from ledger.model.chain import Entry, Ledger
+from ledger.model.verdict import Finding, Verdict
+from ledger.prose import count, some
+from ledger.report import words
+from ledger.report.document import Block, Bullets, Item, Paragraph, Table, table
+
+_MOST = 200
+_PLANNED = {
+    "result-missing": "A value for every registered test",
+    "result-replaced": "One result for each test",
+    "analysis-changed": "The frozen command, code and seed",
+    "data-changed": "One set of data for each look",
+    "plan-after-data": "A plan frozen before any data",
+    "data-seen": "A plan made without sight of the data",
+    "amendment-late": "Families and stopping rule fixed before the analysis",
+    "fork": "One agreed order of changes",
+    "deviation": "The frozen plan",
+}
+_EFFECTS = {
+    "result-missing": "The missing tests count as the value that helps least.",
+    "amendment-late": "None: the change is void.",
+    "stopping-violated": "The error rate may exceed the level if the results influenced when to stop.",
+}
+_UNKNOWN_EFFECT = "No level, family or procedure changed. The ledger cannot measure any other effect."
+
+
+def when(entry: Entry[records.Record]) -> str:
+    return entry.record.time[:16].replace("T", " ")
+
+
+def summary(record: records.Record) -> str:
+    """One line, for the log."""
+    match record:
+        case records.Root():
+            return record.content.title
+        case records.Amendment() | records.Deviation():
+            return "".join(f"about {each[:8]}: " for each in getattr(record, "about", [])) + record.reason
+        case records.Enrolment():
+            return f"{some(record.ids)} in {record.family}"
+        case records.Run():
+            return record.command
+        case records.Result():
+            stated = {
+                "look ": record.look,
+                "n = ": record.n,
+                "through ": record.through,
+                "reason: ": record.reason,
+            }
+            return ", ".join(
+                [
+                    count(record.table.rows, "row"),
+                    *(f"{key}{value}" for key, value in stated.items() if value),
+                ]
+            )
+        case records.Failure():
+            return f"run {record.run[:8]}: {record.why.replace('-', ' ')}" + (
+                f", exit code {record.exit_code}" if record.exit_code else ""
+            )
+        case records.Note():
+            return record.text
+    return f"over {some(parent[:8] for parent in record.parents)}"
+
+
+def log(entries: list[Entry[records.Record]], caption: str = "") -> Table:
+    rows = [
+        [str(each.number), each.record.kind, when(each), each.hash[:8], summary(each.record)]
+        for each in entries
+    ]
+    return Table(["No.", "Kind", "When (UTC)", "Hash", "What"], rows, caption)
+
+
+def timeline(ledger: Ledger) -> Table:
+    entries = ledger.entries
+    if len(entries) <= _MOST:
+        return log(entries, "Every record")
+    return log(
+        entries[: _MOST // 2] + entries[-_MOST // 2 :],
+        f"The first and last {_MOST // 2} of {len(entries):,} records",
+    )
+
+
+def runs(ledger: Ledger) -> Iterator[Block]:
+    finished = {entry.record.run for entry in ledger.of(records.Result)}
+    items = []
+    for entry in ledger.of(records.Run):
+        run = entry.record
+        lines = [f"seed {run.seed}"] * (run.seed is not None)
+        lines += [f"code {path} {file[:64]}" for path, file in run.code.items()]
+        lines += [f"data {path} {digest.sha256}" for path, digest in run.data.items()]
+        lines.append(", ".join(f"{name} {version}" for name, version in run.versions.items()))
+        ending = "" if entry.hash in finished else " It gave no result."
+        items.append(
+            Item(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines))
+        )
+    for result in ledger.of(records.Result):
+        if not result.record.run and len(items) < _MOST:
+            hashes = "\n".join(f"{name} {digest.sha256}" for name, digest in result.record.digests().items())
+            items.append(
+                Item(
+                    f"{when(result)} UTC, made outside the ledger and recorded.",
+                    f"Result {result.number}",
+                    hashes,
+                )
+            )
+    yield Bullets(items) if items else Paragraph("No analysis has been recorded.")
+
+
+def stopping_observed(outcome: Outcome) -> str:
+    if not outcome.values.looks:
+        return "There are no results yet."
+    if outcome.plan.has_looks:
+        taken = (
+            f"look {look}" + (f" at n = {n:,}" if (n := outcome.collected(look)) else "")
+            for look in outcome.values.looks[-_MOST:]
+        )
+        return f"What happened: {'; '.join(taken)}."
+    through = [entry.record.through for entry in outcome.standing.results if entry.record.through]
+    stated = [f"n = {n:,}"] if (n := outcome.collected(1)) else []
+    stated += [f"data through {day}" for day in through[-1:]]
+    return f"What happened: {', '.join(stated)}." if stated else "No sample size or end date was recorded."
+
+
+def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
+    ledger = outcome.standing.ledger
+
+    def effect(finding: Finding) -> str:
+        if finding.code == "result-replaced":
+            return (
+                "No decision changed."
+                if finding.severity == "note"
+                else "Decisions changed; both outcomes are shown."
+            )
+        return _EFFECTS.get(finding.code, _UNKNOWN_EFFECT)
+
+    rows = [
+        {
+            "What was planned": _PLANNED.get(finding.code) or words.stopping(outcome.plan),
+            "What happened": finding.problem,
+            "When (UTC)": when(ledger[finding.record]),
+            "Why": " ".join(finding.reasons) or "Not stated.",
+            "Effect on the conclusions": effect(finding),
+        }
+        for finding in verdict.findings
+        if finding.problem and finding.record
+    ]
+    yield (
+        table(rows, "Deviations from the plan")
+        if rows
+        else Paragraph("No deviation from the plan was found or disclosed.")
+    )
+    if outcome.values.replacements:
+        first = outcome.counting(range(0))
+        turned = changes.turned(first, outcome)
+        turns = [
+            [each.id, each.was, each.now] for each in changes.turns(first, outcome, turned[: 10 * _MOST])
+        ]
+        if turns:
+            yield Table(
+                ["Test", "With the first values", "As reported"],
+                turns,
+                f"{count(len(turned), 'decision')} that the first values would have made differently",
+            )
+    amended = [
+        [
+            when(each.entry),
+            ", ".join(each.changes),
+            "void" if each.void else "late" if each.late else "in time",
+            each.entry.record.reason,
+        ]
+        for each in outcome.standing.amendments
+    ]
+    if amended:
+        yield Table(["When (UTC)", "What changed", "Standing", "Why"], amended, "Amendments")

@@ -1,0 +1,134 @@
+"""A document as terminal text, Markdown or LaTeX."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+
+from ledger.report.document import Banner, Block, Bullets, Document, Heading, Paragraph, Table, printable
+
+_TEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*"},  # after \\, a bracket or star would be its argument
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}", ">": r"\textgreater{}",
+    "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
+}  # fmt: skip
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def _padded(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    rows = [[escape(cell) for cell in row] for row in [table.header, *table.rows]]
+    widths = [min(max(map(len, column)), 64) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if right else str.ljust for right in table.numeric]
+    return [[pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)] for row in rows]
+
+
+def text(blocks: list[Block], width: int = 100) -> str:
+    def wrap(content: str, first: str = "", rest: str = "") -> str:
+        # A command stays on one line, so that it can be copied.
+        whole = re.sub("`[^`]*`", lambda found: found[0].replace(" ", "\0"), _one_line(content))
+        return textwrap.fill(
+            whole,
+            width,
+            initial_indent=first,
+            subsequent_indent=rest,
+            break_long_words=False,
+            break_on_hyphens=False,
+        ).replace("\0", " ")
+
+    def lines(block: Block) -> Iterator[str]:
+        if isinstance(block, Banner):
+            yield wrap(f"{block.verdict.upper()}. {block.text}")
+        elif isinstance(block, Heading | Paragraph):
+            yield wrap(block.text)
+        elif isinstance(block, Bullets):
+            for item in block.items:
+                yield wrap(f"{item.lead}: {item.text}" if item.lead else item.text, "- ", "  ")
+                yield from (f"    {printable(line)}" for line in item.detail.splitlines())
+        elif isinstance(block, Table):
+            yield from [wrap(block.caption)] * bool(block.caption)
+            yield from ("  " + "  ".join(row).rstrip() for row in _padded(block, _one_line))
+
+    return "".join(
+        "\n".join(lines(block)) + ("\n" if isinstance(block, Heading) else "\n\n") for block in blocks
+    ).rstrip()
+
+
+def _markdown(text: str) -> str:
+    marks = r"[\\`*\[\]|~^$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|<(?=\S*@)|&(?=[#\w]+;)|^[-+>=#](?!\d)|#$|(?<=^\d)[.)](?= )"
+    return re.sub(marks, lambda found: "\\" + found[0], _one_line(text))
+
+
+def _markdown_prose(text: str) -> str:
+    """Keeps the backticks around a command, inside which nothing is markup."""
+    parts = re.split("(`[^`]+`(?!`))", _one_line(text))
+    return "".join(
+        part
+        if index % 2
+        else " " * part.startswith(" ") + _markdown(part) + " " * (part.endswith(" ") and len(part) > 1)
+        for index, part in enumerate(parts)
+    )
+
+
+def markdown(document: Document) -> str:
+    def lines(block: Block) -> Iterator[str]:
+        if isinstance(block, Banner):
+            yield f"**{block.verdict.capitalize()}.** {_markdown(block.text)}"
+        elif isinstance(block, Heading):
+            yield f"{'#' * block.level} {_markdown(block.text)}"
+        elif isinstance(block, Paragraph):
+            yield _markdown_prose(block.text)
+        elif isinstance(block, Bullets):
+            for item in block.items:
+                yield f"- {f'**{_markdown(item.lead)}:** ' if item.lead else ''}{_markdown_prose(item.text)}"
+                yield from (
+                    ["", *(f"      {printable(line)}" for line in item.detail.splitlines()), ""]
+                    if item.detail
+                    else []
+                )
+        elif isinstance(block, Table):
+            yield from [f"Table: {_markdown(block.caption)}", ""] if block.caption else []
+            header, *rows = _padded(block, _markdown)
+            rule = [
+                "-" * max(len(cell) - 1, 1) + "-:"[right]
+                for cell, right in zip(header, block.numeric, strict=True)
+            ]
+            yield from (f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+
+    opening: list[Block] = [
+        Heading(document.title, 1),
+        *([Paragraph(document.byline)] if document.byline else []),
+    ]
+    return (
+        "\n\n".join(
+            filter(None, ("\n".join(lines(block)).rstrip() for block in [*opening, *document.blocks]))
+        )
+        + "\n"
+    )
+
+
+def _latex(text: str) -> str:
+    return re.sub("(?<=[-,])(?=[-,])", "{}", _one_line(text).translate(str.maketrans(_TEX)))
+
+
+def latex(tables: list[Table]) -> str:
+    """Tables to \\input into a manuscript. They need no package."""
+    lines = []
+    for table in tables:
+        header, *rows = (" & ".join(row) + r" \\" for row in _padded(table, _latex))
+        lines += [
+            r"\begin{table}[htbp]",
+            r"\centering\small",
+            *[rf"\caption{{{_latex(table.caption)}}}"] * bool(table.caption),
+        ]
+        lines += [
+            rf"\begin{{tabular}}{{{''.join('lr'[right] for right in table.numeric)}}}",
+            r"\hline",
+            header,
+            r"\hline",
+            *rows,
+        ]
+        lines += [r"\hline", r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join(lines)

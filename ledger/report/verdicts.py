@@ -1,0 +1,116 @@
+"""A verdict in words: on the terminal, at the top of a report, and as a letter to the authors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ledger.prose import count
+from ledger.report.document import Banner, Block, Bullets, Document, Heading, Item, Paragraph, Table, table
+
+if TYPE_CHECKING:
+    from ledger.model.verdict import FamilySummary, Finding, Verdict, Witness
+
+_MOST_NOTES = 20
+
+
+def banner(verdict: Verdict) -> Banner:
+    checked = (
+        f"Checked {', '.join(verdict.reports)} against the ledger."
+        if verdict.reports
+        else "Checked the ledger alone, with no report."
+    )
+    return Banner(verdict.verdict, f"{checked} {meaning(verdict)}")
+
+
+def meaning(verdict: Verdict) -> str:
+    if verdict.verdict == "refused":
+        refusals = sum(finding.severity == "refuses" for finding in verdict.findings)
+        return f"{count(refusals, 'finding')} must be dealt with."
+    if verdict.verdict == "qualified":
+        return "It is consistent with the frozen plan, apart from the deviations disclosed here."
+    return "It keeps to the frozen plan."
+
+
+def findings(found: list[Finding]) -> Iterator[Block]:
+    notes = [finding for finding in found if finding.severity == "note"]
+    items = []
+    for finding in [*(each for each in found if each.severity != "note"), *notes[:_MOST_NOTES]]:
+        text, _, detail = finding.message.partition("\n")
+        lead = "note" if finding.code == "note" else f"{finding.code} ({finding.severity})"
+        items.append(Item(text, lead, detail))
+    if len(notes) > _MOST_NOTES:
+        items.append(
+            Item(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note")
+        )
+    if items:
+        yield Bullets(items)
+
+
+def families(summaries: list[FamilySummary], *, decided: bool = True) -> Table:
+    rows = [
+        {
+            "Family": each.id,
+            "Criterion": each.criterion,
+            "Level": f"{each.level:.10g}",
+            "Procedure": each.procedure,
+            "Tests": str(each.tests),
+            "Discoveries": str(each.rejected) if decided else "",
+        }
+        for each in summaries
+    ]
+    return table(rows)
+
+
+def hashes(verdict: Verdict) -> Table:
+    return Table(
+        ["Item", "SHA-256"], [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]]
+    )
+
+
+def _witness(witness: Witness) -> Item:
+    source = "".join(
+        [f" by {witness.by}" if witness.by else "", f" at {witness.time}" if witness.time else ""]
+    )
+    later = f"{count(len(witness.after), 'record')} after it" if witness.after else "none after it"
+    status = {
+        "trusted": "Trusted",
+        "unconfirmed": "Unconfirmed (its source is not one that you trust)",
+        "absent": "Detached",
+    }
+    return Item(
+        f"{status[witness.status]}{source}. It covers {count(len(witness.covers), 'record')}, up to {witness.record[:8]}, with {later}.",
+        witness.kind,
+    )
+
+
+def basis(verdict: Verdict) -> str:
+    trusted = [each for each in verdict.witnesses if each.status == "trusted"]
+    if any(each.kind != "signature" for each in trusted):
+        unpinned = len(set.intersection(*(set(each.after) for each in trusted if each.kind != "signature")))
+        rests = "This rests on the ledger and on the witnesses above"
+        rests += (
+            f"; for {count(unpinned, 'later record')}, times are the authors' own word." if unpinned else "."
+        )
+    else:
+        rests = "This rests on the ledger as the authors hold it: without a receipt or timestamp, times are their own word."
+    return f"{rests} No ledger can show that nobody saw the data earlier, ran other analyses elsewhere or registered a rival plan."
+
+
+def letter(verdict: Verdict) -> Document:
+    blocks: list[Block] = [banner(verdict), *findings(verdict.findings)]
+    if verdict.families:
+        blocks += [
+            Heading("Recomputed from the ledger"),
+            families(verdict.families),
+            Paragraph(verdict.guarantee or ""),
+        ]
+    blocks.append(hashes(verdict))
+    if verdict.witnesses:
+        blocks += [Heading("Witnesses"), Bullets([_witness(each) for each in verdict.witnesses])]
+    if verdict.not_checked:
+        blocks += [Heading("Not checked"), Bullets([Item(each) for each in verdict.not_checked])]
+    return Document(
+        f"Verdict on {verdict.title}" if verdict.title else "Verdict",
+        blocks=[*blocks, Paragraph(basis(verdict))],
+    )

@@ -1,0 +1,1 @@
+"""Records on disk and in git: reading, appending, history, bundles and witnesses."""

@@ -1,0 +1,229 @@
+"""Appending: one lock, files before the record that names them, and one commit of just those paths.
+
+The record's file appears atomically and last, so a crash leaves the ledger as it was or with the whole
+record. The next append then commits what was left uncommitted.
+"""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ledger import limits
+from ledger.errors import InputError, LedgerError
+from ledger.model import draft, records
+from ledger.model.chain import Entry, Ledger
+from ledger.model.records import Record, Registration, sha256
+from ledger.store import files, git
+from ledger.store.reading import FOLDER, file_path
+
+ATTRIBUTES = f"{FOLDER}/.gitattributes"
+_NO_CONVERSION = b"* -text -filter -ident -working-tree-encoding\n"
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_PATIENCE = 600  # seconds to wait for another append
+_GRACE = 2.0  # seconds to wait for a git that may still be running
+
+
+def init_repository(folder: Path) -> bool:
+    """Make one unless the folder is in one already."""
+    try:
+        git.own(folder, "rev-parse", "--show-toplevel")
+    except git.GitError:
+        git.own(folder, "init", "--quiet")
+        return True
+    return False
+
+
+@contextmanager
+def locked(study: Path) -> Iterator["Appender"]:
+    try:
+        git_folder = Path(os.fsdecode(git.own(study, "rev-parse", "--absolute-git-dir").rstrip(b"\n")))
+    except git.GitError as error:
+        raise InputError(
+            f"The ledger is kept in git, but git says: {error}\nRun `git init` in the study's folder."
+        ) from error
+    try:
+        with FileLock(git_folder / "ledger-lock", timeout=_PATIENCE):
+            yield Appender(study, git_folder)
+    except Timeout as error:
+        raise LedgerError(
+            "Another ledger command has been writing for ten minutes. Let it finish, or end it."
+        ) from error
+
+
+@dataclass
+class Appender:
+    study: Path
+    git_folder: Path
+
+    def __post_init__(self) -> None:
+        for marker, action in _UNDER_WAY.items():
+            if (self.git_folder / marker).exists():
+                raise InputError(
+                    f"A git {action} is under way, so nothing was written. Finish it, or run `git {action} --abort`."
+                )
+        try:
+            self.branch = os.fsdecode(git.own(self.study, "symbolic-ref", "--quiet", "HEAD").strip())
+        except git.GitError as error:
+            raise InputError(
+                "HEAD is detached, where a record could be lost. Run `git switch BRANCH` first."
+            ) from error
+
+    @property
+    def _journal(self) -> Path:
+        """Lists the paths of the append under way. If it is there at the start, that append died."""
+        return self.git_folder / "ledger-append"
+
+    def append(self, ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> Entry[Record]:
+        data = records.encode(record)
+        limits.YAML_BYTES.check(len(data), f"This {record.kind}")
+        limits.RECORDS.check(len(ledger.entries) + 1, "The ledger")
+        records.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
+        self.finish_earlier(ledger)
+        number = max((entry.number for entry in ledger.entries), default=0) + 1
+        entry = Entry(f"{number:04}-{record.kind}-{sha256(data)[:8]}.yaml", sha256(data), record)
+        contents = {
+            ATTRIBUTES: _NO_CONVERSION,
+            **{file_path(name): each for name, each in stored.items()},
+            f"{FOLDER}/{entry.name}": data,
+        }
+        new = [path for path in contents if not (self.study / path).exists()]
+        try:
+            self._journal.touch()
+            for path in new:
+                files.write(self.study / path, contents[path], durable=True)
+            self._commit(
+                [*contents, *self._draft([entry])],
+                f"ledger: {record.kind} {entry.hash[:8]}\n\nsha256 {entry.hash}",
+            )
+        except (OSError, git.GitError) as error:
+            if not self._is_committed(new[-1]):
+                self._undo(new)
+                raise LedgerError(
+                    f"The {record.kind} could not be written, and the ledger is as it was: {error}"
+                ) from error
+        self._journal.unlink(missing_ok=True)
+        return entry
+
+    def finish_earlier(self, ledger: Ledger) -> None:
+        """Commit the records that a crash left uncommitted, and clear away what it left unfinished."""
+        crashed = self._journal.exists()
+        if crashed:
+            self._break_stale_locks()
+        status = git.own(
+            self.study,
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignored",
+            "--",
+            FOLDER,
+        )
+        new = {
+            os.fsdecode(path)
+            for path in re.findall(
+                rb"(?:^|(?<=\0))(?:\?\?|!!|A.| A) (?:[^\0]*/)?(%s/[^\0]*)\0" % FOLDER.encode(), status
+            )
+        }
+        if not new:
+            return
+        named = {ATTRIBUTES, *(f"{FOLDER}/{entry.name}" for entry in ledger.entries)}
+        named |= {
+            file_path(name)
+            for entry in ledger.entries
+            for name in [*entry.record.files(), *entry.record.detachable()]
+        }
+        litter = [
+            path
+            for path in new - named
+            if re.search(rf"/({re.escape(files.PARTIAL)}\w+|[0-9a-f]{{64}}\.\w+)$", path)
+        ]
+        if crashed and litter:
+            self._undo(litter, keep_journal=True)
+        if left := [entry for entry in ledger.entries if f"{FOLDER}/{entry.name}" in new]:
+            self._commit(
+                [*sorted(new & named), *self._draft(left)],
+                f"ledger: {left[-1].record.kind} {left[-1].hash[:8]}, left uncommitted",
+            )
+            self._journal.unlink()
+
+    def _draft(self, entries: list[Entry[Record]]) -> list[str]:
+        registers = any(isinstance(entry.record, Registration) for entry in entries)
+        return [draft.FILE] if registers and (self.study / draft.FILE).exists() else []
+
+    def _commit(self, paths: list[str], message: str) -> None:
+        self._journal.write_bytes(b"\0".join(map(os.fsencode, paths)))
+        listed = [f"--pathspec-from-file={self._journal}", "--pathspec-file-nul"]
+        # Parquet is compressed already, and deflating it again takes three times as long.
+        packed = ["-c", "core.looseCompression=0"] if any(path.endswith(".parquet") for path in paths) else []
+        options = ["-c", "core.safecrlf=false", "-c", "core.fsync=committed", *packed]
+        self._patiently(*options, "add", "--force", *listed)
+        self._patiently(
+            *options, *self._identity(), "commit", "--quiet", "--only", "--message", message, *listed
+        )
+
+    def _patiently(self, *arguments: str) -> None:
+        """An editor's git may hold the index for a moment."""
+        deadline = time.monotonic() + _GRACE
+        while True:
+            try:
+                git.own(self.study, *arguments)
+                return
+            except git.GitError as error:
+                if "File exists" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+
+    def _identity(self) -> list[str]:
+        """A neutral name where git has none, so that it does not make one up from the host's."""
+        known = b""
+        with suppress(git.GitError):
+            known = git.own(self.study, "config", "--get-regexp", r"^user\.(name|email)$", ".")
+        neutral = {"user.name": "study-ledger", "user.email": "study-ledger@example.invalid"}
+        return [
+            part
+            for key, value in neutral.items()
+            if key.encode() not in known
+            for part in ("-c", f"{key}={value}")
+        ]
+
+    def _is_committed(self, path: str) -> bool:
+        try:
+            git.own(self.study, "cat-file", "-e", f"HEAD:./{path}")
+        except git.GitError:
+            return False
+        return True
+
+    def _undo(self, paths: list[str], *, keep_journal: bool = False) -> None:
+        for path in reversed(paths):  # the record first, so that it never lacks its files
+            (self.study / path).unlink(missing_ok=True)
+        with suppress(git.GitError):
+            git.own(self.study, "update-index", "--force-remove", "--", *paths)
+        if not keep_journal:
+            self._journal.unlink(missing_ok=True)
+
+    def _break_stale_locks(self) -> None:
+        """Remove the locks of the git that died with the last append: those made just after its journal."""
+        began = self._journal.stat().st_mtime
+        branch = os.fsdecode(git.own(self.study, "rev-parse", "--git-path", f"{self.branch}.lock").strip())
+        locks = [self.git_folder / "index.lock", self.git_folder / "HEAD.lock", self.study / branch]
+        deadline = time.monotonic() + _GRACE
+        while any(lock.exists() for lock in locks) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        for lock in locks:
+            with suppress(FileNotFoundError):
+                if 0 <= lock.stat().st_mtime - began < 60:
+                    lock.unlink()

@@ -1,0 +1,49 @@
+"""Packing a study for an editor."""
+
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ledger.store import files
+
+_PACKED = (".parquet", ".docx", ".xlsx", ".gz")
+
+
+def write(path: Path, contents: Mapping[str, bytes]) -> None:
+    """With fixed dates and modes, so that the zip says nothing of the machine that made it."""
+    with files.replacing(path) as file, zipfile.ZipFile(file, "w") as bundle:
+        for name, data in contents.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16
+            bundle.writestr(
+                member, data, zipfile.ZIP_STORED if name.endswith(_PACKED) else zipfile.ZIP_DEFLATED, 1
+            )
+
+
+def name_in(data: bytes, authors: Iterable[str]) -> str | None:
+    """The first author whom a file names, in its text or, for Word and Excel, in any part of it."""
+    parts = [data]
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as package:
+            parts = [package.read(member) for member in package.infolist()]
+    texts = [part.replace(b"\0", b"").decode(errors="ignore") for part in parts]
+    text = _plain(
+        " ".join([*texts, *(re.sub("<[^<>]*>", "", each) for each in texts)])
+    )  # Word splits names over runs
+    for author in authors:
+        forms = [re.split(r"[<(]", author)[0], *re.findall(r"[\w.+-]+@[\w.-]+", author)]
+        words = [re.findall(r"\w+", _plain(form)) for form in forms]
+        patterns = [
+            r"[\W_]{0,3}".join(order) for each in words if each for order in (each, each[-1:] + each[:-1])
+        ]
+        if any(re.search(rf"(?<![^\W_]){pattern}(?![^\W_])", text) for pattern in patterns):
+            return author
+    return None
+
+
+def _plain(text: str) -> str:
+    """Without accents, which encodings and typists treat differently."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()

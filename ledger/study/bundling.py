@@ -1,0 +1,82 @@
+"""`bundle`: the records and reports in one zip, with no data and no git history."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from ledger import limits
+from ledger.errors import InputError
+from ledger.model import draft
+from ledger.model.chain import Ledger
+from ledger.model.records import Registration
+from ledger.report import formats
+from ledger.store import bundles
+from ledger.store.appending import ATTRIBUTES
+from ledger.store.reading import FOLDER, file_path
+from ledger.store.sources import Folder
+from ledger.study import opening, verifying, writing
+
+
+def bundle(root: Path, output: Path, manuscripts: list[Path], blind: bool, pairs: Path | None) -> Path:
+    formats.suffix_of(output.name, ["zip"])
+    outcome, verdict = verifying.unrefused(root, "pack nothing")
+    ledger, source = outcome.standing.ledger, Folder(root)
+    own = verifying.own_reports(source)
+    if own or manuscripts:
+        checker = verifying.Checker(manuscripts, pairs=pairs, own_reports=True)
+        verifying.require_unrefused(verifying.verify(root, checker).verdict, "pack nothing")
+    manuscripts = [*manuscripts, *verifying.companions(manuscripts)]
+    paths = [ATTRIBUTES, *(f"{FOLDER}/{entry.name}" for entry in ledger.entries)]
+    paths += [file_path(name) for entry in ledger.entries for name in entry.record.files()]
+    if not blind:
+        paths += [
+            draft.FILE,
+            *own,
+            *(file_path(name) for entry in ledger.entries for name in entry.record.detachable()),
+        ]
+    contents = {
+        path: data
+        for path in dict.fromkeys(paths)
+        if (data := source.read(path, limits.TABLE_BYTES)) is not None
+    }
+    if blind or not own:
+        names = [
+            name
+            for name in own
+            if name.rpartition(".")[0] == "report" and name.rpartition(".")[2] in writing.REPORT_SUFFIXES
+        ]
+        rendered = writing.render(outcome, verdict, map(Path, names or ["report.html"]), blind=blind)
+        contents |= {path.name: data for path, data in rendered.items()}
+    for number, path in enumerate(manuscripts, 1):  # under a name that `verify` looks for
+        if blind or path.parent != root or path.name not in own:
+            name = f"manuscript-{number}{''.join(path.suffixes[-2:] if path.suffix == '.gz' else path.suffixes[-1:])}"
+            contents[f"report.{name}"] = opening.read_file(path, path.name)
+    if pairs:
+        contents[f"authors-map{pairs.suffix}"] = opening.read_file(pairs, pairs.name)
+    guide = (files("ledger.study") / "templates/how-to-check.txt").read_text(encoding="utf-8")
+    contents["HOW-TO-CHECK.txt"] = guide.format(plan=verdict.plan, head=verdict.head).encode()
+    if blind:
+        _require_no_names(contents, ledger)
+    writing.protect(root, outcome.plan, [output])
+    bundles.write(output, contents)
+    return output
+
+
+def _require_no_names(contents: dict[str, bytes], ledger: Ledger) -> None:
+    authors = {name for entry in ledger.of(Registration) for name in ledger.authors(entry.record) or []}
+    for path, data in contents.items() if authors else ():
+        if (table := ledger.tables.get(path.rpartition("/")[2])) is not None and path.endswith(".parquet"):
+            data = table.select("^(id|label)$").write_csv().encode()
+        if name := bundles.name_in(data, authors):
+            code = {
+                file_path(file): name
+                for entry in ledger.entries
+                for name, file in getattr(entry.record, "code", {}).items()
+            }
+            remedy = (
+                "A record cannot change, so this study cannot be sent blind. Send a plain bundle to the editor alone."
+                if path.startswith(FOLDER)
+                else "Remove the name from that file, and from its document properties."
+            )
+            raise InputError(
+                f"No bundle was written: {f'the recorded copy of {code[path]}' if path in code else path} names {name}. {remedy}"
+            )

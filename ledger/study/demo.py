@@ -1,0 +1,86 @@
+"""`demo`: the example study through its whole life, and two reports of it that are refused."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from ledger.errors import InputError, LedgerError
+from ledger.procedures import adjust
+from ledger.report import plain, verdicts
+from ledger.store import git
+from ledger.study import Study, running
+
+_FILES = ("plan.yaml", "analysis.py", "simulate.py", "README.md")
+
+
+def _example() -> Path:
+    """Inside the package once installed; beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return next(
+        folder for parent in (package, package.parent) if (folder := parent / "example_study").is_dir()
+    )
+
+
+def demo(root: Path, say: Callable[[str], None]) -> None:
+    if root.exists() and (root.is_file() or any(root.iterdir())):
+        raise InputError(f"{root} is not empty, and was left as it is. Name a new folder: `ledger demo DIR`.")
+    root.mkdir(parents=True, exist_ok=True)
+    git.own(root, "init", "--quiet")  # its own repository, so that nothing is committed to one around it
+    for name in _FILES:
+        shutil.copyfile(_example() / name, root / name)
+    python = Path(sys.executable)
+    plan = root / "plan.yaml"
+    plan.write_text(
+        plan.read_text(encoding="utf-8").replace("command: python ", f"command: {python.name} "),
+        encoding="utf-8",
+    )
+    path = os.environ.get("PATH", "")
+    os.environ["PATH"] = f"{python.parent}{os.pathsep}{path}"
+    try:
+        _live(Study(root), python.name, say)
+    finally:
+        os.environ["PATH"] = path
+
+
+def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
+    def verify(expected: str, *reports: str) -> None:
+        verdict = study.verify(reports, receipts=receipt)
+        say(plain.text([verdicts.banner(verdict), *verdicts.findings(verdict.findings)]))
+        if verdict.verdict != expected:
+            raise LedgerError(f"The demo expected this to be {expected}. Please report that as a fault.")
+
+    say("1. Freeze the plan, before there are any data.\n$ ledger freeze")
+    receipt = study.freeze()
+    say(f"{receipt}\n\n2. Collect the data. Here they are simulated.\n$ python simulate.py")
+    running.execute(f"{python} simulate.py", study.path, None)
+    say("\n3. Run the frozen analysis.\n$ ledger run --n 4000")
+    for family in study.run(n=4000).status.families:
+        say(
+            f"{family.id}: {family.rejected} of {family.tests} rejected ({family.procedure} at {family.level})"
+        )
+    say(
+        "\n4. Write the report, and check it as an editor would.\n$ ledger report -o report.html -o report.csv\n$ ledger verify --receipt HASH"
+    )
+    study.report(["report.html", "report.csv"])
+    verify("verified")
+
+    honest = (
+        pl.read_csv(study.path / "report.csv").select("id", "family", "p", "decision").drop_nulls("family")
+    )
+    primary, secondary = (honest.filter(family=name) for name in ("primary", "secondary"))
+    say(
+        "\n5. A paper that shows only the smallest p-value of the twenty.\n$ ledger verify --report cherry-picked.csv"
+    )
+    pl.concat([primary, secondary.sort("p").head(1)]).write_csv(study.path / "cherry-picked.csv")
+    verify("refused", "cherry-picked.csv")
+    say("\n6. A paper that quietly raises q from 0.05 to 0.10.\n$ ledger verify --report q-changed.csv")
+    looser = ["rejected" if each else "not rejected" for each in adjust(secondary["p"], "bh", 0.10).rejected]
+    pl.concat([primary, secondary.with_columns(decision=pl.Series(looser))]).write_csv(
+        study.path / "q-changed.csv"
+    )
+    verify("refused", "q-changed.csv")
+    say(f"\nOpen {study.path / 'report.html'} to read the report. Start your own study with `ledger init`.")

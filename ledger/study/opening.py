@@ -1,0 +1,116 @@
+"""What every verb starts with: the draft, the ledger, and users' files."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from ledger import limits
+from ledger.audit import integrity
+from ledger.decide.standing import Standing
+from ledger.errors import InputError
+from ledger.model import draft
+from ledger.model.chain import Entry, Ledger
+from ledger.model.plan import Plan
+from ledger.model.records import Record
+from ledger.store.reading import FOLDER, Reading
+from ledger.store.sources import Bundle, Folder, Source
+from ledger.tables.text import utf8
+
+if TYPE_CHECKING:
+    from ledger.store.appending import Appender
+
+
+def source_of(path: Path) -> Source:
+    if not path.exists():
+        raise InputError(f"{path.name} does not exist. Give a study's folder, or a bundle.")
+    return Bundle(path) if path.is_file() else Folder(path)
+
+
+def not_frozen(source: Source, root: Path) -> InputError:
+    if draft.FILE in source.names(""):
+        return InputError(
+            f"{draft.FILE} is still a draft: nothing is registered yet. Run `ledger freeze` first."
+        )
+    return InputError(
+        f"There is no study in {root}: it has neither {draft.FILE} nor {FOLDER}/. "
+        "Change to the study's folder, or start one with `ledger init`."
+    )
+
+
+def shown(path: Path, root: Path) -> str:
+    """A file's name for messages and verdicts."""
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+
+
+def read_file(path: Path, name: str) -> bytes:
+    try:
+        limits.TABLE_BYTES.check(path.stat().st_size, name)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}. Check the path ({path}).") from error
+
+
+def draft_text(source: Source) -> bytes | None:
+    data = source.read(draft.FILE, limits.YAML_BYTES)
+    return None if data is None else utf8(data)
+
+
+def read_draft(root: Path) -> tuple[Plan, bytes]:
+    if (text := draft_text(source_of(root))) is None:
+        raise InputError(
+            f"There is no {draft.FILE} in {root}. Change to the study's folder, or start one with `ledger init`."
+        )
+    return draft.parse(text), text
+
+
+def whole(root: Path) -> Standing:
+    """The ledger, for a verb that cannot go on unless it is undamaged."""
+    reading = Reading(source := source_of(root))
+    ledger = reading.ledger(reading.records())
+    if not ledger.entries and not reading.damage:
+        raise not_frozen(source, root)
+    standing = Standing(ledger)
+    if damage := integrity.damage(standing, reading.damage):
+        raise InputError(f"The ledger is damaged, so nothing was done. {damage[0].message}")
+    return standing
+
+
+class Writer:
+    """The ledger under its lock."""
+
+    def __init__(self, appender: "Appender", standing: Standing) -> None:
+        self.appender, self.standing = appender, standing
+
+    def append(
+        self, kind: type[Record], stored: Mapping[str, bytes] | None = None, **fields: Any
+    ) -> Entry[Record]:
+        ledger = self.standing.ledger
+        plan = self.standing.in_force.hash if ledger.entries else None
+        return self.appender.append(
+            ledger, new_record(kind, parents=ledger.heads, plan=plan, **fields), stored or {}
+        )
+
+
+def new_record(kind: type[Record], **fields: Any) -> Record:
+    time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    try:
+        return kind(time=time, **fields)
+    except ValidationError as error:
+        detail = error.errors()[0]
+        if detail["type"] == "string_pattern_mismatch":
+            raise InputError(f"The {detail['loc'][0]} is blank. Say it in a sentence.") from error
+        raise InputError(str(draft.explain(error))) from error
+
+
+@contextmanager
+def writing(root: Path, *, first: bool = False) -> Iterator[Writer]:
+    from ledger.store import appending
+
+    if not root.is_dir() or not (first or (root / FOLDER).exists()):
+        raise not_frozen(source_of(root), root)
+    with appending.locked(root) as appender:
+        yield Writer(appender, Standing(Ledger([])) if first else whole(root))

@@ -1,0 +1,131 @@
+"""`check` and `simulate`: trying a draft before it is frozen. Neither writes anything."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Standing
+from ledger.errors import InputError
+from ledger.model import rules
+from ledger.model.chain import Entry, Ledger
+from ledger.model.plan import Fixed, GroupSequential, Plan
+from ledger.model.records import Result, Root
+from ledger.prose import count, some
+from ledger.report import plain, registration, results
+from ledger.report.document import Block, Heading, Paragraph
+from ledger.store import bundles
+from ledger.store.reading import FOLDER
+from ledger.store.sources import Folder
+from ledger.study import opening, recording, registering
+from ledger.study.registering import Draft
+
+if TYPE_CHECKING:
+    from ledger.decide.simulation import Simulation
+
+_SIMULATED_VALUES = 20_000_000  # by default, at most this many: a screen gets fewer replications
+
+
+@dataclass(frozen=True)
+class Preview:
+    plan: Plan
+    bound: float | None
+    blocks: list[Block]
+
+    def __str__(self) -> str:
+        return plain.text(self.blocks)
+
+
+def _frozen(root: Path) -> Standing | None:
+    return opening.whole(root) if any(name.endswith(".yaml") for name in Folder(root).names(FOLDER)) else None
+
+
+def check(root: Path, mock: Any) -> Preview:
+    standing = _frozen(root)
+    ready = registering.prepare(root, standing)
+    blocks: list[Block] = [
+        Heading(f"{ready.plan.title}: the plan can keep its promise."),
+        *registration.promises(ready.plan, ready.roster),
+    ]
+    blocks += map(Paragraph, _names_in_records(ready))
+    if mock is not None:
+        blocks += _try(root, ready, standing, mock)
+    if standing is None:
+        blocks.append(Paragraph("Next: register it with `ledger freeze`."))
+    elif changed := registering.draft_changes(root, standing):
+        blocks.append(
+            Paragraph(
+                f"It differs from the frozen plan in {' and '.join(changed)}. Next: `ledger amend --reason TEXT`."
+            )
+        )
+    else:
+        blocks.append(Paragraph(f"It is the frozen plan, {standing.in_force.hash}."))
+    return Preview(ready.plan, rules.bound(ready.plan, ready.roster.sizes).value, blocks)
+
+
+def _names_in_records(ready: Draft) -> Iterator[str]:
+    texts = {path: ready.attachments.files[file] for path, file in ready.fields["code"].items()}
+    texts["The plan's text"] = ready.fields["content"].model_dump_json().encode()
+    for place, data in texts.items() if ready.plan.authors else ():
+        if name := bundles.name_in(data, ready.plan.authors or []):
+            yield f"{place} names {name}. Once frozen, that cannot be left out of a blind bundle; if you will need one, remove it now."
+
+
+def _try(root: Path, ready: Draft, standing: Standing | None, mock: Any) -> Iterator[Block]:
+    found, _ = recording.read(mock, root, ready.plan, ready.roster)
+    rule, attachments = ready.plan.stopping, ready.attachments
+    plan = Entry("1", "1" * 64, opening.new_record(Root, parents=[], nonce="mock", **ready.fields))
+    look = len(rule.looks) if isinstance(rule, GroupSequential) else 1
+    result = opening.new_record(
+        Result, parents=[plan.hash], table=attachments.add_table(found.table, None), look=look
+    )
+    stored = Ledger([], standing.ledger.files, standing.ledger.tables) if standing else Ledger([])
+    outcome = Outcome.of(Standing(attachments.beside(stored, plan, Entry("2", "2" * 64, result))))
+    matched = np.count_nonzero(found.positions >= 0)
+    remarks = [
+        f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. Nothing was recorded.",
+        *found.remarks,
+    ]
+    for each in outcome.families:
+        if not each.family.missing and (absent := each.values["id"].filter(each.missing)).len():
+            remarks.append(
+                f"With no value for {some(absent.head(5), len(absent))}, real results would be result-missing."
+            )
+    yield Paragraph(" ".join(remarks))
+    yield from results.all_tables(outcome)
+
+
+def simulate(
+    root: Path,
+    effects: Mapping[str, float],
+    correlation: float,
+    replications: int | None,
+    seed: int,
+    sides: int | None,
+    cohen: bool,
+    compare: bool,
+    progress: Callable[[int, int], None] | None,
+) -> "Simulation":
+    from ledger.decide import simulation
+
+    ready = registering.prepare(root, _frozen(root), to_register=False)
+    plan, hypotheses = ready.plan, ready.roster
+    rule = plan.stopping
+    expected_z = simulation.effects_of(hypotheses, effects)
+    if cohen:
+        if not isinstance(rule, Fixed | GroupSequential):
+            raise InputError(
+                "Cohen's d needs a planned sample size, and this stopping rule has none. Give each effect as an expected z."
+            )
+        expected_z *= (rule.n if isinstance(rule, Fixed) else rule.looks[-1]) ** 0.5 / 2
+    if replications is None:
+        replications = min(10_000, max(_SIMULATED_VALUES // max(len(expected_z), 1), 20))
+    if sides is None:
+        sides = rule.sides if isinstance(rule, GroupSequential) else 2
+    return simulation.simulate(
+        plan, hypotheses, expected_z, correlation=correlation, sides=sides, replications=replications, seed=seed,
+        compare=compare, advance=lambda done: progress(done, replications) if progress else None,
+    )  # fmt: skip

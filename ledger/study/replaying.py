@@ -1,0 +1,146 @@
+"""`replay`: the one checking verb that runs the authors' code."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ledger.decide.standing import Standing
+from ledger.errors import InputError, LedgerError
+from ledger.model import draft, names, numbers
+from ledger.model.chain import Entry
+from ledger.model.records import Result, Run
+from ledger.prose import count, some
+from ledger.store import files
+from ledger.study import opening, recording, running
+
+
+@dataclass(frozen=True)
+class Replay:
+    run: str
+    reproduced: bool | None
+    """None if its data were not at hand."""
+    message: str
+
+
+def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> list[Replay]:
+    """Each run whose values still count, on the data files that match its hashes."""
+    standing = opening.whole(root)
+    if root.is_file() and data is None and standing.plan.analysis.data:
+        raise InputError("A bundle holds no data. Give the folder that has them, with --data DIR.")
+    home, found = (data or root).resolve(), []
+    for result in _counting(standing):
+        run = standing.ledger[result.record.run or ""]
+        if unmatched := [
+            name
+            for name, digest in run.record.data.items()
+            if not (home / name).exists() or files.digest(home / name) != digest
+        ]:
+            found.append(
+                Replay(
+                    run.hash,
+                    None,
+                    f"The {run} was not replayed: {some(unmatched)} is absent, or is not the file that it hashed.",
+                )
+            )
+        else:
+            found.append(_replay(root, home, standing, run, result, announce))
+    if not found:
+        raise InputError("No result came from `ledger run`, so there is nothing to replay.")
+    if all(each.reproduced is None for each in found):
+        raise InputError(
+            f"{found[-1].message} Ask the authors for the data, and put them in place or name their folder with --data DIR."
+        )
+    return found
+
+
+def _counting(standing: Standing) -> list[Entry[Result]]:
+    """The results of runs, less those whose every row a later run gave again."""
+    kept, later = [], dict[int | None, pl.Series]()
+    for entry in reversed(standing.results):
+        ids, look = standing.ledger.tables[entry.record.table.file]["id"], entry.record.look
+        seen = later.get(look, ids.clear())
+        if (
+            entry.record.run
+            and isinstance(standing.ledger[entry.record.run].record, Run)
+            and not ids.is_in(seen.implode()).all()
+        ):
+            kept.append(entry)
+            later[look] = pl.concat([seen, ids])
+    return kept[::-1]
+
+
+def _command(root: Path, recorded: str) -> str:
+    """A record holds no absolute path. The draft may still have it; else the PATH must find the program."""
+    try:
+        drafted = opening.read_draft(root)[0].analysis.command
+    except InputError:
+        drafted = None
+    return drafted if drafted and draft.without_paths(drafted) == recorded else recorded.replace(".../", "")
+
+
+def _replay(
+    root: Path,
+    home: Path,
+    standing: Standing,
+    run: Entry[Run],
+    result: Entry[Result],
+    announce: Callable[[str], None],
+) -> Replay:
+    record, command = run.record, _command(root, run.record.command)
+    announce(
+        f"About to run the authors' code from the {run}, with your permissions, in a scratch folder:\n  {command}\n"
+        f"  code: {some(record.code) or 'none was frozen'}; data: {some(record.data) or 'none'}; seed: {record.seed}"
+    )
+    paths = [*record.code, *record.data, record.results]
+    with tempfile.TemporaryDirectory(prefix="ledger-replay-") as scratch:
+        # Deep enough that a path such as ../data/x.csv still ends inside the scratch folder.
+        folder = Path(scratch, *["study"] * (1 + max(path.split("/").count("..") for path in paths)))
+        folder.mkdir(parents=True)
+        place = {path: Path(os.path.normpath(folder / path)) for path in paths}
+        for path in paths:
+            place[path].parent.mkdir(parents=True, exist_ok=True)
+        for path, file in record.code.items():
+            place[path].write_bytes(standing.ledger.files[file])
+            place[path].chmod(0o700)
+        for path in record.data:
+            shutil.copytree(home / path, place[path], dirs_exist_ok=True) if (
+                home / path
+            ).is_dir() else shutil.copyfile(home / path, place[path])
+        running.require_startable(command, folder)
+        if exit_code := running.execute(command, folder, record.seed):
+            return Replay(
+                run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}."
+            )
+        try:
+            again = recording.read(place[record.results], folder, standing.plan, standing.roster)[0].table
+        except LedgerError as error:
+            return Replay(run.hash, False, f"The {run} did not come back: {error}")
+    recorded = standing.ledger.tables[result.record.table.file]
+    if differences := _differences(recorded, again):
+        return Replay(run.hash, False, f"The {run} did not come back: {differences}.")
+    return Replay(run.hash, True, f"The {run} came back: {count(len(recorded), 'row')} as recorded.")
+
+
+def _differences(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
+    rows = names.locate(recorded["id"], again["id"])
+    if (rows < 0).any() or len(again) > len(recorded):
+        odd = pl.concat([recorded["id"], again["id"]])
+        return f"only one of the two tables has {some(odd.filter(odd.is_unique()).head(5))}"
+    again, found = again[rows], []
+    for column in dict.fromkeys([*recorded.columns, *again.columns]):
+        if column != "id" and not column.endswith(numbers.text_of("")):
+            wrong = np.flatnonzero(
+                ~numbers.same(*(numbers.comparable(table, column) for table in (recorded, again)))
+            )
+            values = [numbers.floats(table, column) for table in (recorded, again)]
+            found += [
+                f"{column} of {recorded['id'][row]} was {values[0][row]:.10g} and is now {values[1][row]:.10g}"
+                for row in wrong[:5].tolist()
+            ]
+    return some(found, separator="; ")

@@ -1,0 +1,106 @@
+"""The two small kinds of file that are not results: a family's ids, and a checker's wording-to-id pairs."""
+
+import csv
+import io
+
+import polars as pl
+
+from ledger import limits
+from ledger.errors import InputError
+from ledger.model import headers, names, yamltext
+from ledger.tables import cells, formats
+from ledger.tables.columns import tidy
+from ledger.tables.sheet import Sheet
+from ledger.tables.text import utf8
+
+_SEPARATORS = (",", ";", "\t")
+_ID_HEADERS = frozenset({"id", "hypothesis", "gene", "geneid", "variantid", "snp", "rsid"})
+_WANTED = frozenset([*headers.NAMES["id"].split(), *headers.NAMES["name"].split(), "weight"])
+
+
+def read_ids(data: bytes, name: str) -> pl.DataFrame:
+    """`id`, and `label` and `weight` where given: from one id a line, or from a table with a header."""
+    sheet = _one_a_line(data, name) or next(iter(formats.sheets_of(data, name, _WANTED)), None)
+    if sheet is None:
+        raise InputError(f"{name} lists no hypotheses. Write one id on each line.")
+    roles: dict[str | None, list[int]] = {}
+    for column in range(len(sheet.header)):
+        roles.setdefault(sheet.role(column), []).append(column)
+    found = roles.get("id") or roles.get("name") or ([0] if not sheet.title(0) else [])
+    if len(found) != 1:
+        raise InputError(f"{sheet.place} needs exactly one column of ids. Call it 'id'.")
+    columns = {"id": tidy(sheet.text(found[0]))}
+    if "label" in roles:
+        columns["label"] = tidy(sheet.text(roles["label"][0]))
+    if "weight" in roles:
+        weights = sheet.cells.to_series(roles["weight"][0])
+        parsed = cells.parse(weights, "weight", cells.decimal_mark([weights]))
+        blank = (parsed.values[0].is_null() & columns["id"].is_not_null()).arg_true()
+        if len(blank):
+            raise InputError(
+                f"{sheet.at(blank[0])}: {parsed.bad[1] if parsed.bad else 'the weight is blank. Give one.'}"
+            )
+        columns["weight"] = parsed.values[0]
+    frame = pl.DataFrame(columns)
+    frame = frame.drop_nulls("id") if frame["id"].null_count() else frame
+    if (repeat := names.first_repeat(frame["id"])) is not None:
+        row = int((columns["id"] == frame["id"][repeat]).arg_true()[1])
+        raise InputError(
+            f"{sheet.at(row)}: the id '{frame['id'][repeat]}' is repeated. List each hypothesis once."
+        )
+    return frame
+
+
+def _one_a_line(data: bytes, name: str) -> Sheet | None:
+    if name.lower().endswith((".xlsx", ".parquet", ".json")):
+        return None
+    try:
+        content = utf8(formats.unpacked(data, name)[0])
+    except (OSError, EOFError) as error:
+        raise InputError(f"{name} is damaged ({error}). Save it again.") from error
+    content = content if b"\n" in content else content.replace(b"\r", b"\n")
+    head = content[: 2**16].decode(errors="ignore").split("\n")[:20]
+    for line in head:
+        fields = [each for separator in _SEPARATORS if separator in line for each in line.split(separator)]
+        if any(headers.key(field) in _WANTED for field in fields) and all(
+            any(s in each for s in _SEPARATORS) for each in head[-3:] if each.strip()
+        ):
+            return None
+    if b"\0" in content or "\t" in "".join(line.strip() for line in head):
+        raise InputError(
+            f"{name} is neither one id a line nor a table with a header. Call the column of ids 'id'."
+        )
+    lines = tidy(pl.read_lines(content)["line"]) if content else pl.Series(dtype=pl.String)
+    limits.HYPOTHESES.check(len(lines), name)
+    if b'"' in content or b"#" in content:
+        lines = lines.str.replace(r'^"(.*)"$', "$1").str.replace(r"^#(\s.*)?$", "").replace("", None)
+    first = lines.head(20).is_not_null().arg_true()
+    if len(first) and headers.key(lines[first[0]]) in _ID_HEADERS:
+        lines = lines.scatter(first[0], None)
+    return Sheet(name, [("id",)], lines.to_frame(), unit="line")
+
+
+def read_pairs(data: bytes, name: str) -> dict[str, str]:
+    """`wording: id` lines of YAML or JSON, or a CSV of the two."""
+    text = utf8(data)
+    if name.lower().endswith((".csv", ".tsv")):
+        first = text.decode().partition("\n")[0]
+        separator = max(
+            _SEPARATORS, key=lambda each: len(next(csv.reader([first.strip()], delimiter=each), [])) == 2
+        )
+        rows = [
+            row for row in csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator) if any(row)
+        ]
+        pairs = [(row[0].strip(), row[1].strip()) for row in rows if len(row) == 2]
+        if pairs and headers.role(pairs[0][0]) == "id" != headers.role(pairs[0][1]):
+            pairs = [(wording, id_) for id_, wording in pairs]
+        content = (
+            dict(pairs[bool(pairs) and headers.role(pairs[0][1]) == "id" :])
+            if len(pairs) == len(rows)
+            else None
+        )
+    else:
+        content = yamltext.load(text, name)
+    if not isinstance(content, dict) or not all(isinstance(value, str) for value in content.values()):
+        raise InputError(f'{name} is not a map. Write one pair on each line, as "Wording in the report": id')
+    return content
