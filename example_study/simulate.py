@@ -24,9 +24,7 @@ def shopper(rng: random.Random, redesign: bool) -> dict[str, float]:
     bought = rng.random() < (0.245 if redesign else 0.20)
     row = {"redesign": int(redesign), "conversion": int(bought)}
     spent = round(bought * math.exp(3.6 + 0.4 * normal()), 2)
-    scores = {
-        name: round(normal() + redesign * EFFECTS.get(name, 0), 3) for name in [*METRICS, "delivery_rating"]
-    }
+    scores = {name: round(normal() + redesign * EFFECTS.get(name, 0), 3) for name in [*METRICS, "delivery_rating"]}
     return {**row, "revenue": spent, **scores}
 
 

@@ -109,9 +109,7 @@ def test_online(method, params, given, expected):
     dependence = {"lond-max1": "positive", "lond-dependent": "arbitrary"}.get(method, "independent")
     procedure = method if method == "alpha-spending" else method.split("-")[0]
     options = {name: params[name] for name in ("w0", "lambda", "tau") if name in params}
-    result = adjust(
-        given["p"], procedure, params["alpha"], dependence=dependence, gamma=gamma(params), **options
-    )
+    result = adjust(given["p"], procedure, params["alpha"], dependence=dependence, gamma=gamma(params), **options)
     agrees(result, expected, 0)
     assert_allclose(result.thresholds(), expected["thresholds"], rtol=1e-10)
 
@@ -135,8 +133,6 @@ def test_boundaries(method, params, given, expected):
     spending = Spending(method, params["sides"], params.get("gamma"))
     fractions = tuple(given["information_fractions"])
     levels = nominal_levels(spending, params["alpha"], fractions, False)
-    assert_allclose(
-        [spending.spent(params["alpha"], t) for t in fractions], expected["cumulative_alpha"], atol=1e-14
-    )
+    assert_allclose([spending.spent(params["alpha"], t) for t in fractions], expected["cumulative_alpha"], atol=1e-14)
     assert_allclose([z_of(level, params["sides"]) for level in levels], floats(expected["z"]), atol=1e-5)
     assert_allclose(levels, expected["nominal_levels"], rtol=1e-4)

@@ -25,7 +25,7 @@ def audit(ledger: Ledger, evidence: Evidence) -> Audit:
     damage = integrity.damage(standing, evidence.damage)
     findings = [
         *damage,
-        *integrity.removed_records(evidence.history),
+        *integrity.removed_records(evidence.history, evidence.damage),
         *witnesses.unknown_receipts(ledger, evidence.receipts),
         *witnesses.invalid(ledger, evidence.attestations),
     ]
@@ -64,11 +64,7 @@ def _verdict(
     severities = {finding.severity for finding in findings}
     named = [entry.record.plan or entry.hash for entry in ledger.entries[-1:]]
     return Verdict(
-        verdict="refused"
-        if "refuses" in severities
-        else "qualified"
-        if "qualifies" in severities
-        else "verified",
+        verdict="refused" if "refuses" in severities else "qualified" if "qualifies" in severities else "verified",
         plan=outcome.standing.in_force.hash if outcome else next(iter(named), None),
         head=ledger.entries[-1].hash if ledger.entries else None,
         bound=outcome.bound.value if outcome else None,

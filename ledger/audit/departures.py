@@ -33,9 +33,7 @@ def departure(
     **where: Any,
 ) -> Finding:
     """An explanation of `entry`, or of any of `also`, explains it."""
-    reasons = dict.fromkeys(
-        text for each in (entry, *also) for text in standing.explanations.get(each.hash, [])
-    )
+    reasons = dict.fromkeys(text for each in (entry, *also) for text in standing.explanations.get(each.hash, []))
     if reasons:
         advice = "The authors explain: " + " ".join(f'"{reason}"' for reason in reasons)
     else:
@@ -88,17 +86,13 @@ def replaced_results(outcome: Outcome) -> Iterator[Finding]:
         turned = changes.turned(before, after)
         effect = "It changes no decision."
         if len(turned):
-            effect = (
-                f"With it, {some(changes.turns(before, after, turned[:5]), len(turned), separator='; ')}."
-            )
+            effect = f"With it, {some(changes.turns(before, after, turned[:5]), len(turned), separator='; ')}."
         problem = (
             f"The {entry} differs from an earlier result in {', '.join(name.rpartition(':')[2] for name in each.columns)} "
             f"for {count(len(each.positions), 'test')} ({some(ids, len(each.positions))}). {effect}"
         )
         if entry.hash not in outcome.standing.explanations:
-            problem += (
-                " Rerunning until a result appears voids the guarantee, so for now the earlier values stand."
-            )
+            problem += " Rerunning until a result appears voids the guarantee, so for now the earlier values stand."
         finding = departure(outcome.standing, "result-replaced", entry, problem, ids=ids)
         harmless = finding.severity == "qualifies" and not len(turned)
         yield finding.model_copy(update={"severity": "note"}) if harmless else finding
@@ -112,9 +106,7 @@ def finished_runs(standing: Standing) -> list[Entry[Run]]:
 
 
 def _frozen_for(standing: Standing, entry: Entry[Any]) -> Registration:
-    plan = (
-        standing.ledger[entry.record.plan].record if entry.record.plan in standing.ledger.position else None
-    )
+    plan = standing.ledger[entry.record.plan].record if entry.record.plan in standing.ledger.position else None
     return plan if isinstance(plan, Registration) else standing.in_force.record
 
 
@@ -137,9 +129,7 @@ def changed_analyses(standing: Standing) -> Iterator[Finding]:
     for result in standing.results:
         command = _frozen_for(standing, result).content.analysis.command
         if command and not result.record.run and result.record.table.file not in from_runs:
-            problem = (
-                f"The {result} was recorded from a file, where the plan says that `{command}` produces it."
-            )
+            problem = f"The {result} was recorded from a file, where the plan says that `{command}` produces it."
             yield departure(standing, "analysis-changed", result, problem)
 
 
@@ -185,18 +175,14 @@ def late_amendments(standing: Standing) -> Iterator[Finding]:
             )
             yield departure(standing, "amendment-late", each.entry, problem)
     for hash_, ids in standing.enrolled.void.items():
-        problem = (
-            f"The {standing.ledger[hash_]} enrolls {some(ids)} after a result for it. It stays exploratory."
-        )
+        problem = f"The {standing.ledger[hash_]} enrolls {some(ids)} after a result for it. It stays exploratory."
         yield departure(standing, "amendment-late", standing.ledger[hash_], problem, ids=ids[:MOST_IDS])
 
 
 def forks(standing: Standing) -> Iterator[Finding]:
     ledger = standing.ledger
     valid = [each.entry for each in standing.amendments if not each.void]
-    latest = [
-        entry for entry in valid if entry is valid[-1] or not ledger.descends(valid[-1].hash, entry.hash)
-    ]
+    latest = [entry for entry in valid if entry is valid[-1] or not ledger.descends(valid[-1].hash, entry.hash)]
     for first, second in combinations(latest[-20:], 2):
         if not ledger.descends(second.hash, first.hash) and (
             changed := plan_changes(ledger, first.record, second.record)
@@ -205,9 +191,7 @@ def forks(standing: Standing) -> Iterator[Finding]:
                 f"The {first} and the {second} were made in separate clones and disagree on {' and '.join(changed)}. "
                 "The later by the clock stands."
             )
-            yield departure(
-                standing, "fork", second, problem, mend="Amend once more to settle the plan", also=[first]
-            )
+            yield departure(standing, "fork", second, problem, mend="Amend once more to settle the plan", also=[first])
     previous: dict[str, Entry[Enrolment]] = {}
     for entry in ledger.of(Enrolment):
         earlier, previous[entry.record.family] = previous.get(entry.record.family, entry), entry
@@ -249,16 +233,12 @@ def deviations(standing: Standing, departed: list[Finding]) -> Iterator[Finding]
 def data_seen(standing: Standing) -> Iterator[Finding]:
     def seen(entry: Entry[Any], problem: str) -> Finding:
         message = f"{problem} Read the results as exploratory unless the authors can show that the data did not shape the plan."
-        return Finding(
-            code="data-seen", severity="qualifies", record=entry.hash, message=message, problem=problem
-        )
+        return Finding(code="data-seen", severity="qualifies", record=entry.hash, message=message, problem=problem)
 
     ledger = standing.ledger
     plans = ledger.of(Registration)
     if analysed := [entry for entry in plans if entry.record.content.prior_data == "analysed"]:
-        yield seen(
-            analysed[0], "The data had been analysed before the plan was frozen (prior_data: analysed)."
-        )
+        yield seen(analysed[0], "The data had been analysed before the plan was frozen (prior_data: analysed).")
     for each in standing.amendments:
         if each.changes_promise and not each.void and each.entry.record.data_present:
             yield seen(
@@ -266,16 +246,11 @@ def data_seen(standing: Standing) -> Iterator[Finding]:
                 f"The {each.entry} changed {' and '.join(each.changes)} while the data files existed.",
             )
     earlier = {
-        digest
-        for entry in plans
-        if entry.record.content.follows
-        for digest in entry.record.content.follows.data
+        digest for entry in plans if entry.record.content.follows for digest in entry.record.content.follows.data
     }
     for entry in [*finished_runs(standing), *standing.results] if earlier else []:
         if again := [
-            name
-            for name, digest in entry.record.digests().items()
-            if digest.sha256 in earlier and digest.size
+            name for name, digest in entry.record.digests().items() if digest.sha256 in earlier and digest.size
         ]:
             yield seen(
                 entry,

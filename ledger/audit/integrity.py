@@ -12,9 +12,7 @@ from ledger.model.rules import PlanError
 from ledger.model.verdict import Finding
 from ledger.prose import some
 
-_RESTORE = (
-    "Restore it from git history or from another copy of the study; records are never edited or removed."
-)
+_RESTORE = "Restore it from git history or from another copy of the study; records are never edited or removed."
 
 
 def damage(standing: Standing, found: list[Damage]) -> list[Finding]:
@@ -30,9 +28,7 @@ def damage(standing: Standing, found: list[Damage]) -> list[Finding]:
 def _damaged_files(damage: list[Damage]) -> Iterator[Finding]:
     for each in damage:
         remedy = "It guarantees nothing." if each.code == "plan-invalid" else _RESTORE
-        yield Finding(
-            code=each.code, record=each.record, message=f"records/{each.name} {each.problem}. {remedy}"
-        )
+        yield Finding(code=each.code, record=each.record, message=f"records/{each.name} {each.problem}. {remedy}")
 
 
 def _missing_parents(ledger: Ledger, damage: list[Damage]) -> Iterator[Finding]:
@@ -43,14 +39,13 @@ def _missing_parents(ledger: Ledger, damage: list[Damage]) -> Iterator[Finding]:
         for absent in dict.fromkeys(each for each in needed if each and each not in ledger.position):
             if absent[:8] not in named and (absent in record.parents or absent != record.plan):
                 named.add(absent[:8])
-                message = (
-                    f"The {entry} follows a record with hash {absent}, which is not in records/. {_RESTORE}"
-                )
+                message = f"The {entry} follows a record with hash {absent}, which is not in records/. {_RESTORE}"
                 yield Finding(code="record-missing", record=absent, message=message)
 
 
-def removed_records(history: History) -> Iterator[Finding]:
-    for path, hash_ in history.gone:
+def removed_records(history: History, found: list[Damage]) -> Iterator[Finding]:
+    altered = {each.name for each in found}
+    for path, hash_ in (pair for pair in history.gone if pair[0].rpartition("/")[2] not in altered):
         message = (
             f"Git history holds {path} ({hash_}), which is no longer in this ledger. A plan or result that "
             f"has been removed may hide an analysis. `git log --full-history -- {path}` finds it. {_RESTORE}"
@@ -82,9 +77,7 @@ def _invalid_hypotheses(standing: Standing) -> Iterator[Finding]:
 
 
 def _invalid(entry: Entry[Registration], error: PlanError) -> Finding:
-    message = (
-        f"The {entry} is one that `ledger freeze` would not have taken, so it guarantees nothing: {error}"
-    )
+    message = f"The {entry} is one that `ledger freeze` would not have taken, so it guarantees nothing: {error}"
     return Finding(code="plan-invalid", record=entry.hash, message=message)
 
 
@@ -126,17 +119,12 @@ def other_plans(standing: Standing) -> Iterator[Finding]:
     plans = {entry.hash for entry in ledger.of(Registration)}
     valid = [each.entry for each in standing.amendments if not each.void]
     successors = {
-        plan: [each for each in valid if each.hash != plan and ledger.descends(each.hash, plan)]
-        for plan in plans
+        plan: [each for each in valid if each.hash != plan and ledger.descends(each.hash, plan)] for plan in plans
     }
     for entry in ledger.entries[1:]:
         plan = entry.record.plan or ""
         if plan in plans and ledger.descends(entry.hash, plan):
-            newer = [
-                each
-                for each in successors[plan]
-                if each is not entry and ledger.descends(entry.hash, each.hash)
-            ]
+            newer = [each for each in successors[plan] if each is not entry and ledger.descends(entry.hash, each.hash)]
             if not newer:
                 continue
         yield Finding(

@@ -95,9 +95,9 @@ def says_something(table: ReportedTable) -> pl.Expr:
         if name in table.frame
         for each in (name, numbers.text_of(name))
     ]
-    return pl.any_horizontal(
-        *shown, column(table.frame, "claim") < NOT_TESTED, flag(table.frame, "starred")
-    ).fill_null(False)
+    return pl.any_horizontal(*shown, column(table.frame, "claim") < NOT_TESTED, flag(table.frame, "starred")).fill_null(
+        False
+    )
 
 
 def column(frame: pl.DataFrame, name: str, dtype: type[pl.DataType] = pl.Float64) -> pl.Expr:
@@ -193,9 +193,7 @@ def _at_stated_looks(rows: pl.DataFrame, true: pl.DataFrame, truth: Truth) -> pl
         stated[later] = outcome.looks[-1].number
     aside = (stated != deciding) & (positions < truth.registered) & ~np.isnan(deciding)
     true = true.with_columns(aside=aside, early=aside & ((stated < deciding) | (not outcome.looks)))
-    names_ = [name for each in numbers.EVIDENCE for name in (each, numbers.text_of(each))] + list(
-        numbers.DETAILS
-    )
+    names_ = [name for each in numbers.EVIDENCE for name in (each, numbers.text_of(each))] + list(numbers.DETAILS)
     for look in np.unique(stated[aside]).tolist():
         here = pl.Series(aside & (stated == look))
         then = outcome.frame(int(look) if look in outcome.values.looks else None)[

@@ -24,11 +24,7 @@ def disagree(
     )
     same = ((_SHOWN - _TRUE).abs() <= _SLACK * _TRUE.abs()) & _TRUE.is_finite() | (_SHOWN == _TRUE)
     is_shown = _SHOWN.is_not_null() | _TEXT.is_not_null()
-    suspects = (
-        frame.with_row_index()
-        .filter(is_shown & (~same.fill_null(False) | _TRUE_TEXT.is_not_null()))
-        .collect()
-    )
+    suspects = frame.with_row_index().filter(is_shown & (~same.fill_null(False) | _TRUE_TEXT.is_not_null())).collect()
     if suspects.is_empty():
         return suspects["index"]
     suspects = suspects.with_columns(text=pl.coalesce(_TEXT, _SHOWN.cast(pl.String)))
@@ -66,17 +62,9 @@ def _fits(true: pl.Expr, half: pl.Expr) -> pl.Expr:
         pl.when(_TEXT == "ns")
         .then(True)
         .when(_TEXT.str.starts_with("<"))
-        .then(
-            pl.when(beyond_floats)
-            .then(ratio <= 1 + _SLACK)
-            .otherwise(pl.coalesce(high, true) <= _SHOWN + slack)
-        )
+        .then(pl.when(beyond_floats).then(ratio <= 1 + _SLACK).otherwise(pl.coalesce(high, true) <= _SHOWN + slack))
         .when(_TEXT.str.starts_with(">"))
-        .then(
-            pl.when(beyond_floats)
-            .then(ratio >= 1 - _SLACK)
-            .otherwise(pl.coalesce(low, true) >= _SHOWN - slack)
-        )
+        .then(pl.when(beyond_floats).then(ratio >= 1 - _SLACK).otherwise(pl.coalesce(low, true) >= _SHOWN - slack))
         .when(beyond_floats)
         .then((ratio - 1).abs() <= numbers.half_unit(digits) / numbers.magnitude(digits) + 1e-6)
         .otherwise((true == _SHOWN) | ((_SHOWN - true).abs() <= half.clip(0, 1 / numbers.TINY) + slack))

@@ -57,9 +57,7 @@ def _amendments(standing: Standing) -> Iterator[Finding]:
         if not each.qualifies and not each.void:
             when = "after the analysis had begun" if each.late else "before any analysis"
             changed = " and ".join(each.changes) or "nothing"
-            yield note(
-                f'The {each.entry} changed {changed}, {when}: "{each.entry.record.reason}"', each.entry.hash
-            )
+            yield note(f'The {each.entry} changed {changed}, {when}: "{each.entry.record.reason}"', each.entry.hash)
 
 
 def _runs_without_results(standing: Standing) -> Iterator[Finding]:

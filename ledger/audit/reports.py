@@ -39,8 +39,8 @@ def check(outcome: Outcome, reports: list[Report], pairs: dict[str, str]) -> Che
     truth = Truth(outcome, pairs)
     tables = [[matching.match(table, truth) for table in report.tables] for report in reports]
     covered = np.zeros(truth.registered, bool)
-    for matched in (each for found in tables for each in found if each and each.registered):
-        covered[_covered(matched, truth)] = True
+    for results in (each for found in tables for each in found if each and each.registered):
+        covered[_covered(results, truth)] = True
     for report, found in zip(reports, tables, strict=True):
         if report.given and truth.registered and not any(each and each.registered for each in found):
             raise InputError(_no_tests(report, truth))
@@ -72,23 +72,16 @@ def _table(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Finding]:
     stated = list(statements.in_rows(matched, outcome))
     yield from stated
     yield from (
-        story
-        for story in _stories(matched, faults, outcome)
-        if story.code not in {each.code for each in stated}
+        story for story in _stories(matched, faults, outcome) if story.code not in {each.code for each in stated}
     )
     for fault in faults:
         for (index,), faulty in fault.rows.group_by("true_family", maintain_order=True):
             yield _finding(fault, faulty, matched, outcome, index)
 
 
-def _finding(
-    fault: Fault, faulty: pl.DataFrame, matched: Matched, outcome: Outcome, index: int | None
-) -> Finding:
+def _finding(fault: Fault, faulty: pl.DataFrame, matched: Matched, outcome: Outcome, index: int | None) -> Finding:
     table = matched.table
-    examples = (
-        f"{row['wording']} ({table.at(row['row'])}) {fault.describe(row)}"
-        for row in faulty.head(3).to_dicts()
-    )
+    examples = (f"{row['wording']} ({table.at(row['row'])}) {fault.describe(row)}" for row in faulty.head(3).to_dicts())
     message = f"{table.place}: {some(examples, len(faulty), separator='; ')}."
     family = None if index is None else outcome.families[index]
     if family and fault.column == "decision":
@@ -119,8 +112,7 @@ def _stories(matched: Matched, faults: list[Fault], outcome: Outcome) -> Iterato
     for index in sorted(adjusted | decided):
         each = outcome.families[index]
         own = matched.rows.filter(
-            pl.col("position").is_between(each.span.start, each.span.stop, "left")
-            & ~flag(matched.rows, "true_aside")
+            pl.col("position").is_between(each.span.start, each.span.stop, "left") & ~flag(matched.rows, "true_aside")
         )
         if each.started and each.is_open and len(own):
             told = stories.Stories(matched.table.place, each, own)
@@ -161,9 +153,9 @@ def _unregistered(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Fi
     others = np.flatnonzero((positions < 0) | (positions >= truth.registered))
     if not matched.registered or not len(others):
         return
-    is_branch = (
-        truth.frame["decision"].gather(np.maximum(positions[others], 0)) != EXPLORATORY
-    ).to_numpy() & (positions[others] >= 0)
+    is_branch = (truth.frame["decision"].gather(np.maximum(positions[others], 0)) != EXPLORATORY).to_numpy() & (
+        positions[others] >= 0
+    )
     others = others[~is_branch]
     frame = table.frame[others].with_columns(
         row=others,
@@ -180,9 +172,7 @@ def _unregistered(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Fi
     frame = frame.filter(matching.says_something(table))
 
     def listing(found: pl.DataFrame) -> str:
-        return some(
-            (f"'{row['wording']}' ({table.at(row['row'])})" for row in found.head(5).to_dicts()), len(found)
-        )
+        return some((f"'{row['wording']}' ({table.at(row['row'])})" for row in found.head(5).to_dicts()), len(found))
 
     if len(unmarked := frame.filter(~marked)):
         yield Finding(
@@ -201,25 +191,18 @@ def _unregistered(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Fi
 
 
 def _map_advice(wordings: pl.Series, truth: Truth, covered: Bools) -> str:
-    absent = np.flatnonzero(~covered)
-    near = ((wording, truth.near_match(wording, absent)) for wording in wordings.drop_nulls().head(20))
-    lines = [
-        f"{json.dumps(wording, ensure_ascii=False)}: {json.dumps(id_, ensure_ascii=False)}"
-        for wording, id_ in near
-        if id_
-    ]
-    return (
-        "\nIf only the wording differs, put this in a file and give it with --map:\n" + "\n".join(lines)
-        if lines
-        else ""
-    )
+    absent, lines = np.flatnonzero(~covered), dict[str, str]()
+    for wording in wordings.drop_nulls().head(20):
+        if id_ := truth.near_match(wording, absent):
+            lines.setdefault(id_, ": ".join(json.dumps(each, ensure_ascii=False) for each in (wording, id_)))
+    advice = "\nIf only the wording differs, put this in a file and give it with --map:"
+    return "\n".join([advice, *lines.values()]) if lines else ""
 
 
 def _conflicts(matched: Matched) -> Iterator[Finding]:
     if matched.conflicts:
         pairs = (
-            f"'{matched.wordings[row]}' beside '{other}' ({matched.table.at(row)})"
-            for row, other in matched.conflicts
+            f"'{matched.wordings[row]}' beside '{other}' ({matched.table.at(row)})" for row, other in matched.conflicts
         )
         yield Finding(
             code="value-mismatch",
@@ -273,16 +256,16 @@ def _not_compared(matched: Matched) -> Iterator[str]:
 
 def _strangers(report: Report, tables: list[ReportedTable]) -> str:
     def name(table: ReportedTable) -> str:
-        return f"{table.caption[:60] or table.place.removeprefix(report.name + ', ')} ({count(table.p_values, 'p-value')})"
+        return (
+            f"{table.caption[:60] or table.place.removeprefix(report.name + ', ')} ({count(table.p_values, 'p-value')})"
+        )
 
     ordered = sorted(tables, key=lambda table: -table.p_values)
     return f"{report.name}: {count(len(tables), 'table')} with no registered test: {some(map(name, ordered), most=12, separator='; ')}."
 
 
 def _no_tests(report: Report, truth: Truth) -> str:
-    wordings = [
-        table.wordings[0] for table in report.tables if table.wordings and matching.has_evidence(table)
-    ]
+    wordings = [table.wordings[0] for table in report.tables if table.wordings and matching.has_evidence(table)]
     found = f" Its rows are called {some(wordings[0].drop_nulls().head(3))}." if wordings else ""
     advice = (
         _map_advice(pl.concat(each.alias("") for each in wordings), truth, np.zeros(truth.registered, bool))

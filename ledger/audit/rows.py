@@ -42,13 +42,9 @@ def wrong_values(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
             continue
         value, text, checked = true
         some = rows if checked is None else rows.filter(checked)
-        wrong = printed.disagree(
-            some, name, value, text, percent="%" in matched.table.headers[name].replace("95%", "")
-        )
+        wrong = printed.disagree(some, name, value, text, percent="%" in matched.table.headers[name].replace("95%", ""))
         if len(wrong):
-            yield Fault(
-                "value-mismatch", name, some[wrong].with_columns(expected=value), _describe_value(name)
-            )
+            yield Fault("value-mismatch", name, some[wrong].with_columns(expected=value), _describe_value(name))
 
 
 def _true_value(
@@ -67,9 +63,7 @@ def _true_value(
     if not readers:
         return None
     checked = (
-        None
-        if len(readers) == len(outcome.families)
-        else pl.col("true_family").is_in(readers) | value.is_not_null()
+        None if len(readers) == len(outcome.families) else pl.col("true_family").is_in(readers) | value.is_not_null()
     )
     value = value.fill_null(_BLANKS[kind])
     if scale is None:
@@ -85,9 +79,7 @@ def _describe_value(name: str) -> Callable[[Row], str]:
     def describe(row: Row) -> str:
         if name == "adjusted":
             true = "recomputed" + (
-                f" it is {row['expected']:.6g}"
-                if row["expected"] is not None
-                else ", it has none: it was not tested"
+                f" it is {row['expected']:.6g}" if row["expected"] is not None else ", it has none: it was not tested"
             )
         elif name in _LOGS:
             true = f"the ledger has {row['expected']:.6g}"
@@ -101,24 +93,14 @@ def _describe_value(name: str) -> Callable[[Row], str]:
 def claims_rejection(rows: pl.DataFrame) -> pl.Expr:
     """True or false where a row says so, by a word or by stars; null where it does not."""
     claim = column(rows, "claim", pl.Int8)
-    silent = (
-        pl.lit(False) if "starred" in rows else pl.lit(None, pl.Boolean)
-    )  # beside starred rows, no star says no
-    return (
-        pl.when(flag(rows, "starred"))
-        .then(True)
-        .when(claim.is_not_null())
-        .then(claim == REJECTED)
-        .otherwise(silent)
-    )
+    silent = pl.lit(False) if "starred" in rows else pl.lit(None, pl.Boolean)  # beside starred rows, no star says no
+    return pl.when(flag(rows, "starred")).then(True).when(claim.is_not_null()).then(claim == REJECTED).otherwise(silent)
 
 
 def wrong_decisions(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     rows = matched.rows
     claim, early = column(rows, "claim", pl.Int8), flag(rows, "true_early")
-    says_ns = pl.any_horizontal(
-        column(rows, numbers.text_of(name), pl.String) == "ns" for name in ("p", "adjusted")
-    )
+    says_ns = pl.any_horizontal(column(rows, numbers.text_of(name), pl.String) == "ns" for name in ("p", "adjusted"))
     rejected = (_DECISION == REJECTED) & ~early
     has_value = pl.any_horizontal(column(rows, f"true_{name}").is_not_null() for name in numbers.EVIDENCE)
     wrong = pl.any_horizontal(
@@ -128,17 +110,11 @@ def wrong_decisions(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     )
 
     def describe(row: Row) -> str:
-        said = (
-            "is starred"
-            if row.get("starred") and row["true_decision"] != REJECTED
-            else "is marked not significant"
-        )
+        said = "is starred" if row.get("starred") and row["true_decision"] != REJECTED else "is marked not significant"
         if row.get("claim") is not None and not (
             row.get("starred") and row["claim"] != REJECTED and row["true_decision"] != REJECTED
         ):
-            said = (
-                "has a dash" if CLAIMS[row["claim"]] == "dash" else f"is reported as {CLAIMS[row['claim']]}"
-            )
+            said = "has a dash" if CLAIMS[row["claim"]] == "dash" else f"is reported as {CLAIMS[row['claim']]}"
         return f"{said}, but {truth_of(row, outcome)}"
 
     if len(faulty := rows.filter(wrong)):
@@ -172,11 +148,7 @@ def missing_corrections(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
         if "true_aside" in rows
         else pl.lit(False)
     )
-    stated = (
-        claims_rejection(rows).eq_missing(rejected)
-        | column(rows, "claim").is_not_null()
-        | flag(rows, "starred")
-    )
+    stated = claims_rejection(rows).eq_missing(rejected) | column(rows, "claim").is_not_null() | flag(rows, "starred")
     registered = rows.filter(pl.col("position") < len(outcome.roster.ids))
     faulty = registered.filter((suggests != rejected) & ~stated & ~hedged & ~decided_nearby)
 

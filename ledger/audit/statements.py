@@ -50,11 +50,7 @@ def in_rows(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
                 yield from _compare(place, family, name, row)
     header = matched.table.headers.get("adjusted", "")
     shown = [outcome.families[index] for index in rows["true_family"].unique().drop_nulls()]
-    if (
-        (named := headers.procedure_in(header))
-        and shown
-        and all(each.family.method is not named for each in shown)
-    ):
+    if (named := headers.procedure_in(header)) and shown and all(each.family.method is not named for each in shown):
         yield from _compare(place, shown[0], "procedure", {"procedure": named.name})
 
 
@@ -127,9 +123,7 @@ def _compare(place: str, each: FamilyOutcome, name: str, row: dict[str, Any]) ->
     if name == "level":
         text = row.get("level_text") or str(stated)
         half = pl.select(numbers.half_unit(pl.lit(text))).item()
-        agrees = abs(stated - family.level) <= min(half, 0.05 * family.level) * (
-            1 + 1e-9
-        )  # 0.1 is no rounding of 0.05
+        agrees = abs(stated - family.level) <= min(half, 0.05 * family.level) * (1 + 1e-9)  # 0.1 is no rounding of 0.05
         stated = text
     elif name == "procedure":
         agrees = registry.called(stated) is family.method or stated.strip().lower() == family.criterion

@@ -36,9 +36,7 @@ def violations(outcome: Outcome) -> Iterator[Finding]:
 
 
 def _fixed(rule: Fixed, results: list[Entry[Result]], collected: int | None) -> Iterator[Violation]:
-    planned = f"The plan stops at n = {rule.n:,}" + (
-        f" (overshoot to {rule.most:,} allowed)" if rule.tolerance else ""
-    )
+    planned = f"The plan stops at n = {rule.n:,}" + (f" (overshoot to {rule.most:,} allowed)" if rule.tolerance else "")
     again = "Record the same file again with `--n` and the number collected"
     stated: dict[int, list[Entry[Result]]] = {}
     for entry in results:
@@ -66,8 +64,7 @@ def _dated(rule: Dated, results: list[Entry[Result]], outcome: Outcome) -> Itera
         if entry.record.through not in (None, rule.until):
             yield f"{planned}, but the {entry} has data through {entry.record.through}.", [entry], ""
         elif (
-            datetime.fromisoformat(began[:19])
-            < datetime.fromisoformat(max(rule.until, "0001-01-02")) - _EARLIEST_ZONE
+            datetime.fromisoformat(began[:19]) < datetime.fromisoformat(max(rule.until, "0001-01-02")) - _EARLIEST_ZONE
         ):
             yield f"{planned}, but the {entry} was made on {began[:10]}, before that day.", [entry], ""
 
@@ -132,6 +129,4 @@ def unfinished(outcome: Outcome) -> bool:
     rule = outcome.plan.stopping
     if not isinstance(rule, GroupSequential) or not outcome.looks or rule.futility:
         return False
-    return outcome.looks[-1].number < len(rule.looks) and not any(
-        each.rejected.any() for each in outcome.families
-    )
+    return outcome.looks[-1].number < len(rule.looks) and not any(each.rejected.any() for each in outcome.families)

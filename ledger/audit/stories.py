@@ -18,6 +18,7 @@ from ledger.procedures.core import Floats, Ints, at_most
 from ledger.prose import count
 
 _USUAL = ("none", "bh", "holm", "bonferroni", "by", "hochberg", "hommel", "sidak", "holm-sidak")
+_OR = "or, since decisions alone cannot tell the two apart, "
 DROPPING = "Dropping some discoveries is not cautious: it can raise the false discovery rate among the rest."
 
 
@@ -81,7 +82,7 @@ class Stories:
 
     def _tell(self, what: str, fitting: list[tuple[Procedure, Ints | None]], kept: str) -> Iterator[Finding]:
         procedure, subset = fitting[0]
-        story = f"these {what} are " + " or ".join(
+        story = f"{what} are " + " or ".join(
             "uncorrected" if each.name == "none" else each.short for each, _ in fitting[:3]
         )
         if subset is not None:
@@ -94,20 +95,16 @@ class Stories:
         given = self.rows["adjusted"].is_not_null().to_numpy()
         subset = np.unique(self.members[given])
         kept = (
-            "tests shown"
-            if given.all()
-            else "rows that have an adjusted value (as when DESeq2 filters by mean count)"
+            "tests shown" if given.all() else "rows that have an adjusted value (as when DESeq2 filters by mean count)"
         )
 
         def fits(procedure: Procedure, subset: Ints | None) -> bool:
             true = pl.Series(self._adjusted(procedure, subset), nan_to_null=True)
-            return printed.disagree(
-                self.rows.with_columns(other=true), "adjusted", pl.col("other")
-            ).is_empty()
+            return printed.disagree(self.rows.with_columns(other=true), "adjusted", pl.col("other")).is_empty()
 
         for kind in self._candidates(subset):
             if fitting := [candidate for candidate in kind if fits(*candidate)]:
-                yield from self._tell("adjusted values", fitting, kept)
+                yield from self._tell("these adjusted values", fitting, kept)
                 return
 
     def of_decisions(self) -> Iterator[Finding]:
@@ -121,20 +118,16 @@ class Stories:
         def fits(adjusted: Floats, level: float) -> bool:
             return bool((at_most(adjusted, level) == claimed)[stated].all())
 
-        adjusted = self.each.adjusted[self.members]
+        adjusted, lead = self.each.adjusted[self.members], ""
         needed = float(adjusted[claimed].max())
-        if (
-            0 < needed < 1
-            and not fits(adjusted, level)
-            and fits(self._adjusted(family.method, None, needed), needed)
-        ):
+        if 0 < needed < 1 and not fits(adjusted, level) and fits(self._adjusted(family.method, None, needed), needed):
             under = np.fmin.reduce(adjusted[stated & ~claimed], initial=1.0)
             band = f"{needed:.3g} or more" if needed > level else f"less than {under:.3g}"
-            yield self._finding(
-                "level-changed", f"these decisions are {family.method.short} at a level of {band}"
-            )
+            yield self._finding("level-changed", f"these decisions are {family.method.short} at a level of {band}")
+            lead = _OR
         if "adjusted" in self.rows and self.rows["adjusted"].count():
             return  # the adjusted values are right, so the procedure and the family are too
         for kind in list(self._candidates(np.unique(self.members)))[:2]:
             if fitting := [candidate for candidate in kind if fits(self._adjusted(*candidate), level)]:
-                yield from self._tell("decisions", fitting, "tests shown")
+                yield from self._tell(f"{lead}these decisions", fitting, "tests shown")
+                lead = _OR

@@ -34,8 +34,7 @@ def summary(ledger: Ledger, receipts: list[str], attestations: list[Attestation]
     def witness(over: str, **fields: Any) -> Witness:
         covered = [ledger.descends(over, entry.hash) for entry in ledger.entries]
         covers, after = (
-            [h for h, has in zip(ledger.position, covered, strict=True) if has == side]
-            for side in (True, False)
+            [h for h, has in zip(ledger.position, covered, strict=True) if has == side] for side in (True, False)
         )
         return Witness.model_construct(record=over, covers=covers, after=after, **fields)
 
@@ -43,9 +42,7 @@ def summary(ledger: Ledger, receipts: list[str], attestations: list[Attestation]
     for each in attestations:
         record = ledger[each.record].record
         if each.status != "invalid" and record.parents[0] in ledger.position:
-            found.append(
-                witness(record.parents[0], kind=record.kind, status=each.status, by=each.by, time=each.time)
-            )
+            found.append(witness(record.parents[0], kind=record.kind, status=each.status, by=each.by, time=each.time))
     return found
 
 

@@ -24,9 +24,7 @@ class _Staged(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for stage, names in STAGES.items():
             with formatter.section(stage):
-                formatter.write_dl(
-                    [(name.ljust(8), self.commands[name].get_short_help_str(90)) for name in names]
-                )
+                formatter.write_dl([(name.ljust(8), self.commands[name].get_short_help_str(90)) for name in names])
 
 
 # Plain help: rich's would double the time that `--help` takes.

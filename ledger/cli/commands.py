@@ -15,9 +15,7 @@ __all__ = ["app"]
 
 def _absolute(given: Any) -> Any:
     """Paths on the command line start at the current folder; those given to a Study start at its own."""
-    return (
-        [path.absolute() for path in given] if isinstance(given, list | tuple) else given and given.absolute()
-    )
+    return [path.absolute() for path in given] if isinstance(given, list | tuple) else given and given.absolute()
 
 
 def _file(*names: str, help: str, metavar: str = "FILE") -> Any:
@@ -29,9 +27,7 @@ Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the
 Size = Annotated[int | None, typer.Option("--n", metavar="N", help="The number collected.")]
 Look = Annotated[int | None, typer.Option(metavar="K", help="Which look this is.")]
 Through = Annotated[str | None, typer.Option(metavar="DATE", help="The last day of data, as 2027-03-31.")]
-Explanation = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="Explains any departure in this result.")
-]
+Explanation = Annotated[str | None, typer.Option(metavar="TEXT", help="Explains any departure in this result.")]
 Map = Annotated[Path | None, _file("--map", help="Lines of 'Wording in the report: id'.")]
 
 
@@ -101,9 +97,7 @@ def simulate(
     sides: Annotated[
         int | None, typer.Option(metavar="1|2", help="Of the tests; 2 unless the stopping rule says.")
     ] = None,
-    replications: Annotated[
-        int | None, typer.Option(metavar="N", help="10,000, or fewer for a long family.")
-    ] = None,
+    replications: Annotated[int | None, typer.Option(metavar="N", help="10,000, or fewer for a long family.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the random numbers.")] = 0,
     compare: Annotated[bool, typer.Option(help="Also try the other valid procedures.")] = True,
     as_json: Json = False,
@@ -196,9 +190,7 @@ def note(text: Annotated[str, typer.Argument(metavar="TEXT")]) -> None:
 @app.command()
 def enroll(
     ids: Annotated[list[str], typer.Argument(metavar="ID...")],
-    family: Annotated[
-        str | None, typer.Option(metavar="ID", help="If there are several online families.")
-    ] = None,
+    family: Annotated[str | None, typer.Option(metavar="ID", help="If there are several online families.")] = None,
 ) -> None:
     """Add the next hypotheses to an online family."""
     printing.enrolled(here().enroll(ids, family=family), ids)

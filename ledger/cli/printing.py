@@ -28,11 +28,7 @@ _MOST_ROWS = 40
 
 def blocks(content: list[Block]) -> None:
     """Wrapped on a terminal; elsewhere each message stays on one line, for logs and grep."""
-    say(
-        plain.text(
-            content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
-        )
-    )
+    say(plain.text(content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize))
 
 
 def _json(content: Any, indent: int | None = 2) -> None:
@@ -54,10 +50,7 @@ def verdict_line(study: Path, result: Verdict | Exception, as_json: bool) -> Non
     elif as_json:
         _json({"study": str(study), **result.model_dump(mode="json")}, None)
     else:
-        say(
-            f"{result.verdict.upper():<10} {study}"
-            + (f": {', '.join(sorted(result.codes))}" if result.codes else "")
-        )
+        say(f"{result.verdict.upper():<10} {study}" + (f": {', '.join(sorted(result.codes))}" if result.codes else ""))
 
 
 def _standing(found: Status) -> list[Block]:
@@ -127,10 +120,7 @@ def enrolled(result: Enrolled, ids: list[str]) -> None:
 def log(entries: list[Entry[Record]], as_json: bool) -> None:
     if as_json:
         _json(
-            [
-                {"number": each.number, "hash": each.hash, "file": each.name, **each.record.plain()}
-                for each in entries
-            ]
+            [{"number": each.number, "hash": each.hash, "file": each.name, **each.record.plain()} for each in entries]
         )
     else:
         from ledger.report import history
@@ -156,10 +146,7 @@ def subset(found: Subset, as_json: bool) -> None:
 
 def simulation(found: Simulation, as_json: bool) -> None:
     if as_json:
-        _json(
-            asdict(replace(found, hypotheses=found.hypotheses.clear()))
-            | {"hypotheses": found.hypotheses.to_dicts()}
-        )
+        _json(asdict(replace(found, hypotheses=found.hypotheses.clear())) | {"hypotheses": found.hypotheses.to_dicts()})
         return
 
     def estimate(each: Estimate | None) -> str:
@@ -198,8 +185,6 @@ def simulation(found: Simulation, as_json: bool) -> None:
         )
     if not found.study.power:
         content.append(
-            Paragraph(
-                "Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`."
-            )
+            Paragraph("Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`.")
         )
     blocks(content)

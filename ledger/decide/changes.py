@@ -35,9 +35,7 @@ def turns(before: Outcome, after: Outcome, positions: Ints) -> list[Turn]:
             family = outcome.families[index]
             row = family.values.row(position - family.span.start, named=True)
             value = numbers.show(row.get(family.evidence), row.get(numbers.text_of(family.evidence)))
-            described.append(
-                f"{DECISIONS[outcome.decision[position]]} ({family.evidence} {value or 'missing'})"
-            )
+            described.append(f"{DECISIONS[outcome.decision[position]]} ({family.evidence} {value or 'missing'})")
         return described
 
     ids = after.roster.ids.gather(positions)
@@ -71,9 +69,7 @@ def _worst_case(family: FamilyOutcome) -> list[Floats] | None:
             text = pl.coalesce(
                 pl.col(f"^{numbers.text_of(name)}$"), pl.col(name).cast(pl.String).str.strip_suffix(".0")
             )
-            slack = rows.select(
-                pl.when(text.str.contains("^[<>]")).then(0.0).otherwise(numbers.half_unit(text))
-            )
+            slack = rows.select(pl.when(text.str.contains("^[<>]")).then(0.0).otherwise(numbers.half_unit(text)))
             moved = moved or [each.copy() for each in family.given.values]
             moved[index][rounded] += slack.to_series().to_numpy() * (1 if name == "p" else -1)
     return moved

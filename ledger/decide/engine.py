@@ -49,9 +49,7 @@ class Ruling:
 def setup_of(plan: Plan, family: Family, roster: Roster, key: int = 0) -> Setup:
     transitions = None
     if family.procedure == "graph":
-        transitions = np.array(
-            [[(a.passes or {}).get(b.id, 0.0) for b in family.listed] for a in family.listed]
-        )
+        transitions = np.array([[(a.passes or {}).get(b.id, 0.0) for b in family.listed] for a in family.listed])
     ids = roster.part(roster.frame, family.id)["id"]
     weights = roster.weights[family.id]
     return Setup(
@@ -112,15 +110,12 @@ def _once(family: Family, given: Given, opens: Ints) -> Ruling:
 
 def spendings(family: Family, rule: GroupSequential) -> dict[Spending, Bools]:
     """Which hypotheses spend their share in which way."""
-    own = [
-        Spending(each.spending, rule.sides, each.gamma) if each.spending else None for each in family.listed
-    ]
+    own = [Spending(each.spending, rule.sides, each.gamma) if each.spending else None for each in family.listed]
     usual = Spending(rule.spending, rule.sides, rule.gamma)
     if not any(own):
         return {usual: np.array(True)}
     return {
-        way: np.array([(each or usual) == way for each in own])
-        for way in dict.fromkeys(each or usual for each in own)
+        way: np.array([(each or usual) == way for each in own]) for way in dict.fromkeys(each or usual for each in own)
     }
 
 
@@ -130,9 +125,7 @@ def boundary(spending: Spending, level: float, rule: GroupSequential, looks: Seq
     return nominal_levels(spending, level, fractions, looks[-1].number == len(rule.looks))[-1]
 
 
-def _over_looks(
-    family: Family, rule: GroupSequential, given: Given, opens: Ints, looks: Sequence[Look]
-) -> Ruling:
+def _over_looks(family: Family, rule: GroupSequential, given: Given, opens: Ints, looks: Sequence[Look]) -> Ruling:
     """Maurer and Bretz 2013: each hypothesis faces its own boundary, recomputed at its current share."""
     assert family.method.shares
     shape, ways = given.values[-1].shape, spendings(family, rule)
@@ -151,9 +144,7 @@ def _over_looks(
             for spending, members in ways.items():
                 cells = members & (levels > 0)
                 distinct = np.unique(levels[cells])
-                nominal = np.array(
-                    [boundary(spending, level, rule, looks[: index + 1]) for level in distinct.tolist()]
-                )
+                nominal = np.array([boundary(spending, level, rule, looks[: index + 1]) for level in distinct.tolist()])
                 needed[cells] = nominal[np.searchsorted(distinct, levels[cells])]
             new = passes(p[moving], needed)
             faced[moving] = np.where(waiting, needed, faced[moving])
@@ -161,10 +152,8 @@ def _over_looks(
             steps[moving] += waiting & ~new
             moving = moving[new.any(axis=1)]
         boundaries.append(faced.reshape(shape))
-    crossed = crossed.reshape(shape)
-    return Ruling(
-        crossed < len(looks), opens, crossed=crossed, boundaries=boundaries, steps=steps.reshape(shape)
-    )
+    at = crossed.reshape(shape)
+    return Ruling(at < len(looks), opens, crossed=at, boundaries=boundaries, steps=steps.reshape(shape))
 
 
 def starting_shares(plan: Plan, family: Family, roster: Roster) -> Floats:

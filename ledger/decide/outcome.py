@@ -92,14 +92,14 @@ class FamilyOutcome:
     @cached_property
     def adjusted(self) -> Floats:
         """NaN behind a closed gate, outside a filter, and with group-sequential looks."""
-        return self._spread(self.ruling.decisions and self.ruling.decisions.adjusted)
+        return self._spread(self.ruling.decisions.adjusted if self.ruling.decisions else None)
 
     @cached_property
     def thresholds(self) -> Floats:
         if self.ruling.boundaries:
             faced = np.stack(self.ruling.boundaries)[self.deciding, np.arange(len(self.span))]
         else:
-            faced = self._spread(self.ruling.decisions and self.ruling.decisions.thresholds())
+            faced = self._spread(self.ruling.decisions.thresholds() if self.ruling.decisions else None)
         return np.where(self.tested, faced, np.nan)
 
     @cached_property
@@ -119,11 +119,7 @@ class FamilyOutcome:
     @cached_property
     def next_test(self) -> tuple[str, float] | None:
         """Online: the first hypothesis with no result, and the level that it faces."""
-        if (
-            not self.family.online
-            or self.given.scope is None
-            or (index := len(self.given.scope)) == len(self.span)
-        ):
+        if not self.family.online or self.given.scope is None or (index := len(self.given.scope)) == len(self.span):
             return None
         values, setup, _ = engine.scoped(replace(self.given, scope=np.arange(index + 1)))
         threshold = float(registry.apply(self.family.method, values, setup).thresholds()[-1])
@@ -136,9 +132,7 @@ class FamilyOutcome:
             order = np.argsort(self.ruling.steps, kind="stable")
         else:
             order = (
-                self.ruling.decisions.order()
-                if self.ruling.decisions and self.ruling.decisions.order
-                else np.arange(0)
+                self.ruling.decisions.order() if self.ruling.decisions and self.ruling.decisions.order else np.arange(0)
             )
         return order[self.rejected[order]]
 
@@ -171,9 +165,7 @@ class FamilyOutcome:
         if self.family.online:  # those after the last result are still to come
             queue = np.logical_or.accumulate(_present(self.values)[::-1])[::-1]
             return np.asarray(blank.to_numpy() & queue & self.is_open)
-        return np.asarray(
-            blank.to_numpy() & (self.is_open if self.family.method.shape == "tree" else self.tested)
-        )
+        return np.asarray(blank.to_numpy() & (self.is_open if self.family.method.shape == "tree" else self.tested))
 
 
 @dataclass(frozen=True)
@@ -185,9 +177,7 @@ class Outcome:
 
     @classmethod
     def of(cls, standing: Standing) -> "Outcome":
-        explained = (
-            index for index, entry in enumerate(standing.results) if entry.hash in standing.explanations
-        )
+        explained = (index for index, entry in enumerate(standing.results) if entry.hash in standing.explanations)
         return cls(Values(standing), frozenset(explained))
 
     def counting(self, results: range) -> "Outcome":
@@ -217,9 +207,7 @@ class Outcome:
 
     def collected(self, look: int) -> int | None:
         """The latest `--n` given for a look; without any, the largest number analysed."""
-        results = (
-            self.standing.results[index] for index in np.flatnonzero(self.values.look_of_result == look)
-        )
+        results = (self.standing.results[index] for index in np.flatnonzero(self.values.look_of_result == look))
         if stated := [entry.record.n for entry in results if entry.record.n]:
             return stated[-1]
         largest = np.fmax.reduce(numbers.floats(self.frame(look), "n"), initial=0)
@@ -252,9 +240,7 @@ class Outcome:
         given = {family.id: self._given(family, frames[family.id], started) for family in self.plan.families}
         rulings = engine.decide(self.plan, given, self.looks)
         return [
-            FamilyOutcome(
-                each, self.roster.spans[each.id], given[each.id], rulings[each.id], frames[each.id], started
-            )
+            FamilyOutcome(each, self.roster.spans[each.id], given[each.id], rulings[each.id], frames[each.id], started)
             for each in self.plan.families
         ]
 
@@ -281,9 +267,7 @@ class Outcome:
     def exploratory(self) -> pl.DataFrame:
         """The recorded rows that the plan does not register, each at its latest look."""
         frames = [self.frame(look).slice(len(self.roster.ids)) for look in self._looks_with_others()]
-        present = [frame.filter(_present(frame)) for frame in frames] or [
-            self.roster.frame.select("id").clear()
-        ]
+        present = [frame.filter(_present(frame)) for frame in frames] or [self.roster.frame.select("id").clear()]
         return pl.concat(present, how="diagonal").unique("id", keep="last", maintain_order=True)
 
     def _looks_with_others(self) -> Iterator[int]:
@@ -332,13 +316,9 @@ class Outcome:
                 family=pl.lit(index, pl.Int16),
             )
             if self.plan.has_looks:
-                part = part.with_columns(
-                    look=pl.Series(self.deciding_looks, dtype=pl.Int64).gather(each.deciding)
-                )
+                part = part.with_columns(look=pl.Series(self.deciding_looks, dtype=pl.Int64).gather(each.deciding))
             parts.append(part)
-        return pl.concat(parts, how="diagonal", rechunk=False).hstack(
-            self.roster.frame.drop("id").get_columns()
-        )
+        return pl.concat(parts, how="diagonal", rechunk=False).hstack(self.roster.frame.drop("id").get_columns())
 
 
 def _present(frame: pl.DataFrame) -> Bools:

@@ -127,9 +127,7 @@ def simulate(
     study, sizes, power = _Tally(None, null), _Mean(), np.zeros(m)
     own = [_Tally(family, null[roster.spans[family.id]]) for family in plan.families]
     others = [
-        (other, _Tally(family, null[roster.spans[family.id]]))
-        for other, family in _variants(plan, roster)
-        if compare
+        (other, _Tally(family, null[roster.spans[family.id]])) for other, family in _variants(plan, roster) if compare
     ]
     rng = np.random.default_rng(seed)
     for done in range(0, replications, batch := max(_CELLS // m, 1)):
@@ -167,23 +165,13 @@ def _variants(plan: Plan, roster: Roster) -> Iterator[tuple[Plan, Family]]:
         for other in rules.valid_procedures(family, plan):
             plain = other.shape in ("flat", "online") and "covariate" not in other.option_names
             same_values = other.evidence == family.method.evidence or isinstance(plan.stopping, Anytime)
-            if (
-                other is family.method
-                or not (plain and same_values)
-                or (weighted and other.weights != "relative")
-            ):
+            if other is family.method or not (plain and same_values) or (weighted and other.weights != "relative"):
                 continue
-            swapped = family.model_copy(
-                update={"procedure": other.name, "options": other.settle(family.level, {})}
-            )
-            if rules.can_open_gate(swapped, weighted) or all(
-                each.after != family.id for each in plan.families
-            ):
+            swapped = family.model_copy(update={"procedure": other.name, "options": other.settle(family.level, {})})
+            if rules.can_open_gate(swapped, weighted) or all(each.after != family.id for each in plan.families):
                 kept = plan.families if isinstance(plan.stopping, Anytime) else gates
                 yield (
-                    plan.model_copy(
-                        update={"families": [swapped if each is family else each for each in kept]}
-                    ),
+                    plan.model_copy(update={"families": [swapped if each is family else each for each in kept]}),
                     swapped,
                 )
 
@@ -204,9 +192,7 @@ class _Draw:
         self.roster, self.rng, self.sides = roster, rng, sides
         rule = plan.stopping
         sizes = (
-            rule.looks
-            if isinstance(rule, GroupSequential)
-            else range(1, 1 + (ANYTIME_LOOKS if plan.has_looks else 1))
+            rule.looks if isinstance(rule, GroupSequential) else range(1, 1 + (ANYTIME_LOOKS if plan.has_looks else 1))
         )
         self.looks = [Look(number, n) for number, n in enumerate(sizes, 1)]
         self.fractions = np.array(sizes) / sizes[-1]
@@ -254,9 +240,9 @@ class _Draw:
     def _stop_at_first_rejection(self, plan: Plan) -> dict[str, Bools]:
         """The most eager rule that anytime stopping allows."""
         rejected: dict[str, Bools] = {}
-        going = np.ones((self.scores.shape[1], 1), bool)
+        going: Bools = np.ones((self.scores.shape[1], 1), bool)
         for look in range(len(self.looks)):
             for name, ruling in engine.decide(plan, self._given(plan, slice(look, look + 1))).items():
                 rejected[name] = rejected.get(name, False) | ruling.rejected & going
-            going = ~np.concatenate(list(rejected.values()), axis=1).any(axis=1, keepdims=True)
+            going = np.concatenate(list(rejected.values()), axis=1).sum(axis=1, keepdims=True) == 0
         return rejected

@@ -123,11 +123,7 @@ class Standing:
     @cached_property
     def rows(self) -> Rows:
         tables = [self.ledger.tables[entry.record.table.file] for entry in self.results]
-        frame = (
-            pl.concat(tables, how="diagonal", rechunk=False)
-            if tables
-            else pl.DataFrame(schema={"id": pl.String})
-        )
+        frame = pl.concat(tables, how="diagonal", rechunk=False) if tables else pl.DataFrame(schema={"id": pl.String})
         return Rows(frame, np.array([len(table) for table in tables], np.int64))
 
     @cached_property
@@ -170,20 +166,14 @@ class Standing:
     def roster(self) -> Roster:
         if not self.enrolled.ids:
             return self._registered
-        plan = self.plan.model_copy(
-            update={"exploratory": []}
-        )  # an idea may be enrolled before it has a result
+        plan = self.plan.model_copy(update={"exploratory": []})  # an idea may be enrolled before it has a result
         return roster.build(plan, self.ledger.lists(self.in_force.record), self.enrolled.ids)
 
     @cached_property
     def explanations(self) -> dict[str, list[str]]:
         """By record. A run and its result are one event, so what explains either explains both."""
         given = [(entry.hash, entry.record.reason) for entry in self.results if entry.record.reason]
-        given += [
-            (about, entry.record.reason)
-            for entry in self.ledger.of(Deviation)
-            for about in entry.record.about
-        ]
+        given += [(about, entry.record.reason) for entry in self.ledger.of(Deviation) for about in entry.record.about]
         reasons: dict[str, list[str]] = {}
         for entry in self.results:
             if entry.record.run:

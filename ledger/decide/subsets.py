@@ -32,9 +32,7 @@ def subset(outcome: Outcome, ids: Sequence[str]) -> Subset:
     plan_family, level = family.family, family.family.level
     values, setup, log10 = engine.scoped(family.given)
     scope = np.arange(len(values)) if family.given.scope is None else family.given.scope
-    inside = np.flatnonzero(
-        np.isin(scope, members)
-    )  # the filtered-out count in the size, and for nothing else
+    inside = np.flatnonzero(np.isin(scope, members))  # the filtered-out count in the size, and for nothing else
     ranked = registry.as_p(plan_family.method, values, setup, log10)
     robust = plan_family.dependence == "arbitrary"
     p = np.nan_to_num(values, nan=1.0) if family.evidence == "p" else np.minimum(ranked, 1.0)
@@ -69,7 +67,5 @@ def _members(outcome: Outcome, ids: list[str]) -> tuple[FamilyOutcome, Ints]:
             "e-values, with no interim boundaries. Report the family's own decisions."
         )
     if not family.ruling.decisions:
-        raise InputError(
-            f"'{name}' was not tested: it has no results, or its gate is closed. See `ledger status`."
-        )
+        raise InputError(f"'{name}' was not tested: it has no results, or its gate is closed. See `ledger status`.")
     return family, positions - family.span.start

@@ -85,9 +85,7 @@ class Values:
             return None
         order = np.argsort(slots, kind="stable")[len(slots) - len(ordered) :]
         texts = {numbers.text_of(name) for name in numbers.EVIDENCE}
-        return {
-            name: self._column(name, order) for name in frame.columns if name != "id" and name not in texts
-        }
+        return {name: self._column(name, order) for name in frame.columns if name != "id" and name not in texts}
 
     def _column(self, name: str, order: Ints) -> _Column:
         frame = self.standing.rows.frame
@@ -139,11 +137,7 @@ class Values:
             counts = np.isin(self.standing.rows.result, list(accepted)) | (positions >= len(registered))
             parts = []
             for name, column in self._columns.items():
-                source = taken(
-                    column.rows[here[column.rows] & (column.first | column.replaces & counts[column.rows])]
-                )
-                parts += [
-                    frame[each].gather(source) for each in (name, numbers.text_of(name)) if each in frame
-                ]
+                source = taken(column.rows[here[column.rows] & (column.first | column.replaces & counts[column.rows])])
+                parts += [frame[each].gather(source) for each in (name, numbers.text_of(name)) if each in frame]
         present = [anywhere.is_not_null().alias(PRESENT)] if anywhere.null_count() else []
         return pl.DataFrame([pl.concat([registered, others], rechunk=False).alias("id"), *parts, *present])

@@ -91,9 +91,7 @@ class Ledger:
         """The record that a person means by a number or by the start of a hash."""
         text = str(reference).strip().lower()
         found = [e for e in self.entries if text.isdecimal() and len(text) < 8 and e.number == int(text)]
-        found = found or [
-            e for e in self.entries if len(text) >= 4 and (e.hash.startswith(text) or e.name == text)
-        ]
+        found = found or [e for e in self.entries if len(text) >= 4 and (e.hash.startswith(text) or e.name == text)]
         if not found:
             raise InputError(f"No record has the number or hash '{reference}'. `ledger log` lists them.")
         if len(found) > 1:

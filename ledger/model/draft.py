@@ -34,9 +34,7 @@ def parse(text: bytes) -> Plan:
     with located(text):
         if blanks := list(_placeholders(data, ())):
             lines = ", ".join(str(yamltext.line_of(text, where)) for where in blanks[:20])
-            raise PlanError(
-                blanks[0], f"the template is not filled in. Replace each {PLACEHOLDER} (line {lines})."
-            )
+            raise PlanError(blanks[0], f"the template is not filled in. Replace each {PLACEHOLDER} (line {lines}).")
         try:
             return rules.settle(Plan.model_validate(data))
         except ValidationError as error:
@@ -88,9 +86,7 @@ def explain(error: ValidationError) -> PlanError:
 
 def _wording(detail: ErrorDetails) -> str:
     kind, context, found = detail["type"], detail.get("ctx", {}), detail["input"]
-    key = next(
-        (step for step in reversed(detail["loc"]) if isinstance(step, str) and step[:1] != "<"), "the plan"
-    )
+    key = next((step for step in reversed(detail["loc"]) if isinstance(step, str) and step[:1] != "<"), "the plan")
     if kind == "extra_forbidden":
         return f"'{key}' is not a key here. {did_you_mean(key, _keys_at(detail['loc'][:-1]))}"
     if kind == "missing":

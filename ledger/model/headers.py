@@ -76,9 +76,7 @@ _OTHER_QUESTION = {
     "method",
     "log10",
 }
-_INTERVAL = re.compile(
-    r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE
-)
+_INTERVAL = re.compile(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
 
 
 def words(header: str) -> list[str]:
@@ -99,7 +97,7 @@ def procedure_in(header: str) -> Procedure | None:
 @lru_cache(maxsize=4096)
 def role(header: str) -> str | None:
     """A key of NAMES, or None. An adjusted column is never a raw p, and a raw one never adjusted."""
-    if len(header) > 200:
+    if len(header) > 200 or header.startswith("**p"):  # plotastic's column of stars
         return None
     if found := _ROLES.get(key(header)):
         return found
@@ -108,9 +106,7 @@ def role(header: str) -> str | None:
     parts = set(words(header))
     if re.fullmatch(r"\d*(ci|confidenceinterval)\d*", key(header)):
         return "interval"
-    if bound := re.fullmatch(
-        r"\d*(?:ci|confidenceinterval)?\d*(lower|upper)\d*(?:ci|bound|limit)?\d*", key(header)
-    ):
+    if bound := re.fullmatch(r"\d*(?:ci|confidenceinterval)?\d*(lower|upper)\d*(?:ci|bound|limit)?\d*", key(header)):
         return bound[1]
     if _ROLES.get(key(re.sub(r"\(.*\)|^adjusted ", "", _INTERVAL.sub("", header), flags=re.I))) == "estimate":
         return "estimate"
@@ -121,13 +117,9 @@ def _p_like(header: str, parts: set[str]) -> str | None:
     says_p = bool(parts & _P)
     corrected = parts & _ADJUSTED or procedure_in(header) or procedure_in(key(header).removeprefix("p"))
     if corrected and not parts & _RAW:
-        bare = (
-            procedure_in(header) or procedure_in(key(header).removeprefix("p")) or parts <= _ADJUSTED | _PLAIN
-        )
+        bare = procedure_in(header) or procedure_in(key(header).removeprefix("p")) or parts <= _ADJUSTED | _PLAIN
         return "adjusted" if says_p or bare else None
-    if re.fullmatch(
-        r"(adj|adjusted|corrected|fdr)p(val|value)?|p(val|value)?(adj|adjusted|fdr)", key(header)
-    ):
+    if re.fullmatch(r"(adj|adjusted|corrected|fdr)p(val|value)?|p(val|value)?(adj|adjusted|fdr)", key(header)):
         return "adjusted"
     if says_p and (parts <= _P | _RAW | _PLAIN or "pval" in key(header)):
         return "p"

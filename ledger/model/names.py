@@ -53,9 +53,8 @@ def match(wordings: pl.Series, ids: pl.Series, labels: pl.Series | None = None) 
     """The hypothesis that each wording means, or -1: by id, by label, then by either as typeset."""
     found = locate(wordings, ids)
     known = [ids] if labels is None else [ids, labels]
-    attempts = [(None, each) for each in known[1:]]
-    attempts += [(clean, each) for clean in (folded, _unmarked) for each in known]
-    for clean, names in attempts:
+    attempts = [(clean, each) for clean in (None, folded, _unmarked) for each in known]
+    for clean, names in attempts[1:]:
         left = np.flatnonzero(found < 0)
         if len(left):
             asked = wordings.gather(left)

@@ -99,15 +99,13 @@ class Model(BaseModel):
 
 class Hypothesis(Model):
     id: Id
-    label: str | None = Field(None, description="The wording that a report may use in place of the id.")
+    label: str | None = Field(default=None, description="The wording that a report may use in place of the id.")
     claim: str | None = None
     test: str | None = None
     direction: Annotated[Literal["greater", "less"], _ANY_CASE] | None = None
-    reference: Number | None = Field(None, description="What `direction` compares the estimate with: 0.")
-    weight: Share | None = Field(None, description="Relative; in a fallback or graph, a share of the level.")
-    passes: dict[Name, Share] | None = Field(
-        None, description="In a graph: who gets its share once rejected."
-    )
+    reference: Number | None = Field(default=None, description="What `direction` compares the estimate with: 0.")
+    weight: Share | None = Field(default=None, description="Relative; in a fallback or graph, a share of the level.")
+    passes: dict[Name, Share] | None = Field(default=None, description="In a graph: who gets its share once rejected.")
     spending: SpendingName | None = None
     gamma: Gamma | None = None
 
@@ -127,16 +125,12 @@ class IdFile(Model):
 def _source(value: Any) -> str:
     if isinstance(value, dict):
         return "<file>" if "file" in value else "<grid>"
-    return {Grid: "<grid>", IdFile: "<file>"}.get(type(value), "<list>")
+    return "<grid>" if isinstance(value, Grid) else "<file>" if isinstance(value, IdFile) else "<list>"
 
 
-Listed = Annotated[
-    Hypothesis, BeforeValidator(lambda v: {"id": v} if isinstance(v, str) else v, Hypothesis | Id)
-]
+Listed = Annotated[Hypothesis, BeforeValidator(lambda v: {"id": v} if isinstance(v, str) else v, Hypothesis | Id)]
 Hypotheses = Annotated[
-    Annotated[list[Listed], Tag("<list>")]
-    | Annotated[Grid, Tag("<grid>")]
-    | Annotated[IdFile, Tag("<file>")],
+    Annotated[list[Listed], Tag("<list>")] | Annotated[Grid, Tag("<grid>")] | Annotated[IdFile, Tag("<file>")],
     Discriminator(_source),
 ]
 
@@ -151,17 +145,13 @@ class Filter(Model):
 
 class Family(Model):
     id: Name
-    after: Name | None = Field(
-        None, description="Tested only if every hypothesis of that family is rejected."
-    )
+    after: Name | None = Field(default=None, description="Tested only if every hypothesis of that family is rejected.")
     criterion: Annotated[Criterion, _ANY_CASE] | None = None
     level: Annotated[Number, Field(gt=0, lt=1)]
     procedure: Annotated[str, _ANY_CASE] = Field(json_schema_extra={"enum": list(REGISTRY)})
     dependence: Annotated[Dependence, _ANY_CASE] = "arbitrary"
     dependence_reason: str | None = None
-    missing: str | None = Field(
-        None, description="Why some tests may have no value. They then count as p = 1."
-    )
+    missing: str | None = Field(default=None, description="Why some tests may have no value. They then count as p = 1.")
     options: Annotated[dict[str, Any], BeforeValidator(_options)] = {}
     filter: Filter | None = None
     hypotheses: Hypotheses = []
@@ -188,7 +178,7 @@ class Family(Model):
 class Fixed(Model):
     rule: Literal["fixed"]
     n: Count
-    tolerance: Share = Field(0.0, description="Overshoot allowed: a count, or below 1 a share of n.")
+    tolerance: Share = Field(default=0.0, description="Overshoot allowed: a count, or below 1 a share of n.")
 
     @property
     def most(self) -> int:
@@ -210,7 +200,7 @@ class GroupSequential(Model):
     looks: list[Count] = Field(min_length=1, description="The sample size at each look.")
     spending: SpendingName = "obrien-fleming"
     gamma: Gamma | None = None
-    sides: Annotated[Literal[1, 2], BeforeValidator(_whole)] = Field(2, description="Of the p-values.")
+    sides: Annotated[Literal[1, 2], BeforeValidator(_whole)] = Field(default=2, description="Of the p-values.")
     futility: str | None = None
 
 
@@ -223,16 +213,16 @@ Stopping = Annotated[Fixed | Dated | Described | GroupSequential | Anytime, Fiel
 
 class Analysis(Model):
     command: str | None = None
-    code: Annotated[list[RelativePath], _ONE_OR_MORE] = Field([], description="Frozen with the plan.")
-    data: Annotated[list[RelativePath], _ONE_OR_MORE] = Field([], description="Hashed, never copied.")
+    code: Annotated[list[RelativePath], _ONE_OR_MORE] = Field(default=[], description="Frozen with the plan.")
+    data: Annotated[list[RelativePath], _ONE_OR_MORE] = Field(default=[], description="Hashed, never copied.")
     results: RelativePath | None = None
-    seed: Annotated[int, BeforeValidator(_whole)] | None = Field(None, description="Given as LEDGER_SEED.")
+    seed: Annotated[int, BeforeValidator(_whole)] | None = Field(default=None, description="Given as LEDGER_SEED.")
 
 
 class Columns(Model):
     """Headers in the results, where the usual names don't do."""
 
-    id: Annotated[list[str], _ONE_OR_MORE] | None = Field(None, description="Several are joined by '/'.")
+    id: Annotated[list[str], _ONE_OR_MORE] | None = Field(default=None, description="Several are joined by '/'.")
     p: str | None = None
     neg_log10_p: str | None = None
     e: str | None = None
@@ -249,7 +239,7 @@ class Earlier(Model):
     """The study whose findings this one sets out to confirm."""
 
     head: Hash
-    data: list[Hash] = Field([], description="Its data and results. Using any of them again is `data-seen`.")
+    data: list[Hash] = Field(default=[], description="Its data and results. Using any of them again is `data-seen`.")
 
 
 class Plan(Model):

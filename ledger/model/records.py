@@ -41,15 +41,15 @@ class Digest(Model):
 class Table(Model):
     file: TableName
     rows: int = Field(ge=0)
-    source: Digest | None = Field(None, description="The file that the table was read from.")
+    source: Digest | None = Field(default=None, description="The file that the table was read from.")
 
 
 class Record(Model):
-    format: int = Field(FORMAT, ge=FORMAT, le=FORMAT)
+    format: int = Field(default=FORMAT, ge=FORMAT, le=FORMAT)
     kind: str
     time: Time
     parents: list[Hash]
-    plan: Hash | None = Field(None, description="The plan in force. Only the root has none.")
+    plan: Hash | None = Field(default=None, description="The plan in force. Only the root has none.")
 
     def files(self) -> list[str]:
         """The stored files that must be present."""
@@ -69,7 +69,7 @@ class Record(Model):
 
 class Registration(Record):
     content: Plan
-    lists: dict[str, Table] = Field({}, description="By family: the ids of its file.")
+    lists: dict[str, Table] = Field(default={}, description="By family: the ids of its file.")
     code: dict[RelativePath, FileName] = {}
     authors: FileName | None = None
 
@@ -91,7 +91,7 @@ class Root(Registration):
 class Amendment(Registration):
     kind: Literal["amendment"] = "amendment"
     reason: Text
-    data_present: bool = Field(False, description="Whether a file under analysis.data existed.")
+    data_present: bool = Field(default=False, description="Whether a file under analysis.data existed.")
 
 
 class Enrolment(Record):
@@ -121,7 +121,7 @@ class Result(Record):
     kind: Literal["result"] = "result"
     run: Hash | None = None
     table: Table
-    data: dict[RelativePath, Digest] = Field({}, description="With no run: the data files that were present.")
+    data: dict[RelativePath, Digest] = Field(default={}, description="With no run: the data files that were present.")
     n: Count | None = None
     look: Count | None = None
     through: Day | None = None
@@ -190,9 +190,7 @@ def encode(record: Record) -> bytes:
 def decode(data: bytes, name: str) -> Record:
     """Raises UpgradeError for a later release's record, PlanError for a bad plan, else InputError."""
     fields = yamltext.load(data, name, aliases=False)
-    if not isinstance(fields, dict) or not all(
-        isinstance(fields.get(key), str) for key in ("format", "kind")
-    ):
+    if not isinstance(fields, dict) or not all(isinstance(fields.get(key), str) for key in ("format", "kind")):
         raise InputError(f"{name} has no format and kind")
     if fields["format"].isdecimal() and fields["format"].lstrip("0") not in ("", str(FORMAT)):
         raise UpgradeError(f"{name} is in format {fields['format']}")

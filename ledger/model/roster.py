@@ -28,7 +28,7 @@ class Roster:
 
     @property
     def labels(self) -> pl.Series | None:
-        return self.frame.get_column("label", default=None)
+        return self.frame["label"] if "label" in self.frame else None
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -43,9 +43,7 @@ class Roster:
         return np.searchsorted([span.stop for span in self.spans.values()], positions, side="right")
 
 
-def build(
-    plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, list[str]] | None = None
-) -> Roster:
+def build(plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, list[str]] | None = None) -> Roster:
     """`lists` has the table of each family that names a file. Raises PlanError if the ids won't do."""
     frames, spans, weights, start = [], {}, {}, 0
     for index, family in enumerate(plan.families):
@@ -99,17 +97,13 @@ def _check_ids(plan: Plan, roster: Roster) -> None:
             label = roster.labels[int(clashes[0])]
             raise complain(int(clashes[0]), f"the label '{label}' is another hypothesis's id. Reword it.")
     if plan.exploratory and len(both := roster.ids.filter(roster.ids.is_in(plan.exploratory))):
-        raise PlanError(
-            ("exploratory",), f"'{both[0]}' is both registered and exploratory. Keep it in one place."
-        )
+        raise PlanError(("exploratory",), f"'{both[0]}' is both registered and exploratory. Keep it in one place.")
 
 
 def _check_gates(plan: Plan, roster: Roster) -> None:
     families = {family.id: family for family in plan.families}
     for index, family in enumerate(plan.families):
-        if family.after and not rules.can_open_gate(
-            families[family.after], roster.weights[family.after] is not None
-        ):
+        if family.after and not rules.can_open_gate(families[family.after], roster.weights[family.after] is not None):
             raise PlanError(
                 ("families", index, "after"),
                 f"'{family.after}' cannot open a gate: its procedure rejects a whole family of nulls too easily, "

@@ -53,9 +53,7 @@ def settle_family(family: Family, plan: Plan) -> Family:
         procedure = registry.lookup(family.procedure)
     with at("options"):
         options = registry.settle(procedure, family.level, family.options)
-    family = family.model_copy(
-        update={"options": options, "criterion": family.criterion or procedure.criterion}
-    )
+    family = family.model_copy(update={"options": options, "criterion": family.criterion or procedure.criterion})
     if objection := _objection(procedure, family, plan):
         raise PlanError(("procedure",), f"{objection} {_what_would_do(family, plan)}")
     _check_side_columns(family, plan)
@@ -120,9 +118,7 @@ def _check_side_columns(family: Family, plan: Plan) -> None:
 def _settle_looks(rule: GroupSequential) -> GroupSequential:
     limits.LOOKS.check(len(rule.looks), "The stopping rule")
     if any(later <= earlier for earlier, later in pairwise(rule.looks)):
-        raise PlanError(
-            ("looks",), "'looks' must rise. Give the total sample size at each, like [300, 600, 900]."
-        )
+        raise PlanError(("looks",), "'looks' must rise. Give the total sample size at each, like [300, 600, 900].")
     _check_gamma(rule.spending, rule.gamma)
     return rule
 
@@ -161,9 +157,7 @@ def _settle_hypotheses(family: Family, plan: Plan) -> Iterator[Hypothesis]:
 def _own_spending(hypothesis: Hypothesis, plan: Plan) -> dict[str, object]:
     rule = plan.stopping
     if not isinstance(rule, GroupSequential):
-        raise InputError(
-            "'spending' and 'gamma' need group-sequential stopping. Remove them, or change the rule."
-        )
+        raise InputError("'spending' and 'gamma' need group-sequential stopping. Remove them, or change the rule.")
     spending = hypothesis.spending or rule.spending
     gamma = rule.gamma if hypothesis.gamma is None and spending == rule.spending else hypothesis.gamma
     _check_gamma(spending, gamma)
@@ -177,9 +171,7 @@ def _check_passes(hypothesis: Hypothesis, ids: dict[str, None], family: Family) 
     for target in passes:
         if target not in ids or target == hypothesis.id:
             others = (each for each in ids if each != hypothesis.id)
-            raise InputError(
-                f"'{target}' is not another hypothesis of this family. {did_you_mean(target, others)}"
-            )
+            raise InputError(f"'{target}' is not another hypothesis of this family. {did_you_mean(target, others)}")
     if not at_most(total := sum(passes.values()), 1.0):
         raise InputError(f"'{hypothesis.id}' passes on shares that sum to {total:.12g}. Make them 1 at most.")
 
@@ -193,16 +185,12 @@ def _check_gates(plan: Plan) -> None:
     known: dict[str, Family] = {}
     for index, family in enumerate(plan.families):
         if known.setdefault(family.id, family) is not family:
-            raise PlanError(
-                ("families", index, "id"), f"the family id '{family.id}' is repeated. Rename one."
-            )
+            raise PlanError(("families", index, "id"), f"the family id '{family.id}' is repeated. Rename one.")
     ordered = {family.id for family in gate_order(plan)}
     for index, family in enumerate(plan.families):
         where = ("families", index, "after")
         if family.after and family.after not in known:
-            raise PlanError(
-                where, f"there is no family '{family.after}'. {did_you_mean(family.after, known)}"
-            )
+            raise PlanError(where, f"there is no family '{family.after}'. {did_you_mean(family.after, known)}")
         if family.id not in ordered and all(each.after in known for each in plan.families if each.after):
             raise PlanError(where, f"the gates before '{family.id}' form a cycle. Remove one 'after'.")
 

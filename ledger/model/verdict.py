@@ -30,12 +30,10 @@ class Finding(Model):
     severity: Severity = "refuses"
     message: str
     family: str | None = None
-    ids: list[str] = Field([], description=f"The first {MOST_IDS} hypotheses concerned.")
+    ids: list[str] = Field(default=[], description=f"The first {MOST_IDS} hypotheses concerned.")
     record: Hash | None = None
-    problem: str | None = Field(
-        None, exclude=True, description="Of a departure: the message, less the advice."
-    )
-    reasons: list[str] = Field([], exclude=True, description="The authors' explanations of it.")
+    problem: str | None = Field(default=None, exclude=True, description="Of a departure: the message, less the advice.")
+    reasons: list[str] = Field(default=[], exclude=True, description="The authors' explanations of it.")
 
 
 class FamilySummary(Model):
@@ -67,8 +65,8 @@ class Verdict(Model):
     families: list[FamilySummary]
     witnesses: list[Witness]
     not_checked: list[str]
-    title: str | None = Field(None, exclude=True)
-    guarantee: str | None = Field(None, exclude=True)
+    title: str | None = Field(default=None, exclude=True)
+    guarantee: str | None = Field(default=None, exclude=True)
 
     @property
     def exit_code(self) -> int:
@@ -84,7 +82,5 @@ def explained_by(findings: Iterable[Finding]) -> set[str]:
     return {reason for finding in findings for reason in finding.reasons}
 
 
-def note(
-    message: str, record: str | None = None, family: str | None = None, ids: Iterable[str] = ()
-) -> Finding:
+def note(message: str, record: str | None = None, family: str | None = None, ids: Iterable[str] = ()) -> Finding:
     return Finding(code="note", severity="note", message=message, record=record, family=family, ids=list(ids))

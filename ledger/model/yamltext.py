@@ -28,9 +28,7 @@ def load(text: bytes, where: str, *, aliases: bool = True) -> Any:
         ) from error
     except (yaml.YAMLError, UnicodeError) as error:
         reason = str(error).splitlines()[0]
-        raise InputError(
-            f"{where} is not plain text: {reason}. Save it from a text editor as UTF-8."
-        ) from error
+        raise InputError(f"{where} is not plain text: {reason}. Save it from a text editor as UTF-8.") from error
 
 
 class _Builder:
@@ -100,9 +98,7 @@ class _Builder:
 
     def alias(self, event: Any) -> Any:
         if not self.allow_aliases or event.anchor not in self.anchors:
-            raise self.error(
-                event, f"'*{event.anchor}' refers to nothing. If it is text, put quotes around it."
-            )
+            raise self.error(event, f"'*{event.anchor}' refers to nothing. If it is text, put quotes around it.")
         value, size = self.anchors[event.anchor]
         self.aliases += 1
         self.values += size
@@ -150,6 +146,4 @@ def dump(data: Any) -> bytes:
     try:
         return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30).encode()
     except UnicodeError as error:
-        raise InputError(
-            "Some of the text given is not valid Unicode. Type it again in a UTF-8 terminal."
-        ) from error
+        raise InputError("Some of the text given is not valid Unicode. Type it again in a UTF-8 terminal.") from error

@@ -19,7 +19,7 @@ _HIGHEST_Z = 38.0  # the tail beyond is too small for a float
 
 
 def _tail(z: Floats) -> Floats:
-    return np.asarray(_erfc(z / math.sqrt(2)), float) / 2
+    return np.asarray(_erfc(z / math.sqrt(2)) / 2, float)
 
 
 def z_of(nominal: float, sides: int) -> float:
@@ -46,9 +46,7 @@ class Spending:
 
 
 @lru_cache(maxsize=65_536)
-def nominal_levels(
-    spending: Spending, level: float, fractions: tuple[float, ...], ends: bool
-) -> tuple[float, ...]:
+def nominal_levels(spending: Spending, level: float, fractions: tuple[float, ...], ends: bool) -> tuple[float, ...]:
     """The p-value that crosses at each look. With `ends`, the last look spends all that is left.
 
     `fractions` rise, and are the sizes observed over the size planned for the last look.
@@ -73,9 +71,7 @@ def nominal_levels(
     return tuple(nominal)
 
 
-def _solve(
-    points: Floats, mass: Floats, root: float, step: float, sides: int, spent: float, total: float
-) -> float:
+def _solve(points: Floats, mass: Floats, root: float, step: float, sides: int, spent: float, total: float) -> float:
     """The z at which the chance of crossing first at this look is total - spent."""
     if total <= spent:
         return math.inf
@@ -86,9 +82,7 @@ def _solve(
         chance = sides * float(mass @ _tail(distance))
         slope = sides * float(mass @ np.exp(-(distance**2) / 2)) * root / (step * math.sqrt(2 * math.pi))
         low, high = (z, high) if chance > total - spent else (low, z)
-        guess = (
-            z + math.log(chance / (total - spent)) * chance / slope if chance > 0 and slope > 0 else math.inf
-        )
+        guess = z + math.log(chance / (total - spent)) * chance / slope if chance > 0 and slope > 0 else math.inf
         if abs(guess - z) < 1e-11 or high - low < 1e-11:
             break
         z = guess if low < guess < high else (low + high) / 2

@@ -54,7 +54,9 @@ def closed_adjusted(p: Floats, robust: bool = False) -> Floats:
     if p.ndim == 1:
         below = np.searchsorted(turning[::-1], ordered, side="right")
     else:
-        below = sum((turning[..., [k]] <= ordered for k in range(m - 1)), np.zeros(p.shape, np.int64))
+        below = np.zeros(p.shape, np.int64)
+        for k in range(m - 1):
+            below += turning[..., [k]] <= ordered
     size = m - 1 - below
     return ranking.unsort(order, np.minimum(prices[size] * ordered, np.take_along_axis(survival, size, -1)))
 

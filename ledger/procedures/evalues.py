@@ -38,15 +38,11 @@ def _step_width(m: int, setup: Setup) -> float:
 def _options(level: float, given: Options) -> Options:
     calibrator = given.get("calibrator")
     if calibrator is not None and calibrator not in CALIBRATORS:
-        raise InputError(
-            f"there is no calibrator '{calibrator}'. {did_you_mean(str(calibrator), CALIBRATORS)}"
-        )
+        raise InputError(f"there is no calibrator '{calibrator}'. {did_you_mean(str(calibrator), CALIBRATORS)}")
     if calibrator == "power":
         return {"calibrator": calibrator, "kappa": number(given, "kappa", 0.5)}
     if "kappa" in given:
-        raise InputError(
-            "option 'kappa' belongs to the power calibrator. Add 'calibrator: power' or remove it."
-        )
+        raise InputError("option 'kappa' belongs to the power calibrator. Add 'calibrator: power' or remove it.")
     return {"calibrator": calibrator} if calibrator else {}
 
 

@@ -118,7 +118,7 @@ def fixed_sequence(p: Floats, setup: Setup) -> Decisions:
     return Decisions(
         setup.level,
         lambda: np.maximum.accumulate(p, axis=-1),
-        thresholds=lambda: tested() * setup.level,
+        thresholds=lambda: np.where(tested(), setup.level, 0.0),
         tested=tested,
         order=lambda: np.arange(len(p)),
     )
@@ -130,7 +130,7 @@ PROCEDURES = (
         summary="Tests in the order listed, each at the full level, and stops at the first failure.",
         source="Maurer, Hothorn and Lehmacher 1995",
         shape="ordered", opens_gates=True,
-        shares=lambda rejected, setup: _reached(rejected) * 1.0,
+        shares=lambda rejected, setup: _reached(rejected).astype(np.float64),
         aliases=("hierarchical", "hierarchical testing"),
     ),
     Procedure(

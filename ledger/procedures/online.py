@@ -12,6 +12,7 @@ from ledger.procedures.core import (
     Bools,
     Decisions,
     Floats,
+    Ints,
     Options,
     Procedure,
     Setup,
@@ -68,7 +69,7 @@ def _invest(p: Floats, setup: Setup, charged: Bools, scale: float, cap: float) -
     count, level, w0 = p.shape[-1], setup.level, setup.options["w0"]
     values, ticks = p.reshape(-1, count).T.copy(), charged.reshape(-1, count).T
     after = np.cumsum(ticks, axis=0)
-    before = after - ticks
+    before: Ints = after - ticks
     gamma = scale * _gamma(setup, count + 1)
     reward, first_reward = level * gamma, (level - w0) * gamma
     streams = np.arange(values.shape[1])
@@ -106,13 +107,9 @@ def _sequence(given: Options, default: str, falling: bool = False) -> Options:
         return {"gamma": gamma}
     terms = np.asarray(gamma if isinstance(gamma, list | tuple | np.ndarray) else [], float)
     if not len(terms) or not (terms >= 0).all() or not at_most(terms.sum(), 1.0):
-        raise InputError(
-            "option 'gamma' must name a sequence, or list shares of 0 or more that sum to 1 at most."
-        )
+        raise InputError("option 'gamma' must name a sequence, or list shares of 0 or more that sum to 1 at most.")
     if falling and (np.diff(terms) > 0).any():
-        raise InputError(
-            "option 'gamma' rises, and this procedure's guarantee needs it not to. Sort it downward."
-        )
+        raise InputError("option 'gamma' rises, and this procedure's guarantee needs it not to. Sort it downward.")
     return {"gamma": terms.tolist()}
 
 

@@ -32,9 +32,7 @@ def called(wording: str) -> Procedure | None:
 
 @cache
 def _wordings() -> dict[str, Procedure]:
-    return {
-        _letters(name): each for each in REGISTRY.values() for name in (each.name, each.title, *each.aliases)
-    }
+    return {_letters(name): each for each in REGISTRY.values() for name in (each.name, each.title, *each.aliases)}
 
 
 def _letters(wording: str) -> str:
@@ -51,9 +49,7 @@ def settle(procedure: Procedure, level: float, given: Options) -> Options:
     """The procedure's options, checked, with every default written out."""
     for name in given:
         if name not in procedure.option_names:
-            raise InputError(
-                f"{procedure.name} has no option '{name}'. {did_you_mean(name, procedure.option_names)}"
-            )
+            raise InputError(f"{procedure.name} has no option '{name}'. {did_you_mean(name, procedure.option_names)}")
     return procedure.settle(level, given)
 
 

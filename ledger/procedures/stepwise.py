@@ -53,9 +53,7 @@ class Steps:
 
     def thresholds(self, p: Floats, level: float) -> Floats:
         factor = self.factor(ranking.ranks(p.shape[-1]))
-        return ranking.unsort(
-            ranking.sort(p)[0], _any_of(level, 1 / factor) if self.sidak else level / factor
-        )
+        return ranking.unsort(ranking.sort(p)[0], _any_of(level, 1 / factor) if self.sidak else level / factor)
 
     def decide(self, p: Floats, level: float, weights: Floats | None = None) -> Decisions:
         """`weights` have mean 1."""

@@ -76,9 +76,7 @@ def _numbers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be numbers: {error}") from error
     if shape and array.shape != shape:
-        raise InputError(
-            f"{name} has shape {array.shape}. With {shape[0]} values it must have shape {shape}."
-        )
+        raise InputError(f"{name} has shape {array.shape}. With {shape[0]} values it must have shape {shape}.")
     return np.where(np.ma.getmaskarray(values), np.nan, array) if np.ma.isMaskedArray(values) else array
 
 
@@ -125,13 +123,9 @@ def checked_weights(procedure: Procedure, weights: Floats | None, m: int) -> Flo
 
 def checked_transitions(procedure: Procedure, transitions: Floats | None) -> Floats | None:
     if (procedure.name == "graph") != (transitions is not None):
-        raise InputError(
-            "graph needs transitions=, a square matrix of shares, and no other procedure takes it."
-        )
+        raise InputError("graph needs transitions=, a square matrix of shares, and no other procedure takes it.")
     if transitions is not None:
         sound = (transitions >= 0).all() and at_most(transitions.sum(axis=1), 1.0).all()
         if not sound or transitions.diagonal().any():
-            raise InputError(
-                "each row of transitions must hold shares that sum to 1 at most, with none to itself."
-            )
+            raise InputError("each row of transitions must hold shares that sum to 1 at most, with none to itself.")
     return transitions

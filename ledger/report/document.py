@@ -80,9 +80,7 @@ class Document:
     blocks: list[Block] = field(default_factory=list)
 
 
-def table(
-    rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False
-) -> Table:
+def table(rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False) -> Table:
     """From rows that share their keys, less the columns that are blank throughout."""
     header = [name for name in (rows[0] if rows else keep) if name in keep or any(row[name] for row in rows)]
     return Table(header, [[row[name] for name in header] for row in rows], caption, results)

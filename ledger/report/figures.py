@@ -69,9 +69,7 @@ def _dots(axes: Any, x: Any, y: Any, rejected: Bools, size: float = 26) -> None:
         (~rejected, "not rejected", "white", _GREY),
     ):
         if chosen.any():
-            axes.scatter(
-                x[chosen], y[chosen], s=size, facecolors=face, edgecolors=edge, label=label, zorder=3
-            )
+            axes.scatter(x[chosen], y[chosen], s=size, facecolors=face, edgecolors=edge, label=label, zorder=3)
 
 
 def of_family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
@@ -93,9 +91,7 @@ def _ordered(each: FamilyOutcome) -> Figure:
         by_rank = np.zeros(int(each.ranks[rows].max()) + 1, np.int64) - 1
         by_rank[each.ranks[rows].astype(np.int64)] = rows
         long = len(rows) > 400
-        rows = (
-            by_rank[np.unique(np.geomspace(1, len(by_rank) - 1, 400).astype(np.int64))] if long else by_rank
-        )
+        rows = by_rank[np.unique(np.geomspace(1, len(by_rank) - 1, 400).astype(np.int64))] if long else by_rank
         rows = rows[rows >= 0]
         scale = np.asarray if each.evidence == "w" else _logs
         ranks = _logs(each.ranks[rows]) if long else each.ranks[rows]
@@ -121,9 +117,7 @@ def _ordered(each: FamilyOutcome) -> Figure:
 
 def _forest(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
     rows = results.shown_rows(each)[:_MOST_NAMED]
-    estimate, lower, upper = (
-        numbers.floats(each.values, name)[rows] for name in ("estimate", "lower", "upper")
-    )
+    estimate, lower, upper = (numbers.floats(each.values, name)[rows] for name in ("estimate", "lower", "upper"))
     drawn = np.abs(estimate) < 1e100
     if not (drawn & (np.abs(lower) + np.abs(upper) < 1e100)).any():
         return
@@ -131,19 +125,17 @@ def _forest(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
 
     def draw(axes: Any) -> None:
         y = -np.arange(len(rows))
-        references = {
-            hypothesis.reference for hypothesis in each.family.listed if hypothesis.reference is not None
-        }
+        references = {hypothesis.reference for hypothesis in each.family.listed if hypothesis.reference is not None}
         for reference in references or ([0] if np.fmin.reduce(lower) < 0 else []):
             axes.axvline(reference, color=_GREY, linewidth=0.8, linestyle=":")
-        axes.hlines(
-            y[drawn], *(np.clip(end[drawn], -1e100, 1e100) for end in (lower, upper)), color=_INK, linewidth=1
-        )
+        axes.hlines(y[drawn], *(np.clip(end[drawn], -1e100, 1e100) for end in (lower, upper)), color=_INK, linewidth=1)
         _dots(axes, estimate[drawn], y[drawn], each.rejected[rows][drawn])
         axes.set_yticks(y, [_name(row.get("label") or row["id"]) for row in named])
         axes.set(xlabel="estimate", ylim=(y[-1] - 0.7, 0.7))
 
-    caption = f"Family {each.family.id}: estimates with their intervals, which are not adjusted. Filled points are rejected."
+    caption = (
+        f"Family {each.family.id}: estimates with their intervals, which are not adjusted. Filled points are rejected."
+    )
     yield Figure(caption, draw, 0.8 + 0.22 * len(rows))
 
 
@@ -166,9 +158,7 @@ def _by_look(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
         values = np.stack(
             [numbers.floats(outcome.frame(look), each.evidence)[each.span.start + rows] for look in looks]
         )
-        needed = np.stack(
-            [faced[rows] for faced in each.ruling.boundaries] or [each.thresholds[rows]] * len(looks)
-        )
+        needed = np.stack([faced[rows] for faced in each.ruling.boundaries] or [each.thresholds[rows]] * len(looks))
         lines = []
         for place in range(len(rows)):
             lines += axes.plot(looks, _logs(values[:, place]), marker="o", markersize=4)

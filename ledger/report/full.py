@@ -36,9 +36,7 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
     ]
     if results.is_long(outcome):
         blocks.append(
-            Paragraph(
-                f"Long tables show their top rows. Every row is in {companion}, which is part of this report."
-            )
+            Paragraph(f"Long tables show their top rows. Every row is in {companion}, which is part of this report.")
         )
     for index, each in enumerate(outcome.families):
         blocks += _family(outcome, each)
@@ -104,15 +102,11 @@ def _remarks(each: FamilyOutcome) -> Iterator[str]:
 def _exploratory(outcome: Outcome) -> Iterator[Block]:
     tables = list(results.exploratory_table(outcome))
     if tables:
-        yield Paragraph(
-            "These were not registered as tests. They are uncorrected, and need new data to confirm them."
-        )
+        yield Paragraph("These were not registered as tests. They are uncorrected, and need new data to confirm them.")
     yield from tables
     absent = [name for name in outcome.plan.exploratory if not (outcome.exploratory["id"] == name).any()]
     if absent or not tables:
-        yield Paragraph(
-            f"No result was recorded for {some(absent, most=50)}." if absent else "None was recorded."
-        )
+        yield Paragraph(f"No result was recorded for {some(absent, most=50)}." if absent else "None was recorded.")
 
 
 def methods(outcome: Outcome, verdict: Verdict) -> str:
@@ -124,11 +118,7 @@ def methods(outcome: Outcome, verdict: Verdict) -> str:
     ]
     for each in outcome.families:
         family, method = each.family, each.family.method
-        gate = (
-            f", tested only if every hypothesis of the {family.after} family was rejected"
-            if family.after
-            else ""
-        )
+        gate = f", tested only if every hypothesis of the {family.after} family was rejected" if family.after else ""
         how = f"we controlled the {words.CRITERIA[str(family.criterion)]} at {words.level(family.level)} ({method.title}; {method.source})"
         if method.criterion == "per-test":
             how = f"each test was at {words.level(family.level)}, uncorrected"

@@ -69,10 +69,7 @@ def summary(record: records.Record) -> str:
 
 
 def log(entries: list[Entry[records.Record]], caption: str = "") -> Table:
-    rows = [
-        [str(each.number), each.record.kind, when(each), each.hash[:8], summary(each.record)]
-        for each in entries
-    ]
+    rows = [[str(each.number), each.record.kind, when(each), each.hash[:8], summary(each.record)] for each in entries]
     return Table(["No.", "Kind", "When (UTC)", "Hash", "What"], rows, caption)
 
 
@@ -96,9 +93,7 @@ def runs(ledger: Ledger) -> Iterator[Block]:
         lines += [f"data {path} {digest.sha256}" for path, digest in run.data.items()]
         lines.append(", ".join(f"{name} {version}" for name, version in run.versions.items()))
         ending = "" if entry.hash in finished else " It gave no result."
-        items.append(
-            Item(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines))
-        )
+        items.append(Item(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines)))
     for result in ledger.of(records.Result):
         if not result.record.run and len(items) < _MOST:
             hashes = "\n".join(f"{name} {digest.sha256}" for name, digest in result.record.digests().items())
@@ -133,9 +128,7 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
     def effect(finding: Finding) -> str:
         if finding.code == "result-replaced":
             return (
-                "No decision changed."
-                if finding.severity == "note"
-                else "Decisions changed; both outcomes are shown."
+                "No decision changed." if finding.severity == "note" else "Decisions changed; both outcomes are shown."
             )
         return _EFFECTS.get(finding.code, _UNKNOWN_EFFECT)
 
@@ -158,9 +151,7 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
     if outcome.values.replacements:
         first = outcome.counting(range(0))
         turned = changes.turned(first, outcome)
-        turns = [
-            [each.id, each.was, each.now] for each in changes.turns(first, outcome, turned[: 10 * _MOST])
-        ]
+        turns = [[each.id, each.was, each.now] for each in changes.turns(first, outcome, turned[: 10 * _MOST])]
         if turns:
             yield Table(
                 ["Test", "With the first values", "As reported"],

@@ -37,9 +37,7 @@ def html(document: Document) -> bytes:
 
     def inline(figure: Figure) -> Markup:
         # In HTML the namespaces go without saying, and the style sheet would apply to the whole page.
-        return Markup(
-            re.sub(r' xmlns(:\w+)?="[^"]*"|<style.*?</style>', "", _svg(figure), count=3, flags=re.DOTALL)
-        )
+        return Markup(re.sub(r' xmlns(:\w+)?="[^"]*"|<style.*?</style>', "", _svg(figure), count=3, flags=re.DOTALL))
 
     def prose(text: str) -> Markup:
         return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
@@ -101,9 +99,7 @@ def _add_table(file: Any, block: Table) -> None:
     from docx.shared import Inches, Pt
 
     if block.caption:
-        file.add_paragraph(
-            f"Table: {printable(block.caption)}", "Caption"
-        ).paragraph_format.keep_with_next = True
+        file.add_paragraph(f"Table: {printable(block.caption)}", "Caption").paragraph_format.keep_with_next = True
     table = file.add_table(0, len(block.header), "Light List Accent 1")
     lengths = [min(max(map(len, column)), 30) + 3 for column in zip(block.header, *block.rows, strict=True)]
     for column, length in zip(table.columns, lengths, strict=True):
@@ -114,9 +110,7 @@ def _add_table(file: Any, block: Table) -> None:
             paragraph = cell.paragraphs[0]
             paragraph.add_run(printable(text)).font.size = Pt(8)
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
-    table.rows[0]._tr.get_or_add_trPr().append(
-        OxmlElement("w:tblHeader")
-    )  # python-docx has no property for it
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # python-docx has no property for it
     file.add_paragraph()
 
 

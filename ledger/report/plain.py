@@ -57,7 +57,9 @@ def text(blocks: list[Block], width: int = 100) -> str:
 
 
 def _markdown(text: str) -> str:
-    marks = r"[\\`*\[\]|~^$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|<(?=\S*@)|&(?=[#\w]+;)|^[-+>=#](?!\d)|#$|(?<=^\d)[.)](?= )"
+    marks = (
+        r"[\\`*\[\]|~^$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|<(?=\S*@)|&(?=[#\w]+;)|^[-+>=#](?!\d)|#$|(?<=^\d)[.)](?= )"
+    )
     return re.sub(marks, lambda found: "\\" + found[0], _one_line(text))
 
 
@@ -84,16 +86,13 @@ def markdown(document: Document) -> str:
             for item in block.items:
                 yield f"- {f'**{_markdown(item.lead)}:** ' if item.lead else ''}{_markdown_prose(item.text)}"
                 yield from (
-                    ["", *(f"      {printable(line)}" for line in item.detail.splitlines()), ""]
-                    if item.detail
-                    else []
+                    ["", *(f"      {printable(line)}" for line in item.detail.splitlines()), ""] if item.detail else []
                 )
         elif isinstance(block, Table):
             yield from [f"Table: {_markdown(block.caption)}", ""] if block.caption else []
             header, *rows = _padded(block, _markdown)
             rule = [
-                "-" * max(len(cell) - 1, 1) + "-:"[right]
-                for cell, right in zip(header, block.numeric, strict=True)
+                "-" * max(len(cell) - 1, 1) + "-:"[right] for cell, right in zip(header, block.numeric, strict=True)
             ]
             yield from (f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
@@ -102,10 +101,7 @@ def markdown(document: Document) -> str:
         *([Paragraph(document.byline)] if document.byline else []),
     ]
     return (
-        "\n\n".join(
-            filter(None, ("\n".join(lines(block)).rstrip() for block in [*opening, *document.blocks]))
-        )
-        + "\n"
+        "\n\n".join(filter(None, ("\n".join(lines(block)).rstrip() for block in [*opening, *document.blocks]))) + "\n"
     )
 
 

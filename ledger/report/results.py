@@ -52,9 +52,7 @@ def _adjusted(adjusted: float, level: float, underflow: bool) -> str:
     """With enough digits to stay on its side of the level."""
     if adjusted < numbers.TINY and not underflow:
         return f"<{numbers.TINY}"
-    digits = next(
-        (n for n in range(4, 17) if (float(f"{adjusted:.{n}g}") <= level) == (adjusted <= level)), 17
-    )
+    digits = next((n for n in range(4, 17) if (float(f"{adjusted:.{n}g}") <= level) == (adjusted <= level)), 17)
     return numbers.show(adjusted, digits=digits)
 
 
@@ -80,9 +78,7 @@ def family_table(outcome: Outcome, each: FamilyOutcome, local: Floats | None = N
             {
                 "Id": row["id"],
                 "Label": named.get("label") or "",
-                "Look": str(outcome.deciding_looks[each.deciding[index]] or "")
-                if outcome.plan.has_looks
-                else "",
+                "Look": str(outcome.deciding_looks[each.deciding[index]] or "") if outcome.plan.has_looks else "",
                 **_details(row),
                 each.evidence: value(row, each.evidence) or "missing",
                 "Adjusted": _adjusted(each.adjusted[index], each.family.level, underflow),
@@ -100,11 +96,7 @@ def looks_table(outcome: Outcome, each: FamilyOutcome) -> Iterator[Table]:
     """Every look at every hypothesis, up to the one that decided it."""
     looks = [look.number for look in outcome.looks] or outcome.values.looks
     chosen, rows = shown_rows(each), []
-    if (
-        not outcome.plan.has_looks
-        or len(looks) < 2
-        or (not outcome.looks and len(looks) * len(chosen) > 2 * LONG)
-    ):
+    if not outcome.plan.has_looks or len(looks) < 2 or (not outcome.looks and len(looks) * len(chosen) > 2 * LONG):
         return
     frames = [outcome.roster.part(outcome.frame(look), each.family.id)[chosen].to_dicts() for look in looks]
     for place, index in enumerate(chosen.tolist()):
@@ -126,16 +118,12 @@ def looks_table(outcome: Outcome, each: FamilyOutcome) -> Iterator[Table]:
 
 def branches_table(each: FamilyOutcome) -> Iterator[Table]:
     if (branches := each.branches) and len(branches.p):
-        chosen = (
-            np.arange(len(branches.p)) if len(branches.p) <= LONG else np.sort(np.argsort(branches.p)[:TOP])
-        )
+        chosen = np.arange(len(branches.p)) if len(branches.p) <= LONG else np.sort(np.argsort(branches.p)[:TOP])
         rows = [
             {
                 "Id": branches.ids[index],
                 "Depth": str(branches.depth[index]),
-                "p": numbers.show(branches.p[index])
-                if branches.p[index] >= numbers.TINY
-                else f"<{numbers.TINY}",
+                "p": numbers.show(branches.p[index]) if branches.p[index] >= numbers.TINY else f"<{numbers.TINY}",
                 "Decision": DECISIONS[each.branch_decisions[index]],
             }
             for index in chosen.tolist()
@@ -166,11 +154,7 @@ def exploratory_table(outcome: Outcome) -> Iterator[Table]:
         for row in frame.to_dicts()
     ]
     if rows:
-        part = (
-            f": the top {len(rows)} of {len(outcome.exploratory):,}"
-            if len(rows) < len(outcome.exploratory)
-            else ""
-        )
+        part = f": the top {len(rows)} of {len(outcome.exploratory):,}" if len(rows) < len(outcome.exploratory) else ""
         yield table(rows, f"Exploratory results, uncorrected{part}", results=True)
 
 

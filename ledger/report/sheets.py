@@ -53,9 +53,7 @@ def full_table(outcome: Outcome) -> pl.DataFrame:
 def blank_table(plan: Plan, roster: Roster) -> pl.DataFrame:
     sides = [name for family in plan.families for name in family.side_columns]
     blanks = dict.fromkeys([*map(plan.evidence, plan.families), *numbers.DETAILS, *sides])
-    return roster.frame.with_columns(
-        pl.lit(None, pl.String).alias(name) for name in blanks if name not in roster.frame
-    )
+    return roster.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in blanks if name not in roster.frame)
 
 
 def write(frame: pl.DataFrame, suffix: str, file: BinaryIO) -> None:

@@ -40,9 +40,7 @@ def findings(found: list[Finding]) -> Iterator[Block]:
         lead = "note" if finding.code == "note" else f"{finding.code} ({finding.severity})"
         items.append(Item(text, lead, detail))
     if len(notes) > _MOST_NOTES:
-        items.append(
-            Item(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note")
-        )
+        items.append(Item(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note"))
     if items:
         yield Bullets(items)
 
@@ -63,15 +61,11 @@ def families(summaries: list[FamilySummary], *, decided: bool = True) -> Table:
 
 
 def hashes(verdict: Verdict) -> Table:
-    return Table(
-        ["Item", "SHA-256"], [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]]
-    )
+    return Table(["Item", "SHA-256"], [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]])
 
 
 def _witness(witness: Witness) -> Item:
-    source = "".join(
-        [f" by {witness.by}" if witness.by else "", f" at {witness.time}" if witness.time else ""]
-    )
+    source = "".join([f" by {witness.by}" if witness.by else "", f" at {witness.time}" if witness.time else ""])
     later = f"{count(len(witness.after), 'record')} after it" if witness.after else "none after it"
     status = {
         "trusted": "Trusted",
@@ -89,11 +83,11 @@ def basis(verdict: Verdict) -> str:
     if any(each.kind != "signature" for each in trusted):
         unpinned = len(set.intersection(*(set(each.after) for each in trusted if each.kind != "signature")))
         rests = "This rests on the ledger and on the witnesses above"
-        rests += (
-            f"; for {count(unpinned, 'later record')}, times are the authors' own word." if unpinned else "."
-        )
+        rests += f"; for {count(unpinned, 'later record')}, times are the authors' own word." if unpinned else "."
     else:
-        rests = "This rests on the ledger as the authors hold it: without a receipt or timestamp, times are their own word."
+        rests = (
+            "This rests on the ledger as the authors hold it: without a receipt or timestamp, times are their own word."
+        )
     return f"{rests} No ledger can show that nobody saw the data earlier, ran other analyses elsewhere or registered a rival plan."
 
 

@@ -37,9 +37,7 @@ def guarantee(family: Family) -> str:
     at, criterion = level(family.level), family.method.criterion
     if family.method.shape == "tree":
         levels = ", ".join(map(level, family.options.get("levels", [family.level])))
-        return (
-            f"At each depth, the expected share of errors within the selected branches is at most {levels}."
-        )
+        return f"At each depth, the expected share of errors within the selected branches is at most {levels}."
     if criterion == "fwer":
         return f"The chance of even one false rejection in this family is at most {at}."
     if criterion == "fdx":
@@ -49,15 +47,15 @@ def guarantee(family: Family) -> str:
             f"The false discovery rate is at most {at}. That is a long-run average over studies like this one, "
             "not this list's share of errors, and it does not carry over to a part of the list."
         )
-    return f"The tests are uncorrected: each true null has a chance of {at} of being rejected, and these chances add up."
+    return (
+        f"The tests are uncorrected: each true null has a chance of {at} of being rejected, and these chances add up."
+    )
 
 
 def family_sentences(family: Family, roster: Roster) -> Iterator[str]:
     method, size = family.method, len(roster.spans[family.id])
     settings = {key: value for key, value in family.options.items() if key != "why_independent"}
-    details = [
-        f"{key} {some(value) if isinstance(value, list) else value}" for key, value in settings.items()
-    ]
+    details = [f"{key} {some(value) if isinstance(value, list) else value}" for key, value in settings.items()]
     details += ["with the registered weights"] * (roster.weights[family.id] is not None)
     so_far = " so far, in the order enrolled" if family.online else ""
     yield f"{count(size, 'test')}{so_far}; {method.title} at {level(family.level)}{' (' + ', '.join(details) + ')' if details else ''}."
@@ -68,9 +66,7 @@ def family_sentences(family: Family, roster: Roster) -> Iterator[str]:
         yield "This holds under any dependence among the tests."
     else:
         reason = (
-            f'The reason given: "{family.dependence_reason}".'
-            if family.dependence_reason
-            else "No reason was given."
+            f'The reason given: "{family.dependence_reason}".' if family.dependence_reason else "No reason was given."
         )
         yield f"The tests are taken to be {_DEPENDENCE[family.dependence]}. {reason}"
     if method.assumes:

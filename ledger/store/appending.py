@@ -142,14 +142,10 @@ class Appender:
             return
         named = {ATTRIBUTES, *(f"{FOLDER}/{entry.name}" for entry in ledger.entries)}
         named |= {
-            file_path(name)
-            for entry in ledger.entries
-            for name in [*entry.record.files(), *entry.record.detachable()]
+            file_path(name) for entry in ledger.entries for name in [*entry.record.files(), *entry.record.detachable()]
         }
         litter = [
-            path
-            for path in new - named
-            if re.search(rf"/({re.escape(files.PARTIAL)}\w+|[0-9a-f]{{64}}\.\w+)$", path)
+            path for path in new - named if re.search(rf"/({re.escape(files.PARTIAL)}\w+|[0-9a-f]{{64}}\.\w+)$", path)
         ]
         if crashed and litter:
             self._undo(litter, keep_journal=True)
@@ -171,9 +167,7 @@ class Appender:
         packed = ["-c", "core.looseCompression=0"] if any(path.endswith(".parquet") for path in paths) else []
         options = ["-c", "core.safecrlf=false", "-c", "core.fsync=committed", *packed]
         self._patiently(*options, "add", "--force", *listed)
-        self._patiently(
-            *options, *self._identity(), "commit", "--quiet", "--only", "--message", message, *listed
-        )
+        self._patiently(*options, *self._identity(), "commit", "--quiet", "--only", "--message", message, *listed)
 
     def _patiently(self, *arguments: str) -> None:
         """An editor's git may hold the index for a moment."""
@@ -194,10 +188,7 @@ class Appender:
             known = git.own(self.study, "config", "--get-regexp", r"^user\.(name|email)$", ".")
         neutral = {"user.name": "study-ledger", "user.email": "study-ledger@example.invalid"}
         return [
-            part
-            for key, value in neutral.items()
-            if key.encode() not in known
-            for part in ("-c", f"{key}={value}")
+            part for key, value in neutral.items() if key.encode() not in known for part in ("-c", f"{key}={value}")
         ]
 
     def _is_committed(self, path: str) -> bool:

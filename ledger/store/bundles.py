@@ -18,9 +18,7 @@ def write(path: Path, contents: Mapping[str, bytes]) -> None:
         for name, data in contents.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
-            bundle.writestr(
-                member, data, zipfile.ZIP_STORED if name.endswith(_PACKED) else zipfile.ZIP_DEFLATED, 1
-            )
+            bundle.writestr(member, data, zipfile.ZIP_STORED if name.endswith(_PACKED) else zipfile.ZIP_DEFLATED, 1)
 
 
 def name_in(data: bytes, authors: Iterable[str]) -> str | None:
@@ -30,15 +28,11 @@ def name_in(data: bytes, authors: Iterable[str]) -> str | None:
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             parts = [package.read(member) for member in package.infolist()]
     texts = [part.replace(b"\0", b"").decode(errors="ignore") for part in parts]
-    text = _plain(
-        " ".join([*texts, *(re.sub("<[^<>]*>", "", each) for each in texts)])
-    )  # Word splits names over runs
+    text = _plain(" ".join([*texts, *(re.sub("<[^<>]*>", "", each) for each in texts)]))  # Word splits names over runs
     for author in authors:
         forms = [re.split(r"[<(]", author)[0], *re.findall(r"[\w.+-]+@[\w.-]+", author)]
         words = [re.findall(r"\w+", _plain(form)) for form in forms]
-        patterns = [
-            r"[\W_]{0,3}".join(order) for each in words if each for order in (each, each[-1:] + each[:-1])
-        ]
+        patterns = [r"[\W_]{0,3}".join(order) for each in words if each for order in (each, each[-1:] + each[:-1])]
         if any(re.search(rf"(?<![^\W_]){pattern}(?![^\W_])", text) for pattern in patterns):
             return author
     return None

@@ -41,9 +41,7 @@ def digest(path: Path) -> Digest:
             return Digest(sha256=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell())
     names = (each.relative_to(path) for each in path.rglob("*") if each.is_file())
     parts = {
-        name.as_posix(): digest(path / name)
-        for name in names
-        if not any(part.startswith(".") for part in name.parts)
+        name.as_posix(): digest(path / name) for name in names if not any(part.startswith(".") for part in name.parts)
     }
     listing = "".join(f"{parts[name].sha256}  {name}\n" for name in sorted(parts))
     return Digest(sha256=sha256(os.fsencode(listing)), size=sum(part.size for part in parts.values()))

@@ -42,9 +42,7 @@ def read(study: Path, entries: list[Entry[Record]], contents: Mapping[str, bytes
 
 
 class _Past:
-    def __init__(
-        self, bare: Path, prefix: str, entries: list[Entry[Record]], contents: Mapping[str, bytes]
-    ) -> None:
+    def __init__(self, bare: Path, prefix: str, entries: list[Entry[Record]], contents: Mapping[str, bytes]) -> None:
         self.bare, self.prefix, self.entries = bare, prefix, entries
         self.sightings = self._sightings()
         algorithm = "sha256" if self.sightings and len(self.sightings[0].blob) == 64 else "sha1"
@@ -94,9 +92,7 @@ class _Past:
             if ours.intersection(parents):
                 ours.add(hash_)
                 gone[hash_] = each.path
-            elif (
-                name[1] == "plan" and each.folder in homes and self.sightings.index(each) < homes[each.folder]
-            ):
+            elif name[1] == "plan" and each.folder in homes and self.sightings.index(each) < homes[each.folder]:
                 replaced[each.blob] = each.path, hash_
         kept = self._elsewhere() if replaced else set()
         return [
@@ -106,14 +102,8 @@ class _Past:
 
     def _elsewhere(self) -> set[str]:
         """The blobs that HEAD keeps outside this ledger: an earlier study may have moved to another folder."""
-        listing = re.findall(
-            rb"blob ([0-9a-f]+)\t([^\0]*)\0", git.sealed(self.bare, "ls-tree", "-rz", "HEAD")
-        )
-        return {
-            blob.decode()
-            for blob, path in listing
-            if not os.fsdecode(path).startswith(f"{self.prefix}{FOLDER}/")
-        }
+        listing = re.findall(rb"blob ([0-9a-f]+)\t([^\0]*)\0", git.sealed(self.bare, "ls-tree", "-rz", "HEAD"))
+        return {blob.decode() for blob, path in listing if not os.fsdecode(path).startswith(f"{self.prefix}{FOLDER}/")}
 
     def _early(self, first: str) -> list[str]:
         """The recorded data and results that commits before the plan's first already hold."""
@@ -132,9 +122,7 @@ class _Past:
         found = []
         for blob, size, raw_path in re.findall(rb"(?m)^blob (\w+) (\d+) (.*)$", listing):
             path = os.fsdecode(raw_path)
-            if int(size) in sizes or _may_differ_in_line_ends(
-                int(size), by_name.get(path.rpartition("/")[2])
-            ):
+            if int(size) in sizes or _may_differ_in_line_ends(int(size), by_name.get(path.rpartition("/")[2])):
                 data = git.sealed(self.bare, "cat-file", "blob", blob.decode())
                 if sha256(data) in hashes or sha256(data.replace(b"\n", b"\r\n")) in hashes:
                     found.append(path)
@@ -144,9 +132,7 @@ class _Past:
         if not blobs:
             return {}
         sizes = git.sealed(self.bare, "cat-file", "--batch-check", given="\n".join(blobs).encode())
-        small = [
-            (blob, int(size)) for blob, size in re.findall(rb"(\w+) blob (\d+)", sizes) if int(size) <= most
-        ]
+        small = [(blob, int(size)) for blob, size in re.findall(rb"(\w+) blob (\d+)", sizes) if int(size) <= most]
         limits.DOCUMENT_BYTES.check(sum(size for _, size in small), "the history")
         output = git.sealed(self.bare, "cat-file", "--batch", given=b"\n".join(blob for blob, _ in small))
         contents, start = {}, 0

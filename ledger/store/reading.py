@@ -32,9 +32,7 @@ class Reading:
     """Each record's bytes, by hash."""
 
     def records(self) -> list[Entry[Record]]:
-        names = [
-            name for name in self.source.names(FOLDER) if name.endswith(".yaml") and not name.startswith(".")
-        ]
+        names = [name for name in self.source.names(FOLDER) if name.endswith(".yaml") and not name.startswith(".")]
         limits.RECORDS.check(len(names), "The ledger")
         names.sort(key=lambda name: not RECORD_NAME.fullmatch(name))
         return in_order(entry for name in names if (entry := self._record(name)))
@@ -47,20 +45,14 @@ class Reading:
             if hash_ in self.contents and not (named and named[2] != hash_[:8]):
                 return None  # a stray copy, as file-syncing leaves them
             if not named or named[2] != hash_[:8]:
-                raise UnreadableError(
-                    name, _mismatch(data, named[2]) if named else "is not named as a record is"
-                )
+                raise UnreadableError(name, _mismatch(data, named[2]) if named else "is not named as a record is")
             record = records.decode(data, name)
             if record.kind != named[1]:
                 raise UnreadableError(name, f"is named for one kind of record, and holds a {record.kind}")
         except PlanError as error:
-            self.damage.append(
-                Damage("plan-invalid", name, f"holds a plan that would not freeze ({error})", hash_)
-            )
+            self.damage.append(Damage("plan-invalid", name, f"holds a plan that would not freeze ({error})", hash_))
         except InputError as error:
-            self.damage.append(
-                Damage("record-altered", name, getattr(error, "problem", f"cannot be read ({error})"))
-            )
+            self.damage.append(Damage("record-altered", name, getattr(error, "problem", f"cannot be read ({error})")))
         else:
             self.contents[hash_] = data
             return Entry(name, hash_, record)
@@ -69,15 +61,11 @@ class Reading:
     def ledger(self, entries: list[Entry[Record]]) -> Ledger:
         """The records with the files that they name."""
         needed = {name: entry for entry in reversed(entries) for name in entry.record.files()}
-        optional = {
-            name: entry for entry in entries for name in entry.record.detachable() if name not in needed
-        }
+        optional = {name: entry for entry in entries for name in entry.record.detachable() if name not in needed}
         rows = {table.file: table.rows for entry in entries for table in entry.record.tables()}
         long = {name: entry for name, entry in needed.items() if name in rows and not name.endswith(".csv")}
         with ThreadPoolExecutor(2) as pool:  # hashing and Parquet both release the interpreter
-            reading = {
-                name: pool.submit(self._long_table, name, entry, rows[name]) for name, entry in long.items()
-            }
+            reading = {name: pool.submit(self._long_table, name, entry, rows[name]) for name, entry in long.items()}
             found = {
                 name: self._file(name, entry, name in needed)
                 for name, entry in (needed | optional).items()
@@ -87,9 +75,7 @@ class Reading:
         short = {name: (files[name], rows[name]) for name in rows if name in files}
         tables: dict[str, pl.DataFrame | None] = dict(tablefiles.decode_together(short))
         tables |= {
-            name: self._table(short[name][0], name, needed[name], rows[name])
-            for name in short
-            if name not in tables
+            name: self._table(short[name][0], name, needed[name], rows[name]) for name in short if name not in tables
         }
         tables |= {name: each.result() for name, each in reading.items()}
         self.damage.sort(key=lambda each: each.name)
@@ -116,9 +102,7 @@ class Reading:
         try:
             return tablefiles.decode(data, name, rows)
         except ValueError as error:
-            self.damage.append(
-                Damage("record-altered", f"files/{name}", f"is not a stored table: {error}", entry.hash)
-            )
+            self.damage.append(Damage("record-altered", f"files/{name}", f"is not a stored table: {error}", entry.hash))
             return None
 
 

@@ -75,15 +75,10 @@ def _git_folders(top: Path) -> tuple[Path, Path]:
     entry = top / ".git"
     if entry.is_dir() and not entry.is_symlink():
         return entry, entry
-    own = (
-        top / os.fsdecode(_read(top, ".git").removeprefix(b"gitdir:").strip().replace(b"\0", b""))
-    ).resolve()
+    own = (top / os.fsdecode(_read(top, ".git").removeprefix(b"gitdir:").strip().replace(b"\0", b""))).resolve()
     if any(own.is_relative_to(folder / ".git/modules") for folder in top.parents):
         return own, own
-    if (
-        own.parent.name == "worktrees"
-        and (own / os.fsdecode(_read(own, "gitdir").strip())).resolve() == entry
-    ):
+    if own.parent.name == "worktrees" and (own / os.fsdecode(_read(own, "gitdir").strip())).resolve() == entry:
         return own, own.parent.parent
     raise NoHistoryError(".git points outside the study, and was not followed")
 
@@ -102,9 +97,7 @@ def _refuse_links(folder: Path) -> None:
 def _head(own: Path, common: Path) -> bytes:
     head = _read(own, "HEAD").strip()
     if branch := re.fullmatch(rb"ref: (refs/[^\0\n]+)", head):
-        packed = re.search(
-            rb"(?m)^([0-9a-f]+) " + re.escape(branch[1]) + rb"\r?$", _read(common, "packed-refs")
-        )
+        packed = re.search(rb"(?m)^([0-9a-f]+) " + re.escape(branch[1]) + rb"\r?$", _read(common, "packed-refs"))
         head = _read(common, os.fsdecode(branch[1])).strip() or (packed[1] if packed else b"")
     if not re.fullmatch(rb"[0-9a-f]{40}|[0-9a-f]{64}", head):
         raise NoHistoryError("the repository has no commits")

@@ -45,9 +45,7 @@ def attest(record: str, signature: bytes, over: str, signers: Path | None) -> At
         (file := Path(scratch, "signature")).write_bytes(signature)
         fit = _keygen("check-novalidate", "-n", NAMESPACE, "-s", file, message=over)
         if fit.returncode:
-            return Attestation(
-                record, "invalid", problem="the signature does not hold for that record's hash"
-            )
+            return Attestation(record, "invalid", problem="the signature does not hold for that record's hash")
         if signers:
             for name in _keygen("find-principals", "-f", signers, "-s", file).stdout.splitlines():
                 if not _keygen(

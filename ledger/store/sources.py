@@ -75,9 +75,7 @@ class Bundle:
                 f"{path.name} is neither a study's folder nor a whole zip of one. To check a report, give it with --report."
             ) from error
         members = [
-            each
-            for each in self.zip.infolist()
-            if not each.is_dir() and not each.filename.startswith("__MACOSX/")
+            each for each in self.zip.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")
         ]
         limits.BUNDLE_FILES.check(len(members), path.name)
         limits.check_unpacked(

@@ -25,7 +25,12 @@ from ledger import limits
 from ledger.errors import InputError
 from ledger.model.evidence import Attestation
 
-_HASHES = {"sha1": hashes.SHA1, "sha256": hashes.SHA256, "sha384": hashes.SHA384, "sha512": hashes.SHA512}
+_HASHES: dict[str, Any] = {
+    "sha1": hashes.SHA1,
+    "sha256": hashes.SHA256,
+    "sha384": hashes.SHA384,
+    "sha512": hashes.SHA512,
+}
 _MALFORMED = (
     ValueError,
     TypeError,
@@ -50,9 +55,7 @@ def request(url: str, record: bytes) -> bytes:
         with urllib.request.urlopen(post, timeout=30) as response:
             reply: bytes = response.read(limits.WITNESS_BYTES.most + 1)
     except (OSError, HTTPException, ValueError) as error:
-        raise InputError(
-            f"{url} gave no timestamp ({error}). Nothing was recorded; check the address."
-        ) from error
+        raise InputError(f"{url} gave no timestamp ({error}). Nothing was recorded; check the address.") from error
     limits.WITNESS_BYTES.check(len(reply), "The authority's reply")
     try:
         if _fitted(reply, hashlib.sha256(record).hexdigest())[0]["nonce"].native != query.nonce:
@@ -70,18 +73,14 @@ def load_roots(paths: list[Path] | None) -> list[x509.Certificate]:
     for path in [Path(certifi.where())] if paths is None else paths:
         data = path.read_bytes()
         try:
-            with warnings.catch_warnings(
-                action="ignore"
-            ):  # some public roots predate today's rules on serials
+            with warnings.catch_warnings(action="ignore"):  # some public roots predate today's rules on serials
                 roots += (
                     x509.load_pem_x509_certificates(data)
                     if b"-----BEGIN" in data
                     else [x509.load_der_x509_certificate(data)]
                 )
         except ValueError as error:
-            raise InputError(
-                f"{path.name} is not a certificate. Give the authority's root, in PEM or DER."
-            ) from error
+            raise InputError(f"{path.name} is not a certificate. Give the authority's root, in PEM or DER.") from error
     return list(dict.fromkeys(roots))
 
 

@@ -81,9 +81,7 @@ class Study:
         from ledger.study import previewing
 
         given = effects if isinstance(effects, Mapping) else {"*": effects}
-        return previewing.simulate(
-            self.path, given, correlation, replications, seed, sides, cohen, compare, progress
-        )
+        return previewing.simulate(self.path, given, correlation, replications, seed, sides, cohen, compare, progress)
 
     def freeze(self) -> str:
         """Register the draft. Returns the plan's hash."""
@@ -214,9 +212,7 @@ class Study:
 
         return witnessing.sign(self.path, self._file(key))
 
-    def bundle(
-        self, output: File, *, reports: Files = None, blind: bool = False, map: File | None = None
-    ) -> Path:
+    def bundle(self, output: File, *, reports: Files = None, blind: bool = False, map: File | None = None) -> Path:
         """Pack the records and reports for an editor."""
         from ledger.study import bundling
 

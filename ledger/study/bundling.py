@@ -34,9 +34,7 @@ def bundle(root: Path, output: Path, manuscripts: list[Path], blind: bool, pairs
             *(file_path(name) for entry in ledger.entries for name in entry.record.detachable()),
         ]
     contents = {
-        path: data
-        for path in dict.fromkeys(paths)
-        if (data := source.read(path, limits.TABLE_BYTES)) is not None
+        path: data for path in dict.fromkeys(paths) if (data := source.read(path, limits.TABLE_BYTES)) is not None
     }
     if blind or not own:
         names = [

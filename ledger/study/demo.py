@@ -20,9 +20,7 @@ _FILES = ("plan.yaml", "analysis.py", "simulate.py", "README.md")
 def _example() -> Path:
     """Inside the package once installed; beside it in a checkout."""
     package = Path(__file__).parents[1]
-    return next(
-        folder for parent in (package, package.parent) if (folder := parent / "example_study").is_dir()
-    )
+    return next(folder for parent in (package, package.parent) if (folder := parent / "example_study").is_dir())
 
 
 def demo(root: Path, say: Callable[[str], None]) -> None:
@@ -59,28 +57,20 @@ def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
     running.execute(f"{python} simulate.py", study.path, None)
     say("\n3. Run the frozen analysis.\n$ ledger run --n 4000")
     for family in study.run(n=4000).status.families:
-        say(
-            f"{family.id}: {family.rejected} of {family.tests} rejected ({family.procedure} at {family.level})"
-        )
+        say(f"{family.id}: {family.rejected} of {family.tests} rejected ({family.procedure} at {family.level})")
     say(
         "\n4. Write the report, and check it as an editor would.\n$ ledger report -o report.html -o report.csv\n$ ledger verify --receipt HASH"
     )
     study.report(["report.html", "report.csv"])
     verify("verified")
 
-    honest = (
-        pl.read_csv(study.path / "report.csv").select("id", "family", "p", "decision").drop_nulls("family")
-    )
+    honest = pl.read_csv(study.path / "report.csv").select("id", "family", "p", "decision").drop_nulls("family")
     primary, secondary = (honest.filter(family=name) for name in ("primary", "secondary"))
-    say(
-        "\n5. A paper that shows only the smallest p-value of the twenty.\n$ ledger verify --report cherry-picked.csv"
-    )
+    say("\n5. A paper that shows only the smallest p-value of the twenty.\n$ ledger verify --report cherry-picked.csv")
     pl.concat([primary, secondary.sort("p").head(1)]).write_csv(study.path / "cherry-picked.csv")
     verify("refused", "cherry-picked.csv")
     say("\n6. A paper that quietly raises q from 0.05 to 0.10.\n$ ledger verify --report q-changed.csv")
     looser = ["rejected" if each else "not rejected" for each in adjust(secondary["p"], "bh", 0.10).rejected]
-    pl.concat([primary, secondary.with_columns(decision=pl.Series(looser))]).write_csv(
-        study.path / "q-changed.csv"
-    )
+    pl.concat([primary, secondary.with_columns(decision=pl.Series(looser))]).write_csv(study.path / "q-changed.csv")
     verify("refused", "q-changed.csv")
     say(f"\nOpen {study.path / 'report.html'} to read the report. Start your own study with `ledger init`.")

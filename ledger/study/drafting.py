@@ -30,15 +30,11 @@ def init(root: Path, template: str | None, source: Path | None) -> Path:
     if template and template not in TEMPLATES:
         raise InputError(f"There is no template '{template}'. {did_you_mean(template, TEMPLATES)}")
     if source is None:
-        written = {
-            draft.FILE: (files("ledger.study") / f"templates/{template or 'simple'}.yaml").read_bytes()
-        }
+        written = {draft.FILE: (files("ledger.study") / f"templates/{template or 'simple'}.yaml").read_bytes()}
     elif source.is_dir() or source.suffix.lower() == ".zip":
         written = _from_study(source.resolve())
     else:
-        written = {
-            draft.FILE: _yaml(registries.draft_from(opening.read_file(source, source.name), source.name))
-        }
+        written = {draft.FILE: _yaml(registries.draft_from(opening.read_file(source, source.name), source.name))}
     for name in [*written, FOLDER]:
         if (root / name).exists() and (name != FOLDER or any((root / name).glob("*.yaml"))):
             raise InputError(
@@ -77,9 +73,7 @@ def _from_study(source: Path) -> dict[str, bytes]:
         for family in outcome.plan.families
         for each in family.listed
     }
-    digests = [
-        digest for entry in outcome.standing.ledger.entries for digest in entry.record.digests().values()
-    ]
+    digests = [digest for entry in outcome.standing.ledger.entries for digest in entry.record.digests().values()]
     long = len(ids) > _LISTED
     plan = {
         "title": f"Confirmation of: {outcome.plan.title}",
@@ -94,12 +88,8 @@ def _from_study(source: Path) -> dict[str, bytes]:
                 "id": "confirmation",
                 "level": 0.05,
                 "procedure": "holm",
-                "hypotheses": {"file": "hypotheses.csv"}
-                if long
-                else [listed.get(id_, {"id": id_}) for id_ in ids],
+                "hypotheses": {"file": "hypotheses.csv"} if long else [listed.get(id_, {"id": id_}) for id_ in ids],
             }
         ],
     }
-    return {draft.FILE: _yaml(plan)} | (
-        {"hypotheses.csv": ids.to_frame("id").write_csv().encode()} if long else {}
-    )
+    return {draft.FILE: _yaml(plan)} | ({"hypotheses.csv": ids.to_frame("id").write_csv().encode()} if long else {})

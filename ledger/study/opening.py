@@ -13,7 +13,7 @@ from ledger.audit import integrity
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
 from ledger.model import draft
-from ledger.model.chain import Entry, Ledger
+from ledger.model.chain import Entry, Ledger, R
 from ledger.model.plan import Plan
 from ledger.model.records import Record
 from ledger.store.reading import FOLDER, Reading
@@ -32,9 +32,7 @@ def source_of(path: Path) -> Source:
 
 def not_frozen(source: Source, root: Path) -> InputError:
     if draft.FILE in source.names(""):
-        return InputError(
-            f"{draft.FILE} is still a draft: nothing is registered yet. Run `ledger freeze` first."
-        )
+        return InputError(f"{draft.FILE} is still a draft: nothing is registered yet. Run `ledger freeze` first.")
     return InputError(
         f"There is no study in {root}: it has neither {draft.FILE} nor {FOLDER}/. "
         "Change to the study's folder, or start one with `ledger init`."
@@ -85,17 +83,13 @@ class Writer:
     def __init__(self, appender: "Appender", standing: Standing) -> None:
         self.appender, self.standing = appender, standing
 
-    def append(
-        self, kind: type[Record], stored: Mapping[str, bytes] | None = None, **fields: Any
-    ) -> Entry[Record]:
+    def append(self, kind: type[Record], stored: Mapping[str, bytes] | None = None, **fields: Any) -> Entry[Record]:
         ledger = self.standing.ledger
         plan = self.standing.in_force.hash if ledger.entries else None
-        return self.appender.append(
-            ledger, new_record(kind, parents=ledger.heads, plan=plan, **fields), stored or {}
-        )
+        return self.appender.append(ledger, new_record(kind, parents=ledger.heads, plan=plan, **fields), stored or {})
 
 
-def new_record(kind: type[Record], **fields: Any) -> Record:
+def new_record(kind: type[R], **fields: Any) -> R:
     time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     try:
         return kind(time=time, **fields)

@@ -79,9 +79,7 @@ def _try(root: Path, ready: Draft, standing: Standing | None, mock: Any) -> Iter
     rule, attachments = ready.plan.stopping, ready.attachments
     plan = Entry("1", "1" * 64, opening.new_record(Root, parents=[], nonce="mock", **ready.fields))
     look = len(rule.looks) if isinstance(rule, GroupSequential) else 1
-    result = opening.new_record(
-        Result, parents=[plan.hash], table=attachments.add_table(found.table, None), look=look
-    )
+    result = opening.new_record(Result, parents=[plan.hash], table=attachments.add_table(found.table, None), look=look)
     stored = Ledger([], standing.ledger.files, standing.ledger.tables) if standing else Ledger([])
     outcome = Outcome.of(Standing(attachments.beside(stored, plan, Entry("2", "2" * 64, result))))
     matched = np.count_nonzero(found.positions >= 0)

@@ -65,11 +65,7 @@ def status_of(checked: Audit, reports: list[str]) -> Status:
             next="Restore the records named above.",
         )
     # An interim look is a departure only if it turns out to be the last.
-    findings = [
-        each
-        for each in verdict.findings
-        if not (each.problem and each.problem.endswith(stopping.ENDED_EARLY))
-    ]
+    findings = [each for each in verdict.findings if not (each.problem and each.problem.endswith(stopping.ENDED_EARLY))]
     looks = _looks(outcome)
     return Status(
         stage="frozen" if not outcome.standing.results else "reported" if reports else "results",
@@ -128,9 +124,7 @@ def _analyse(outcome: Outcome, look: int) -> str:
 def _next_step(outcome: Outcome, findings: list[Finding], looks: Looks | None, reports: list[str]) -> str:
     if any(each.severity == "refuses" for each in findings):
         return "Mend or explain the findings marked 'refuses'; until then, `ledger verify` refuses the study."
-    if any(each.next_test for each in outcome.families) or (
-        not outcome.standing.results and len(outcome.roster.ids)
-    ):
+    if any(each.next_test for each in outcome.families) or (not outcome.standing.results and len(outcome.roster.ids)):
         return f"Collect the data, then record the analysis with {_analyse(outcome, 1)}."
     if looks and looks.go_on:
         return f"No boundary was crossed, so the rule says to go on: {_analyse(outcome, looks.latest + 1)}."

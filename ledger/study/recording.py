@@ -41,9 +41,7 @@ class Stated:
     def fields(self, plan: Plan) -> dict[str, Any]:
         """Checked before anything is run or written."""
         if plan.has_looks and self.look is None:
-            raise InputError(
-                "This plan has looks, so say which one this is, with `--look K`. Nothing was recorded."
-            )
+            raise InputError("This plan has looks, so say which one this is, with `--look K`. Nothing was recorded.")
         if self.look not in (None, 1) and not plan.has_looks:
             raise InputError(
                 f"The plan's stopping rule is '{plan.stopping.rule}', which has no looks. Leave out --look."
@@ -86,9 +84,7 @@ def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results,
 
 def append_result(writer: opening.Writer, found: Results, source: Digest | None, **fields: Any) -> Recorded:
     attachments = Attachments()
-    entry = writer.append(
-        Result, attachments.files, table=attachments.add_table(found.table, source), **fields
-    )
+    entry = writer.append(Result, attachments.files, table=attachments.add_table(found.table, source), **fields)
     remarks = list(found.remarks)
     if len(others := found.table["id"].filter(found.positions < 0)):
         remarks.append(
@@ -136,9 +132,7 @@ def enroll(root: Path, ids: list[str], family_id: str | None) -> Enrolled:
 def _online_family(plan: Plan, family_id: str | None) -> Family:
     online = {family.id: family for family in plan.families if family.online}
     if not online:
-        raise InputError(
-            "The plan has no online family. Before any analysis, add hypotheses with `ledger amend`."
-        )
+        raise InputError("The plan has no online family. Before any analysis, add hypotheses with `ledger amend`.")
     if family_id is None and len(online) > 1:
         raise InputError(f"Say which family with --family: {', '.join(online)}.")
     if family_id is not None and family_id not in online:
@@ -153,15 +147,11 @@ def _require_new(ids: pl.Series, standing: Standing) -> None:
     if len(
         known := ids.filter(
             ids.is_in(
-                pl.concat(
-                    [roster.ids, *([] if roster.labels is None else [roster.labels.alias("id")])]
-                ).implode()
+                pl.concat([roster.ids, *([] if roster.labels is None else [roster.labels.alias("id")])]).implode()
             )
         )
     ):
-        raise InputError(
-            f"'{known[0]}' is already registered, and its place cannot change. Nothing was enrolled."
-        )
+        raise InputError(f"'{known[0]}' is already registered, and its place cannot change. Nothing was enrolled.")
     others = Outcome.of(standing).exploratory["id"]
     if len(seen := np.flatnonzero(names.match(ids, others) >= 0)):
         raise InputError(

@@ -15,7 +15,7 @@ from ledger.errors import InputError
 from ledger.model import draft, roster, rules, yamltext
 from ledger.model.chain import Ledger
 from ledger.model.plan import IdFile, Plan
-from ledger.model.records import Amendment, Digest, Registration, Result, Root, Run, Table, sha256
+from ledger.model.records import Amendment, Digest, Result, Root, Run, Table, sha256
 from ledger.model.roster import Roster
 from ledger.prose import some
 from ledger.store import files, history, tablefiles
@@ -44,9 +44,7 @@ class Attachments:
 
     def beside(self, ledger: Ledger, *entries: Any) -> Ledger:
         """The ledger as it will be with these files and records."""
-        return Ledger(
-            [*ledger.entries, *entries], {**ledger.files, **self.files}, {**ledger.tables, **self.tables}
-        )
+        return Ledger([*ledger.entries, *entries], {**ledger.files, **self.files}, {**ledger.tables, **self.tables})
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,7 @@ def present_data(root: Path, plan: Plan) -> list[str]:
         name
         for name, path in paths
         if path.is_file()
-        or (
-            path.is_dir()
-            and any(not each.name.startswith(".") and each.is_file() for each in path.rglob("*"))
-        )
+        or (path.is_dir() and any(not each.name.startswith(".") and each.is_file() for each in path.rglob("*")))
     ]
 
 
@@ -84,9 +79,7 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
         for index, family in enumerate(plan.families):
             if isinstance(family.hypotheses, IdFile):
                 with rules.at("families", index, "hypotheses"):
-                    frames[family.id], kept, source = _id_list(
-                        root, family.id, family.hypotheses.file, standing
-                    )
+                    frames[family.id], kept, source = _id_list(root, family.id, family.hypotheses.file, standing)
                 lists[family.id] = kept or attachments.add_table(frames[family.id], source)
         hypotheses = roster.build(plan, frames)
         if not to_register:  # a simulation needs the hypotheses, and no code yet
@@ -107,9 +100,7 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
     if standing and standing.ledger.authors(standing.in_force.record) in (None, plan.authors):
         authors = standing.in_force.record.authors
     elif plan.authors:
-        authors = attachments.add(
-            yamltext.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml"
-        )
+        authors = attachments.add(yamltext.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml")
     fields = {"content": draft.public(plan), "lists": lists, "code": code, "authors": authors}
     return Draft(plan, hypotheses, fields, attachments)
 
@@ -120,19 +111,11 @@ def _id_list(
     """A family's ids, with the stored table that has them already or else the digest of their file."""
     frozen = standing.in_force.record.lists.get(family) if standing else None
     stored = standing.ledger.tables[frozen.file] if standing and frozen else None
-    if (
-        frozen
-        and stored is not None
-        and (not (root / name).exists() or files.digest(root / name) == frozen.source)
-    ):
+    if frozen and stored is not None and (not (root / name).exists() or files.digest(root / name) == frozen.source):
         return stored, frozen, None
     data = opening.read_file(root / name, name)
     frame = tables.read_ids(data, name)
-    return (
-        (stored, frozen, None)
-        if stored is not None and stored.equals(frame)
-        else (frame, None, digest_of(data))
-    )
+    return (stored, frozen, None) if stored is not None and stored.equals(frame) else (frame, None, digest_of(data))
 
 
 def draft_changes(root: Path, standing: Standing) -> list[str]:
@@ -141,10 +124,7 @@ def draft_changes(root: Path, standing: Standing) -> list[str]:
         return []
     changed = integrity.draft_changes(standing, opening.read_draft(root)[0])
     for family in standing.plan.families if not changed else []:
-        if (
-            isinstance(family.hypotheses, IdFile)
-            and not _id_list(root, family.id, family.hypotheses.file, standing)[1]
-        ):
+        if isinstance(family.hypotheses, IdFile) and not _id_list(root, family.id, family.hypotheses.file, standing)[1]:
             changed.append(f"the ids of {family.hypotheses.file}")
     return changed
 
@@ -180,8 +160,7 @@ def amend(root: Path, reason: str) -> str:
     with opening.writing(root) as writer:
         standing, ledger = writer.standing, writer.standing.ledger
         ready = prepare(root, standing)
-        proposed = opening.new_record(Registration, kind="amendment", parents=[], **ready.fields)
-        assert isinstance(proposed, Registration)
+        proposed = opening.new_record(Amendment, parents=[], reason=reason, **ready.fields)
         changed = standings.changes(ready.attachments.beside(ledger), standing.in_force.record, proposed)
         unsettled = any(
             not each.void and not ledger.descends(standing.in_force.hash, each.entry.hash)
@@ -208,6 +187,4 @@ def _require_no_analysis(standing: Standing, ready: Draft, promised: str) -> Non
         )
     online = {family.id for family in ready.plan.families if family.online}
     for family in standing.enrolled.ids.keys() - online:
-        raise InputError(
-            f"Hypotheses are enrolled in '{family}', so it must stay an online family under that id."
-        )
+        raise InputError(f"Hypotheses are enrolled in '{family}', so it must stay an online family under that id.")

@@ -114,9 +114,7 @@ def _replay(
             ).is_dir() else shutil.copyfile(home / path, place[path])
         running.require_startable(command, folder)
         if exit_code := running.execute(command, folder, record.seed):
-            return Replay(
-                run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}."
-            )
+            return Replay(run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}.")
         try:
             again = recording.read(place[record.results], folder, standing.plan, standing.roster)[0].table
         except LedgerError as error:
@@ -135,9 +133,7 @@ def _differences(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
     again, found = again[rows], []
     for column in dict.fromkeys([*recorded.columns, *again.columns]):
         if column != "id" and not column.endswith(numbers.text_of("")):
-            wrong = np.flatnonzero(
-                ~numbers.same(*(numbers.comparable(table, column) for table in (recorded, again)))
-            )
+            wrong = np.flatnonzero(~numbers.same(*(numbers.comparable(table, column) for table in (recorded, again))))
             values = [numbers.floats(table, column) for table in (recorded, again)]
             found += [
                 f"{column} of {recorded['id'][row]} was {values[0][row]:.10g} and is now {values[1][row]:.10g}"

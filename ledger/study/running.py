@@ -20,9 +20,7 @@ from ledger.study import opening, recording, registering
 from ledger.study.recording import Recorded, Stated
 from ledger.study.registering import Attachments
 
-_SHELL_WORDS = frozenset(
-    {"cd", "export", "set", "exec", "source", ".", "for", "if", "exit", "echo", "copy", "type"}
-)
+_SHELL_WORDS = frozenset({"cd", "export", "set", "exec", "source", ".", "for", "if", "exit", "echo", "copy", "type"})
 
 
 def execute(command: str, folder: Path, seed: int | None) -> int:
@@ -33,11 +31,7 @@ def execute(command: str, folder: Path, seed: int | None) -> int:
 
 
 def require_startable(command: str, folder: Path) -> None:
-    words = (
-        command.replace('"', " ").split()
-        if os.name == "nt" and '"' not in command[:1]
-        else draft.words(command)
-    )
+    words = command.replace('"', " ").split() if os.name == "nt" and '"' not in command[:1] else draft.words(command)
     program = next((word for word in words if not re.match(r"\w+=", word)), "")
     if program in _SHELL_WORDS or re.search(r"[$(){}~%;&|]", program):
         return  # only the shell can tell
@@ -58,9 +52,7 @@ def _command(root: Path, given: str | Sequence[str] | None, plan: Plan) -> tuple
         return frozen, draft.without_paths(frozen)
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     command = given if isinstance(given, str) else join([os.fspath(word) for word in given])
-    if plan.analysis.command and draft.words(plan.analysis.command) == draft.words(
-        draft.without_paths(command)
-    ):
+    if plan.analysis.command and draft.words(plan.analysis.command) == draft.words(draft.without_paths(command)):
         return command, plan.analysis.command
     return command, draft.without_paths(command.replace(f"{root}{os.sep}", ""))
 
@@ -77,9 +69,7 @@ def run(root: Path, given: str | Sequence[str] | None, results: Path | None, sta
         fields, analysis = stated.fields(plan), plan.analysis
         command, recorded = _command(root, given, plan)
         if not (results := results or (root / analysis.results if analysis.results else None)):
-            raise InputError(
-                "Say which file the analysis writes, with --results FILE or analysis.results in the plan."
-            )
+            raise InputError("Say which file the analysis writes, with --results FILE or analysis.results in the plan.")
         require_startable(command, root)
         if absent := [name for name in analysis.data if not (root / name).exists()]:
             raise InputError(
@@ -108,14 +98,10 @@ def run(root: Path, given: str | Sequence[str] | None, results: Path | None, sta
         with opening.writing(root) as writer:
             writer.append(Failure, run=started.hash, why="interrupted")
         raise
-    return _finish(
-        root, started.hash, exit_code, results, _fingerprint(results) not in (None, before), fields
-    )
+    return _finish(root, started.hash, exit_code, results, _fingerprint(results) not in (None, before), fields)
 
 
-def _finish(
-    root: Path, run: str, exit_code: int, results: Path, written: bool, fields: dict[str, Any]
-) -> Recorded:
+def _finish(root: Path, run: str, exit_code: int, results: Path, written: bool, fields: dict[str, Any]) -> Recorded:
     with opening.writing(root) as writer:
 
         def failure(why: str, problem: str) -> InputError:

@@ -68,9 +68,7 @@ def verify(root: Path, checker: Checker) -> Audit:
     evidence = _with_witnesses(evidence, ledger, root, checker)
     if ledger.of(Registration) and not reading.damage:
         plan = ledger.of(Registration)[-1].record.content
-        evidence = replace(
-            evidence, reports=list(_reports(root, source, checker, plan)), pairs=_pairs(checker.pairs)
-        )
+        evidence = replace(evidence, reports=list(_reports(root, source, checker, plan)), pairs=_pairs(checker.pairs))
     return audit(ledger, evidence)
 
 
@@ -83,13 +81,9 @@ def unrefused(root: Path, refusing_to: str) -> tuple[Outcome, Verdict]:
 
 
 def require_unrefused(verdict: Verdict, refusing_to: str) -> None:
-    if refusals := [
-        f"- {each.code}: {each.message}" for each in verdict.findings if each.severity == "refuses"
-    ]:
+    if refusals := [f"- {each.code}: {each.message}" for each in verdict.findings if each.severity == "refuses"]:
         raise RefusedError(
-            "\n".join(
-                [f"`ledger verify` would refuse this study, so this command will {refusing_to}:", *refusals]
-            )
+            "\n".join([f"`ledger verify` would refuse this study, so this command will {refusing_to}:", *refusals])
         )
 
 
@@ -115,9 +109,7 @@ def _reports(root: Path, source: Source, checker: Checker, plan: Plan) -> Iterat
         name = opening.shown(path, root)
         yield tables.read_report(opening.read_file(path, name), name, plan)
     for name in own_reports(source) if checker.own_reports else []:
-        yield replace(
-            tables.read_report(source.read(name, limits.TABLE_BYTES) or b"", name, plan), given=False
-        )
+        yield replace(tables.read_report(source.read(name, limits.TABLE_BYTES) or b"", name, plan), given=False)
 
 
 def _pairs(given: Path | Mapping[str, str] | None) -> dict[str, str]:
@@ -132,9 +124,7 @@ def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Che
     anchors = [*checker.roots, *filter(None, [checker.signers])]
     for path in anchors:
         opening.read_file(path, path.name)
-    from_study = [
-        path for path in anchors if path.resolve().is_relative_to(root) or path.is_relative_to(root)
-    ]
+    from_study = [path for path in anchors if path.resolve().is_relative_to(root) or path.is_relative_to(root)]
     set_aside = [
         f"{path.name} was not trusted, because it lies inside the study. Get it from its issuer, and keep it elsewhere."
         for path in from_study
@@ -144,9 +134,7 @@ def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Che
     return replace(evidence, attestations=list(_attestations(ledger, roots, signers)), set_aside=set_aside)
 
 
-def _attestations(
-    ledger: Ledger, root_files: list[Path] | None, signers: Path | None
-) -> Iterator[Attestation]:
+def _attestations(ledger: Ledger, root_files: list[Path] | None, signers: Path | None) -> Iterator[Attestation]:
     witnesses = [entry for entry in ledger.entries if entry.record.kind in ("timestamp", "signature")]
     if not witnesses and not root_files:
         return

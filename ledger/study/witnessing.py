@@ -11,13 +11,9 @@ from ledger.study import opening
 from ledger.study.registering import Attachments
 
 
-def _witness(
-    root: Path, kind: type[Record], field: str, suffix: str, make: Callable[[Entry[Record]], bytes]
-) -> str:
+def _witness(root: Path, kind: type[Record], field: str, suffix: str, make: Callable[[Entry[Record]], bytes]) -> str:
     with opening.writing(root) as writer:
-        if (
-            len(writer.standing.ledger.heads) > 1
-        ):  # a witness is over one record, so first make one that follows all
+        if len(writer.standing.ledger.heads) > 1:  # a witness is over one record, so first make one that follows all
             joint = writer.append(Note, text="This record joins the records of separate clones.")
             writer.standing = Standing(Attachments().beside(writer.standing.ledger, joint))
         attachments = Attachments()

@@ -18,9 +18,7 @@ from ledger.study import opening, verifying
 REPORT_SUFFIXES = [*formats.WRITERS, "tex", *sheets.SUFFIXES]
 
 
-def render(
-    outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: bool = False
-) -> dict[Path, bytes]:
+def render(outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: bool = False) -> dict[Path, bytes]:
     """Each report and, for a long family, its companion CSV."""
     standing = outcome.standing
     authors = [] if blind else standing.ledger.authors(standing.in_force.record) or []
@@ -48,9 +46,7 @@ def render(
 
 def report(root: Path, paths: list[Path], plan_alone: bool) -> list[Path]:
     paths = paths or [root / ("registration.html" if plan_alone else "report.html")]
-    suffixes = [
-        formats.suffix_of(path.name, [*formats.WRITERS] if plan_alone else REPORT_SUFFIXES) for path in paths
-    ]
+    suffixes = [formats.suffix_of(path.name, [*formats.WRITERS] if plan_alone else REPORT_SUFFIXES) for path in paths]
     if plan_alone:
         standing = opening.whole(root)
         if any(path.parent == root and path.name.lower().startswith("report.") for path in paths):
@@ -58,9 +54,7 @@ def report(root: Path, paths: list[Path], plan_alone: bool) -> list[Path]:
                 "`ledger verify` takes any report.* for the final report. Call this one registration.html, say."
             )
         document = registration.document(standing, standing.ledger.authors(standing.in_force.record) or [])
-        rendered = {
-            path: formats.WRITERS[suffix](document) for path, suffix in zip(paths, suffixes, strict=True)
-        }
+        rendered = {path: formats.WRITERS[suffix](document) for path, suffix in zip(paths, suffixes, strict=True)}
     else:
         outcome, verdict = verifying.unrefused(root, "write no report")
         standing, rendered = outcome.standing, render(outcome, verdict, paths)

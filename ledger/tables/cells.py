@@ -17,9 +17,7 @@ _BLANK = re.compile(
     r"|n/?a|n\.a\.?|#n/?a|<na>|nan|null|none|missing|[-.…]+|nt|n[.]?d[.]?|not (formally )?tested|not applicable"
 )
 _NS = re.compile(r"n\.? ?s\.?|not significant|non-?significant")
-_POWER = re.compile(
-    r"(?:(?<=\d)\s*[×x*·⋅]\s*|(?<![\d.,]))10\s*(?:\^\s*[({]?([-+−–]?\d+)[)}]?|([⁻⁺]?[⁰¹²³⁴-⁹]+))"
-)
+_POWER = re.compile(r"(?:(?<=\d)\s*[×x*·⋅]\s*|(?<![\d.,]))10\s*(?:\^\s*[({]?([-+−–]?\d+)[)}]?|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
 _FLAT_POWER = re.compile(r"(?<=\d)\s*[×x⋅]\s*10\s*([-−–]\d+)")  # the superscript was lost in pasting
 _MARKS = re.compile(
     rf"[{_STARS}†‡§¶‖ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹$]|\(\*+\)|\[[a-z]\]|\((?:[a-z]|n\.?s\.?|nominal|exploratory)\)|(?<=\d)\s?[a-d]$"
@@ -41,21 +39,15 @@ def _plain(cell: str, decimal: Decimal) -> str:
     """Lower case, ASCII signs, exponents with an e, decimal points, and no marks."""
 
     def power(found: re.Match[str]) -> str:
-        return ("1e" if found[0].startswith("10") else "e") + unicodedata.normalize(
-            "NFKC", found[1] or found[2]
-        )
+        return ("1e" if found[0].startswith("10") else "e") + unicodedata.normalize("NFKC", found[1] or found[2])
 
     text = _MARKS.sub("", _POWER.sub(power, _FLAT_POWER.sub(r"e\1", cell.strip().lower())))
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS).replace("\u200b", "").strip(" '\"")
-    text = (
-        re.sub(r"(?<=\d)['’ ](?=\d{3}(?![\d]))(?<!\.\d.)(?<!\.\d\d.)", "", text) if "(" not in text else text
-    )
+    text = re.sub(r"(?<=\d)['’ ](?=\d{3}(?![\d]))(?<!\.\d.)(?<!\.\d\d.)", "", text) if "(" not in text else text
     if decimal == ",":
         return re.sub(r",(?=\d)", ".", re.sub(r"\.(?=\d{3}(?:\.\d{3})*,\d)", "", text))
     if decimal is None and _THOUSANDS.fullmatch(text.lstrip("-")) and text.count(",") == 1:
-        raise UnreadableError(
-            "may have a decimal comma or a thousands separator. Write it with a point, or neither"
-        )
+        raise UnreadableError("may have a decimal comma or a thousands separator. Write it with a point, or neither")
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
     return text if "." in text or text.count(",") != 1 or ", " in text else text.replace(",", ".")
 
@@ -67,9 +59,7 @@ def clean(cell: str, decimal: Decimal) -> str | None:
         return None
     if _NS.fullmatch(text):
         return "ns"
-    found = re.fullmatch(
-        rf"(?:[pqe](?:[ _-]?(?:value|adj))?\s*(?=[<>=]))?([<>]?)=?\s*({_NUMBER}|-?inf|∞)\s*(%?)", text
-    )
+    found = re.fullmatch(rf"(?:[pqe](?:[ _-]?(?:value|adj))?\s*(?=[<>=]))?([<>]?)=?\s*({_NUMBER}|-?inf|∞)\s*(%?)", text)
     if not found:
         raise UnreadableError("is not a number. Write it like 0.03, <0.001 or 2.1e-5, or leave it blank")
     bound, number, percent = found.groups()
@@ -103,15 +93,10 @@ def decimal_mark(columns: list[pl.Series]) -> Decimal:
     """The mark that a table's first numbers show it to use, if they show it."""
     sample = [cell for column in columns if column.dtype == pl.String for cell in column.head(500) if cell]
     if any(
-        re.search(r"(^|[\s<>=(\[−-])(0?,\d|\d+,(\d\d?|\d{4,})(?![\d.]))", cell) and "." not in cell
-        for cell in sample
+        re.search(r"(^|[\s<>=(\[−-])(0?,\d|\d+,(\d\d?|\d{4,})(?![\d.]))", cell) and "." not in cell for cell in sample
     ):
         return ","
-    return (
-        "."
-        if any("." in cell for cell in sample) or any(column.dtype != pl.String for column in columns)
-        else None
-    )
+    return "." if any("." in cell for cell in sample) or any(column.dtype != pl.String for column in columns) else None
 
 
 @dataclass(frozen=True)
@@ -153,12 +138,8 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
     for index in range(width):
         cleaned = pl.Series([each[index] for each in parts], dtype=pl.String)
         magnitudes = cleaned.to_frame("text").select(numbers.magnitude(pl.col("text"))).to_series()
-        texts.append(
-            (text.clone() if index == 0 else text.clear(len(text))).scatter(odd, cleaned.gather(which))
-        )
-        values.append(
-            (value.clone() if index == 0 else value.clear(len(text))).scatter(odd, magnitudes.gather(which))
-        )
+        texts.append((text.clone() if index == 0 else text.clear(len(text))).scatter(odd, cleaned.gather(which)))
+        values.append((value.clone() if index == 0 else value.clear(len(text))).scatter(odd, magnitudes.gather(which)))
     marked = [cell for cell in distinct if starred(cell)]
     first_bad = bad and (int(text.index_of(bad[0]) or 0), f"'{bad[0][:60]}' {bad[1]}.")
     return Parsed(values, texts, text.is_in(marked).fill_null(False) if marked else None, first_bad)

@@ -76,12 +76,10 @@ class Columns:
     def _only_stars(self, column: int) -> bool:
         sample = self._sample(column)
         marks = all(re.fullmatch(r"(?i)\*+|n\.?s\.?|[-.–—]|yes|no|true|false", cell) for cell in sample)
-        return marks and (
-            headers.key(self.sheet.title(column)) == "sig" or any("*" in cell for cell in sample)
-        )
+        return marks and (headers.key(self.sheet.title(column)) == "sig" or any("*" in cell for cell in sample))
 
     def titles(self, role: str) -> str:
-        return " and ".join(f"'{self.sheet.title(column)}'" for column in self.roles[role])
+        return self.sheet.titles(self.roles[role], " and ")
 
     def only(self, role: str) -> int | None:
         """The role's column if there is just one, or just one that bears the role's own name."""
@@ -99,17 +97,17 @@ class Columns:
         return cells.parse(self.sheet.cells.to_series(column), role, self.decimal)
 
     def joined(self, columns: list[int]) -> pl.Series:
-        first, *others = (tidy(self.sheet.text(column)) for column in columns)
-        for other in others:
-            first = first + "/" + other
-        return first
+        """Null where every part is blank."""
+        parts = [tidy(self.sheet.text(column)).alias(str(index)) for index, column in enumerate(columns)]
+        if len(parts) == 1:
+            return parts[0]
+        whole = pl.concat_str(pl.all().fill_null(""), separator="/")
+        return pl.DataFrame(parts).select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(whole)).to_series()
 
     def names(self) -> list[list[int]]:
         """Each way that the rows may be named, the likeliest first: one column, or several to be joined."""
         sheet = self.sheet
-        grids = [
-            list(each.hypotheses.grid) for each in self.plan.families if isinstance(each.hypotheses, Grid)
-        ]
+        grids = [list(each.hypotheses.grid) for each in self.plan.families if isinstance(each.hypotheses, Grid)]
         stated, *axes = (
             [column for name in each for column in sheet.named(name)[:1]]
             for each in [self.plan.columns.id or [], *grids]
@@ -122,14 +120,10 @@ class Columns:
         )
         ways += [[column] for column in [*self.roles.get("label", []), *named]]
         free = [
-            column
-            for column in range(len(sheet.header))
-            if not any(column in found for found in self.roles.values())
+            column for column in range(len(sheet.header)) if not any(column in found for found in self.roles.values())
         ]
         ways += [
-            [column]
-            for column in free[:3]
-            if (column == 0 and not headers.key(sheet.title(0))) or self.is_text(column)
+            [column] for column in free[:3] if (column == 0 and not headers.key(sheet.title(0))) or self.is_text(column)
         ]
         return [list(way) for way in dict.fromkeys(map(tuple, ways))]
 

@@ -30,9 +30,7 @@ class _Layout:
     @property
     def unnamed_first(self) -> bool:
         """R leaves out the header cell over its row names."""
-        return all(len(row) == len(self.header) + 1 for row in self.body) and any(
-            row[-1] for row in self.body
-        )
+        return all(len(row) == len(self.header) + 1 for row in self.body) and any(row[-1] for row in self.body)
 
     @property
     def even(self) -> float:
@@ -45,8 +43,7 @@ def _fields(line: str, separator: str) -> list[str]:
         return re.split(separator, line.strip())
     try:
         return [
-            cell.strip()
-            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
+            cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
         ]
     except csv.Error:
         return [line]
@@ -137,15 +134,11 @@ def _carefully(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFr
                 and layout.separator in row[-1].partition("\n")[2]
                 and len(row) < width + row[-1].endswith("\n")
             ):
-                raise InputError(
-                    f"{name}, before line {line}: a quote is opened and never closed. Close or remove it."
-                )
+                raise InputError(f"{name}, before line {line}: a quote is opened and never closed. Close or remove it.")
             for column, cell in zip(columns, [*row, *[""] * width], strict=False):
                 column.append(cell or None)
     except csv.Error as error:
-        raise InputError(
-            f"{name}, line {layout.line + 1 + reader.line_num}: {error}. Save it again as CSV."
-        ) from error
+        raise InputError(f"{name}, line {layout.line + 1 + reader.line_num}: {error}. Save it again as CSV.") from error
     return pl.DataFrame(dict(zip(_schema(width), columns, strict=True)), schema=_schema(width))
 
 
@@ -157,10 +150,7 @@ def _aligned(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFram
     valued = lines.str.contains(r"(^|\s)[<-]?\d*\.?\d+(\s|$)") & ~lines.str.contains(r"^(#|Signif|Note|\*)")
     if len(uneven := ((counts != width) & valued).arg_true()):
         raise _uneven(name, layout.line + 2 + uneven[0], counts[uneven[0]], width, layout)
-    cell = [
-        pl.when(counts == width).then(pl.first().list.get(i, null_on_oob=True)).alias(str(i))
-        for i in range(width)
-    ]
+    cell = [pl.when(counts == width).then(pl.first().list.get(i, null_on_oob=True)).alias(str(i)) for i in range(width)]
     return fields.to_frame().select(cell)
 
 

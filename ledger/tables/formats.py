@@ -21,9 +21,7 @@ REPORT_SUFFIXES = frozenset(
 )
 
 
-def sheets_of(
-    data: bytes, name: str, wanted: Collection[str] = (), *, visible_only: bool = False
-) -> list[Sheet]:
+def sheets_of(data: bytes, name: str, wanted: Collection[str] = (), *, visible_only: bool = False) -> list[Sheet]:
     """Every table in a file. `wanted` are headers that the plan names, as `headers.key` gives them."""
     try:
         data, suffix = unpacked(data, name)
@@ -32,9 +30,7 @@ def sheets_of(
         raise
     except (Exception, pl.exceptions.PanicException) as error:  # each format's library fails in its own ways
         reason = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-        raise InputError(
-            f"{name} is damaged, or not what its name says ({reason}). Save it again."
-        ) from error
+        raise InputError(f"{name} is damaged, or not what its name says ({reason}). Save it again.") from error
 
 
 def unpacked(data: bytes, name: str) -> tuple[bytes, str]:

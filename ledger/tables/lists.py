@@ -45,9 +45,7 @@ def read_ids(data: bytes, name: str) -> pl.DataFrame:
     frame = frame.drop_nulls("id") if frame["id"].null_count() else frame
     if (repeat := names.first_repeat(frame["id"])) is not None:
         row = int((columns["id"] == frame["id"][repeat]).arg_true()[1])
-        raise InputError(
-            f"{sheet.at(row)}: the id '{frame['id'][repeat]}' is repeated. List each hypothesis once."
-        )
+        raise InputError(f"{sheet.at(row)}: the id '{frame['id'][repeat]}' is repeated. List each hypothesis once.")
     return frame
 
 
@@ -67,9 +65,7 @@ def _one_a_line(data: bytes, name: str) -> Sheet | None:
         ):
             return None
     if b"\0" in content or "\t" in "".join(line.strip() for line in head):
-        raise InputError(
-            f"{name} is neither one id a line nor a table with a header. Call the column of ids 'id'."
-        )
+        raise InputError(f"{name} is neither one id a line nor a table with a header. Call the column of ids 'id'.")
     lines = tidy(pl.read_lines(content)["line"]) if content else pl.Series(dtype=pl.String)
     limits.HYPOTHESES.check(len(lines), name)
     if b'"' in content or b"#" in content:
@@ -85,20 +81,12 @@ def read_pairs(data: bytes, name: str) -> dict[str, str]:
     text = utf8(data)
     if name.lower().endswith((".csv", ".tsv")):
         first = text.decode().partition("\n")[0]
-        separator = max(
-            _SEPARATORS, key=lambda each: len(next(csv.reader([first.strip()], delimiter=each), [])) == 2
-        )
-        rows = [
-            row for row in csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator) if any(row)
-        ]
+        separator = max(_SEPARATORS, key=lambda each: len(next(csv.reader([first.strip()], delimiter=each), [])) == 2)
+        rows = [row for row in csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator) if any(row)]
         pairs = [(row[0].strip(), row[1].strip()) for row in rows if len(row) == 2]
         if pairs and headers.role(pairs[0][0]) == "id" != headers.role(pairs[0][1]):
             pairs = [(wording, id_) for id_, wording in pairs]
-        content = (
-            dict(pairs[bool(pairs) and headers.role(pairs[0][1]) == "id" :])
-            if len(pairs) == len(rows)
-            else None
-        )
+        content = dict(pairs[bool(pairs) and headers.role(pairs[0][1]) == "id" :]) if len(pairs) == len(rows) else None
     else:
         content = yamltext.load(text, name)
     if not isinstance(content, dict) or not all(isinstance(value, str) for value in content.values()):

@@ -40,11 +40,7 @@ def _family(name: str, hypotheses: list[dict[str, str]]) -> dict[str, Any]:
 def draft_from(data: bytes, name: str) -> dict[str, Any]:
     record = structured.load_json(utf8(data), name)
     try:
-        return (
-            _trial(record["protocolSection"])
-            if "protocolSection" in record
-            else _osf(record["data"]["attributes"])
-        )
+        return _trial(record["protocolSection"]) if "protocolSection" in record else _osf(record["data"]["attributes"])
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{name} is neither a ClinicalTrials.gov API v2 study with outcomes nor an OSF API v2 registration "
@@ -72,8 +68,7 @@ def _trial(protocol: dict[str, Any]) -> dict[str, Any]:
         "title": squeezed(identity.get("briefTitle") or identity["officialTitle"]),
         "prior_data": _blank("none, unseen or analysed"),
         "stopping": {"rule": "fixed", "n": _blank(f"the planned size, or write another rule{size}")},
-        "families": [_family(rank, hypotheses) for rank, hypotheses in families.items()]
-        or module["primaryOutcomes"],
+        "families": [_family(rank, hypotheses) for rank, hypotheses in families.items()] or module["primaryOutcomes"],
         "exploratory": list(dict.fromkeys(trials.wordings(module.get("otherOutcomes", [])))),
         "notes": {"Registry": f"ClinicalTrials.gov {identity['nctId']}"},
     }
@@ -88,8 +83,7 @@ def _osf(attributes: dict[str, Any]) -> dict[str, Any]:
 
     parts = re.split(r"(?im)^\W*(?:H|Hypothesis )(\d+[a-z]?)\s*[:.)]", answer("q2"))
     hypotheses = [
-        {"id": f"H{number}", "claim": squeezed(claim)}
-        for number, claim in zip(parts[1::2], parts[2::2], strict=True)
+        {"id": f"H{number}", "claim": squeezed(claim)} for number, claim in zip(parts[1::2], parts[2::2], strict=True)
     ]
     unsplit = {
         "id": _blank("split this text into one hypothesis for each test"),
@@ -104,7 +98,5 @@ def _osf(attributes: dict[str, Any]) -> dict[str, Any]:
             "text": squeezed(answer("q13") or answer("q11")) or _blank("when collection stops"),
         },
         "families": [_family("primary", hypotheses or [unsplit])],
-        "notes": {
-            topic: squeezed(answer(question)) for question, topic in _OSF_NOTES.items() if answer(question)
-        },
+        "notes": {topic: squeezed(answer(question)) for question, topic in _OSF_NOTES.items() if answer(question)},
     }

@@ -12,9 +12,7 @@ from ledger.tables import formats
 from ledger.tables.columns import Columns, wanted
 from ledger.tables.sheet import Sheet
 
-_NOT_TESTED = (
-    r"not (formally )?(tested|reached|assessed|applicable)|untested|nominal|descriptive|filtered|^nt$"
-)
+_NOT_TESTED = r"not (formally )?(tested|reached|assessed|applicable)|untested|nominal|descriptive|filtered|^nt$"
 # The first pattern that fits decides.
 _WORDINGS = (
     ("exploratory", names.EXPLORATORY),
@@ -37,13 +35,9 @@ def read_report(data: bytes, name: str, plan: Plan) -> Report:
     sheets = formats.sheets_of(data, name, wanted(plan), visible_only=True)
     hashes: dict[str, list[str]] = {}
     for key, value in (pair for sheet in sheets for pair in sheet.pairs):
-        hashes.setdefault(headers.key(key), []).extend(
-            re.findall("^[0-9a-f]{64}$", value.replace(" ", "").lower())
-        )
+        hashes.setdefault(headers.key(key), []).extend(re.findall("^[0-9a-f]{64}$", value.replace(" ", "").lower()))
     tables = [_Typing(Columns(sheet, plan)).table() for sheet in sheets if sheet.header]
-    return Report(
-        name, tables, hashes.get("plan", []) + hashes.get("planhash", []), hashes.get("ledgerhead", [])
-    )
+    return Report(name, tables, hashes.get("plan", []) + hashes.get("planhash", []), hashes.get("ledgerhead", []))
 
 
 def _claim(wording: str) -> int | None:
@@ -76,8 +70,7 @@ class _Typing:
         self.stars()
         ways = columns.names()
         wordings = [
-            columns.joined(way).alias((sheet.role(way[0]) if len(way) == 1 else None) or "name")
-            for way in ways
+            columns.joined(way).alias((sheet.role(way[0]) if len(way) == 1 else None) or "name") for way in ways
         ]
         self.marks()
         p_columns = [self.typed["p"]] if "p" in self.typed else map(sheet.text, columns.roles.get("p", []))
@@ -98,23 +91,16 @@ class _Typing:
             own = [each for each in columns.roles[role] if headers.procedure_in(sheet.title(each)) in used]
             column = own[0] if len(own) == 1 else None
         if column is None:
-            self.unsure(
-                decisive, f"{sheet.place} has more than one column of {role}: {columns.titles(role)}."
-            )
+            self.unsure(decisive, f"{sheet.place} has more than one column of {role}: {columns.titles(role)}.")
             return
         parsed = columns.parse(column, role)
         if parsed.bad and not (optional and parsed.values[0].null_count() == len(sheet.cells)):
-            self.unsure(
-                decisive, f"{sheet.at(parsed.bad[0])}, column '{sheet.title(column)}': {parsed.bad[1]}"
-            )
+            self.unsure(decisive, f"{sheet.at(parsed.bad[0])}, column '{sheet.title(column)}': {parsed.bad[1]}")
         for name, value, text in zip(_PARTS.get(role, (role,)), parsed.values, parsed.texts, strict=False):
             if value.null_count() < len(value) or text.null_count() < len(text) or decisive:
                 self.typed |= {name: value, numbers.text_of(name): text}
                 self.titles[name] = sheet.title(column)
-        if (
-            role in ("estimate", "interval")
-            and sheet.text(column).head(200).str.contains(r"%(\s*[^\sC]|\s*$)").any()
-        ):
+        if role in ("estimate", "interval") and sheet.text(column).head(200).str.contains(r"%(\s*[^\sC]|\s*$)").any():
             self.titles |= {name: f"{self.titles[name]} in %" for name in _PARTS[role] if name in self.titles}
         if parsed.stars is not None and role != "n":
             self.star(parsed.stars)
@@ -163,14 +149,10 @@ class _Typing:
             context.append(sheet.text(roles["p"][0]))
         values = [each for name, each in self.typed.items() if name in _VALUES]
         if values and all(each.null_count() for each in values):
-            heading = pl.select(
-                pl.all_horizontal(each.is_null().alias(str(i)) for i, each in enumerate(values))
-            )
+            heading = pl.select(pl.all_horizontal(each.is_null().alias(str(i)) for i, each in enumerate(values)))
             first = sheet.text(0)
             context.append(first.zip_with(heading.to_series(), first.clear(len(first))).forward_fill())
-        mixed = re.search(
-            "(?i)primary|secondary|confirmatory|(?<!not )pre-?(specified|registered)", sheet.caption
-        )
+        mixed = re.search("(?i)primary|secondary|confirmatory|(?<!not )pre-?(specified|registered)", sheet.caption)
         caption = "" if mixed and not sheet.caption.lower().startswith("exploratory") else sheet.caption
         for mark, pattern in (("exploratory", names.EXPLORATORY), ("nominal", "(?i)" + _NOT_TESTED)):
             whole = re.search(pattern, f"{caption} {self.titles.get('p', '')}")

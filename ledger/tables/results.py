@@ -1,7 +1,6 @@
 """A results file to the one canonical table that a record stores."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -13,7 +12,7 @@ from ledger.model.roster import Roster
 from ledger.procedures.core import Ints
 from ledger.procedures.vectors import RANGES
 from ledger.prose import count, some
-from ledger.tables import cells
+from ledger.tables import cells, naming
 from ledger.tables.columns import Columns
 from ledger.tables.sheet import Sheet
 from ledger.tables.structured import VALUE
@@ -37,23 +36,19 @@ def read_results(sheets: list[Sheet], name: str, plan: Plan, roster: Roster) -> 
     if sheet.cells.is_empty():
         raise InputError(f"{sheet.place} has a header and no rows. Add a row for each test.")
     _check_named(columns)
-    way = _id_columns(columns, roster)
+    way = naming.id_columns(columns, roster)
     ids = columns.joined(way)
     table = pl.DataFrame([ids.alias("id"), *_evidence(columns, remarks), *_details(columns, remarks)])
-    positions = _positions(ids, roster, remarks)
+    positions = naming.positions(ids, roster, remarks)
     if (positions < 0).all():
         raise InputError(
             f"{sheet.place}: no row names a registered hypothesis, so nothing was recorded. Column "
-            f"{_titles(sheet, way)} has {some(ids.drop_nulls().head(3))}; the plan has {some(roster.ids.head(3)) or 'none yet'}. "
-            "Name the right column in plan.yaml, as columns: {id: NAME}, or enroll the hypotheses first."
+            f"{sheet.titles(way)} has {some(ids.drop_nulls().head(3))}; the plan has {some(roster.ids.head(3)) or 'none yet'}. "
+            f"Name the ids in plan.yaml, as {naming.finding_ids(columns, roster)}, or enroll the hypotheses first."
         )
     table = table.with_columns(_side_columns(columns, table, positions, roster))
     table, positions = _registered_or_valued(table, positions, columns, way, roster)
     return Results(table, positions, remarks)
-
-
-def _titles(sheet: Sheet, way: list[int]) -> str:
-    return " + ".join(f"'{sheet.title(column)}'" for column in way)
 
 
 def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
@@ -88,72 +83,17 @@ def _check_named(columns: Columns) -> None:
     for role, named in stated.items():
         for each in named if role == "id" else [named]:
             usual = "p" if role == "neg_log10_p" else "e" if role == "log_e" else role
-            others = (
-                role in headers.EVIDENCE
-                and len({columns.plan.evidence(f) for f in columns.plan.families}) > 1
-            )
+            others = role in headers.EVIDENCE and len({columns.plan.evidence(f) for f in columns.plan.families}) > 1
             if not (sheet.named(each) or sheet.named(usual) or sheet.named(VALUE) or others):
                 raise InputError(
                     f"{sheet.place} has no column '{each}', which the plan names as {role}. It has "
-                    f"{_all_titles(sheet)}. Rename the column, or change 'columns' in plan.yaml and amend."
+                    f"{sheet.titles()}. Rename the column, or change 'columns' in plan.yaml and amend."
                 )
     if "p" in stated and headers.role(stated["p"]) == "adjusted":
         raise InputError(
             f"The plan names '{stated['p']}' as p, but that is an adjusted column, and corrections start from "
             "raw p-values. Name the raw column in 'columns', or rename this one if it is raw."
         )
-
-
-def _all_titles(sheet: Sheet) -> str:
-    return some((f"'{sheet.title(column)}'" for column in range(len(sheet.header))), most=15)
-
-
-def _id_columns(columns: Columns, roster: Roster) -> list[int]:
-    sheet, ways = columns.sheet, columns.names()
-    if not ways:
-        raise InputError(
-            f"{sheet.place} has no column of ids; it has {_all_titles(sheet)}. Row order cannot stand in for "
-            "them. Export the ids too or, if they are there, name their column in plan.yaml, as columns: {id: NAME}."
-        )
-    stated = columns.plan.columns.id
-    if len(ways) == 1 or (stated and all(map(sheet.named, stated))):
-        return ways[0]
-    if len(roster.ids) > 10**5 and columns.roles.get("id") == ways[0]:
-        return ways[0]
-    found = [names.match(columns.joined(way), roster.ids, roster.labels) for way in ways]
-    hits = [len(np.unique(each[each >= 0])) for each in found]
-    best = hits.index(max(hits))
-    for other, each in enumerate(found):
-        rivals = (
-            hits[other] == hits[best] > 0 and ((each != found[best]) & (each >= 0) & (found[best] >= 0)).any()
-        )
-        if rivals and columns.roles.get("id") != ways[best]:
-            raise InputError(
-                f"{sheet.place}: both {_titles(sheet, ways[best])} and {_titles(sheet, ways[other])} hold registered "
-                f"ids, and they disagree. Choose in plan.yaml, as columns: {{id: {sheet.title(ways[best][0])}}}."
-            )
-    return ways[best]
-
-
-def _positions(ids: pl.Series, roster: Roster, remarks: list[str]) -> Ints:
-    """By id; or by label, or but for case and spacing, where no other row has that id."""
-    positions = names.locate(ids, roster.ids)
-    if (positions >= 0).all():
-        return positions
-    free = np.ones(len(roster.ids), bool)
-    free[positions[positions >= 0]] = False
-    left, spare = np.flatnonzero(positions < 0), np.flatnonzero(free)
-    near = names.match(
-        ids.gather(left),
-        roster.ids.gather(spare),
-        None if roster.labels is None else roster.labels.gather(spare),
-    )
-    rows = left[near >= 0]
-    positions[rows] = spare[near[near >= 0]]
-    if len(rows):
-        pairs = (f"'{ids[int(row)]}' as {roster.ids[int(positions[row])]}" for row in rows[:3])
-        remarks.append(f"Read {some(pairs, len(rows))}.")
-    return positions
 
 
 def _registered_or_valued(
@@ -165,9 +105,7 @@ def _registered_or_valued(
     if not known.all():
         valued = np.logical_or.reduce([numbers.given(table, name).to_numpy() for name in numbers.EVIDENCE])
         if (nameless := valued & table["id"].is_null().to_numpy()).any():
-            raise InputError(
-                f"{sheet.at(int(np.argmax(nameless)))}: this row has a value and no id. Give it one."
-            )
+            raise InputError(f"{sheet.at(int(np.argmax(nameless)))}: this row has a value and no id. Give it one.")
         rows = np.flatnonzero(known | valued)
         table, positions, known = table[rows], positions[rows], known[rows]
     if not table["id"].equals(roster.ids):
@@ -179,41 +117,22 @@ def _registered_or_valued(
             at = [first, second] if rows is None else rows[[first, second]].tolist()
             raise InputError(
                 f"{sheet.at(at[1])}: the id '{table['id'][second]}' is repeated; it is also on {sheet.unit} "
-                f"{at[0] + sheet.first_row}. Keep one row for each test{_joint_id(columns, way)}."
+                f"{at[0] + sheet.first_row}. Keep one row for each test{naming.telling_apart(columns, way)}."
             )
-    return table.select(name for name in table.columns if table[name].null_count() < len(table)), positions
-
-
-def _joint_id(columns: Columns, way: list[int]) -> str:
-    """Advice, if more columns would tell the rows apart."""
-    sheet = columns.sheet
-    numeric = {column for role in headers.OUTCOMES for column in columns.roles.get(role, [])}
-    others = [c for c in range(len(sheet.header)) if c not in {*way, *numeric} and sheet.title(c)][:8]
-    others = [c for c in others if not sheet.text(c).head(200).str.contains(r"\d[.,]\d").any()]
-    for extra in (each for size in (1, 2, 3) for each in combinations(others, size)):
-        if names.first_repeat(columns.joined(chosen := sorted([*way, *extra])).drop_nulls()) is None:
-            listed = ", ".join(f'"{sheet.title(column)}"' for column in chosen)
-            return f" or, if these are different tests, register ids joined by '/' and set columns: {{id: [{listed}]}}"
-    return (
-        " or, if these are different tests, name the columns that tell them apart, as columns: {id: [A, B]}"
-    )
+    return table.select(name for name in table.columns if numbers.given(table, name).any()), positions
 
 
 def _parsed(columns: Columns, column: int, role: str) -> cells.Parsed:
     parsed = columns.parse(column, role)
     if parsed.bad:
-        raise InputError(
-            f"{columns.sheet.at(parsed.bad[0])}, column '{columns.sheet.title(column)}': {parsed.bad[1]}"
-        )
+        raise InputError(f"{columns.sheet.at(parsed.bad[0])}, column '{columns.sheet.title(column)}': {parsed.bad[1]}")
     return parsed
 
 
 def _evidence(columns: Columns, remarks: list[str]) -> list[pl.Series]:
     sheet, plan = columns.sheet, columns.plan
     needed = list(dict.fromkeys(map(plan.evidence, plan.families)))
-    roles = columns.roles | (
-        {needed[0]: sheet.named(VALUE)} if len(needed) == 1 and (VALUE,) in sheet.header else {}
-    )
+    roles = columns.roles | ({needed[0]: sheet.named(VALUE)} if len(needed) == 1 and (VALUE,) in sheet.header else {})
     found = []
     for kind in needed:
         if form := next((form for form in _FORMS[kind] if form in roles), None):
@@ -234,7 +153,7 @@ def _evidence(columns: Columns, remarks: list[str]) -> list[pl.Series]:
             else ""
         )
         raise InputError(
-            f"{sheet.place} has no column of {' or '.join(needed)}-values; it has {_all_titles(sheet)}.{adjusted} "
+            f"{sheet.place} has no column of {' or '.join(needed)}-values; it has {sheet.titles()}.{adjusted} "
             f"Call the column '{needed[0]}', or name it in plan.yaml, as columns: {{{needed[0]}: NAME}}."
         )
     return found
@@ -266,15 +185,13 @@ def _values(columns: Columns, column: int, kind: str, form: str) -> list[pl.Seri
     if kind == "w":
         return [value.alias(kind)]
     short = (written.str.len_bytes() <= 7) & written.str.ends_with("0")
-    unusual = (
-        numbers.extreme(number) | short | (written.str.head(1) >= ":")
-    )  # <, > and letters follow the digits
+    unusual = numbers.extreme(number) | short | (written.str.head(1) >= ":")  # <, > and letters follow the digits
     rows = frame.with_row_index().filter(unusual & written.is_not_null())
     rounded_zero = written.str.contains(r"^(0?\.00+|\.0)$") & (kind == "p")
     as_bound = pl.when(rounded_zero).then("<0." + written.str.extract(r"\.(0+)") + "5").otherwise(written)
-    telling = written.str.contains(r"^[<>n]|^0?\.\d*[1-9]0+$") | numbers.extreme(
-        number
-    ) & written.str.contains(r"[1-9]\.?\d*[eE]|^0?\.0{200}0*[1-9]")
+    telling = written.str.contains(r"^[<>n]|^0?\.\d*[1-9]0+$") | numbers.extreme(number) & written.str.contains(
+        r"[1-9]\.?\d*[eE]|^0?\.0{200}0*[1-9]"
+    )
     rows = rows.with_columns(text=as_bound).filter(telling).with_columns(value=numbers.counted(written, kind))
     if rows.is_empty():
         return [value.alias(kind)]
@@ -293,9 +210,7 @@ def _details(columns: Columns, remarks: list[str]) -> list[pl.Series]:
             found |= zip(parts.get(role, (role,)), _parsed(columns, column, role).values, strict=False)
         elif role in columns.roles:
             key = "lower" if role == "interval" else role
-            remarks.append(
-                f"Kept no {role}: it could be {columns.titles(role)}. Choose with columns: {{{key}: NAME}}."
-            )
+            remarks.append(f"Kept no {role}: it could be {columns.titles(role)}. Choose with columns: {{{key}: NAME}}.")
     return [found[name].alias(name) for name in numbers.DETAILS if name in found]
 
 
@@ -311,14 +226,8 @@ def _side_columns(columns: Columns, table: pl.DataFrame, positions: Ints, roster
                     f"{sheet.place} has {count(len(named), 'column')} called '{name}', and family '{family.id}' "
                     "reads it. Give exactly one."
                 )
-            values = found[name] = (
-                _parsed(columns, named[0], "side").values[0].alias(numbers.side_column(name))
-            )
-            copied = [
-                each
-                for each in (*numbers.EVIDENCE, "estimate")
-                if each in table and values.equals(table[each])
-            ]
+            values = found[name] = _parsed(columns, named[0], "side").values[0].alias(numbers.side_column(name))
+            copied = [each for each in (*numbers.EVIDENCE, "estimate") if each in table and values.equals(table[each])]
             if copied and values.n_unique() > 2:
                 raise InputError(
                     f"{sheet.place}: column '{name}' is a copy of the {copied[0]} column, and choosing tests by "

@@ -8,6 +8,7 @@ import polars as pl
 
 from ledger import limits
 from ledger.model import headers
+from ledger.prose import some
 
 Row = Sequence[str]
 LOOKAHEAD = 200  # rows in which the header must stand
@@ -37,6 +38,10 @@ class Sheet:
     def title(self, column: int) -> str:
         return " ".join(self.header[column])
 
+    def titles(self, columns: Sequence[int] | None = None, separator: str = ", ") -> str:
+        chosen = range(len(self.header)) if columns is None else columns
+        return some((f"'{self.title(column)}'" for column in chosen), most=15, separator=separator)
+
     def role(self, column: int) -> str | None:
         lines = self.header[column]
         if len(lines) < 2:
@@ -50,9 +55,7 @@ class Sheet:
         """The columns with this header: exactly or, failing that, but for case and punctuation."""
         for same in (str.strip, str.casefold, headers.key):
             found = [
-                i
-                for i, lines in enumerate(self.header)
-                if same(name) in map(same, [" ".join(lines), *lines[-1:]])
+                i for i, lines in enumerate(self.header) if same(name) in map(same, [" ".join(lines), *lines[-1:]])
             ]
             if found:
                 return found
@@ -73,9 +76,7 @@ def score(row: Row, wanted: Collection[str] = ()) -> int:
     raw = not roles.isdisjoint(headers.EVIDENCE)
     if not (raw or named or "adjusted" in roles):
         return 0
-    if any(
-        _FRACTION.fullmatch(cell) for cell in cells - {"0.025", "0.975"}
-    ):  # likelier a row whose id is 'e'
+    if any(_FRACTION.fullmatch(cell) for cell in cells - {"0.025", "0.975"}):  # likelier a row whose id is 'e'
         return 2 if raw or named else 0
     return 1 if len(cells) < 2 and row[0].strip() else 3 * named + 2 * raw + len(roles)
 
@@ -84,9 +85,7 @@ def _continues(upper: Row, lower: Row) -> bool:
     """Whether `lower` is a second header line: it starts under nothing new, and holds no values."""
     cells = [cell for cell in lower if cell]
     starts_blank = not lower[0] or lower[0] == upper[0] or headers.role(lower[0]) in ("id", "name", "label")
-    return (
-        bool(cells) and starts_blank and not any(re.fullmatch(r"[-−<>=\s\d.,eE*]+", cell) for cell in cells)
-    )
+    return bool(cells) and starts_blank and not any(re.fullmatch(r"[-−<>=\s\d.,eE*]+", cell) for cell in cells)
 
 
 def _header_span(rows: list[Row], wanted: Collection[str]) -> tuple[int, int]:
@@ -117,9 +116,7 @@ def from_grid(
     width = max(map(len, grid), default=0)
     limits.TABLE_COLUMNS.check(width, place)
     limits.DOCUMENT_CELLS.check(width * len(grid), place)
-    margin = next(
-        (column for column in range(width) if any(len(row) > column and row[column] for row in grid)), None
-    )
+    margin = next((column for column in range(width) if any(len(row) > column and row[column] for row in grid)), None)
     if margin is None:
         return []
     rows: list[Row] = [[*row[margin:], *[""] * (width - len(row))][: width - margin] for row in grid]

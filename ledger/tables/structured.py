@@ -19,9 +19,7 @@ VALUE = "<value>"  # the column of a plain id-to-value mapping, which is whateve
 
 
 def from_frame(frame: pl.DataFrame, place: str) -> list[Sheet]:
-    flat = [
-        column for column in frame if not (column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary))
-    ]
+    flat = [column for column in frame if not (column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary))]
     # Widening a 32-bit 0.05 bit by bit would leave it just above a level of 0.05.
     exact = [column if column.dtype == pl.Float64 else column.cast(pl.String) for column in flat]
     return [Sheet(place, [(column.name,) for column in flat], pl.DataFrame(exact))]
@@ -56,9 +54,7 @@ def workbook(data: bytes, name: str, wanted: Collection[str], *, visible_only: b
             }
             unseen = {number for number, each in page.row_dimensions.items() if each.hidden}
             grid = [
-                []
-                if number in unseen
-                else [cell for column, cell in enumerate(row, 1) if column not in hidden]
+                [] if number in unseen else [cell for column, cell in enumerate(row, 1) if column not in hidden]
                 for number, row in enumerate(grid, 1)
             ]
         sheets += sheet.from_grid(grid, place, wanted, name=page.title)
@@ -78,9 +74,7 @@ def load_json(data: bytes, name: str) -> Any:
             raise InputError(f"{name}: the key '{repeated}' is repeated. Keep the one that you mean.")
         return found
 
-    decode = json.JSONDecoder(
-        parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=unrepeated
-    ).decode
+    decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=unrepeated).decode
     text = data.decode()
     try:
         if name.lower().endswith((".jsonl", ".ndjson")):
@@ -129,25 +123,16 @@ def _unwrapped(content: Mapping[Any, Any], wanted: Collection[str]) -> Any:
     lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], Mapping)]
     if len(lists) == 1:
         return lists[0]
-    if {"columns", "data"} <= content.keys() and all(
-        isinstance(content[key], list) for key in ("columns", "data")
-    ):
+    if {"columns", "data"} <= content.keys() and all(isinstance(content[key], list) for key in ("columns", "data")):
         rows = [
-            dict(zip(map(str, content["columns"]), row, strict=False))
-            for row in content["data"]
-            if _is_column(row)
+            dict(zip(map(str, content["columns"]), row, strict=False)) for row in content["data"] if _is_column(row)
         ]
-        return [
-            {"": name, **row}
-            for name, row in zip(content.get("index") or range(len(rows)), rows, strict=False)
-        ]
+        return [{"": name, **row} for name, row in zip(content.get("index") or range(len(rows)), rows, strict=False)]
     if all(map(_is_column, values)):
         return content
     if all(isinstance(value, Mapping) for value in values):
         if sheet.score(["", *map(str, values[0])], wanted) < sheet.score(["", *map(str, content)], wanted):
-            return [
-                {"": key, **{name: column.get(key) for name, column in content.items()}} for key in values[0]
-            ]
+            return [{"": key, **{name: column.get(key) for name, column in content.items()}} for key in values[0]]
         return [{"": key, **row} for key, row in content.items()]
     if sheet.score(list(map(str, content)), wanted) > 3:
         return [content]

@@ -81,9 +81,7 @@ def _rules(css: Any) -> Iterator[tuple[str, str]]:
 
 
 def _is_header(row: LexborNode) -> bool:
-    return (row.parent is not None and row.parent.tag == "thead") or all(
-        cell.tag == "th" for cell in row.iter()
-    )
+    return (row.parent is not None and row.parent.tag == "thead") or all(cell.tag == "th" for cell in row.iter())
 
 
 def _span(cell: LexborNode, attribute: str) -> int:

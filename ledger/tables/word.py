@@ -43,9 +43,7 @@ def manuscript(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet]:
         rows = _ROWS(table)
         marked = next((index for index, row in enumerate(rows) if not _REPEATS(row)), 0)
         place = f"{name}, table {number}"
-        sheets += sheet.from_grid(
-            reader.grid(rows, place), place, wanted, marked=marked, caption=reader.caption(table)
-        )
+        sheets += sheet.from_grid(reader.grid(rows, place), place, wanted, marked=marked, caption=reader.caption(table))
     return sheets
 
 
@@ -76,9 +74,7 @@ class _Reader:
             styles = set(_STYLES(run))
             if not styles & self.hidden:
                 text = (run.text if run.tag == qn("w:r") else run.findtext(qn("m:t"))) or ""
-                text += "".join(
-                    _SYMBOLS.get(sym.get(qn("w:char"), "").upper(), "") for sym in run.iter(qn("w:sym"))
-                )
+                text += "".join(_SYMBOLS.get(sym.get(qn("w:char"), "").upper(), "") for sym in run.iter(qn("w:sym")))
                 parts.append(raised(text) if styles & self.raised or _RAISED(run) else text)
         return "".join(parts)
 
