@@ -24,8 +24,10 @@ _MARKS = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,e])")
 _RANGE = rf"({_NUMBER})%?(?:\s*(?:to|[,;])\s*|\s+-\s+|-|\s+)({_NUMBER})%?"
+_LABELLED_CI = r"(?:[\d.]+\s*% ?ci[,:]?\s*)?"
 _ESTIMATE = re.compile(
-    rf"({_NUMBER})\s*%?(?:\s*[(\[,;]?\s*(?:[\d.]+\s*% ?ci[,:]?\s*)?[(\[]?{_RANGE}\s*[)\]].*|\s*[(±].*)?"
+    rf"(?:[^\W\d]{{1,3}}\s*[ ,:=]\s*)?({_NUMBER})\s*(?:%|(?: [^\W\d]+)+)?"  # HR 0.87; 2.1 kg
+    rf"(?:\s*[(\[,;]\s*{_LABELLED_CI}[(\[]?{_RANGE}\s*(?:[)\]].*)?|\s*[(±].*)?"
 )
 _INTERVAL = re.compile(rf"[(\[]?\s*{_RANGE}\s*[)\]]?")
 _SIGNS = str.maketrans({"≤": "<", "⩽": "<", "≥": ">", "⩾": ">", "·": ".", **dict.fromkeys("−–—‒‐‑", "-")})

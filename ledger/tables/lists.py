@@ -1,8 +1,5 @@
 """The two small kinds of file that are not results: a family's ids, and a checker's wording-to-id pairs."""
 
-import csv
-import io
-
 import polars as pl
 
 from ledger import limits
@@ -38,9 +35,11 @@ def read_ids(data: bytes, name: str) -> pl.DataFrame:
         blank = (parsed.values[0].is_null() & columns["id"].is_not_null()).arg_true()
         if len(blank):
             raise InputError(
-                f"{sheet.at(blank[0])}: {parsed.bad[1] if parsed.bad else 'the weight is blank. Give one.'}"
+                f"{sheet.at(blank[0])}: {parsed.bad[1] if parsed.bad else 'the weight is missing. Give a number.'}"
             )
         columns["weight"] = parsed.values[0]
+    if len(broken := columns["id"].str.contains(r"[\x00-\x1f\x7f]").arg_true()):
+        raise InputError(f"{sheet.at(broken[0])}: an id must not hold a tab, a line break or a control character.")
     frame = pl.DataFrame(columns)
     frame = frame.drop_nulls("id") if frame["id"].null_count() else frame
     if (repeat := names.first_repeat(frame["id"])) is not None:
@@ -58,12 +57,9 @@ def _one_a_line(data: bytes, name: str) -> Sheet | None:
         raise InputError(f"{name} is damaged ({error}). Save it again.") from error
     content = content if b"\n" in content else content.replace(b"\r", b"\n")
     head = content[: 2**16].decode(errors="ignore").split("\n")[:20]
-    for line in head:
-        fields = [each for separator in _SEPARATORS if separator in line for each in line.split(separator)]
-        if any(headers.key(field) in _WANTED for field in fields) and all(
-            any(s in each for s in _SEPARATORS) for each in head[-3:] if each.strip()
-        ):
-            return None
+    fields = (field for line in head for mark in _SEPARATORS if mark in line for field in line.split(mark))
+    if any(headers.key(field) in _WANTED for field in fields):
+        return None
     if b"\0" in content or "\t" in "".join(line.strip() for line in head):
         raise InputError(f"{name} is neither one id a line nor a table with a header. Call the column of ids 'id'.")
     lines = tidy(pl.read_lines(content)["line"]) if content else pl.Series(dtype=pl.String)
@@ -77,18 +73,20 @@ def _one_a_line(data: bytes, name: str) -> Sheet | None:
 
 
 def read_pairs(data: bytes, name: str) -> dict[str, str]:
-    """`wording: id` lines of YAML or JSON, or a CSV of the two."""
-    text = utf8(data)
-    if name.lower().endswith((".csv", ".tsv")):
-        first = text.decode().partition("\n")[0]
-        separator = max(_SEPARATORS, key=lambda each: len(next(csv.reader([first.strip()], delimiter=each), [])) == 2)
-        rows = [row for row in csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator) if any(row)]
-        pairs = [(row[0].strip(), row[1].strip()) for row in rows if len(row) == 2]
-        if pairs and headers.role(pairs[0][0]) == "id" != headers.role(pairs[0][1]):
-            pairs = [(wording, id_) for id_, wording in pairs]
-        content = dict(pairs[bool(pairs) and headers.role(pairs[0][1]) == "id" :]) if len(pairs) == len(rows) else None
+    """`wording: id` lines of YAML or JSON, or a table with the wording and the id."""
+    if name.lower().endswith((".csv", ".tsv", ".xlsx")):
+        sheets = [sheet for sheet in formats.sheets_of(data, name, ["id"]) if len(sheet.header) > 1]
+        content = _pairs(sheets[0]) if sheets else None
     else:
-        content = yamltext.load(text, name)
+        content = yamltext.load(utf8(data), name)
     if not isinstance(content, dict) or not all(isinstance(value, str) for value in content.values()):
         raise InputError(f'{name} is not a map. Write one pair on each line, as "Wording in the report": id')
     return content
+
+
+def _pairs(sheet: Sheet) -> dict[str, str]:
+    ids = sheet.named("id")
+    others = [column for column in range(len(sheet.header)) if column not in ids and sheet.title(column)]
+    wording, id_ = [*sheet.named("wording"), *others, 0][0], [*ids, 1][0]
+    rows = pl.DataFrame({"wording": tidy(sheet.text(wording)), "id": tidy(sheet.text(id_))}).drop_nulls().rows()
+    return dict(rows if ids else [(sheet.title(0), sheet.title(1)), *rows])  # with no header, that line is a pair

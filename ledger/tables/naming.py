@@ -94,7 +94,7 @@ def telling_apart(columns: Columns, way: list[int]) -> str:
 
     chosen = sorted({*way, *_key_columns(columns)})
     if not unique(chosen):
-        return "; no other column tells these rows apart, so if they are different tests, give them different ids"
+        return ". No other column tells these rows apart; if they are different tests, add one, and set columns: {id: [A, B]}"
     for column in [each for each in reversed(chosen) if each not in way]:
         if unique(fewer := [each for each in chosen if each != column]):
             chosen = fewer

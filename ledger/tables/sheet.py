@@ -46,8 +46,8 @@ class Sheet:
         lines = self.header[column]
         if len(lines) < 2:
             return headers.role(self.title(column))
-        # Under a spanning header, 'n' or 'Mean' may be one arm's, and 'p' another question's.
-        parts = [role for line in reversed(lines) if (role := headers.role(line)) not in (None, "n", "p")]
+        # Under a spanning header, such as 'Interaction', a p may answer another question.
+        parts = [role for line in reversed(lines) if (role := headers.role(line)) not in (None, "p")]
         whole = headers.role(self.title(column)) or headers.role(self.title(column) + " value")
         return whole or next(iter(parts), "p" if headers.role(lines[0]) == "p" else None)
 

@@ -1,0 +1,150 @@
+"""Each speed target, as a ratio to the script that a user would otherwise write, measured side by side.
+
+python benchmarks/targets.py [small] [large] [vectors] [records]
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import measure
+import numpy as np
+from measure import LEDGER, Cost, call, process, side_by_side
+from scipy.stats import false_discovery_control
+from statsmodels.stats.multitest import multipletests
+
+from ledger import adjust
+from ledger.model import records
+
+LARGE = 10_000_000
+SCRIPT = """\
+import pandas as pd
+from statsmodels.stats.multitest import multipletests
+table = pd.read_csv("results.csv")
+print(multipletests(table["p"], alpha=0.05, method="fdr_bh")[0].sum())
+"""
+METHODS = {"bh": "fdr_bh", "by": "fdr_by", "holm": "holm", "hochberg": "simes-hochberg"}
+
+
+def row(work: str, ours: float, theirs: float, most: float, unit: str = "s") -> None:
+    verdict = "met" if ours <= most * theirs else "**missed**"
+    print(
+        f"| {work} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2g} | {most:.2g} | {verdict} |",
+        flush=True,
+    )
+
+
+def script(folder: Path) -> Callable[[], Cost]:
+    return partial(process, [sys.executable, "-c", SCRIPT], folder)
+
+
+def ledger(folder: Path, *arguments: str) -> Callable[[], Cost]:
+    return partial(process, [*LEDGER, *arguments], folder)
+
+
+def small(scratch: Path) -> None:
+    study = measure.draft(scratch, measure.results(20))
+    study.freeze()
+    study.record("results.csv")
+    study.report(["report.html", "paper.csv", "paper.md"])
+    work = {
+        "`verify`, 20 tests, HTML report": (["verify"], 0.5),
+        "`verify`, 20 tests, CSV report": (["verify", "--report", "paper.csv"], 0.5),
+        "`verify`, 20 tests, Markdown report": (["verify", "--report", "paper.md"], 0.5),
+        "`--help`": (["--help"], 0.2),
+    }
+    baseline, *costs = side_by_side(script(scratch), *(ledger(scratch, *each) for each, _ in work.values()), rounds=11)
+    for (name, (_, most)), cost in zip(work.items(), costs, strict=True):
+        row(name, cost.seconds, baseline.seconds, most)
+
+
+def large(scratch: Path) -> None:
+    table = measure.results(LARGE)
+    study = measure.draft(scratch / "frozen", table)
+    study.freeze()
+    table.sample(fraction=1, shuffle=True, seed=1).write_csv(study.path / "shuffled.csv")
+
+    def record(name: str) -> Cost:
+        shutil.rmtree(scratch / name, ignore_errors=True)
+        shutil.copytree(study.path, scratch / name, ignore=shutil.ignore_patterns("*.csv"))
+        return process([*LEDGER, "record", study.path / f"{name}.csv"], scratch / name)
+
+    baseline, ordered, shuffled = side_by_side(
+        script(study.path), partial(record, "results"), partial(record, "shuffled"), rounds=3
+    )
+    row("`record`, ten million, in order", ordered.seconds, baseline.seconds, 2)
+    row("`record`, ten million, shuffled", shuffled.seconds, baseline.seconds, 3)
+    recorded = scratch / "results"
+    process([*LEDGER, "report", "-o", "full.csv"], recorded)
+    baseline, alone, after_shuffle, reported = side_by_side(
+        script(study.path),
+        ledger(recorded, "verify"),
+        ledger(scratch / "shuffled", "verify"),
+        ledger(recorded, "verify", "--report", "full.csv"),
+    )
+    row("`verify`, ten million", alone.seconds, baseline.seconds, 0.5)
+    row("the same, peak memory", alone.mib, baseline.mib, 1, "MiB")
+    row("the same, recorded shuffled", after_shuffle.seconds, baseline.seconds, 0.5)
+    row("`verify`, ten million, full CSV report", reported.seconds, baseline.seconds, 1.5)
+
+
+def vectors(scratch: Path) -> None:
+    p = measure.p_values(LARGE)
+    for name, method in METHODS.items():
+        rivals = [partial(multipletests, p, method=method)]
+        rivals += [partial(false_discovery_control, p, method=name)] * (name in ("bh", "by"))
+        ours = [lambda name=name: adjust(p, name).adjusted, lambda name=name: adjust(p, name).rejected]
+        adjusted, rejected, *theirs = side_by_side(*(partial(call, each) for each in [*ours, *rivals]))
+        fastest = min(each.seconds for each in theirs)
+        expected = multipletests(p, method=method)
+        assert np.array_equal(ours[1](), expected[0]) and np.allclose(ours[0](), expected[1], rtol=1e-12, atol=0)
+        row(f"`adjust(p, '{name}').adjusted`, ten million", adjusted.seconds, fastest, 1 / 2.5)
+        row(f"`adjust(p, '{name}').rejected`, ten million", rejected.seconds, fastest, 1 / 20)
+    p = p[:1_000_000].copy()
+    contenders = [lambda: adjust(p, "hommel").adjusted, partial(multipletests, p, method="fdr_bh")]
+    hommel, bh = side_by_side(*(partial(call, each) for each in contenders), rounds=11)
+    row("`hommel`, one million, against plain BH", hommel.seconds, bh.seconds, 2)
+
+
+def long_ledger(folder: Path, count: int) -> None:
+    """Notes after a result, each in a commit of its own, as `ledger note` leaves them."""
+    study = measure.draft(folder, measure.results(20))
+    plan = study.freeze()
+    head = study.record("results.csv").hash
+    git = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
+    branch = git(["git", "symbolic-ref", "HEAD"]).stdout.strip()
+    stream = []
+    for number in range(3, count + 1):
+        data = records.encode(
+            records.Note(time="2030-01-01T00:00:00Z", parents=[head], plan=plan, text=f"Day {number}")
+        )
+        head = records.sha256(data)
+        stream += [
+            b"commit %s\ncommitter a <a@example.invalid> %d +0000\ndata 4\nnote\n" % (branch, 1_900_000_000 + number)
+        ]
+        stream += [b"from %s^0\n" % branch] * (number == 3)
+        stream += [
+            b"M 100644 inline records/%04d-note-%s.yaml\ndata %d\n%s\n" % (number, head[:8].encode(), len(data), data)
+        ]
+    git(["git", "fast-import", "--quiet"], input=b"".join(stream))
+    git(["git", "reset", "--quiet", "--hard"])
+    git(["git", "gc", "--quiet"])  # as git does of its own accord, every few thousand commits
+
+
+def many_records(scratch: Path) -> None:
+    long_ledger(scratch, 10_000)
+    baseline, verify, append = side_by_side(script(scratch), ledger(scratch, "verify"), ledger(scratch, "note", "More"))
+    row("`verify`, 10,000 records in 10,000 commits", verify.seconds, baseline.seconds, 1.5)
+    row("one more append", append.seconds, baseline.seconds, 1.5)
+
+
+if __name__ == "__main__":
+    parts = {"small": small, "large": large, "vectors": vectors, "records": many_records}
+    print(f"{measure.machine()}\n\n| Work | Ours | Baseline | Ratio | Target | |\n|---|--:|--:|--:|--:|---|")
+    for part in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[part](Path(folder) / "study")
