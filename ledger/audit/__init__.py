@@ -19,9 +19,9 @@ class Audit:
     """None if the ledger is too damaged to give one."""
 
 
-def audit(ledger: Ledger, evidence: Evidence) -> Audit:
+def audit(standing: Standing, evidence: Evidence) -> Audit:
     """Every way to be refused or qualified is called from here."""
-    standing = Standing(ledger)
+    ledger = standing.ledger
     damage = integrity.damage(standing, evidence.damage)
     findings = [
         *damage,

@@ -47,8 +47,8 @@ class Truth:
 
     def positions(self, wordings: pl.Series) -> Ints:
         ids = self.frame["id"]
-        if len(wordings) == self.registered and wordings.equals(ids.head(self.registered)):
-            return np.arange(self.registered)
+        if len(wordings) <= len(ids) and wordings.equals(ids.head(len(wordings))) and not self.pairs:
+            return np.arange(len(wordings))
         found = names.match(wordings, ids, self.frame.get_column("label", default=None))
         if self.pairs:
             own = names.match(wordings, pl.Series(list(self.pairs)))
@@ -170,7 +170,7 @@ def _beside_truth(rows: pl.DataFrame, truth: Truth) -> pl.DataFrame:
         and positions[-1] == len(positions) - 1
         and (positions[1:] > positions[:-1]).all()
     )
-    true = truth.frame.head(len(positions)) if in_order else truth.frame[positions]
+    true = truth.frame.head(len(positions)) if in_order else truth.frame.rechunk()[positions]
     if truth.outcome.plan.has_looks:
         true = _at_stated_looks(rows, true, truth)
     return rows.hstack(true.rename(lambda name: f"true_{name}"))

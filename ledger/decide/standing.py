@@ -85,6 +85,11 @@ class Standing:
     """Of a ledger that has one root and all its files."""
 
     ledger: Ledger
+    earlier: "Standing | None" = None
+
+    def extended(self, ledger: Ledger) -> "Standing":
+        """With more records that follow all of these and are not amendments, so the roster need not be built again."""
+        return Standing(ledger, self)
 
     @property
     def root(self) -> Entry[Root]:
@@ -122,12 +127,14 @@ class Standing:
 
     @cached_property
     def rows(self) -> Rows:
-        tables = [self.ledger.tables[entry.record.table.file] for entry in self.results]
+        tables = [self.ledger.table(entry.record.table) for entry in self.results]
         frame = pl.concat(tables, how="diagonal", rechunk=False) if tables else pl.DataFrame(schema={"id": pl.String})
         return Rows(frame, np.array([len(table) for table in tables], np.int64))
 
     @cached_property
     def _registered(self) -> Roster:
+        if self.earlier:
+            return self.earlier._registered
         return roster.build(self.plan, self.ledger.lists(self.in_force.record))
 
     @cached_property

@@ -10,8 +10,9 @@ import polars as pl
 
 from ledger.errors import InputError
 from ledger.model import yamltext
-from ledger.model.records import Record, Registration
+from ledger.model.records import Record, Registration, Table
 
+NO_IDS = pl.Series("id", dtype=pl.String)
 R = TypeVar("R", bound=Record, covariant=True)
 
 
@@ -98,8 +99,17 @@ class Ledger:
             raise InputError(f"'{reference}' could be {' or '.join(map(str, found[:5]))}. Give its hash.")
         return found[0]
 
+    def ids(self, table: Table) -> pl.Series:
+        """A stored table's ids, with those that it leaves to a stored list filled in."""
+        own = self.tables[table.file].get_column("id", default=NO_IDS)
+        return spliced(own, {start: self.tables[file]["id"] for file, start in table.ids.items()}) if table.ids else own
+
+    def table(self, table: Table) -> pl.DataFrame:
+        frame = self.tables[table.file]
+        return frame.with_columns(id=self.ids(table)) if table.ids else frame
+
     def lists(self, registration: Registration) -> dict[str, pl.DataFrame]:
-        return {family: self.tables[table.file] for family, table in registration.lists.items()}
+        return {family: self.table(table) for family, table in registration.lists.items()}
 
     def authors(self, registration: Registration) -> list[str] | None:
         """None if the file that names them has been detached."""
@@ -109,6 +119,15 @@ class Ledger:
             return None
         content = yamltext.load(self.files[registration.authors], registration.authors)
         return [str(name) for name in content.get("authors", [])] if isinstance(content, dict) else []
+
+
+def spliced(ids: pl.Series, parts: Mapping[int, pl.Series]) -> pl.Series:
+    """The ids with each part in place of those that start at its row. Nothing is copied."""
+    pieces, done = [], 0
+    for start, part in sorted(parts.items()):
+        pieces += [ids[done:start], part]
+        done = start + len(part)
+    return pl.concat([*pieces, ids[done:]], rechunk=False)
 
 
 def in_order(entries: Iterable[Entry[Record]]) -> list[Entry[Record]]:

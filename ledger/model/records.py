@@ -41,6 +41,10 @@ class Digest(Model):
 class Table(Model):
     file: TableName
     rows: int = Field(ge=0)
+    ids: dict[TableName, int] | None = Field(
+        default=None,
+        description="Stored lists whose ids it does not repeat, each with the row, from 0, where they start.",
+    )
     source: Digest | None = Field(default=None, description="The file that the table was read from.")
 
 
@@ -131,7 +135,7 @@ class Result(Record):
         return [self.table]
 
     def files(self) -> list[str]:
-        return [self.table.file]
+        return [self.table.file, *(self.table.ids or {})]
 
     def digests(self) -> dict[str, Digest]:
         return self.data | ({"results file": self.table.source} if self.table.source else {})
@@ -208,8 +212,10 @@ def decode(data: bytes, name: str) -> Record:
 
 
 def _unknown_procedure(fields: dict[str, Any]) -> str | None:
+    if "content" not in fields:
+        return None
     try:
         used = [family["procedure"] for family in fields["content"]["families"]]
         return next((str(name) for name in used if name not in REGISTRY), None)
     except (KeyError, TypeError):
-        return None  # not a plan, or one that validation will describe better
+        return None  # validation will describe this better

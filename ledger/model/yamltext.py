@@ -1,7 +1,8 @@
 """YAML in and out. Scalars are read as text, so that the schema types `5e-8`, `no` and `010`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
@@ -18,7 +19,7 @@ def load(text: bytes, where: str, *, aliases: bool = True) -> Any:
     """Nested dicts, lists and strings. A key with no value is left out."""
     limits.YAML_BYTES.check(len(text), where)
     try:
-        return _Builder(text, where, aliases).document()
+        return _Builder(CBaseLoader(text).get_event, where, aliases).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
@@ -31,22 +32,24 @@ def load(text: bytes, where: str, *, aliases: bool = True) -> Any:
         raise InputError(f"{where} is not plain text: {reason}. Save it from a text editor as UTF-8.") from error
 
 
+@dataclass(slots=True)
 class _Builder:
     """Builds values from the parser's events, which is where repeats and limits can be seen in time."""
 
-    def __init__(self, text: bytes, where: str, aliases: bool) -> None:
-        self.next = CBaseLoader(text).get_event
-        self.where, self.allow_aliases = where, aliases
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.values = self.aliases = 0
+    next: Callable[[], Any]
+    where: str
+    allows_aliases: bool
+    anchors: dict[str, tuple[Any, int]] = field(default_factory=dict)
+    values: int = 0
+    aliases: int = 0
 
     def document(self) -> Any:
         self.next()
-        if isinstance(self.next(), yaml.StreamEndEvent):
+        if type(self.next()) is yaml.StreamEndEvent:
             return None
         value = self.value(self.next(), 0)
         self.next()
-        while not isinstance(event := self.next(), yaml.StreamEndEvent):
+        while type(event := self.next()) is not yaml.StreamEndEvent:
             if self.value(self.next(), 0):
                 raise self.error(event, "a second YAML document starts here. Remove the '---' line.")
             self.next()
@@ -57,52 +60,45 @@ class _Builder:
 
     def value(self, event: Any, depth: int) -> Any:
         kind, before = type(event), self.values
+        if kind is yaml.AliasEvent:
+            return self.alias(event)
         self.values += 1
+        if self.values > limits.YAML_VALUES.most or depth > limits.YAML_DEPTH.most:
+            limits.YAML_VALUES.check(self.values, self.where)
+            limits.YAML_DEPTH.check(depth, self.where)
         if kind is yaml.ScalarEvent:
             value = event.value
-        elif kind is yaml.AliasEvent:
-            return self.alias(event)
+        elif kind is yaml.MappingStartEvent:
+            value = self.mapping(depth + 1)
         else:
-            limits.YAML_DEPTH.check(depth + 1, self.where)
-            if kind is yaml.MappingStartEvent:
-                value = self.mapping(depth + 1)
-            else:
-                value = [self.value(item, depth + 1) for item in self.until(yaml.SequenceEndEvent)]
+            value = []
+            while type(item := self.next()) is not yaml.SequenceEndEvent:
+                value.append(self.value(item, depth + 1))
         if event.anchor:
             self.anchors[event.anchor] = value, self.values - before
         return value
 
-    def until(self, end: type) -> Iterator[Any]:
-        while type(event := self.next()) is not end:
-            yield event
-            if self.values > limits.YAML_VALUES.most:
-                limits.YAML_VALUES.check(self.values, self.where)
-
     def mapping(self, depth: int) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        seen = set()
-        for event in self.until(yaml.MappingEndEvent):
-            key = self.value(event, depth)
-            if type(key) is not str:
+        while type(event := self.next()) is not yaml.MappingEndEvent:
+            if type(event) is not yaml.ScalarEvent:
                 raise self.error(event, "a key must be plain text. Put quotes around it.")
-            if key in seen:
+            if (key := event.value) in found:
                 raise self.error(event, f"the key '{key}' is repeated. Keep the one that you mean.")
-            seen.add(key)
-            start: Any = self.next()
-            value = self.value(start, depth)
-            if key == "<<" and type(value) is dict:
-                found = value | found
-            elif not (type(start) is yaml.ScalarEvent and not start.style and value in _NOTHING):
-                found[key] = value
-        return found
+            value = self.value(start := self.next(), depth)
+            found[key] = None if type(start) is yaml.ScalarEvent and not start.style and value in _NOTHING else value
+        if type(found.get("<<")) is dict:
+            found = found.pop("<<") | found
+        return {key: value for key, value in found.items() if value is not None} if None in found.values() else found
 
     def alias(self, event: Any) -> Any:
-        if not self.allow_aliases or event.anchor not in self.anchors:
+        if not self.allows_aliases or event.anchor not in self.anchors:
             raise self.error(event, f"'*{event.anchor}' refers to nothing. If it is text, put quotes around it.")
         value, size = self.anchors[event.anchor]
         self.aliases += 1
         self.values += size
         limits.YAML_ALIASES.check(self.aliases, self.where)
+        limits.YAML_VALUES.check(self.values, self.where)
         return value
 
 

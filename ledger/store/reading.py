@@ -11,7 +11,7 @@ from ledger.errors import InputError
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger, in_order
 from ledger.model.evidence import Damage
-from ledger.model.records import Record, sha256
+from ledger.model.records import Record, Table, sha256
 from ledger.model.rules import PlanError
 from ledger.store import tablefiles
 from ledger.store.sources import Source, UnreadableError
@@ -78,8 +78,14 @@ class Reading:
             name: self._table(short[name][0], name, needed[name], rows[name]) for name in short if name not in tables
         }
         tables |= {name: each.result() for name, each in reading.items()}
+        ledger = Ledger(entries, files, {name: table for name, table in tables.items() if table is not None})
+        for entry in entries if not self.damage else []:
+            for table in entry.record.tables():
+                if not _has_all_ids(ledger, table):
+                    problem = f"does not have the rows, each with an id, that the {entry} says"
+                    self.damage.append(Damage("record-altered", f"files/{table.file}", problem, entry.hash))
         self.damage.sort(key=lambda each: each.name)
-        return Ledger(entries, files, {name: table for name, table in tables.items() if table is not None})
+        return ledger
 
     def _file(self, name: str, entry: Entry[Record], needed: bool = True) -> bytes | None:
         place, named = f"files/{name}", f"is named by the {entry}, but"
@@ -104,6 +110,13 @@ class Reading:
         except ValueError as error:
             self.damage.append(Damage("record-altered", f"files/{name}", f"is not a stored table: {error}", entry.hash))
             return None
+
+
+def _has_all_ids(ledger: Ledger, table: Table) -> bool:
+    if not all(file in ledger.tables and start >= 0 for file, start in (table.ids or {}).items()):
+        return False
+    ids = ledger.ids(table)
+    return len(ids) == table.rows == len(ledger.tables[table.file]) and not ids.null_count()
 
 
 def _mismatch(data: bytes, expected: str) -> str:

@@ -75,8 +75,6 @@ def decode_together(files: Mapping[str, tuple[bytes, int]]) -> dict[str, pl.Data
 def _checked(frame: pl.DataFrame) -> pl.DataFrame:
     if any(dtype != _dtype(column) for column, dtype in frame.schema.items()):
         raise ValueError("a column has the wrong type")
-    if "id" not in frame or frame["id"].null_count():
-        raise ValueError("a row has no id")
     for kind in numbers.EVIDENCE:
         if numbers.text_of(kind) in frame:  # what a reader is shown is what decides
             text = pl.col(numbers.text_of(kind))

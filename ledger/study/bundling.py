@@ -63,7 +63,7 @@ def _require_no_names(contents: dict[str, bytes], ledger: Ledger) -> None:
     authors = {name for entry in ledger.of(Registration) for name in ledger.authors(entry.record) or []}
     for path, data in contents.items() if authors else ():
         if (table := ledger.tables.get(path.rpartition("/")[2])) is not None and path.endswith(".parquet"):
-            data = table.select("^(id|label)$").write_csv().encode()
+            data = b"".join(table[name].str.join("\n")[0].encode() for name in ("id", "label") if name in table)
         if name := bundles.name_in(data, authors):
             code = {
                 file_path(file): name

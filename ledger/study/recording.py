@@ -15,17 +15,17 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, did_you_mean
 from ledger.model import names, numbers
-from ledger.model.chain import Entry
+from ledger.model.chain import NO_IDS, Entry, spliced
 from ledger.model.evidence import Evidence
 from ledger.model.plan import Family, Plan
 from ledger.model.records import Deviation, Digest, Enrolment, Note, Record, Result, Table
 from ledger.model.roster import Roster
 from ledger.prose import count, some
-from ledger.store import files
+from ledger.store import files, tablefiles
 from ledger.study import opening, progress, registering
 from ledger.study.progress import Status
 from ledger.study.registering import Attachments
-from ledger.tables import columns, structured
+from ledger.tables import structured
 from ledger.tables.results import Results
 
 
@@ -67,13 +67,13 @@ class Recorded:
 def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results, Digest | None]:
     """From a file or a Python object, with the file's digest."""
     if not isinstance(results, Path):
-        sheets = structured.from_object(results, "The results", columns.wanted(plan))
+        sheets = structured.from_object(results, "The results", tables.wanted(plan))
         return tables.read_results(sheets, "The results", plan, roster), None
     name = opening.shown(results, root)
     data = opening.read_file(results, name)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(registering.digest_of, data)
-        found = tables.read_results(tables.sheets_of(data, name, columns.wanted(plan)), name, plan, roster)
+        found = tables.read_results(tables.sheets_of(data, name, tables.wanted(plan)), name, plan, roster)
     allows_blanks = any(family.missing or family.online for family in plan.families)
     if not allows_blanks and not any(numbers.given(found.table, kind).any() for kind in numbers.EVIDENCE):
         raise InputError(
@@ -82,15 +82,31 @@ def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results,
     return found, digest.result()
 
 
+def _without_listed_ids(found: Results, standing: Standing) -> tuple[pl.DataFrame, dict[str, int]]:
+    """Where the rows are all of a long list that is stored already, they point to it and leave their ids blank."""
+    registered = found.positions[: np.count_nonzero(found.positions >= 0)]
+    starts, sizes = {}, {}
+    for family, stored in standing.in_force.record.lists.items():
+        span = standing.roster.spans[family]
+        start, stop = np.searchsorted(registered, [span.start, span.start + stored.rows]).tolist()
+        if stop - start == stored.rows > tablefiles.LONG:
+            starts[stored.file], sizes[start] = start, stored.rows
+    if sum(sizes.values()) == len(found.table) and found.table.width > 1:
+        return found.table.drop("id"), starts
+    blanks = {start: NO_IDS.extend_constant(None, size) for start, size in sizes.items()}
+    return found.table.with_columns(id=spliced(found.table["id"], blanks)), starts
+
+
 def append_result(writer: opening.Writer, found: Results, source: Digest | None, **fields: Any) -> Recorded:
     attachments = Attachments()
-    entry = writer.append(Result, attachments.files, table=attachments.add_table(found.table, source), **fields)
+    frame, listed = _without_listed_ids(found, writer.standing)
+    entry = writer.append(Result, attachments.files, table=attachments.add_table(frame, source, listed), **fields)
     remarks = list(found.remarks)
     if len(others := found.table["id"].filter(found.positions < 0)):
         remarks.append(
             f"{count(len(others), 'row')} not in the plan, and kept as exploratory: {some(others.head(5), len(others))}."
         )
-    after = audit(attachments.beside(writer.standing.ledger, entry), Evidence())
+    after = audit(writer.standing.extended(attachments.beside(writer.standing.ledger, entry)), Evidence())
     return Recorded(entry, remarks, progress.status_of(after, []))
 
 
@@ -123,7 +139,7 @@ def enroll(root: Path, ids: list[str], family_id: str | None) -> Enrolled:
         new = pl.Series([str(each).strip() for each in ids], dtype=pl.String)
         _require_new(new, standing)
         entry = writer.append(Enrolment, family=family.id, ids=new.to_list())
-    outcome = Outcome.of(Standing(Attachments().beside(standing.ledger, entry)))
+    outcome = Outcome.of(standing.extended(Attachments().beside(standing.ledger, entry)))
     each = outcome.families[standing.plan.families.index(family)]
     assert each.next_test
     return Enrolled(entry.hash, family.id, *each.next_test, each.evidence)

@@ -35,9 +35,9 @@ class Attachments:
         self.files[name := f"{sha256(data)}.{suffix}"] = data
         return name
 
-    def add_table(self, frame: pl.DataFrame, source: Digest | None) -> Table:
+    def add_table(self, frame: pl.DataFrame, source: Digest | None, ids: dict[str, int] | None = None) -> Table:
         self.tables[name := self.add(*tablefiles.encode(frame))] = frame
-        return Table(file=name, rows=len(frame), source=source)
+        return Table(file=name, rows=len(frame), ids=ids or None, source=source)
 
     def add_code(self, root: Path, paths: list[str]) -> dict[str, str]:
         return {path: self.add(opening.read_file(root / path, path), "txt") for path in paths}

@@ -63,7 +63,7 @@ def _counting(standing: Standing) -> list[Entry[Result]]:
     """The results of runs, less those whose every row a later run gave again."""
     kept, later = [], dict[int | None, pl.Series]()
     for entry in reversed(standing.results):
-        ids, look = standing.ledger.tables[entry.record.table.file]["id"], entry.record.look
+        ids, look = standing.ledger.table(entry.record.table)["id"], entry.record.look
         seen = later.get(look, ids.clear())
         if (
             entry.record.run
@@ -119,7 +119,7 @@ def _replay(
             again = recording.read(place[record.results], folder, standing.plan, standing.roster)[0].table
         except LedgerError as error:
             return Replay(run.hash, False, f"The {run} did not come back: {error}")
-    recorded = standing.ledger.tables[result.record.table.file]
+    recorded = standing.ledger.table(result.record.table)
     if differences := _differences(recorded, again):
         return Replay(run.hash, False, f"The {run} did not come back: {differences}.")
     return Replay(run.hash, True, f"The {run} came back: {count(len(recorded), 'row')} as recorded.")

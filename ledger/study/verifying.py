@@ -1,14 +1,16 @@
 """`verify`: gather the evidence, and hand it to the audit. Nothing here writes, or runs the authors' code."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ledger import limits, tables
-from ledger.audit import Audit, audit
+from ledger.audit import Audit, audit, integrity
 from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Standing
 from ledger.errors import InputError, RefusedError
 from ledger.model import draft
 from ledger.model.chain import Ledger
@@ -57,19 +59,19 @@ def verify(root: Path, checker: Checker) -> Audit:
     receipts = list(dict.fromkeys(map(_receipt, checker.receipts)))
     reading = Reading(source := opening.source_of(root))
     entries = reading.records()
-    with ThreadPoolExecutor(1) as pool:
+    plans = [entry.record.content for entry in entries if isinstance(entry.record, Registration)]
+    with ThreadPoolExecutor(2) as pool:  # git, the reports and the stored tables are read side by side
         remembered = pool.submit(history.read, root, entries, reading.contents)
-        ledger = reading.ledger(entries)
+        reports = pool.submit(lambda: list(_reports(root, source, checker, plans[-1])) if plans else [])
+        standing = Standing(reading.ledger(entries))
         evidence = Evidence(reading.damage, remembered.result(), _draft(source), receipts=receipts)
-    if not entries and not reading.damage:
-        if not evidence.history.gone:
-            raise opening.not_frozen(source, root)
-        reading.damage.append(Damage("record-missing", "", "is empty or absent"))
-    evidence = _with_witnesses(evidence, ledger, root, checker)
-    if ledger.of(Registration) and not reading.damage:
-        plan = ledger.of(Registration)[-1].record.content
-        evidence = replace(evidence, reports=list(_reports(root, source, checker, plan)), pairs=_pairs(checker.pairs))
-    return audit(ledger, evidence)
+        if not entries and not reading.damage:
+            if not evidence.history.gone:
+                raise opening.not_frozen(source, root)
+            reading.damage.append(Damage("record-missing", "", "is empty or absent"))
+        if not integrity.damage(standing, reading.damage):
+            evidence = replace(evidence, reports=reports.result(), pairs=_pairs(checker.pairs))
+    return audit(standing, _with_witnesses(evidence, standing.ledger, root, checker))
 
 
 def unrefused(root: Path, refusing_to: str) -> tuple[Outcome, Verdict]:
@@ -105,11 +107,18 @@ def _draft(source: Source) -> Plan | str | None:
 
 
 def _reports(root: Path, source: Source, checker: Checker, plan: Plan) -> Iterator[Report]:
+    wanted = tables.wanted(plan)
+
+    def report(name: str, path: Path, read: Callable[[], bytes | None]) -> Report:
+        sheets = tables.read_in_place(path, name, wanted) if path.is_file() and not path.is_symlink() else None
+        return tables.read_report(
+            sheets or tables.sheets_of(read() or b"", name, wanted, visible_only=True), name, plan
+        )
+
     for path in dict.fromkeys([*checker.reports, *companions(checker.reports)]):
-        name = opening.shown(path, root)
-        yield tables.read_report(opening.read_file(path, name), name, plan)
+        yield report(name := opening.shown(path, root), path, partial(opening.read_file, path, name))
     for name in own_reports(source) if checker.own_reports else []:
-        yield replace(tables.read_report(source.read(name, limits.TABLE_BYTES) or b"", name, plan), given=False)
+        yield replace(report(name, root / name, partial(source.read, name, limits.TABLE_BYTES)), given=False)
 
 
 def _pairs(given: Path | Mapping[str, str] | None) -> dict[str, str]:

@@ -13,6 +13,7 @@ from ledger.tables.sheet import Sheet
 
 NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interval", "n", "level")
 _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
+_LONG = 100_000  # rows; a longer column is first given a quick look, since programs write tidy ones
 _ESCAPED = r"^'('*[-=+@])"  # the apostrophe that keeps a spreadsheet from running a cell
 
 
@@ -23,7 +24,9 @@ def wanted(plan: Plan) -> frozenset[str]:
 
 def tidy(text: pl.Series) -> pl.Series:
     """Names without stray spaces or a spreadsheet's escape; blank ones are null."""
-    if not text.str.contains(r"^(?:[\s']|$)|\s$").any():
+    ends = pl.first().str
+    untidy = ends.starts_with(" ") | ends.ends_with(" ") | ends.starts_with("'") | (pl.first() == "")
+    if len(text) > _LONG and not text.to_frame().select(untidy.any()).item():
         return text
     return text.str.strip_chars().str.replace(_ESCAPED, "$1").replace("", None)
 

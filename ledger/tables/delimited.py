@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
@@ -26,6 +27,7 @@ class _Layout:
     header: list[str]
     body: list[list[str]]
     score: int
+    above: list[str]
 
     @property
     def unnamed_first(self) -> bool:
@@ -33,9 +35,22 @@ class _Layout:
         return all(len(row) == len(self.header) + 1 for row in self.body) and any(row[-1] for row in self.body)
 
     @property
+    def width(self) -> int:
+        return len(self.header) + self.unnamed_first
+
+    @property
     def even(self) -> float:
-        width = len(self.header) + self.unnamed_first
-        return sum(len(row) == width for row in self.body) / max(len(self.body), 1)
+        return [len(row) for row in self.body].count(self.width) / max(len(self.body), 1)
+
+    @property
+    def schema(self) -> dict[str, pl.DataType]:
+        return {str(index): pl.String() for index in range(self.width)}
+
+    def sheets(self, name: str, cells: pl.DataFrame) -> list[Sheet]:
+        limits.TABLE_ROWS.check(len(cells), name)
+        header: list[tuple[str, ...]] = [(cell,) for cell in [""] * self.unnamed_first + self.header]
+        caption = " ".join(line.strip(' \t,;"#') for line in self.above)
+        return [Sheet(name, header, cells, self.line + 2, "line", caption=caption)]
 
 
 def _fields(line: str, separator: str) -> list[str]:
@@ -63,7 +78,7 @@ def _layout(lines: list[str], wanted: Collection[str]) -> _Layout:
         top = max(worded, key=lambda index: (scores[index], not lines[index].startswith("# ")))
         top = top if scores[top] else filled[0]
         body = [_fields(lines[index], separator) for index in filled if index > top][:50]
-        layouts.append(_Layout(separator, top, _fields(lines[top], separator), body, scores.get(top, 0)))
+        layouts.append(_Layout(separator, top, _fields(lines[top], separator), body, scores.get(top, 0), lines[:top]))
     true_separators = [
         each for each in layouts if each.separator in "\t,;|" and each.score > 2 and len(each.header) > 1
     ]
@@ -76,46 +91,55 @@ def _layout(lines: list[str], wanted: Collection[str]) -> _Layout:
 def read(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet]:
     if b"\n" not in data[:_SAMPLE]:
         data = data.replace(b"\r", b"\n")
+    layout = _layout(_first_lines(data, name), wanted)
+    limits.TABLE_COLUMNS.check(layout.width, name)
+    if layout.separator in _ALIGNED:
+        return layout.sheets(name, _aligned(data, layout, name))
+    cells = _quickly(data, layout) if len(data) > _SHORT else None
+    return layout.sheets(name, _carefully(data, layout, name) if cells is None else cells)
+
+
+def read_in_place(path: Path, name: str, wanted: Collection[str]) -> list[Sheet] | None:
+    """A long, well-formed file, without first copying it into memory. None if it needs `read`."""
+    if path.suffix.lower() not in (".csv", ".tsv") or not _SAMPLE < path.stat().st_size <= limits.TABLE_BYTES.most:
+        return None
+    with path.open("rb") as file:
+        start = file.read(_SAMPLE)
+    if not start.isascii() or b"\n" not in start or b"\0" in start:
+        return None
+    layout = _layout(_first_lines(start, name), wanted)
+    limits.TABLE_COLUMNS.check(layout.width, name)
+    cells = None if layout.separator in _ALIGNED else _quickly(path, layout)
+    return None if cells is None else layout.sheets(name, cells)
+
+
+def _first_lines(data: bytes, name: str) -> list[str]:
     if b"\0" in data[:_SAMPLE]:
         raise InputError(f"{name} is not a text table. Save it as CSV, XLSX, Parquet or JSON.")
     raw = data[:_SAMPLE].split(b"\n", sheet.LOOKAHEAD)[: sheet.LOOKAHEAD]
     lines = [line.decode(errors="ignore").rstrip("\r") for line in raw]
     if not any(line.strip(" \t,;") for line in lines):
         raise InputError(f"{name} is empty. It needs a header such as 'id,p' and a row for each test.")
-    layout = _layout(lines, wanted)
-    header = [""] * layout.unnamed_first + layout.header
-    limits.TABLE_COLUMNS.check(len(header), name)
-    first = layout.line + 2
-    if layout.separator in _ALIGNED:
-        cells = _aligned(data, layout, len(header), name)
-    elif len(data) <= _SHORT:
-        cells = _carefully(data, layout, len(header), name)
-    else:
-        cells = _quickly(data, layout, len(header), name)
-    limits.TABLE_ROWS.check(len(cells), name)
-    caption = " ".join(line.strip(' \t,;"#') for line in lines[: layout.line])
-    return [Sheet(name, [(cell,) for cell in header], cells, first, "line", caption=caption)]
+    return lines
 
 
-def _schema(width: int) -> dict[str, pl.DataType]:
-    return {str(index): pl.String() for index in range(width)}
-
-
-def _quickly(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFrame:
+def _quickly(source: bytes | Path, layout: _Layout) -> pl.DataFrame | None:
     try:
         return pl.read_csv(
-            data,
+            source,
             has_header=False,
             separator=layout.separator,
             skip_lines=layout.line + 1,
-            schema=_schema(width),
+            schema=layout.schema,
             missing_columns="insert",
+            glob=False,
         )
     except pl.exceptions.PolarsError:
-        return _carefully(data, layout, width, name)
+        return None
 
 
-def _carefully(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFrame:
+def _carefully(data: bytes, layout: _Layout, name: str) -> pl.DataFrame:
+    width = layout.width
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="\n")
     for _ in range(layout.line + 1):
         text.readline()
@@ -127,7 +151,7 @@ def _carefully(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFr
             if [cell.strip() for cell in row] == layout.header:  # files that were joined end to end
                 row = []
             if any(cell.strip() for cell in row[width:]) and not row[0].startswith("#"):
-                raise _uneven(name, line, len(row), width, layout)
+                raise _uneven(name, line, len(row), layout)
             if (
                 row
                 and "\n" in row[-1]
@@ -139,22 +163,23 @@ def _carefully(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFr
                 column.append(cell or None)
     except csv.Error as error:
         raise InputError(f"{name}, line {layout.line + 1 + reader.line_num}: {error}. Save it again as CSV.") from error
-    return pl.DataFrame(dict(zip(_schema(width), columns, strict=True)), schema=_schema(width))
+    return pl.DataFrame(dict(zip(layout.schema, columns, strict=True)), schema=layout.schema)
 
 
-def _aligned(data: bytes, layout: _Layout, width: int, name: str) -> pl.DataFrame:
+def _aligned(data: bytes, layout: _Layout, name: str) -> pl.DataFrame:
+    width = layout.width
     lines = pl.read_lines(data)["line"].slice(layout.line + 1).str.strip_chars()
     fields = lines.str.replace_all(layout.separator, "\t").str.split("\t")
     counts = fields.list.len()
     # With no separators to count, a blank cell would shift its neighbours into the wrong columns.
     valued = lines.str.contains(r"(^|\s)[<-]?\d*\.?\d+(\s|$)") & ~lines.str.contains(r"^(#|Signif|Note|\*)")
     if len(uneven := ((counts != width) & valued).arg_true()):
-        raise _uneven(name, layout.line + 2 + uneven[0], counts[uneven[0]], width, layout)
+        raise _uneven(name, layout.line + 2 + uneven[0], counts[uneven[0]], layout)
     cell = [pl.when(counts == width).then(pl.first().list.get(i, null_on_oob=True)).alias(str(i)) for i in range(width)]
     return fields.to_frame().select(cell)
 
 
-def _uneven(name: str, line: int, found: int, width: int, layout: _Layout) -> InputError:
+def _uneven(name: str, line: int, found: int, layout: _Layout) -> InputError:
     remedy = (
         "Its columns are set off by spaces, so blank cells, wrapped headers and several tables in one "
         "printout cannot be told apart. Export one table, as CSV or XLSX."
@@ -162,5 +187,5 @@ def _uneven(name: str, line: int, found: int, width: int, layout: _Layout) -> In
         else f"Put quotes around any cell that holds {layout.separator!r}, such as a decimal comma."
     )
     return InputError(
-        f"{name}, line {line}: {found} cells, where the header on line {layout.line + 1} has {width}. {remedy}"
+        f"{name}, line {line}: {found} cells, where the header on line {layout.line + 1} has {layout.width}. {remedy}"
     )

@@ -8,8 +8,7 @@ import polars as pl
 from ledger.model import headers, names, numbers
 from ledger.model.evidence import CLAIMS, NOT_REJECTED, REJECTED, Report, ReportedTable
 from ledger.model.plan import Plan
-from ledger.tables import formats
-from ledger.tables.columns import Columns, wanted
+from ledger.tables.columns import Columns
 from ledger.tables.sheet import Sheet
 
 _NOT_TESTED = r"not (formally )?(tested|reached|assessed|applicable)|untested|nominal|descriptive|filtered|^nt$"
@@ -31,8 +30,7 @@ _PARTS = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upp
 _LOGS = {"neg_log10_p": "p", "log_e": "e", "log10_e": "e"}
 
 
-def read_report(data: bytes, name: str, plan: Plan) -> Report:
-    sheets = formats.sheets_of(data, name, wanted(plan), visible_only=True)
+def read_report(sheets: list[Sheet], name: str, plan: Plan) -> Report:
     hashes: dict[str, list[str]] = {}
     for key, value in (pair for sheet in sheets for pair in sheet.pairs):
         hashes.setdefault(headers.key(key), []).extend(re.findall("^[0-9a-f]{64}$", value.replace(" ", "").lower()))
@@ -43,6 +41,15 @@ def read_report(data: bytes, name: str, plan: Plan) -> Report:
 def _claim(wording: str) -> int | None:
     text = wording.strip().lower()
     return next((CLAIMS.index(claim) for claim, pattern in _WORDINGS if re.search(pattern, text)), None)
+
+
+def _distinct(text: pl.Series) -> pl.Series:
+    return text.to_frame().lazy().unique().drop_nulls().collect().to_series()
+
+
+def _coded(text: pl.Series, meanings: dict[str, int | None]) -> pl.Series:
+    coded = pl.first().replace_strict(meanings, default=None, return_dtype=pl.Int8)
+    return text.to_frame().lazy().select(coded).collect().to_series()
 
 
 @dataclass
@@ -125,7 +132,7 @@ class _Typing:
         sheet, roles = self.sheet, self.columns.roles
         for column in [*roles.get("decision", []), *roles.get("status", [])]:
             text = sheet.text(column)
-            meanings = {wording: _claim(wording) for wording in text.unique().drop_nulls() if wording.strip()}
+            meanings = {wording: _claim(wording) for wording in _distinct(text) if wording.strip()}
             unknown = [wording for wording, claim in meanings.items() if claim is None]
             decided = {REJECTED, NOT_REJECTED} & set(meanings.values())
             if headers.key(sheet.title(column)) in _VAGUE_HEADERS and not decided:
@@ -136,7 +143,7 @@ class _Typing:
                     f"{sheet.at(row)}, column '{sheet.title(column)}': '{text[row][:60]}' is not clearly a decision. "
                     "Write rejected, not rejected, not tested or exploratory."
                 )
-            claim = text.replace_strict(meanings, default=None, return_dtype=pl.Int8)
+            claim = _coded(text, meanings)
             if (earlier := self.typed.get("claim")) is not None:
                 claim = claim.zip_with((claim == REJECTED).fill_null(False) | earlier.is_null(), earlier)
             self.typed["claim"] = claim

@@ -47,8 +47,8 @@ def read_results(sheets: list[Sheet], name: str, plan: Plan, roster: Roster) -> 
             f"Name the ids in plan.yaml, as {naming.finding_ids(columns, roster)}, or enroll the hypotheses first."
         )
     table = table.with_columns(_side_columns(columns, table, positions, roster))
-    table, positions = _registered_or_valued(table, positions, columns, way, roster)
-    return Results(table, positions, remarks)
+    table, positions = _in_registered_order(table, positions, columns, way, roster)
+    return Results(table.select(name for name in table.columns if numbers.given(table, name).any()), positions, remarks)
 
 
 def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
@@ -96,30 +96,39 @@ def _check_named(columns: Columns) -> None:
         )
 
 
-def _registered_or_valued(
+def _in_registered_order(
     table: pl.DataFrame, positions: Ints, columns: Columns, way: list[int], roster: Roster
 ) -> tuple[pl.DataFrame, Ints]:
-    """Without blank rows and footnotes, under the registered ids, and with none repeated."""
-    sheet, known = columns.sheet, positions >= 0
-    rows = None
-    if not known.all():
-        valued = np.logical_or.reduce([numbers.given(table, name).to_numpy() for name in numbers.EVIDENCE])
-        if (nameless := valued & table["id"].is_null().to_numpy()).any():
-            raise InputError(f"{sheet.at(int(np.argmax(nameless)))}: this row has a value and no id. Give it one.")
-        rows = np.flatnonzero(known | valued)
-        table, positions, known = table[rows], positions[rows], known[rows]
-    if not table["id"].equals(roster.ids):
-        table = table.with_columns(
-            id=roster.ids.gather(np.maximum(positions, 0)).zip_with(pl.Series(known), table["id"])
+    """The registered rows under their own ids, then the others that have a value. Blank rows and footnotes go."""
+    everything = len(positions) == len(roster.ids) and positions.min() == 0
+    if everything and (positions[1:] > positions[:-1]).all():
+        return table.with_columns(id=roster.ids), positions
+    sheet, known = columns.sheet, np.flatnonzero(positions >= 0)
+    row_of = np.full(len(roster.ids), -1)
+    row_of[positions[known]] = known
+    present = np.flatnonzero(row_of >= 0)
+    valued = np.logical_or.reduce([numbers.given(table, name).to_numpy() for name in numbers.EVIDENCE])
+    others = np.flatnonzero((positions < 0) & valued)
+    strangers = table["id"].gather(others)
+    if strangers.null_count():
+        raise InputError(
+            f"{sheet.at(others[strangers.is_null().arg_max()])}: this row has a value and no id. Give it one."
         )
-        if (second := names.first_repeat(table["id"])) is not None:
-            first = table["id"].index_of(table["id"][second]) or 0
-            at = [first, second] if rows is None else rows[[first, second]].tolist()
-            raise InputError(
-                f"{sheet.at(at[1])}: the id '{table['id'][second]}' is repeated; it is also on {sheet.unit} "
-                f"{at[0] + sheet.first_row}. Keep one row for each test{naming.telling_apart(columns, way)}."
-            )
-    return table.select(name for name in table.columns if numbers.given(table, name).any()), positions
+    twins = None
+    if len(present) < len(known):
+        twins = np.flatnonzero(positions == positions[known[np.argmax(row_of[positions[known]] != known)]])
+    elif (repeat := names.first_repeat(strangers)) is not None:
+        twins = others[(strangers == strangers[repeat]).to_numpy()]
+    if twins is not None:
+        raise InputError(
+            f"{sheet.at(twins[1])}: the id '{table['id'][int(twins[1])]}' is repeated; it is also on {sheet.unit} "
+            f"{twins[0] + sheet.first_row}. Keep one row for each test{naming.telling_apart(columns, way)}."
+        )
+    ids = pl.concat(
+        [roster.ids if len(present) == len(roster.ids) else roster.ids.filter(row_of >= 0), strangers], rechunk=False
+    )
+    values = table.drop("id").rechunk()[np.concatenate([row_of[present], others])]
+    return values.insert_column(0, ids), np.concatenate([present, np.full(len(others), -1)])
 
 
 def _parsed(columns: Columns, column: int, role: str) -> cells.Parsed:
@@ -184,9 +193,9 @@ def _values(columns: Columns, column: int, kind: str, form: str) -> list[pl.Seri
         return frame.select((10.0**logs).alias(kind), kept.alias(numbers.text_of(kind))).get_columns()
     if kind == "w":
         return [value.alias(kind)]
-    short = (written.str.len_bytes() <= 7) & written.str.ends_with("0")
-    unusual = numbers.extreme(number) | short | (written.str.head(1) >= ":")  # <, > and letters follow the digits
-    rows = frame.with_row_index().filter(unusual & written.is_not_null())
+    padded = (written.str.len_bytes() <= 7) & written.str.ends_with("0")
+    unusual = numbers.extreme(number) | padded | pl.any_horizontal(written.str.starts_with(sign) for sign in "<>n")
+    rows = frame.lazy().with_row_index().filter(unusual & written.is_not_null()).collect()
     rounded_zero = written.str.contains(r"^(0?\.00+|\.0)$") & (kind == "p")
     as_bound = pl.when(rounded_zero).then("<0." + written.str.extract(r"\.(0+)") + "5").otherwise(written)
     telling = written.str.contains(r"^[<>n]|^0?\.\d*[1-9]0+$") | numbers.extreme(number) & written.str.contains(
