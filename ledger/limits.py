@@ -1,4 +1,4 @@
-"""Every size that a stranger's file controls has its cap here. docs/limits.md prints this table."""
+"""Every size that a stranger's file controls has its cap here. docs/limits.md has the same table."""
 
 from dataclasses import dataclass
 

@@ -1,8 +1,10 @@
 import os
+import subprocess
 
 import pytest
+from authority import Authority
 from hypothesis import HealthCheck, settings
-from support import Lab
+from support import Lab, needs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -27,3 +29,32 @@ def lab(tmp_path):
 def twenty(lab):
     """Twenty metrics under BH at 0.05, recorded. None is a discovery."""
     return lab.recorded()
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes most of a report's time, and no table depends on it."""
+    from ledger.report import figures
+
+    blank = {
+        form: figures.render(figures.Figure("", lambda axes: axes.set_axis_off(), 0.2), form) for form in ("svg", "png")
+    }
+    monkeypatch.setattr(figures, "render", lambda figure, form: blank[form])
+
+
+@pytest.fixture
+def authority(tmp_path_factory, request, monkeypatch):
+    needs("openssl")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    found = Authority(tmp_path_factory.mktemp("tsa"), getattr(request, "param", "ec -pkeyopt ec_paramgen_curve:P-256"))
+    yield found
+    found.server.shutdown()
+    found.server.server_close()
+
+
+@pytest.fixture
+def key(tmp_path):
+    needs("ssh-keygen")
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", tmp_path / "key"], check=True)
+    (tmp_path / "signers").write_text("author@example.invalid " + (tmp_path / "key.pub").read_text())
+    return tmp_path / "key"

@@ -7,10 +7,12 @@ import io
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 
+import pytest
 import yaml
 
 from ledger import Study, cli
@@ -37,6 +39,13 @@ def family(procedure="bh", hypotheses=IDS, **keys):
 def plan(*families, **keys):
     stopping = {"rule": "described", "text": "Two weeks"}
     return {"title": "Checkout", "stopping": stopping, "families": list(families) or [family()]} | keys
+
+
+def needs(program):
+    """Its path. Without it the test is skipped, except in CI, which installs it."""
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
 
 
 def git(folder, *arguments):

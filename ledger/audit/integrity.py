@@ -34,10 +34,8 @@ def _damaged_files(damage: list[Damage]) -> Iterator[Finding]:
 def _missing_parents(ledger: Ledger, damage: list[Damage]) -> Iterator[Finding]:
     named = {each.name.removesuffix(".yaml")[-8:] for each in damage}  # a damaged record is reported once
     for entry in ledger.entries:
-        record = entry.record
-        needed = [*record.parents, record.plan, getattr(record, "run", None), *getattr(record, "about", [])]
-        for absent in dict.fromkeys(each for each in needed if each and each not in ledger.position):
-            if absent[:8] not in named and (absent in record.parents or absent != record.plan):
+        for absent in entry.record.needs():
+            if absent not in ledger.position and absent[:8] not in named:
                 named.add(absent[:8])
                 message = f"The {entry} follows a record with hash {absent}, which is not in records/. {_RESTORE}"
                 yield Finding(code="record-missing", record=absent, message=message)

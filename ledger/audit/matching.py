@@ -45,11 +45,11 @@ class Truth:
             )
         return found
 
-    def positions(self, wordings: pl.Series) -> Ints:
+    def positions(self, wordings: pl.Series, *, loosely: bool = True) -> Ints:
         ids = self.frame["id"]
         if len(wordings) <= len(ids) and wordings.equals(ids.head(len(wordings))) and not self.pairs:
             return np.arange(len(wordings))
-        found = names.match(wordings, ids, self.frame.get_column("label", default=None))
+        found = names.match(wordings, ids, self.frame.get_column("label", default=None), loosely=loosely)
         if self.pairs:
             own = names.match(wordings, pl.Series(list(self.pairs)))
             found[own >= 0] = self._mapped[own[own >= 0]]
@@ -112,7 +112,9 @@ def match(table: ReportedTable, truth: Truth) -> Matched | None:
     """None if the table says nothing that can be checked about any test."""
     if not table.wordings or not (has_evidence(table) or "estimate" in table.frame):
         return None
-    found = [truth.positions(wording) for wording in table.wordings]
+    found = [truth.positions(table.wordings[0])]
+    unsettled = bool((found[0] < 0).any())
+    found += [truth.positions(wording, loosely=unsettled) for wording in table.wordings[1:]]
     hits = [np.count_nonzero(each >= 0) for each in found]
     best = hits.index(max(hits))
     positions, wordings = found[best], table.wordings[best]
@@ -153,12 +155,16 @@ def _own_words_only(rows: pl.DataFrame, truth: Truth) -> pl.DataFrame:
 def _conflicts(wording: pl.Series, theirs: Ints, positions: Ints, truth: Truth) -> list[tuple[int, str]]:
     """The rows that a second column of names gives to another hypothesis, or to none."""
     rows = np.flatnonzero((theirs != positions) & (positions >= 0) & wording.is_not_null().to_numpy())
+    if not len(rows):
+        return []
     labels = truth.frame.select(column(truth.frame, "label", pl.String), "id").to_series()
     own, other = labels.gather(positions[rows]), labels.gather(np.maximum(theirs[rows], 0))
     if wording.name == "label":  # two hypotheses may share a label, and one with none may be given any
         reworded = own.is_not_null() | pl.Series(theirs[rows] >= 0)
         rows = rows[(reworded & names.folded(wording.gather(rows)).ne_missing(names.folded(own))).to_numpy()]
-    elif wording.name != "id":
+    elif wording.name == "id":
+        rows = rows[truth.positions(wording.gather(rows)) != positions[rows]]
+    else:
         rows = rows[(theirs[rows] >= 0) & other.is_not_null().to_numpy()]
     return [(row, wording[row]) for row in rows[:1000].tolist()]
 

@@ -29,6 +29,10 @@ def disagree(
         return suspects["index"]
     suspects = suspects.with_columns(text=pl.coalesce(_TEXT, _SHOWN.cast(pl.String)))
     half = numbers.half_unit(_TEXT)
+    plain = _TRUE_TEXT.is_null() & ~_TEXT.str.starts_with("<") & ~_TEXT.str.starts_with(">") & (_SHOWN != 0)
+    rounded = plain & ((_SHOWN - _TRUE).abs() < half.clip(0, 0.05))
+    if (suspects := suspects.filter(~rounded.fill_null(False))).is_empty():  # the usual case, settled cheaply
+        return suspects["index"]
     if column in ("p", "adjusted"):
         half = (
             pl.when(_TEXT.str.contains(r"^0(\.0?)?$|^[0.]+[eE]"))

@@ -73,6 +73,8 @@ def _family_named(wording: str, outcome: Outcome) -> FamilyOutcome | None:
 
 
 def _is_called(wording: str, each: FamilyOutcome) -> bool:
+    if wording == each.family.id:
+        return True
     said, own = names.folded(pl.Series([wording.lstrip("'"), each.family.id.lstrip("'")]))
     return bool(
         re.fullmatch(

@@ -79,9 +79,10 @@ _OTHER_QUESTION = {
 _INTERVAL = re.compile(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
 
 
-def words(header: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words(header: str) -> tuple[str, ...]:
     plain = unicodedata.normalize("NFKD", re.sub("[ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹]", "", header)).replace("α", "alpha")
-    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain).lower().replace("β", "beta"))
+    return tuple(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain).lower().replace("β", "beta")))
 
 
 def key(header: str) -> str:

@@ -8,6 +8,7 @@ import polars as pl
 
 from ledger.procedures.core import Ints
 
+_SHORT = 1_000
 _LONG = 100_000
 _FOOTNOTE = r"([*†‡§¶‖#ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹,\s]|\([a-z]\)|\[\w\])+$"
 EXPLORATORY = r"(?i)\bexplorat|\bpost.?hoc\b|not pre-?(specified|registered)|\bunregistered\b"
@@ -15,6 +16,9 @@ EXPLORATORY = r"(?i)\bexplorat|\bpost.?hoc\b|not pre-?(specified|registered)|\bu
 
 def locate(wanted: pl.Series, known: pl.Series) -> Ints:
     """Where each of `wanted` stands in `known`, which has no repeats; -1 where it does not."""
+    if max(len(wanted), len(known)) <= _SHORT:  # a join takes longer to start than this takes to finish
+        places = {name: index for index, name in enumerate(known.to_list()) if name is not None}
+        return np.array([places.get(name, -1) for name in wanted.to_list()], np.int64)
     if len(wanted) >= len(known) and wanted.head(100).equals(known.head(100)) and wanted.head(len(known)).equals(known):
         found = np.arange(len(wanted))
         found[len(known) :] = -1
@@ -92,13 +96,14 @@ def _among(wanted: pl.Series, known: pl.Series) -> Ints:
     return np.append(usable.to_numpy().astype(np.int64), -1)[locate(wanted, known.gather(usable))]
 
 
-def match(wordings: pl.Series, ids: pl.Series, labels: pl.Series | None = None) -> Ints:
+def match(wordings: pl.Series, ids: pl.Series, labels: pl.Series | None = None, *, loosely: bool = True) -> Ints:
     """The hypothesis that each wording means, or -1: by id, by label, then by either as typeset."""
     found = locate(wordings, ids)
+    named = wordings.is_not_null().to_numpy()
     known = [ids] if labels is None else [ids, labels]
-    attempts = [(clean, each) for clean in (None, folded, _unmarked) for each in known]
+    attempts = [(clean, each) for clean in ((None, folded, _unmarked) if loosely else (None,)) for each in known]
     for clean, names in attempts[1:]:
-        left = np.flatnonzero(found < 0)
+        left = np.flatnonzero((found < 0) & named)
         if len(left):
             asked = wordings.gather(left)
             found[left] = _among(clean(asked), folded(names)) if clean else _among(asked, names)

@@ -33,7 +33,7 @@ def counted(text: pl.Expr, evidence: str) -> pl.Expr:
 
 
 def _exponent(text: pl.Expr) -> pl.Expr:
-    return text.str.extract(r"[eE]([-+]?\d+)$").cast(pl.Float64).fill_null(0)
+    return text.str.extract("[eE]([-+]?[0-9]+)$").cast(pl.Float64).fill_null(0)
 
 
 def log10(text: pl.Expr) -> pl.Expr:
@@ -48,7 +48,7 @@ def from_log10(value: pl.Expr) -> pl.Expr:
 
 def half_unit(text: pl.Expr) -> pl.Expr:
     """Half of the last digit printed."""
-    decimals = text.str.extract(r"\.(\d*)").str.len_bytes().fill_null(0).cast(pl.Float64)
+    decimals = text.str.extract(r"\.([0-9]*)").str.len_bytes().fill_null(0).cast(pl.Float64)
     return 0.5 * 10.0 ** (_exponent(text) - decimals)
 
 

@@ -55,6 +55,10 @@ class Record(Model):
     parents: list[Hash]
     plan: Hash | None = Field(default=None, description="The plan in force. Only the root has none.")
 
+    def needs(self) -> list[str]:
+        """The records that must be present."""
+        return self.parents
+
     def files(self) -> list[str]:
         """The stored files that must be present."""
         return []
@@ -131,6 +135,9 @@ class Result(Record):
     through: Day | None = None
     reason: Text | None = None
 
+    def needs(self) -> list[str]:
+        return [*self.parents, self.run] if self.run else self.parents
+
     def tables(self) -> list[Table]:
         return [self.table]
 
@@ -147,11 +154,17 @@ class Failure(Record):
     why: Literal["failed", "interrupted", "no-results", "unusable-results"]
     exit_code: int | None = None
 
+    def needs(self) -> list[str]:
+        return [*self.parents, self.run]
+
 
 class Deviation(Record):
     kind: Literal["deviation"] = "deviation"
     reason: Text
     about: list[Hash] = []
+
+    def needs(self) -> list[str]:
+        return [*self.parents, *self.about]
 
 
 class Note(Record):

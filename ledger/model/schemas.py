@@ -1,7 +1,6 @@
-"""JSON Schema for the plan, the records and the verdict. Run this module to print one."""
+"""JSON Schema for the plan, the records and the verdict."""
 
 import json
-import sys
 
 from pydantic import TypeAdapter
 
@@ -18,7 +17,3 @@ def schema(name: str) -> str:
     else:
         body = TypeAdapter(Plan if name == "plan" else AnyRecord).json_schema()
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **body}, indent=2) + "\n"
-
-
-if __name__ == "__main__":
-    sys.stdout.write(schema(sys.argv[1]))

@@ -188,7 +188,7 @@ PROCEDURES = (
         opens_gates=True,
     ),
     Procedure(
-        "holm-sidak", "Holm–Šidák", "fwer", "independent", holm_sidak,
+        "holm-sidak", "Holm-Šidák", "fwer", "independent", holm_sidak,
         summary="Šidák, step by step.",
         source="Holland and Copenhaver 1987",
         opens_gates=True,
@@ -201,21 +201,21 @@ PROCEDURES = (
         aliases=("simes-hochberg",),
     ),
     Procedure(
-        "bh", "Benjamini–Hochberg", "fdr", "positive", bh,
+        "bh", "Benjamini-Hochberg", "fdr", "positive", bh,
         summary="Rejects the k smallest p-values, for the largest k with p ≤ level × k / m.",
         source="Benjamini and Hochberg 1995; weights: Genovese, Roeder and Wasserman 2006",
         weights="relative", opens_gates=True,
         aliases=("fdr_bh", "fdr"),
     ),
     Procedure(
-        "by", "Benjamini–Yekutieli", "fdr", "arbitrary", by,
+        "by", "Benjamini-Yekutieli", "fdr", "arbitrary", by,
         summary="BH at the level divided by 1 + 1/2 + … + 1/m.",
         source="Benjamini and Yekutieli 2001",
         weights="relative", opens_gates=True,
         aliases=("fdr_by",),
     ),
     Procedure(
-        "lehmann-romano", "Lehmann–Romano", "fdx", "arbitrary", lehmann_romano,
+        "lehmann-romano", "Lehmann-Romano", "fdx", "arbitrary", lehmann_romano,
         summary="Steps down; under arbitrary dependence its thresholds shrink by a harmonic sum.",
         source="Lehmann and Romano 2005",
         option_names=("gamma",), settle=_fdx_options,

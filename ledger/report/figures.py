@@ -60,7 +60,7 @@ def _logs(values: Floats) -> Floats:
 
 def _log_ticks(axis: Any) -> None:
     axis.get_major_locator().set_params(integer=True, min_n_ticks=1)
-    axis.set_major_formatter(lambda power, _: f"{10.0 ** min(power, 308):.3g}")
+    axis.set_major_formatter(lambda power, _: f"{10.0 ** min(power, 308):g}")
 
 
 def _dots(axes: Any, x: Any, y: Any, rejected: Bools, size: float = 26) -> None:

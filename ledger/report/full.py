@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ledger import __version__
 from ledger.decide.outcome import FamilyOutcome, Outcome
 from ledger.model.verdict import Verdict
 from ledger.prose import count, some
@@ -114,12 +113,14 @@ def methods(outcome: Outcome, verdict: Verdict) -> str:
     standing = outcome.standing
     sentences = [
         f"The hypotheses, error criteria and stopping rule were frozen on {standing.since.record.time[:10]} "
-        f"with study-ledger {__version__} (plan SHA-256 {standing.in_force.hash})."
+        f"with study-ledger (plan SHA-256 {standing.in_force.hash})."
     ]
     for each in outcome.families:
         family, method = each.family, each.family.method
         gate = f", tested only if every hypothesis of the {family.after} family was rejected" if family.after else ""
-        how = f"we controlled the {words.CRITERIA[str(family.criterion)]} at {words.level(family.level)} ({method.title}; {method.source})"
+        source = method.source.partition("; weights")[0] if outcome.roster.weights[family.id] is None else method.source
+        criterion = words.CRITERIA[str(family.criterion)]
+        how = f"we controlled the {criterion} at {words.level(family.level)} with {method.title} ({source})"
         if method.criterion == "per-test":
             how = f"each test was at {words.level(family.level)}, uncorrected"
         assuming = (

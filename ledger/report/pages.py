@@ -20,6 +20,8 @@ from ledger.report.document import (
     printable,
 )
 
+_PORTRAIT = 100  # characters of a table that fit across an upright page
+
 
 def _template(name: str) -> str:
     return (files("ledger.report") / "templates" / name).read_text(encoding="utf-8")
@@ -52,13 +54,17 @@ def html(document: Document) -> bytes:
 
 def word(document: Document) -> bytes:
     import docx
+    from docx.enum.section import WD_ORIENT
     from docx.shared import Inches, Pt
 
     file = docx.Document()
     properties = file.core_properties
     properties.title, properties.author, properties.comments = printable(document.title)[:255], "", ""
-    file.styles["Normal"].font.name, file.styles["Normal"].font.size = "Calibri", Pt(10.5)
-    file.sections[0].left_margin = file.sections[0].right_margin = Inches(0.9)
+    file.styles["Normal"].font.name, file.styles["Normal"].font.size = "Arial", Pt(10)
+    page = file.sections[0]
+    page.left_margin = page.right_margin = Inches(0.9)
+    if any(block.results and sum(_widths(block)) > _PORTRAIT for block in document.blocks if isinstance(block, Table)):
+        page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, page.page_height, page.page_width
     file.add_heading(printable(document.title), 0)
     for block in [*([Paragraph(document.byline)] if document.byline else []), *document.blocks]:
         _add_to_word(file, block)
@@ -93,17 +99,22 @@ def _add_to_word(file: Any, block: Block) -> None:
         _add_table(file, block)
 
 
+def _widths(table: Table) -> list[int]:
+    """In characters, with room for each cell's margins."""
+    return [min(max(map(len, column)), 30) + 4 for column in zip(table.header, *table.rows, strict=True)]
+
+
 def _add_table(file: Any, block: Table) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.oxml import OxmlElement
-    from docx.shared import Inches, Pt
+    from docx.shared import Pt
 
     if block.caption:
         file.add_paragraph(f"Table: {printable(block.caption)}", "Caption").paragraph_format.keep_with_next = True
     table = file.add_table(0, len(block.header), "Light List Accent 1")
-    lengths = [min(max(map(len, column)), 30) + 3 for column in zip(block.header, *block.rows, strict=True)]
-    for column, length in zip(table.columns, lengths, strict=True):
-        column.width = Inches(6.7 * length / sum(lengths))
+    page, widths = file.sections[0], _widths(block)
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = (page.page_width - page.left_margin - page.right_margin) * width // sum(widths)
     numeric = block.numeric
     for texts in [block.header, *block.rows]:
         for cell, text, right in zip(table.add_row().cells, texts, numeric, strict=True):

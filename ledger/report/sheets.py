@@ -46,7 +46,7 @@ def full_table(outcome: Outcome) -> pl.DataFrame:
         local = np.full(len(frame), np.nan)
         for each, description in zip(outcome.families, described, strict=True):
             local[each.span.start : each.span.stop] = description[1] if description else np.nan
-        columns["local_fdr"] = pl.lit(pl.Series(local, nan_to_null=True)).round(4)
+        columns["local_fdr"] = pl.lit(pl.Series(local, nan_to_null=True)).round_sig_figs(3)
     return frame.select(**columns)
 
 

@@ -32,7 +32,7 @@ def name_in(data: bytes, authors: Iterable[str]) -> str | None:
     for author in authors:
         forms = [re.split(r"[<(]", author)[0], *re.findall(r"[\w.+-]+@[\w.-]+", author)]
         words = [re.findall(r"\w+", _plain(form)) for form in forms]
-        patterns = [r"[\W_]{0,3}".join(order) for each in words if each for order in (each, each[-1:] + each[:-1])]
+        patterns = [r"[\W_]{0,3}".join(each[turn:] + each[:turn]) for each in words for turn in range(len(each))]
         if any(re.search(rf"(?<![^\W_]){pattern}(?![^\W_])", text) for pattern in patterns):
             return author
     return None

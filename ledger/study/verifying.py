@@ -1,10 +1,9 @@
 """`verify`: gather the evidence, and hand it to the audit. Nothing here writes, or runs the authors' code."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from ledger import limits, tables
@@ -107,18 +106,11 @@ def _draft(source: Source) -> Plan | str | None:
 
 
 def _reports(root: Path, source: Source, checker: Checker, plan: Plan) -> Iterator[Report]:
-    wanted = tables.wanted(plan)
-
-    def report(name: str, path: Path, read: Callable[[], bytes | None]) -> Report:
-        sheets = tables.read_in_place(path, name, wanted) if path.is_file() and not path.is_symlink() else None
-        return tables.read_report(
-            sheets or tables.sheets_of(read() or b"", name, wanted, visible_only=True), name, plan
-        )
-
     for path in dict.fromkeys([*checker.reports, *companions(checker.reports)]):
-        yield report(name := opening.shown(path, root), path, partial(opening.read_file, path, name))
+        name = opening.shown(path, root)
+        yield tables.read_report(opening.read_file(path, name), name, plan)
     for name in own_reports(source) if checker.own_reports else []:
-        yield replace(report(name, root / name, partial(source.read, name, limits.TABLE_BYTES)), given=False)
+        yield replace(tables.read_report(source.read(name, limits.TABLE_BYTES) or b"", name, plan), given=False)
 
 
 def _pairs(given: Path | Mapping[str, str] | None) -> dict[str, str]:

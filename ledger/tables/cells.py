@@ -126,7 +126,7 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
         text = text.zip_with(simple.cast(pl.Float64, strict=False).is_null(), simple)
     plain = pl.lit(None, pl.Float64) if role == "interval" else pl.first().cast(pl.Float64, strict=False).fill_nan(None)
     value = text.to_frame().lazy().with_columns(plain.alias(text.name)).collect().to_series()  # on every core
-    if value.null_count() == text.null_count() and role != "interval":
+    if value.null_count() == text.null_count():
         return Parsed([value], [text])
     odd = (value.is_null() & text.is_not_null()).arg_true()
     distinct = text.gather(odd).unique(maintain_order=True)

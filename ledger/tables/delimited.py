@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
@@ -77,6 +76,8 @@ def _layout(lines: list[str], wanted: Collection[str]) -> _Layout:
         scores = {index: sheet.score(_fields(lines[index], separator), wanted) for index in worded}
         top = max(worded, key=lambda index: (scores[index], not lines[index].startswith("# ")))
         top = top if scores[top] else filled[0]
+        if separator == " " and (lines[top].startswith(" ") or "  " in lines[top]):
+            continue  # aligned with spaces: counting single ones would shift the columns
         body = [_fields(lines[index], separator) for index in filled if index > top][:50]
         layouts.append(_Layout(separator, top, _fields(lines[top], separator), body, scores.get(top, 0), lines[:top]))
     true_separators = [
@@ -99,20 +100,6 @@ def read(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet]:
     return layout.sheets(name, _carefully(data, layout, name) if cells is None else cells)
 
 
-def read_in_place(path: Path, name: str, wanted: Collection[str]) -> list[Sheet] | None:
-    """A long, well-formed file, without first copying it into memory. None if it needs `read`."""
-    if path.suffix.lower() not in (".csv", ".tsv") or not _SAMPLE < path.stat().st_size <= limits.TABLE_BYTES.most:
-        return None
-    with path.open("rb") as file:
-        start = file.read(_SAMPLE)
-    if not start.isascii() or b"\n" not in start or b"\0" in start:
-        return None
-    layout = _layout(_first_lines(start, name), wanted)
-    limits.TABLE_COLUMNS.check(layout.width, name)
-    cells = None if layout.separator in _ALIGNED else _quickly(path, layout)
-    return None if cells is None else layout.sheets(name, cells)
-
-
 def _first_lines(data: bytes, name: str) -> list[str]:
     if b"\0" in data[:_SAMPLE]:
         raise InputError(f"{name} is not a text table. Save it as CSV, XLSX, Parquet or JSON.")
@@ -123,16 +110,15 @@ def _first_lines(data: bytes, name: str) -> list[str]:
     return lines
 
 
-def _quickly(source: bytes | Path, layout: _Layout) -> pl.DataFrame | None:
+def _quickly(data: bytes, layout: _Layout) -> pl.DataFrame | None:
     try:
         return pl.read_csv(
-            source,
+            data,
             has_header=False,
             separator=layout.separator,
             skip_lines=layout.line + 1,
             schema=layout.schema,
             missing_columns="insert",
-            glob=False,
         )
     except pl.exceptions.PolarsError:
         return None

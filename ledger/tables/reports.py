@@ -8,7 +8,8 @@ import polars as pl
 from ledger.model import headers, names, numbers
 from ledger.model.evidence import CLAIMS, NOT_REJECTED, REJECTED, Report, ReportedTable
 from ledger.model.plan import Plan
-from ledger.tables.columns import Columns
+from ledger.tables import formats
+from ledger.tables.columns import Columns, wanted
 from ledger.tables.sheet import Sheet
 
 _NOT_TESTED = r"not (formally )?(tested|reached|assessed|applicable)|untested|nominal|descriptive|filtered|^nt$"
@@ -30,7 +31,8 @@ _PARTS = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upp
 _LOGS = {"neg_log10_p": "p", "log_e": "e", "log10_e": "e"}
 
 
-def read_report(sheets: list[Sheet], name: str, plan: Plan) -> Report:
+def read_report(data: bytes, name: str, plan: Plan) -> Report:
+    sheets = formats.sheets_of(data, name, wanted(plan), visible_only=True)
     hashes: dict[str, list[str]] = {}
     for key, value in (pair for sheet in sheets for pair in sheet.pairs):
         hashes.setdefault(headers.key(key), []).extend(re.findall("^[0-9a-f]{64}$", value.replace(" ", "").lower()))

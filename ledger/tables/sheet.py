@@ -88,16 +88,13 @@ def _continues(upper: Row, lower: Row) -> bool:
     return bool(cells) and starts_blank and not any(re.fullmatch(r"[-−<>=\s\d.,eE*]+", cell) for cell in cells)
 
 
-def _header_span(rows: list[Row], wanted: Collection[str]) -> tuple[int, int]:
+def _header_start(rows: list[Row], wanted: Collection[str]) -> int:
     scores = [score(row, wanted) for row in rows[:LOOKAHEAD]]
     full = [index for index, row in enumerate(rows[:LOOKAHEAD]) if len(set(row) - {""}) > 1]
     start = scores.index(max(scores)) if any(scores) else full[0] if full else 0
-    stop = start + 1
-    while stop < min(len(rows), start + 3) and _continues(rows[stop - 1], rows[stop]):
-        stop += 1
     above = rows[start - 1] if start else [""]
     is_title = set(above[1:]) <= {"", above[0]}
-    return start - (not is_title and _continues(above, rows[start])), stop
+    return start - (not is_title and _continues(above, rows[start]))
 
 
 def from_grid(
@@ -120,10 +117,11 @@ def from_grid(
     if margin is None:
         return []
     rows: list[Row] = [[*row[margin:], *[""] * (width - len(row))][: width - margin] for row in grid]
-    start, stop = _header_span(rows, wanted)
-    if marked and (start < marked or not _is_header(rows[start], wanted)):
-        titles = next((index for index, row in enumerate(rows[:marked]) if len(set(row) - {""}) > 1), 0)
-        start, stop = titles, max(marked, stop if start < marked else 0)
+    titled = [index for index, row in enumerate(rows[:marked]) if len(set(row) - {""}) > 1 or len(row) == 1]
+    start = titled[0] if titled else _header_start(rows, wanted)
+    stop = max(marked, start + 1)
+    while stop < min(len(rows), start + 3) and _continues(rows[stop - 1], rows[stop]):
+        stop += 1
     caption = " ".join([caption, *(row[0] for row in rows[:start])]).strip()
     starts = [index for index in range(stop, len(rows)) if _is_header(rows[index], wanted)]
     spans = [(start, stop), *((index, index + 1) for index in starts)]
@@ -148,4 +146,4 @@ def _is_header(row: Row, wanted: Collection[str]) -> bool:
     """Beyond doubt: a raw value's header past the first column, and no values."""
     if any(_FRACTION.fullmatch(cell) or cell.isdecimal() for cell in row):
         return False
-    return any(headers.role(cell) in headers.EVIDENCE for cell in row[1:]) and score(row, wanted) > 3
+    return any(len(cell) < 25 and headers.role(cell) in headers.EVIDENCE for cell in row[1:]) and score(row, wanted) > 3
