@@ -70,6 +70,7 @@ SECOND = "[a, b]\n  - {id: second, level: 0.05, procedure: holm, hypotheses: [c]
         ({"n: 200": "n: 200, tolerence: 2"}, "line 2.*Did you mean 'tolerance'"),
         ({"[a, b]": "[{id: a, lable: A}]"}, "line 7.*Did you mean 'label'"),
         ({"holm": "holm\n    level: 0.1"}, "line 7: the key 'level' is repeated"),
+        ({"[a, b]": "[{id: a, label: Death, any cause}]"}, "line 7: 'any cause' has no value.*quotes"),
         ({"Recall": "TODO"}, "line 1: the template is not filled in"),
         ({"[a, b]": "\n    - a\n    - a"}, "line 9: the id 'a' is repeated"),
         ({"[a, b]": "[]"}, "has no hypotheses"),

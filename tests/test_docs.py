@@ -169,4 +169,4 @@ def test_help_imports_nothing_heavy():
     code = "import sys\nfrom ledger import cli\ntry: cli.run(['--help'])\nfinally: print(*sys.modules)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "Report and check" in printed
-    assert not {"numpy", "polars", "git", "ledger.store"} & set(printed.split())
+    assert not {"numpy", "polars", "git", "ledger.store"} & set(printed.splitlines()[-1].split())

@@ -69,7 +69,7 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             value = event.value
         elif kind is yaml.MappingStartEvent:
-            value = self.mapping(depth + 1)
+            value = self.mapping(depth + 1, event.flow_style)
         else:
             value = []
             while type(item := self.next()) is not yaml.SequenceEndEvent:
@@ -78,7 +78,7 @@ class _Builder:
             self.anchors[event.anchor] = value, self.values - before
         return value
 
-    def mapping(self, depth: int) -> dict[str, Any]:
+    def mapping(self, depth: int, in_braces: bool) -> dict[str, Any]:
         found: dict[str, Any] = {}
         while type(event := self.next()) is not yaml.MappingEndEvent:
             if type(event) is not yaml.ScalarEvent:
@@ -86,6 +86,8 @@ class _Builder:
             if (key := event.value) in found:
                 raise self.error(event, f"the key '{key}' is repeated. Keep the one that you mean.")
             value = self.value(start := self.next(), depth)
+            if in_braces and value == "" and not getattr(start, "style", None):
+                raise self.error(event, f"'{key}' has no value. Inside braces, put quotes around text with a comma.")
             found[key] = None if type(start) is yaml.ScalarEvent and not start.style and value in _NOTHING else value
         if type(found.get("<<")) is dict:
             found = found.pop("<<") | found

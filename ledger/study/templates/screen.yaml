@@ -1,7 +1,7 @@
 title: TODO                     # what the screen is called
 prior_data: none
 
-stopping: {rule: described, text: Six samples in each condition, sequenced once}
+stopping: {rule: described, text: Six samples in each condition are sequenced once}
 
 # DESeq2 chooses its own filter from the p-values, which no plan can freeze. Its padj agrees with this
 # plan if you filter first, at the threshold below, and turn its own filter off:
