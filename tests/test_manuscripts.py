@@ -93,7 +93,7 @@ def html(lab, body):
 
 
 def markdown(lab, body):
-    head = [["Outcome", "Events", "HR (95% CI)", "*P*", "Adjusted *P*"], ["---"] * 5]
+    head = [["Outcome", "No.", "HR (95% CI)", "*P*", "Adjusted *P*"], ["---"] * 5]
     lines = ("| " + " | ".join(re.sub(r"\^(.)", r"^\1^", text) for text in row) + " |" for row in head + body)
     return lab.write("paper.md", "\n".join(lines) + "\n\n<!--\n| Outcome | p |\n|--|--|\n| Stroke | 0.001 |\n-->\n")
 

@@ -36,6 +36,10 @@ class Truth:
         return self.outcome.table()
 
     @cached_property
+    def _known(self) -> names.Known:
+        return names.Known(self.frame["id"], self.frame.get_column("label", default=None))
+
+    @cached_property
     def _mapped(self) -> Ints:
         found = names.locate(pl.Series(list(self.pairs.values()), dtype=pl.String), self.frame["id"])
         if (found < 0).any():
@@ -49,9 +53,9 @@ class Truth:
         ids = self.frame["id"]
         if len(wordings) <= len(ids) and wordings.equals(ids.head(len(wordings))) and not self.pairs:
             return np.arange(len(wordings))
-        found = names.match(wordings, ids, self.frame.get_column("label", default=None), loosely=loosely)
+        found = self._known.match(wordings, loosely=loosely)
         if self.pairs:
-            own = names.match(wordings, pl.Series(list(self.pairs)))
+            own = names.Known(pl.Series(list(self.pairs))).match(wordings)
             found[own >= 0] = self._mapped[own[own >= 0]]
         return found
 

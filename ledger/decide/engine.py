@@ -139,7 +139,7 @@ def _over_looks(family: Family, rule: GroupSequential, given: Given, opens: Ints
             waiting = crossed[moving] > index
             levels = family.method.shares(~waiting, given.setup) * family.level * waiting
             if len(shape) > 1:  # a simulation shows no boundaries, so it needs only those that may be crossed
-                levels *= passes(p[moving], levels)
+                levels = levels.round(15) * passes(p[moving], levels)
             needed = np.zeros(levels.shape)
             for spending, members in ways.items():
                 cells = members & (levels > 0)

@@ -92,7 +92,8 @@ def key(header: str) -> str:
 def procedure_in(header: str) -> Procedure | None:
     """The correction that a header such as 'Holm-adjusted p' names."""
     rest = [word for word in words(header) if word not in _P | _ADJUSTED | _PLAIN | _RAW]
-    return registry.called(" ".join(rest)) if rest else None
+    named = registry.called(" ".join(rest)) if rest else None
+    return named if named and named.shape == "flat" and named.criterion != "per-test" else None  # not 'No.' or 'Graph'
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """Finding the registered hypothesis that a row means."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ from ledger.procedures.core import Ints
 _SHORT = 1_000
 _LONG = 100_000
 _FOOTNOTE = r"([*†‡§¶‖#ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹,\s]|\([a-z]\)|\[\w\])+$"
+_TYPESET = {
+    **dict.fromkeys(map(chr, [*range(32), *range(127, 160), 0xAD, 0x200B, 0xFFFD, 0xFFFE, 0xFFFF]), ""),
+    **dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029_-‐‑‒–—―−", " "),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+}
 EXPLORATORY = r"(?i)\bexplorat|\bpost.?hoc\b|not pre-?(specified|registered)|\bunregistered\b"
 
 
@@ -78,11 +85,9 @@ def first_repeat(ids: pl.Series) -> int | None:
 
 def folded(text: pl.Series) -> pl.Series:
     """Without the differences that typing and typesetting make."""
-    plain = text.str.normalize("NFKC").str.to_lowercase().str.replace_all("[‘’]", "'")
-    plain = plain.str.replace_all("[“”]", '"').str.replace_all(
-        r"[\u00ad\u200b\ufffd\ufffe\uffff\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]", ""
-    )
-    return plain.str.replace_all(r"[\s_\-‐-―−]+", " ").str.replace_all(" ?/ ?", "/").str.strip_chars(" .:")
+    plain = pl.first().str.normalize("NFKC").str.to_lowercase().str.replace_many(_TYPESET)
+    spaced = plain.str.replace_all("  +", " ").str.replace_many({" / ": "/", " /": "/", "/ ": "/"}, leftmost=True)
+    return text.to_frame().lazy().select(spaced.str.strip_chars(" .:")).collect().to_series()
 
 
 def _unmarked(text: pl.Series) -> pl.Series:
@@ -90,21 +95,30 @@ def _unmarked(text: pl.Series) -> pl.Series:
     return folded(bare.str.replace(_FOOTNOTE, ""))
 
 
-def _among(wanted: pl.Series, known: pl.Series) -> Ints:
-    """`locate`, for a `known` with blanks and repeats; a repeated wording means nobody."""
-    usable = (known.is_not_null() & known.is_unique()).arg_true()
-    return np.append(usable.to_numpy().astype(np.int64), -1)[locate(wanted, known.gather(usable))]
+class Known:
+    """Names to be looked up in, with their folded forms made once and only if needed."""
 
+    def __init__(self, ids: pl.Series, labels: pl.Series | None = None) -> None:
+        self.ids = ids
+        self._columns = [ids] if labels is None else [ids, labels]
+        self._usable: dict[tuple[int, bool], tuple[pl.Series, Ints]] = {}
 
-def match(wordings: pl.Series, ids: pl.Series, labels: pl.Series | None = None, *, loosely: bool = True) -> Ints:
-    """The hypothesis that each wording means, or -1: by id, by label, then by either as typeset."""
-    found = locate(wordings, ids)
-    named = wordings.is_not_null().to_numpy()
-    known = [ids] if labels is None else [ids, labels]
-    attempts = [(clean, each) for clean in ((None, folded, _unmarked) if loosely else (None,)) for each in known]
-    for clean, names in attempts[1:]:
-        left = np.flatnonzero((found < 0) & named)
-        if len(left):
-            asked = wordings.gather(left)
-            found[left] = _among(clean(asked), folded(names)) if clean else _among(asked, names)
-    return found
+    def match(self, wordings: pl.Series, *, loosely: bool = True) -> Ints:
+        """The hypothesis that each wording means, or -1: by id, by label, then by either as typeset."""
+        found = locate(wordings, self.ids)
+        named = wordings.is_not_null().to_numpy()
+        cleaners = (None, folded, _unmarked) if loosely else (None,)
+        for clean, column in list(product(cleaners, range(len(self._columns))))[1:]:
+            if len(left := np.flatnonzero((found < 0) & named)):
+                names, places = self._distinct(column, clean is not None)
+                asked = wordings.gather(left)
+                found[left] = places[locate(clean(asked) if clean else asked, names)]
+        return found
+
+    def _distinct(self, column: int, fold: bool) -> tuple[pl.Series, Ints]:
+        """A wording that two hypotheses share means neither."""
+        if (column, fold) not in self._usable:
+            names = folded(self._columns[column]) if fold else self._columns[column]
+            usable = names.is_not_null() & names.is_unique()
+            self._usable[column, fold] = names.filter(usable), np.append(np.flatnonzero(usable.to_numpy()), -1)
+        return self._usable[column, fold]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -29,6 +30,10 @@ class Roster:
     @property
     def labels(self) -> pl.Series | None:
         return self.frame["label"] if "label" in self.frame else None
+
+    @cached_property
+    def known(self) -> names.Known:
+        return names.Known(self.ids, self.labels)
 
     @property
     def sizes(self) -> dict[str, int]:

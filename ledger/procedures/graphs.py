@@ -19,12 +19,12 @@ def _remove(weights: Floats, edges: Floats, node: int) -> None:
     out = edges[node].copy()
     weights += weights[node] * out[:-1]
     weights[node] = 0
-    edges += edges[:, node, None] * out
-    edges[:, node] = 0
-    nodes = np.arange(len(weights))
-    edges[nodes, nodes] = 0
-    edges[:, -1] += edges.sum(axis=1) == 0
-    edges /= edges.sum(axis=1, keepdims=True)
+    into = np.flatnonzero(edges[:, node].reshape(len(edges), -1).any(axis=1))
+    rows = edges[into] + edges[into, node, None] * out
+    rows[:, node] = rows[np.arange(len(into)), into] = 0
+    rows[:, -1] += rows.sum(axis=1) == 0
+    edges[into] = rows / rows.sum(axis=1, keepdims=True)
+    edges[node] = 0
 
 
 def _start(setup: Setup) -> tuple[Floats, Floats]:

@@ -169,7 +169,7 @@ def _require_new(ids: pl.Series, standing: Standing) -> None:
     ):
         raise InputError(f"'{known[0]}' is already registered, and its place cannot change. Nothing was enrolled.")
     others = Outcome.of(standing).exploratory["id"]
-    if len(seen := np.flatnonzero(names.match(ids, others) >= 0)):
+    if len(seen := np.flatnonzero(names.Known(others).match(ids) >= 0)):
         raise InputError(
             f"'{ids[int(seen[0])]}' already has a result, so it cannot be enrolled: choosing a test after seeing it voids "
             "the guarantee. It stays exploratory. To test it on new data, enroll it under a new id."

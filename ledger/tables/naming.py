@@ -27,7 +27,7 @@ def id_columns(columns: Columns, roster: Roster) -> list[int]:
         return ways[0]
     if len(roster.ids) > 10**5 and columns.roles.get("id") == ways[0]:
         return ways[0]
-    found = [names.match(columns.joined(way), roster.ids, roster.labels) for way in ways]
+    found = [roster.known.match(columns.joined(way)) for way in ways]
     hits = [len(np.unique(each[each >= 0])) for each in found]
     best = hits.index(max(hits))
     for other, each in enumerate(found):
@@ -48,11 +48,8 @@ def positions(ids: pl.Series, roster: Roster, remarks: list[str]) -> Ints:
     free = np.ones(len(roster.ids), bool)
     free[found[found >= 0]] = False
     left, spare = np.flatnonzero(found < 0), np.flatnonzero(free)
-    near = names.match(
-        ids.gather(left),
-        roster.ids.gather(spare),
-        None if roster.labels is None else roster.labels.gather(spare),
-    )
+    unclaimed = roster.frame.filter(free)
+    near = names.Known(*unclaimed.get_columns()).match(ids.gather(left))
     rows = left[near >= 0]
     found[rows] = spare[near[near >= 0]]
     if len(rows):
