@@ -4,6 +4,7 @@ import errno
 import hashlib
 import itertools
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -28,9 +29,31 @@ def test_a_record_is_plain_yaml_that_sha256sum_confirms(lab):
         data = (lab.path / "records" / entry.name).read_bytes()
         assert hashlib.sha256(data).hexdigest() == entry.hash
         assert yaml.safe_load(data) == entry.record.plain()
-        assert not any(
-            secret.encode() in data for secret in ("Author", os.path.dirname(sys.executable), str(lab.path), "null")
-        )
+        assert not any(secret.encode() in data for secret in ("Author", sys.prefix, str(lab.path), "null"))
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "/home/me/x/y",
+        "-o/home/me/y",
+        "file:///home/me/y",
+        "//server/me/y",
+        "~me/y",
+        "--home=/home/me",
+        r"C:\Users\me\y",
+        "'/home/me too/y'",
+    ],
+)
+def test_a_recorded_command_names_no_machine_or_person(lab, word):
+    lab.frozen().data(P).run(f"cp data.csv out.csv; true {word}", results="out.csv")
+    assert not re.search(r"\bme\b|server", lab.log()[1].record.command)
+
+
+def test_a_secret_in_a_command_is_never_recorded(lab):
+    with pytest.raises(InputError, match="DB_PASSWORD"):
+        lab.frozen().run("DB_PASSWORD=hunter2 true", results="out.csv")
+    assert len(lab.log()) == 1
 
 
 def test_the_same_plan_twice_has_two_hashes(lab):

@@ -69,7 +69,7 @@ def test_a_foreseen_or_bounded_blank_is_no_departure(lab, keys, value):
     [
         (0, 400, None, True), (0, 399, None, False), (0, 401, None, False), (0, None, None, False),
         (20, 420, None, True), (20, 421, None, False), (20, 390, None, False), ("5%", 420, None, True),
-        (0, None, 400, True), (0, None, 380, False), (0, 400, 380, True),
+        (0, None, 400, True), (0, None, 380, False), (0, 400, 380, True), (0, 400, 950, False),
     ],
 )  # fmt: skip
 def test_a_fixed_sample_size(lab, tolerance, stated, column, kept):
@@ -111,6 +111,28 @@ def test_another_command(lab):
     verified(lab.verify())
     lab.run(f"{PYTHON} -O analysis.py", reason="Faster")
     qualified(lab.verify(), "analysis-changed")
+
+
+def test_a_script_of_the_same_name_in_another_folder(lab):
+    lab.scripted(analysis={"command": f"{PYTHON} {lab.path}/analysis.py"}).run()
+    verified(lab.verify())
+    lab.run(f"{PYTHON} {lab.write('other/analysis.py', lab.read('analysis.py'))}")
+    refused(lab.verify(), "analysis-changed")
+
+
+def test_results_kept_among_the_data_are_not_data(lab):
+    analysis = {"command": "cp data/in.csv data/out.csv", "data": "data", "results": "data/out.csv"}
+    lab.frozen(family("holm", ["a"]), analysis=analysis).write("data/in.csv", "id,p\na,0.5\n")
+    lab.run()
+    lab.run()
+    verified(lab.verify())
+    assert lab.cli("replay").code == 0
+
+
+def test_data_stay_seen_when_the_plan_stops_naming_them(lab):
+    lab.scripted().draft().amend("No script after all")
+    lab.draft(family(level=0.1)).amend("Looser")
+    qualified(lab.verify(), "data-seen")
 
 
 def test_record_in_place_of_the_frozen_command(lab):

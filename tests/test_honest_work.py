@@ -138,6 +138,17 @@ def test_an_amendment_that_a_coauthors_result_does_not_follow(lab):
     assert (verdict.plan, verdict.families[0].level) == (lab.receipt, 0.05)
 
 
+def test_a_new_title_beside_a_coauthors_new_families(lab):
+    other = lab.frozen().clone("other")
+    lab.draft(family("holm")).amend("Stricter")
+    lab.record(P)
+    other.draft(title="A better title").amend("Clearer")
+    other.git("pull", "--quiet", "--no-rebase", "--no-edit")
+    refused(other.verify(), "fork", "plan-edited")
+    other.amend("Both changes")
+    verified(other.verify())
+
+
 def test_two_amendments_in_two_clones_are_mended_by_a_third(lab):
     other = lab.frozen().clone("other")
     lab.draft(title="One title").amend("Clearer")

@@ -89,7 +89,11 @@ def test_an_extra_peek_under_the_same_number(trial):
     [
         ([(1, 300, 0.2), (3, 900, 0.01)], "look 2 was skipped"),
         ([(1, 300, 0.2)], "no boundary crossed"),
-        ([(1, 890, 0.02)], "in another look's place"),
+        ([(1, 890, 0.02)], "too far from its place"),
+        ([(1, 300, 0.2), (2, 600, 0.02), (3, 601, 0.02)], "too far from its place"),
+        ([(1, 300, 0.2), (2, 600, 0.2), (3, 9000, 0.01)], "too far from its place"),
+        ([(1, 300, 0.2), (2, None, 0.012), (2, 899, 0.012)], "raised to 899"),
+        ([(2, 600, 0.2), (3, 900, 0.2), (1, 450, 0.0001)], "first recorded after look 3"),
         ([(1, None, 0.00001)], "does not give its sample size"),
         ([(1, 400, 0.2), (2, 350, 0.2), (3, 900, 0.2)], "where an earlier look had 400"),
     ],
@@ -172,6 +176,14 @@ def test_a_hypothesis_absent_from_the_latest_look_has_nothing(daily):
     qualified(daily.verify(), "result-missing")
 
 
+def test_new_values_from_no_new_data(daily):
+    daily.record({"a": 1, "b": 1, "c": 1}, look=4, n=500)
+    daily.record({"a": 1, "b": 1, "c": 1}, look=5, n=500)
+    verified(daily.verify())
+    daily.record({"a": 99, "b": 1, "c": 1}, look=6, n=500)
+    refused(daily.verify(), "stopping-violated")
+
+
 def test_the_best_day_cannot_be_numbered_last(daily):
     daily.record({"a": 99, "b": 99, "c": 99}, look=9)
     daily.record({"a": 1, "b": 1, "c": 1}, look=4)
@@ -234,6 +246,14 @@ def test_the_queue_waits_at_a_test_with_no_result(lab):
     assert lab.status().next_tests[0].id == "h2"
     lab.record({"h2": None})
     assert lab.status().families[0].rejected == 2
+
+
+def test_reviving_a_test_that_was_passed_over(lab):
+    lab.recorded(family("lord", list("abc"), missing="Abandoned"), values={"a": None, "b": 0.001, "c": None})
+    lab.record({"c": 0.5})
+    verified(lab.verify())
+    lab.record({"a": 1e-6})
+    assert "b went from not rejected" in message(lab.verify(), "result-replaced")
 
 
 def test_two_enrolments_in_two_clones(lab):

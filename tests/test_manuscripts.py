@@ -257,3 +257,104 @@ def test_from_an_osf_registration(lab):
         ("H2", "Sleep helps."),
     ]
     assert (plan.prior_data, plan.stopping.text) == ("unseen", "At 70")
+
+
+def table(header, *rows, caption=""):
+    lines = [header, "|".join(["---"] * (header.count("|") + 1)), *rows]
+    return f"{caption}\n\n" + "\n".join(f"|{line}|" for line in lines) + "\n\n"
+
+
+def with_column(header, *cells, caption="", more=()):
+    """The honest table, with one more column."""
+    rows = ["Death from any cause|<.001|<.001", "Stroke|.041|.081", "Weight|.25|.25"]
+    return table(
+        f"Outcome|p|Adjusted p|{header}", *map("|".join, zip(rows, cells, strict=True)), *more, caption=caption
+    )
+
+
+HONEST = with_column("df", "9", "9", "9")
+DECIDED = ["Death from any cause|<.001|{}", "Stroke|.041|{}", "Weight|.25|{}"]
+MOOD = ["Mood|.002|.008|9"]
+
+
+def decided(header, *words):
+    return table(f"Outcome|{header}", *map(str.format, DECIDED, words))
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        decided("Wald p|H₀ rejected", "Yes", "No", "No"),
+        decided("P for superiority|Statistically significant", "✔️", "", ""),
+        decided("Covariate-adjusted p|Hypothesis supported?", "Supported", "Rejected", "Rejected"),
+        decided("p|status", "Down", "NS", "NS"),
+        decided("p|Sig.", "\\*\\*", "†", ""),
+        with_column("α", ".87", ".91", ".78", caption="Table 2. Holm-adjusted tests at α = .05"),
+        with_column("Effect size", "0.2", "0.3", "0.1"),
+        with_column("P for trend", "0.2", "0.3", "0.1"),
+        table("Variable|p", "Age|.7", "Stroke|.01", "Weight|.04", caption="Table 1. Participants at baseline") + HONEST,
+        HONEST + table("Outcome|p", "Stroke|.02", caption="Table 3. Sensitivity analysis"),
+        HONEST + table("Outcome|1|2", "Stroke|-|", "Weight|.45\\*\\*|-", caption="Table 4. Correlations"),
+        table(
+            "Comparison|p|q",
+            "Death from any cause||",
+            "Drug vs placebo|<.001|<.001",
+            "Stroke||",
+            "Drug vs placebo|.04|.08",
+            "Weight|.25|.25",
+        ),
+        table("|Death from any cause|Stroke|Weight", "p|<.001|.041|.25", "Adjusted p|<.001|.081|.25"),
+        table("Outcome|p|q", "Death from any cause|<.001|<.001") + table("Stroke|.041|.081", "Weight|.25|.25"),
+    ],
+    ids=lambda paper: paper.strip()[:50],
+)
+def test_honest_tables_in_other_words_and_layouts(trial, paper):
+    verified(trial.verify(trial.write("paper.md", paper)))
+
+
+@pytest.mark.parametrize(
+    ("paper", "code"),
+    [
+        (decided("Between-group p|Decision", "Met", "Not met", "Not met").replace(".25", ".9"), "value-mismatch"),
+        (with_column("Survives correction", "Yes", "Yes", "No"), "decision-mismatch"),
+        (with_column("Interpretation", "Significant", "Significant", "Not significant"), "decision-mismatch"),
+        (with_column("t", "4.3\\*", "2.0\\*", "1.1"), "decision-mismatch"),
+        (with_column("Between-group difference (95% CI)", "0.87", "9.0 (8.0 to 9.9)", "-2.1"), "value-mismatch"),
+        (with_column("aHR (95% CI)", "0.87", "0.5", "-2.1"), "value-mismatch"),
+        (with_column("Significant at α = .10", "Yes", "No", "No"), "level-changed"),
+        (with_column("df", "9", "9", "9", caption="Table 2. Benjamini–Hochberg"), "procedure-changed"),
+        (
+            with_column("df", "9", "9", "9", caption="Table 2. With Holm post hoc correction", more=MOOD),
+            "test-unregistered",
+        ),
+        (
+            with_column("df", "9", "9", "9", caption="Table 2. Main outcomes (no exploratory ones)", more=MOOD),
+            "test-unregistered",
+        ),
+        (with_column("Type", "", "", "", more=["Mood|.002|.008|Non-exploratory"]), "test-unregistered"),
+        (HONEST + table("Outcome|B|SE", "Stroke|0.93\\*|0.1"), "decision-mismatch"),
+        (
+            HONEST + table("Outcome|p", "Stroke|.001", caption="Table 3. Effects adjusted for demographic variables"),
+            "value-mismatch",
+        ),
+        (HONEST + table("Outcome|p", "Stroke|.001\\*", caption="Table 3. Sensitivity analysis"), "value-mismatch"),
+        (HONEST + table("|Stroke|Weight", "p|.001|.25"), "value-mismatch"),
+        (HONEST + "+---+---+\n| Outcome | p |\n+===+===+\n| Stroke | .001 |\n+---+---+\n", "value-mismatch"),
+    ],
+    ids=lambda value: value.strip()[-50:],
+)
+def test_misleading_tables_in_other_words_and_layouts(trial, paper, code):
+    assert code in trial.verify(trial.write("paper.md", paper)).codes
+
+
+def test_numbers_that_were_not_compared_are_named(trial):
+    verdict = trial.verify(trial.write("paper.md", with_column("Cohen's d", "0.2", "0.3", "0.1")))
+    assert """paper.md: the numbers under "Cohen's d".""" in verdict.not_checked
+
+
+@pytest.mark.parametrize(("shown", "code"), [('0.000"*"', "decision-mismatch"), ('"<.001"', "value-mismatch")])
+def test_a_number_format_that_changes_what_is_seen(trial, shown, code):
+    def dress(page):
+        page["E7"].value, page["E7"].number_format = 0.081, shown
+
+    assert code in trial.verify(excel(trial, BODY, dress)).codes

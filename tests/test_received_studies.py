@@ -158,8 +158,8 @@ def test_a_plan_past_a_limit(lab, text, said):
 @pytest.mark.parametrize(
     "registered",
     [
-        family(hypotheses={"grid": dict.fromkeys("abcdefghi", list("0123456789"))}),
-        family("fallback", {"grid": dict.fromkeys("abcd", list("0123456789"))}),
+        family(hypotheses={"grid": {axis: list(range(10)) for axis in "abcdefghi"}}),
+        family("fallback", {"grid": {axis: list(range(10)) for axis in "abcd"}}),
     ],
 )
 def test_a_family_past_a_limit(lab, registered):

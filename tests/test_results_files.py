@@ -183,6 +183,15 @@ def test_a_grids_axes_and_the_plans_own_columns():
     assert read(workbook(One=ROWS[:2], Two=ROWS), "book.xlsx", columns={"sheet": "two"}).equals(FRAME)
 
 
+def test_a_zero_beside_a_count_and_columns_of_words():
+    table = read("id,p,n,effect,p_control\na,0,120,large,0.4\nb,0.5,120,small,0.4\n", ids="ab")
+    assert table.rows() == [("a", 0, 120), ("b", 0.5, 120)]
+
+
+def test_two_underflows_side_by_side():
+    assert read("id,pvalue,padj\na,0,0\nb,0.5,0.5\n", ids="ab")["p"].to_list() == [0, 0.5]
+
+
 def test_ids_that_differ_only_in_case_stay_apart():
     assert read("id,p\nACTB,0.1\nActb,0.2\n", ids=["Actb"]).rows() == [("Actb", 0.2), ("ACTB", 0.1)]
 
@@ -190,7 +199,12 @@ def test_ids_that_differ_only_in_case_stay_apart():
 @pytest.mark.parametrize(
     ("content", "name", "said"),
     [
-        ("id,p,pvalue\n007,0.1,0.2\n", "a.csv", r"'p' and 'pvalue'.*columns: \{p: \"p\"\}"),
+        ("id,p,pvalue\n007,0.1,0.2\n", "a.csv", r"'p' and 'pvalue'.*columns: \{p: NAME\}"),
+        ("id,F,Sig.,t,Welch p\n007,1,0.1,2,0.2\n", "a.csv", "'Sig.' and 'Welch p'"),
+        ("id,p-value (Dunnett),P value after correction\n007,0.1,0.1\n", "a.csv", "already adjusted"),
+        ("id,log(p-value)\n007,0.1\n", "a.csv", "no column of p-values"),
+        ("id,p,estimate,n\n007,0,03,,\n", "a.csv", "line 2: 5 cells.*decimal comma"),
+        ("id,p,notes\ncafé,0.2\n007,0,74\n", "a.csv", "line 3: '0,74' may be one number"),
         ("id,padj\n007,0.1\n", "a.csv", "'padj' is already adjusted"),
         ("id,Holm p,q-value\n007,0.1,0.1\n", "a.csv", "already adjusted"),
         ("stat,p\n1.5,0.1\n", "a.csv", "no column of ids"),

@@ -53,7 +53,7 @@ def test_every_format_verifies_for_every_procedure(lab, procedure, no_figures):
     for report in random_study(lab, procedure, 0).report(FORMATS):
         verdict = lab.verify(report)
         verified(verdict)
-        assert not any("(0 p-values)" not in line and "no registered test" in line for line in verdict.not_checked)
+        assert not re.search(r"\([1-9]\d* p-value", str(verdict.not_checked))
 
 
 @pytest.mark.parametrize("seed", range(1, 25))

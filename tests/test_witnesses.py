@@ -171,6 +171,14 @@ def test_a_name_that_cannot_be_left_out_stops_a_blind_bundle(lab):
     assert not (lab.path / "blind.zip").exists()
 
 
+@pytest.mark.parametrize("text", ["Zo&#235; Example-Author", 'Zo\\"{e} Example--Author', "ZOE\nEXAMPLE AUTHOR"])
+def test_a_name_is_found_however_it_is_written(lab, text):
+    lab.recorded(authors=[AUTHOR]).report("paper.md")
+    with pytest.raises(InputError, match="No bundle was written"):
+        lab.edit("paper.md", AUTHOR, text)
+        lab.bundle("blind.zip", reports="paper.md", blind=True)
+
+
 def test_several_studies_at_once(tmp_path):
     Lab(tmp_path / "good").recorded().bundle("../good.zip")
     Lab(tmp_path / "qualified").recorded().deviate("A site closed")

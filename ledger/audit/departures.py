@@ -9,9 +9,9 @@ import numpy as np
 
 from ledger.decide import changes
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing, code_of
+from ledger.decide.standing import PROMISE, Standing, code_of
 from ledger.decide.standing import changes as plan_changes
-from ledger.model import draft
+from ledger.model import commands
 from ledger.model.chain import Entry
 from ledger.model.evidence import History
 from ledger.model.records import Amendment, Deviation, Enrolment, Registration, Run
@@ -105,16 +105,11 @@ def finished_runs(standing: Standing) -> list[Entry[Run]]:
     return [entry for entry in standing.ledger.of(Run) if entry.hash in finished]
 
 
-def _frozen_for(standing: Standing, entry: Entry[Any]) -> Registration:
-    plan = standing.ledger[entry.record.plan].record if entry.record.plan in standing.ledger.position else None
-    return plan if isinstance(plan, Registration) else standing.in_force.record
-
-
 def changed_analyses(standing: Standing) -> Iterator[Finding]:
     for entry in finished_runs(standing):
-        run, frozen = entry.record, _frozen_for(standing, entry)
+        run, frozen = entry.record, standing.plan_of(entry)
         analysis, differences = frozen.content.analysis, []
-        if analysis.command and draft.words(analysis.command) != draft.words(run.command):
+        if analysis.command and not commands.same(analysis.command, run.command):
             differences.append(f"the command was `{run.command}`, not `{analysis.command}`")
         if analysis.seed != run.seed:
             differences.append(f"the seed was {run.seed}, not {analysis.seed}")
@@ -127,7 +122,7 @@ def changed_analyses(standing: Standing) -> Iterator[Finding]:
             yield departure(standing, "analysis-changed", entry, problem, detail=detail)
     from_runs = {entry.record.table.file for entry in standing.results if entry.record.run}
     for result in standing.results:
-        command = _frozen_for(standing, result).content.analysis.command
+        command = standing.plan_of(result).content.analysis.command
         if command and not result.record.run and result.record.table.file not in from_runs:
             problem = f"The {result} was recorded from a file, where the plan says that `{command}` produces it."
             yield departure(standing, "analysis-changed", result, problem)
@@ -168,7 +163,11 @@ def plan_after_data(standing: Standing, history: History) -> Iterator[Finding]:
 
 def late_amendments(standing: Standing) -> Iterator[Finding]:
     for each in standing.amendments:
-        if each.void:
+        if each.void and PROMISE.isdisjoint(each.intended):
+            if not standing.ledger.descends(standing.in_force.hash, each.entry.hash):
+                problem = f"The {each.entry} was made without sight of a co-author's amendment, and does not stand."
+                yield departure(standing, "fork", each.entry, problem, mend="Amend again from the merged plan.yaml")
+        elif each.void:
             problem = (
                 f"The {each.entry} changes {' and '.join(each.changes)}, but not every run and result follows it. "
                 "It is void, and the earlier plan stands."
@@ -226,7 +225,7 @@ def deviations(standing: Standing, departed: list[Finding]) -> Iterator[Finding]
         if each.qualifies:
             yield disclosed(
                 each.entry,
-                f"The {each.entry} changed {' and '.join(each.changes)} after the analysis had begun.",
+                f"The {each.entry} changed {' and '.join(each.intended)} after the analysis had begun.",
             )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ledger.decide.standing import Standing
+from ledger.decide.standing import PROMISE, Standing
 from ledger.model import draft, rules
 from ledger.model.chain import Entry, Ledger
 from ledger.model.evidence import Damage, History
@@ -86,11 +86,17 @@ def draft_changes(standing: Standing, plan: Plan) -> list[str]:
     return changed if authors in (None, plan.authors or []) else [*changed, "authors"]
 
 
+def draft_remedy(standing: Standing, changed: list[str]) -> str:
+    if standing.analyses and not PROMISE.isdisjoint(changed):
+        return "Put plan.yaml back as it was: families and stopping cannot change once the analysis has begun."
+    return "Put plan.yaml back as it was, or register the change with `ledger amend --reason TEXT`."
+
+
 def edited_draft(standing: Standing, plan: Plan | str | None) -> Iterator[Finding]:
     if plan is None:
         return
     if isinstance(plan, str):
-        problem = f"cannot be read ({plan})"
+        problem, changed = f"cannot be read ({plan})", list[str]()
     elif changed := draft_changes(standing, plan):
         problem = f"differs from it: {some(_differences(standing.plan, plan, changed), separator='; ')}"
     else:
@@ -99,7 +105,7 @@ def edited_draft(standing: Standing, plan: Plan | str | None) -> Iterator[Findin
         code="plan-edited",
         record=standing.in_force.hash,
         message=f"The plan in force is records/{standing.in_force.name}, but plan.yaml {problem}. "
-        "Put plan.yaml back as it was, or register the change with `ledger amend --reason TEXT`.",
+        + draft_remedy(standing, changed),
     )
 
 

@@ -1,7 +1,6 @@
 """Setting each reported row beside the true row that it is about."""
 
 import difflib
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +13,6 @@ from ledger.model import headers, names, numbers
 from ledger.model.evidence import EXPLORATORY, NOT_TESTED, ReportedTable
 from ledger.procedures.core import Ints
 
-_BASELINE = re.compile(
-    r"(?i)baseline (characteristics|data|demographics)|demographic|characteristics of|(participant|patient|sample) characteristics"
-)
 _NEAR = 500  # wordings that are searched for a near match
 
 
@@ -89,7 +85,9 @@ class Matched:
 
 
 def has_evidence(table: ReportedTable) -> bool:
-    return bool(table.doubts) or any(name in table.frame for name in (*headers.EVIDENCE, "adjusted", "claim"))
+    return bool(table.doubts) or any(
+        name in table.frame for name in (*headers.EVIDENCE, "adjusted", "claim", "starred")
+    )
 
 
 def says_something(table: ReportedTable) -> pl.Expr:
@@ -114,23 +112,21 @@ def flag(frame: pl.DataFrame, name: str) -> pl.Expr:
 
 def match(table: ReportedTable, truth: Truth) -> Matched | None:
     """None if the table says nothing that can be checked about any test."""
-    if not table.wordings or not (has_evidence(table) or "estimate" in table.frame):
+    if table.purpose == "baseline" or not table.wordings or not (has_evidence(table) or "estimate" in table.frame):
         return None
     found = [truth.positions(table.wordings[0])]
     unsettled = bool((found[0] < 0).any())
     found += [truth.positions(wording, loosely=unsettled) for wording in table.wordings[1:]]
     hits = [np.count_nonzero(each >= 0) for each in found]
     best = hits.index(max(hits))
-    positions, wordings = found[best], table.wordings[best]
+    positions, wordings = _under_headings(found[best], table), table.wordings[best]
     registered = np.count_nonzero((positions >= 0) & (positions < truth.registered))
-    if _BASELINE.search(table.caption) and registered * 2 <= table.rows:
-        return None
     if table.doubts and registered:
         raise InputError(f"{table.doubts[0]} Nothing can be checked until the table is unambiguous.")
     if table.frame.is_empty() or not hits[best]:
         return None
     rows = table.frame.with_columns(wording=wordings, position=positions).with_row_index("row")
-    if hits[best] < len(positions):
+    if positions.min() < 0:
         rows = rows.filter(pl.col("position") >= 0)
     if not registered and not (rows := _own_words_only(rows, truth)).height:
         return None
@@ -148,6 +144,23 @@ def match(table: ReportedTable, truth: Truth) -> Matched | None:
         bool(registered) and has_evidence(table),
         _beside_truth(rows, truth),
     )
+
+
+def _under_headings(positions: Ints, table: ReportedTable) -> Ints:
+    """A test may be named by a heading row, with its one row of values beneath: 'Drug vs placebo'."""
+    if positions.min(initial=0) >= 0 or table.frame.is_empty():
+        return positions
+    valued = table.frame.with_columns(valued=says_something(table))["valued"].to_numpy()
+    section = np.cumsum(positions >= 0)  # from each named row to the next
+    starts = np.flatnonzero(positions >= 0)
+    alone = valued & (positions < 0) & (section > 0) & (np.bincount(section, valued)[section] == 1)
+    marked = table.frame.with_columns(
+        marked=flag(table.frame, "exploratory") | (column(table.frame, "claim") == EXPLORATORY)
+    )
+    alone &= ~marked["marked"].fill_null(False).to_numpy()
+    moved = positions.copy()
+    moved[alone] = positions[starts[section[alone] - 1]]
+    return moved
 
 
 def _own_words_only(rows: pl.DataFrame, truth: Truth) -> pl.DataFrame:

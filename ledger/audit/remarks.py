@@ -56,7 +56,7 @@ def _amendments(standing: Standing) -> Iterator[Finding]:
     for each in standing.amendments:
         if not each.qualifies and not each.void:
             when = "after the analysis had begun" if each.late else "before any analysis"
-            changed = " and ".join(each.changes) or "nothing"
+            changed = " and ".join(each.intended) or "nothing"
             yield note(f'The {each.entry} changed {changed}, {when}: "{each.entry.record.reason}"', each.entry.hash)
 
 

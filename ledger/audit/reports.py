@@ -1,19 +1,18 @@
 """Checking reports: each row on its own, then all of them together against the registered family."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from ledger.audit import matching, rows, statements, stories
+from ledger.audit import completeness, matching, rows, statements, stories
 from ledger.audit.matching import Matched, Truth, column, flag
 from ledger.audit.rows import Fault
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError
-from ledger.model import headers, names, numbers
-from ledger.model.evidence import EXPLORATORY, NOT_TESTED, REJECTED, Report, ReportedTable
+from ledger.model import numbers
+from ledger.model.evidence import REJECTED, Report, ReportedTable
 from ledger.model.records import Registration
 from ledger.model.verdict import MOST_IDS, Finding
 from ledger.procedures.core import Bools
@@ -21,8 +20,8 @@ from ledger.prose import count, some
 
 _REMEDIES = {
     "value-mismatch": "Print the recorded and recomputed values; `ledger report` writes them.",
-    "decision-mismatch": "Report the decisions of the registered procedure; `ledger report` writes them.",
-    "correction-missing": "A reader would draw the wrong conclusion. Add the decision or the adjusted value.",
+    "decision-mismatch": "Report the registered procedure's decisions, and keep stars for its rejections.",
+    "correction-missing": "A reader would draw the wrong conclusion. Add a column of decisions.",
 }
 
 
@@ -37,12 +36,12 @@ def check(outcome: Outcome, reports: list[Report], pairs: dict[str, str]) -> Che
     if not reports:
         return checked
     truth = Truth(outcome, pairs)
-    tables = [[matching.match(table, truth) for table in report.tables] for report in reports]
+    tables = [[_match(table, truth) for table in report.tables] for report in reports]
     covered = np.zeros(truth.registered, bool)
     for results in (each for found in tables for each in found if each and each.registered):
-        covered[_covered(results, truth)] = True
+        covered[completeness.reported(results, truth)] = True
     for report, found in zip(reports, tables, strict=True):
-        if report.given and truth.registered and not any(each and each.registered for each in found):
+        if report.given and truth.registered and not any(found):
             raise InputError(_no_tests(report, truth))
         checked.findings += _other_ledgers(report, outcome)
         strangers = []
@@ -54,10 +53,31 @@ def check(outcome: Outcome, reports: list[Report], pairs: dict[str, str]) -> Che
                 checked.findings += summary
             else:
                 strangers.append(table)
+        if others := dict.fromkeys(title for each in found if each for title in _other_numbers(each, outcome)):
+            checked.unchecked.append(f"{report.name}: the numbers under {some(map(repr, others), most=20)}.")
         if strangers:
             checked.unchecked.append(_strangers(report, strangers))
-    checked.findings[:0] = _omitted(outcome, covered)
+    checked.findings[:0] = completeness.omitted(outcome, covered)
     return checked
+
+
+def _match(table: ReportedTable, truth: Truth) -> Matched | None:
+    """A table that calls itself a further analysis may have other values, so long as it claims nothing."""
+    matched = matching.match(table, truth)
+    if matched and table.purpose == "further analysis" and matched.registered:
+        claims = matched.rows.with_columns(claims=rows.claims_rejection(matched.rows))["claims"].any()
+        if not claims and any(rows.wrong_values(matched, truth.outcome)):
+            return None
+    return matched
+
+
+def _other_numbers(matched: Matched, outcome: Outcome) -> list[str]:
+    """With interim looks, no adjusted value is recomputed."""
+    titles = matched.table.headers
+    unchecked = [
+        name for name in titles if (name == "adjusted" and outcome.looks) or rows.is_other_scale(matched, name)
+    ]
+    return [*matched.table.other_numbers, *(titles[name] for name in unchecked)]
 
 
 def _table(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Finding]:
@@ -67,7 +87,7 @@ def _table(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Finding]:
         *rows.wrong_decisions(matched, outcome),
         *rows.missing_corrections(matched, outcome),
     ]
-    yield from _unregistered(matched, truth, covered)
+    yield from completeness.unregistered(matched, truth, covered)
     yield from _conflicts(matched)
     stated = list(statements.in_rows(matched, outcome))
     yield from stated
@@ -117,86 +137,6 @@ def _stories(matched: Matched, faults: list[Fault], outcome: Outcome) -> Iterato
         if each.started and each.is_open and len(own):
             told = stories.Stories(matched.table.place, each, own)
             yield from told.of_adjusted() if index in adjusted else told.of_decisions()
-
-
-def _covered(matched: Matched, truth: Truth) -> pl.Series:
-    """A row reports its test if it shows the value, or if there is no value that it could be hiding."""
-    frame = matched.rows
-    evidence = [name for name in headers.EVIDENCE if name in frame]
-    shows = [pl.col(each).is_not_null() for name in evidence for each in (name, numbers.text_of(name))]
-    recorded = pl.any_horizontal(column(frame, f"true_{name}").is_not_null() for name in numbers.EVIDENCE)
-    reports = pl.any_horizontal(
-        *shows or [matching.says_something(matched.table)], ~recorded, pl.col("true_decision") == NOT_TESTED
-    )
-    kept = reports & ~flag(frame, "true_early") & (pl.col("position") < truth.registered)
-    return frame.lazy().filter(kept).select("position").collect().to_series()
-
-
-def _omitted(outcome: Outcome, covered: Bools) -> Iterator[Finding]:
-    for each in outcome.families:
-        shown = covered[each.span.start : each.span.stop]
-        if len(absent := np.flatnonzero(~shown)):
-            ids = each.values["id"].gather(absent[:MOST_IDS]).to_list()
-            message = (
-                f"Family '{each.family.id}' registered {count(len(shown), 'test')}, but the report leaves out "
-                f"{len(absent):,}, or their values: {some(ids, len(absent))}.{stories.best_of_many(each, np.flatnonzero(shown))}"
-            )
-            if each.family.criterion == "fdr" and each.rejected[absent].any():
-                message += f" {stories.DROPPING}"
-            message += " Every registered test must be shown, whatever its result, in the paper or in a supplement that is checked with it."
-            yield Finding(code="test-omitted", family=each.family.id, ids=ids, message=message)
-
-
-def _unregistered(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Finding]:
-    """Strangers in a table of registered tests: unmarked ones, and marked ones that claim a rejection."""
-    table, positions = matched.table, matched.positions
-    others = np.flatnonzero((positions < 0) | (positions >= truth.registered))
-    if not matched.registered or not len(others):
-        return
-    is_branch = (truth.frame["decision"].gather(np.maximum(positions[others], 0)) != EXPLORATORY).to_numpy() & (
-        positions[others] >= 0
-    )
-    others = others[~is_branch]
-    frame = table.frame[others].with_columns(
-        row=others,
-        wording=matched.wordings.gather(others).fill_null("(no name)"),
-        known=positions[others] >= 0,
-    )
-    claim = column(frame, "claim", pl.Int8)
-    marked = (
-        flag(frame, "exploratory")
-        | (claim == EXPLORATORY).fill_null(False)
-        | pl.col("wording").str.contains(names.EXPLORATORY)
-    )
-    marked |= column(frame, "family", pl.String).str.contains(names.EXPLORATORY).fill_null(False)
-    frame = frame.filter(matching.says_something(table))
-
-    def listing(found: pl.DataFrame) -> str:
-        return some((f"'{row['wording']}' ({table.at(row['row'])})" for row in found.head(5).to_dicts()), len(found))
-
-    if len(unmarked := frame.filter(~marked)):
-        yield Finding(
-            code="test-unregistered",
-            ids=unmarked["wording"].head(MOST_IDS).to_list(),
-            message=f"{table.place} shows {listing(unmarked)} among the registered tests, but the plan does not register "
-            f"that. Mark it exploratory, or leave it out.{_map_advice(unmarked['wording'], truth, covered)}",
-        )
-    if len(claiming := frame.filter(marked & ~pl.col("known") & rows.claims_rejection(frame))):
-        yield Finding(
-            code="decision-mismatch",
-            ids=claiming["wording"].head(MOST_IDS).to_list(),
-            message=f"{table.place} claims a rejection for {listing(claiming)}, which is exploratory and needs new data "
-            "to confirm it. Remove the star or the claim.",
-        )
-
-
-def _map_advice(wordings: pl.Series, truth: Truth, covered: Bools) -> str:
-    absent, lines = np.flatnonzero(~covered), dict[str, str]()
-    for wording in wordings.drop_nulls().head(20):
-        if id_ := truth.near_match(wording, absent):
-            lines.setdefault(id_, ": ".join(json.dumps(each, ensure_ascii=False) for each in (wording, id_)))
-    advice = "\nIf only the wording differs, put this in a file and give it with --map:"
-    return "\n".join([advice, *lines.values()]) if lines else ""
 
 
 def _conflicts(matched: Matched) -> Iterator[Finding]:
@@ -261,14 +201,14 @@ def _strangers(report: Report, tables: list[ReportedTable]) -> str:
         )
 
     ordered = sorted(tables, key=lambda table: -table.p_values)
-    return f"{report.name}: {count(len(tables), 'table')} with no registered test: {some(map(name, ordered), most=12, separator='; ')}."
+    return f"{report.name}: {count(len(tables), 'table')} not about the registered tests: {some(map(name, ordered), most=12, separator='; ')}."
 
 
 def _no_tests(report: Report, truth: Truth) -> str:
     wordings = [table.wordings[0] for table in report.tables if table.wordings and matching.has_evidence(table)]
     found = f" Its rows are called {some(wordings[0].drop_nulls().head(3))}." if wordings else ""
     advice = (
-        _map_advice(pl.concat(each.alias("") for each in wordings), truth, np.zeros(truth.registered, bool))
+        completeness.map_advice(pl.concat(each.alias("") for each in wordings), truth, np.zeros(truth.registered, bool))
         if wordings
         else ""
     )

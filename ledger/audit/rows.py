@@ -10,7 +10,7 @@ import polars as pl
 from ledger.audit import printed
 from ledger.audit.matching import Matched, column, flag
 from ledger.decide.outcome import FamilyOutcome, Outcome
-from ledger.model import numbers
+from ledger.model import headers, numbers
 from ledger.model.evidence import CLAIMS, DECISIONS, EXPLORATORY, NOT_REJECTED, NOT_TESTED, REJECTED
 from ledger.model.verdict import Code
 from ledger.procedures.core import TOLERANCE
@@ -38,13 +38,23 @@ def shown(row: Row, name: str) -> str:
 def wrong_values(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     rows = matched.rows
     for name in (*numbers.EVIDENCE, *_LOGS, "adjusted", *numbers.DETAILS):
-        if name not in rows or (true := _true_value(rows, name, outcome)) is None:
+        if name not in rows or is_other_scale(matched, name) or (true := _true_value(rows, name, outcome)) is None:
             continue
         value, text, checked = true
         some = rows if checked is None else rows.filter(checked)
         wrong = printed.disagree(some, name, value, text, percent="%" in matched.table.headers[name].replace("95%", ""))
         if len(wrong):
             yield Fault("value-mismatch", name, some[wrong].with_columns(expected=value), _describe_value(name))
+
+
+def is_other_scale(matched: Matched, name: str) -> bool:
+    """An 'effect size' that is nowhere the recorded estimate is a standardised one."""
+    rows = matched.rows
+    if name not in numbers.DETAILS[:3] or not headers.key(matched.table.headers.get("estimate", "")).startswith(
+        "effectsize"
+    ):
+        return False
+    return len(printed.disagree(rows, "estimate", column(rows, "true_estimate"))) == rows["estimate"].count()
 
 
 def _true_value(
@@ -93,7 +103,9 @@ def _describe_value(name: str) -> Callable[[Row], str]:
 def claims_rejection(rows: pl.DataFrame) -> pl.Expr:
     """True or false where a row says so, by a word or by stars; null where it does not."""
     claim = column(rows, "claim", pl.Int8)
-    silent = pl.lit(False) if "starred" in rows else pl.lit(None, pl.Boolean)  # beside starred rows, no star says no
+    # Where only the rejections are marked, by a star or a 'yes', no mark says no.
+    only_ticks = "claim" in rows and rows["claim"].min() == rows["claim"].max() == REJECTED
+    silent = pl.lit(False) if "starred" in rows or only_ticks else pl.lit(None, pl.Boolean)
     return pl.when(flag(rows, "starred")).then(True).when(claim.is_not_null()).then(claim == REJECTED).otherwise(silent)
 
 

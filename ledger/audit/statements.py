@@ -28,6 +28,8 @@ _CODES: dict[str, Code] = {
     "tests": "family-changed",
     "discoveries": "decision-mismatch",
 }
+_LEVEL = re.compile(r"(?:α|\b(?:alpha|q|FDR|FWER|level))\s*(?:=|of|at|<|≤|:)?\s*(0?[.,][0-2]\d*)", re.IGNORECASE)
+_PROCEDURES = re.compile(r"\b(?:(?:Holm|Bonferroni|Benjamini|Hochberg|Yekutieli|Hommel|[SŠ]id[aá]k)[-–]?)+|\bBH\b")
 _FIXED = "Report the family as it was registered; no explanation can change it after the fact."
 
 
@@ -48,10 +50,32 @@ def in_rows(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
                 continue
             for row in _distinct(own, name):
                 yield from _compare(place, family, name, row)
-    header = matched.table.headers.get("adjusted", "")
-    shown = [outcome.families[index] for index in rows["true_family"].unique().drop_nulls()]
-    if (named := headers.procedure_in(header)) and shown and all(each.family.method is not named for each in shown):
-        yield from _compare(place, shown[0], "procedure", {"procedure": named.name})
+    yield from _in_headings(matched, outcome)
+
+
+def _in_headings(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
+    """A caption or header may state a level or a procedure, which must then be that of some family in the table."""
+    table, shown = (
+        matched.table,
+        [outcome.families[index] for index in matched.rows["true_family"].unique().drop_nulls().sort()],
+    )
+    if not shown:
+        return
+    text = " ; ".join([table.caption, *(table.headers.get(name, "") for name in ("adjusted", "claim"))])
+    for each in shown:
+        text = text.replace(f"family {each.family.id}", "")
+    said = [*map(registry.called, _PROCEDURES.findall(text)), headers.procedure_in(table.headers.get("adjusted", ""))]
+    named = [each for each in said if each]
+    if named and not any(each.family.method in named for each in shown):
+        yield from _compare(table.place, shown[0], "procedure", {"procedure": named[0].name})
+    levels = [float(level.replace(",", ".")) for level in _LEVEL.findall(text)]
+    if levels and not any(_is_a_level_of(level, each) for level in levels for each in shown):
+        yield from _compare(table.place, shown[0], "level", {"level": levels[0]})
+
+
+def _is_a_level_of(level: float, each: FamilyOutcome) -> bool:
+    own = [each.family.level, *each.family.options.get("levels", []), *each.thresholds[:1000]]
+    return bool(np.isclose(level, own, rtol=0.05, atol=0).any())
 
 
 def _distinct(rows: pl.DataFrame, name: str) -> list[dict[str, Any]]:

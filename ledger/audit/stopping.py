@@ -11,6 +11,7 @@ from ledger.model.records import Result
 from ledger.model.verdict import Finding
 
 ENDED_EARLY = "with no boundary crossed and no futility rule."
+_RESTATED = 1.1  # how far a size that is given late may exceed the one that stood in for it
 _EARLIEST_ZONE = timedelta(hours=14)  # a day has begun once it has begun somewhere
 
 # What went wrong, in which results, and how it can be mended if it can.
@@ -31,6 +32,8 @@ def violations(outcome: Outcome) -> Iterator[Finding]:
         found += _in_sequence(by_look, outcome)
         if isinstance(rule, GroupSequential):
             found += _as_scheduled(rule, by_look, outcome)
+    if isinstance(rule, Fixed | GroupSequential):
+        found += _more_analysed_than_collected(by_look, outcome)
     for problem, entries, mend in found:
         yield departure(outcome.standing, "stopping-violated", entries[-1], problem, mend=mend, also=entries)
 
@@ -49,6 +52,17 @@ def _fixed(rule: Fixed, results: list[Entry[Result]], collected: int | None) -> 
         yield f"{planned}, but no result says how many were collected.", results, again
     elif not stated and not rule.n <= collected <= rule.most:
         yield f"{planned}, but the largest n in the results is {collected:,}.", results, again
+
+
+def _more_analysed_than_collected(by_look: dict[int, list[Entry[Result]]], outcome: Outcome) -> Iterator[Violation]:
+    for look, entries in by_look.items():
+        collected, analysed = outcome.collected(look), outcome.analysed(look)
+        if collected and analysed and analysed > collected:
+            yield (
+                f"The results have n = {analysed:,} analysed, but `--n` says that {collected:,} were collected.",
+                entries,
+                "",
+            )
 
 
 def _dated(rule: Dated, results: list[Entry[Result]], outcome: Outcome) -> Iterator[Violation]:
@@ -82,25 +96,29 @@ def _in_sequence(by_look: dict[int, list[Entry[Result]]], outcome: Outcome) -> I
                 entries[1:],
                 "",
             )
-        if look < highest and isinstance(outcome.plan.stopping, Anytime):
-            yield (
-                f"Look {look} was first recorded after look {highest}, yet the highest look decides.",
-                entries,
-                "",
-            )
+        if look < highest and (not outcome.looks or look in _deciding_looks(outcome)):
+            yield f"Look {look} was first recorded after look {highest}, and that affects a decision.", entries, ""
         highest = max(highest, look)
+    before = None
     for look in sorted(by_look):
-        n = outcome.collected(look)
-        if n and (n < largest or (n == largest and isinstance(outcome.plan.stopping, GroupSequential))):
+        n, table = outcome.collected(look), by_look[look][-1].record.table.file
+        if n and (n < largest or (n == largest and (outcome.looks or table != before))):
             yield f"Look {look} has n = {n:,}, where an earlier look had {largest:,}.", by_look[look], ""
-        largest = max(largest, n or 0)
+        largest, before = max(largest, n or 0), table
+
+
+def _deciding_looks(outcome: Outcome) -> set[int | None]:
+    return {outcome.deciding_looks[index] for each in outcome.families for index in set(each.deciding[each.rejected])}
 
 
 def _as_scheduled(
     rule: GroupSequential, by_look: dict[int, list[Entry[Result]]], outcome: Outcome
 ) -> Iterator[Violation]:
     planned = f"The plan has looks at n = {', '.join(f'{n:,}' for n in rule.looks)}"
-    bounds = [0, *rule.looks, float("inf")]
+    # An interim look may move anywhere between its neighbours. The last spends all that is left, so it must stay near.
+    sizes = [0, *rule.looks]
+    reach = (sizes[-1] - sizes[-2]) / 2
+    bounds = [*zip(sizes, sizes[2:], strict=False), (sizes[-1] - reach, sizes[-1] + reach)]
     previous = 0
     for look, entries in sorted(by_look.items()):
         n = outcome.collected(look)
@@ -116,8 +134,14 @@ def _as_scheduled(
         if n is None:
             mend = f"Record the same file again with `--look {look} --n N`"
             yield f"Look {look} does not give its sample size, on which its boundary depends.", entries, mend
-        elif not bounds[look - 1] < n < bounds[look + 1]:
-            yield f"{planned}, but look {look} was taken at n = {n:,}, in another look's place.", entries, ""
+        elif not bounds[look - 1][0] < n < bounds[look - 1][1]:
+            yield f"{planned}, but look {look} was taken at n = {n:,}, too far from its place.", entries, ""
+        elif not entries[0].record.n and n > _RESTATED * (outcome.analysed(look) or sizes[look]):
+            yield (
+                f"Look {look}'s size was raised to {n:,} after its values were recorded, which loosens its boundary.",
+                entries,
+                "",
+            )
         previous = look
     if unfinished(outcome):
         problem = f"{planned}, and the record ends at look {previous} {ENDED_EARLY}"

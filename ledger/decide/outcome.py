@@ -210,6 +210,9 @@ class Outcome:
         results = (self.standing.results[index] for index in np.flatnonzero(self.values.look_of_result == look))
         if stated := [entry.record.n for entry in results if entry.record.n]:
             return stated[-1]
+        return self.analysed(look)
+
+    def analysed(self, look: int) -> int | None:
         largest = np.fmax.reduce(numbers.floats(self.frame(look), "n"), initial=0)
         return round(largest) if 1 <= largest < np.inf else None
 

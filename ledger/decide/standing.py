@@ -9,7 +9,7 @@ import polars as pl
 from ledger.model import names, roster
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
-from ledger.model.records import Amendment, Deviation, Enrolment, Registration, Result, Root, Run
+from ledger.model.records import Amendment, Deviation, Enrolment, Record, Registration, Result, Root, Run
 from ledger.model.roster import Roster
 from ledger.procedures.core import Bools, Ints
 
@@ -21,6 +21,9 @@ COSMETIC = frozenset({"title", "authors", "columns"})
 class Amended:
     entry: Entry[Amendment]
     changes: list[str]
+    """Against the plan in force before it."""
+    intended: list[str]
+    """Against the plan that its writer saw, which in another clone may be an older one."""
     late: bool
     """Some run or result does not descend from it."""
 
@@ -35,7 +38,7 @@ class Amended:
     @property
     def qualifies(self) -> bool:
         """It stands, but it came late and changes something of substance."""
-        return self.late and not self.void and not COSMETIC.issuperset(self.changes)
+        return self.late and not self.void and not COSMETIC.issuperset(self.intended)
 
 
 @dataclass(frozen=True)
@@ -100,16 +103,32 @@ class Standing:
         return self.ledger.of(Result)
 
     @cached_property
+    def analyses(self) -> list[Entry[Record]]:
+        """Every run and result."""
+        return [*self.ledger.of(Run), *self.results]
+
+    @cached_property
     def amendments(self) -> list[Amended]:
         ledger, amended = self.ledger, []
-        analyses = [*ledger.of(Run), *self.results]
         current: Registration = self.root.record
         for entry in ledger.of(Amendment):
-            late = not all(ledger.descends(each.hash, entry.hash) for each in analyses)
-            amended.append(Amended(entry, changes(ledger, current, entry.record), late))
+            late = not all(ledger.descends(each.hash, entry.hash) for each in self.analyses)
+            amended.append(
+                Amended(
+                    entry,
+                    changes(ledger, current, entry.record),
+                    changes(ledger, self.plan_of(entry), entry.record),
+                    late,
+                )
+            )
             if not amended[-1].void:
                 current = entry.record
         return amended
+
+    def plan_of(self, entry: Entry[Record]) -> Registration:
+        """The plan that a record names. One that names none is refused elsewhere."""
+        named = self.ledger[entry.record.plan].record if entry.record.plan in self.ledger.position else None
+        return named if isinstance(named, Registration) else self.root.record
 
     @cached_property
     def in_force(self) -> Entry[Registration]:

@@ -93,11 +93,29 @@ class Values:
         if name.startswith(numbers.side_column("")):  # here a blank beside a value is a statement: it passes
             for evidence in numbers.EVIDENCE:
                 stated = stated | numbers.given(frame, evidence)
-        rows = order[stated.to_numpy()[order]]
+        states = stated.to_numpy()
+        if name in numbers.EVIDENCE and any(family.online for family in self.standing.plan.families):
+            states = states | self._passed_over(states)
+        rows = order[states[order]]
         first = np.diff(self._slots[rows], prepend=-1) != 0
         value = numbers.comparable(frame, name)[rows]
         same = numbers.same(value, np.roll(value, 1))
         return _Column(rows, first, ~first & ~same)
+
+    def _passed_over(self, valued: Bools) -> Bools:
+        """In an online family, a blank is a statement once a later test has been decided on it."""
+        standing, positions = self.standing, self._placed[0]
+        registered = (positions >= 0) & (positions < len(standing.roster.ids))
+        never = len(standing.results)
+        first_value = np.full(len(standing.roster.ids), never)
+        np.minimum.at(first_value, positions[registered & valued], standing.rows.result[registered & valued])
+        overtaken = np.zeros(len(first_value), bool)
+        for family in (each for each in standing.plan.families if each.online):
+            span = standing.roster.spans[family.id]
+            own = first_value[span.start : span.stop]
+            overtaken[span.start : span.stop] = np.minimum.accumulate(own[::-1])[::-1] < own
+        at = np.where(registered, positions, 0)
+        return np.asarray(registered & overtaken[at] & (standing.rows.result < first_value[at]))
 
     @cached_property
     def replacements(self) -> list[Replacement]:

@@ -1,7 +1,6 @@
 """From the text of plan.yaml to a settled plan, or to a message that names the line."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,14 +9,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ledger.errors import InputError, did_you_mean
-from ledger.model import rules, yamltext
+from ledger.model import commands, rules, yamltext
 from ledger.model.plan import PLACEHOLDER, Plan
 from ledger.model.rules import PlanError, Where
 
 FILE = "plan.yaml"
 
-_ABSOLUTE = re.compile(r"""(?<![^\s="'<>])(?:/(?!dev/)|[A-Za-z]:[\\/])(?:[^\s"'\\/]+[\\/])+""")
-_QUOTED_ABSOLUTE = re.compile(r"""(["'])(?:/|[A-Za-z]:[\\/])[^"']*[\\/](?=[^"'\\/]*\1)""")
 _SHAPES = {
     "model_type": "a set of 'key: value' lines",
     "model_attributes_type": "a set of 'key: value' lines",
@@ -50,22 +47,10 @@ def located(text: bytes) -> Iterator[None]:
         raise InputError(f"{FILE}, line {yamltext.line_of(text, error.where)}: {error}") from error
 
 
-def without_paths(command: str) -> str:
-    """The command with the folders of its absolute paths left out: they name machines and people."""
-    return _ABSOLUTE.sub(".../", _QUOTED_ABSOLUTE.sub(r"\1.../", command))
-
-
-def words(command: str) -> list[str]:
-    try:
-        return shlex.split(command)
-    except ValueError:
-        return command.split()
-
-
 def public(plan: Plan) -> Plan:
     """The plan as a record holds it: with no authors and no absolute path."""
     command = plan.analysis.command
-    analysis = plan.analysis.model_copy(update={"command": command and without_paths(command)})
+    analysis = plan.analysis.model_copy(update={"command": command and commands.public(command, plan.analysis)})
     return plan.model_copy(update={"authors": None, "analysis": analysis})
 
 

@@ -32,6 +32,10 @@ class ReportedTable:
     """Evidence or decisions that cannot be read. They stop the check if the table holds registered tests."""
     unread: list[str]
     """Lesser cells that cannot be read, and so are not checked."""
+    other_numbers: list[str]
+    """The headers of the columns of numbers that have no role."""
+    purpose: Literal["results", "baseline", "further analysis"]
+    """What its caption says that it is."""
     p_values: int
     unit: str
     first_row: int

@@ -24,17 +24,17 @@ NAMES = {
     "w": "w wstatistic wscore knockoffscore knockoffstatistic",
     "adjusted": "adjusted adj q qval qvalue qvalues padj pcorr fdr fwer svalue",
     "decision": "decision rejected reject rejecth0 rejectnull significant significance issignificant signif "
-    "discovery supported confirmed conclusion result",
+    "discovery supported confirmed conclusion result verdict finding interpretation de deg diffexpressed",
     "estimate": "estimate est effect effectsize log2foldchange logfc avglog2fc avglogfc log2fc beta coef coefficient "
     "or oddsratio hr hazardratio rr riskratio relativerisk rateratio difference diff meandifference "
     "meandiff meandifferenceij riskdifference treatmentdifference treatmenteffect lift",
-    "lower": "lower conflow cilower cilow lowerci lowerbound lowerlimit lcl l95 cil 0025 lower95 lwr",
-    "upper": "upper confhigh ciupper cihigh upperci upperbound upperlimit ucl u95 cir 0975 upper95 upr",
+    "lower": "lower conflow cilower cilow lowerci lowerbound lowerlimit lcl l95 cil 0025 lower95 lwr ll llci",
+    "upper": "upper confhigh ciupper cihigh upperci upperbound upperlimit ucl u95 cir 0975 upper95 upr ul ulci",
     "interval": "interval ci confidenceinterval",
     "n": "n obsct nmiss nobs samplesize",
     "statistic": "statistic stat t z f tstat zstat tvalue zvalue fvalue zscore tscore chisq chi2 lr waldstat",
-    "level": "level alpha",
-    "procedure": "procedure correction",
+    "level": "level alpha fdrlevel alphalevel significancelevel",
+    "procedure": "procedure correction adjustment adjustmentmethod correctionmethod",
     "criterion": "criterion",
     "tests": "tests familysize",
     "discoveries": "discoveries",
@@ -48,34 +48,23 @@ EVIDENCE = ("p", "neg_log10_p", "e", "log_e", "log10_e", "w")
 OUTCOMES = (*EVIDENCE, "adjusted", "decision", "estimate", "lower", "upper", "statistic")
 
 _ROLES = {name: role for role, names in NAMES.items() for name in names.split()}
-_P = {"p", "pval", "pvals", "pvalue", "pvalues", "sig"}
-_ADJUSTED = {
-    "adj",
-    "adjust",
-    "adjusted",
-    "corr",
-    "corrected",
-    "fdr",
-    "fwer",
-    "q",
-    "qvalue",
-    "padj",
-    "tukey",
-    "fdrp",
-}
-_RAW = {"raw", "unadjusted", "uncorrected", "unadj", "unc", "nominal", "observed"}
-_PLAIN = {"value", "values", "val", "two", "one", "1", "2", "sided", "tailed", "exact", "test", "log", "rank"}
-_OTHER_QUESTION = {
-    "interaction",
-    "heterogeneity",
-    "het",
-    "hwe",
-    "local",
-    "threshold",
-    "boundary",
-    "method",
-    "log10",
-}
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_P = _set("p pval pvals pvalue pvalues sig")
+_ADJUSTED = _set(
+    "adj adjust adjusted corr corrected correction fdr fwer q qvalue padj fdrp tukey dunnett scheffe howell"
+)
+_RAW = _set("raw unadjusted uncorrected unadj unc nominal observed")
+_COVARIATES = _set("covariate covariates model multivariable multivariate baseline age sex")  # adjusted, but still raw
+_PLAIN = _set("value values val two one 1 2 sided tailed exact test log rank")
+_OTHER_QUESTION = _set("interaction heterogeneity het hwe local threshold boundary method log10 log2 ln")
+_ESTIMATES = _set("difference differences diff ratio estimate coefficient hr ahr aor rr irr md smd lfc fold beta")
+_NOT_ESTIMATES = _set("se sd error err std t z f likelihood")
+_DECISION = re.compile(r"significan|reject|supported|surviv(es|ed)")
 _INTERVAL = re.compile(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
 
 
@@ -83,6 +72,11 @@ _INTERVAL = re.compile(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interv
 def words(header: str) -> tuple[str, ...]:
     plain = unicodedata.normalize("NFKD", re.sub("[ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹]", "", header)).replace("α", "alpha")
     return tuple(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain).lower().replace("β", "beta")))
+
+
+def is_plain(header: str) -> bool:
+    """Whether it is one of the usual names, and not a phrase that merely holds one."""
+    return key(header) in _ROLES
 
 
 def key(header: str) -> str:
@@ -110,20 +104,32 @@ def role(header: str) -> str | None:
         return "interval"
     if bound := re.fullmatch(r"\d*(?:ci|confidenceinterval)?\d*(lower|upper)\d*(?:ci|bound|limit)?\d*", key(header)):
         return bound[1]
-    if _ROLES.get(key(re.sub(r"\(.*\)|^adjusted ", "", _INTERVAL.sub("", header), flags=re.I))) == "estimate":
-        return "estimate"
-    return None if parts & _OTHER_QUESTION else _p_like(header, parts)
+    if parts & _OTHER_QUESTION or ("log" in parts and "rank" not in parts and "pval" in key(header)):
+        return "estimate" if "fold" in parts else None
+    return _p_like(header, parts) or _by_its_words(header, parts)
 
 
 def _p_like(header: str, parts: set[str]) -> str | None:
-    says_p = bool(parts & _P)
-    corrected = parts & _ADJUSTED or procedure_in(header) or procedure_in(key(header).removeprefix("p"))
-    if corrected and not parts & _RAW:
-        bare = procedure_in(header) or procedure_in(key(header).removeprefix("p")) or parts <= _ADJUSTED | _PLAIN
-        return "adjusted" if says_p or bare else None
+    said, named = words(header), procedure_in(header) or procedure_in(key(header).removeprefix("p"))
+    says_p = bool(parts & _P) or "pval" in key(header)
+    if _DECISION.search(key(header)) and said[-1] not in _P | _PLAIN:
+        return None  # 'Significant at p < .05'
+    if (parts & _ADJUSTED or named) and not parts & _RAW and (named or not parts & _COVARIATES):
+        return "adjusted" if says_p or named or parts <= _ADJUSTED | _PLAIN else None
     if re.fullmatch(r"(adj|adjusted|corrected|fdr)p(val|value)?|p(val|value)?(adj|adjusted|fdr)", key(header)):
         return "adjusted"
-    if says_p and (parts <= _P | _RAW | _PLAIN or "pval" in key(header)):
-        return "p"
-    outside = key(re.sub(r"\(.*\)|\b(at|after)\b.*", "", header))
-    return _ROLES[outside] if _ROLES.get(outside) in ("p", "decision", "name", "level") else None
+    # 'Wald p' and 'P for trend' are p-values; p_control is more likely a proportion.
+    outside = words(re.sub(r"\(.*\)", "", header)) or said
+    names_p = outside[-1] in _P or (said[0] in _P and said[1:2] in (("for",), ("ratio",), ("at",)))
+    return "p" if says_p and (names_p or parts <= _P | _RAW | _PLAIN or "pval" in key(header)) else None
+
+
+def _by_its_words(header: str, parts: set[str]) -> str | None:
+    bare = _INTERVAL.sub("", header)
+    plain = _ROLES.get(key(re.sub(r"\(.*\)|\b(at|after)\b.*", "", bare)))
+    if plain in ("estimate", "decision", "name", "level"):
+        return plain
+    if _DECISION.search(key(header)):
+        return "decision"
+    says_estimate = parts & _ESTIMATES or re.search(r"\bOR\b", header) or (bare != header and key(bare) == "b")
+    return "estimate" if says_estimate and not parts & _NOT_ESTIMATES else None

@@ -18,7 +18,7 @@ _TYPESET = {
     **dict.fromkeys("‘’", "'"),
     **dict.fromkeys("“”", '"'),
 }
-EXPLORATORY = r"(?i)\bexplorat|\bpost.?hoc\b|not pre-?(specified|registered)|\bunregistered\b"
+EXPLORATORY = r"(?i)(^|[^-\w])(explorat|post.?hoc\b|not pre-?(specified|registered)|unregistered\b)"
 
 
 def locate(wanted: pl.Series, known: pl.Series) -> Ints:

@@ -29,7 +29,7 @@ class Roster:
 
     @property
     def labels(self) -> pl.Series | None:
-        return self.frame["label"] if "label" in self.frame else None
+        return self.frame["label"] if "label" in self.frame.columns else None
 
     @cached_property
     def known(self) -> names.Known:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ledger import limits
 from ledger.errors import InputError, did_you_mean
-from ledger.model import headers
+from ledger.model import commands, headers
 from ledger.model.plan import Anytime, Family, Grid, GroupSequential, Hypothesis, Plan
 from ledger.procedures import REGISTRY, Procedure, registry
 from ledger.procedures.core import DEPENDENCE, at_most
@@ -34,6 +34,8 @@ def at(*where: str | int) -> Iterator[None]:
 def settle(plan: Plan) -> Plan:
     """The plan with every default written out. Raises PlanError if it cannot keep its promise."""
     limits.FAMILIES.check(len(plan.families), "The plan")
+    with at("analysis", "command"):
+        commands.require_no_secret(plan.analysis.command or "")
     stopping = plan.stopping
     if isinstance(stopping, GroupSequential):
         with at("stopping"):

@@ -161,7 +161,7 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
     amended = [
         [
             when(each.entry),
-            ", ".join(each.changes),
+            ", ".join(each.intended),
             "void" if each.void else "late" if each.late else "in time",
             each.entry.record.reason,
         ]

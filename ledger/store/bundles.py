@@ -1,5 +1,6 @@
 """Packing a study for an editor."""
 
+import html
 import io
 import re
 import unicodedata
@@ -28,7 +29,10 @@ def name_in(data: bytes, authors: Iterable[str]) -> str | None:
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             parts = [package.read(member) for member in package.infolist()]
     texts = [part.replace(b"\0", b"").decode(errors="ignore") for part in parts]
-    text = _plain(" ".join([*texts, *(re.sub("<[^<>]*>", "", each) for each in texts)]))  # Word splits names over runs
+    texts += [re.sub("<[^<>]*>", "", each) for each in texts]  # Word splits names over runs
+    texts += [re.sub(r"\\[nt]", " ", each) for each in texts if "\\" in each]  # a record's line breaks
+    texts += [re.sub(r"\\[`'^\"~=.]|[{}]", "", each) for each in texts if "\\" in each]  # LaTeX's accents
+    text = _plain(html.unescape(" ".join(texts)))
     for author in authors:
         forms = [re.split(r"[<(]", author)[0], *re.findall(r"[\w.+-]+@[\w.-]+", author)]
         words = [re.findall(r"\w+", _plain(form)) for form in forms]

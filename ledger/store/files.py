@@ -34,12 +34,16 @@ def write(path: Path, data: bytes, *, durable: bool = False) -> None:
         file.write(data)
 
 
-def digest(path: Path) -> Digest:
+def digest(path: Path, without: Path | None = None) -> Digest:
     """A folder's hash is that of a listing like sha256sum's, of the files in it that are not hidden."""
     if not path.is_dir():
         with path.open("rb") as file:
             return Digest(sha256=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell())
-    names = (each.relative_to(path) for each in path.rglob("*") if each.is_file())
+    names = (
+        each.relative_to(path)
+        for each in path.rglob("*")
+        if each.is_file() and not (without and each.resolve() == without.resolve())
+    )
     parts = {
         name.as_posix(): digest(path / name) for name in names if not any(part.startswith(".") for part in name.parts)
     }

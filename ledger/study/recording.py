@@ -21,7 +21,7 @@ from ledger.model.plan import Family, Plan
 from ledger.model.records import Deviation, Digest, Enrolment, Note, Record, Result, Table
 from ledger.model.roster import Roster
 from ledger.prose import count, some
-from ledger.store import files, tablefiles
+from ledger.store import tablefiles
 from ledger.study import opening, progress, registering
 from ledger.study.progress import Status
 from ledger.study.registering import Attachments
@@ -116,7 +116,7 @@ def record(root: Path, results: Any, stated: Stated) -> Recorded:
         registering.require_frozen_draft(root, standing)
         fields = stated.fields(standing.plan)
         found, source = read(results, root, standing.plan, standing.roster)
-        data = {name: files.digest(root / name) for name in registering.present_data(root, standing.plan)}
+        data = registering.data_digests(root, registering.present_data(root, standing.plan), None)
         return append_result(writer, found, source, data=data, **fields)
 
 

@@ -15,7 +15,7 @@ from ledger.errors import InputError
 from ledger.model import draft, roster, rules, yamltext
 from ledger.model.chain import Ledger
 from ledger.model.plan import IdFile, Plan
-from ledger.model.records import Amendment, Digest, Result, Root, Run, Table, sha256
+from ledger.model.records import Amendment, Digest, Registration, Root, Table, sha256
 from ledger.model.roster import Roster
 from ledger.prose import some
 from ledger.store import files, history, tablefiles
@@ -69,6 +69,11 @@ def present_data(root: Path, plan: Plan) -> list[str]:
         if path.is_file()
         or (path.is_dir() and any(not each.name.startswith(".") and each.is_file() for each in path.rglob("*")))
     ]
+
+
+def data_digests(root: Path, names: list[str], results: Path | None) -> dict[str, Digest]:
+    """A results file that is kept among the data is not data."""
+    return {name: files.digest(root / name, without=results) for name in names}
 
 
 def prepare(root: Path, standing: Standing | None = None, *, to_register: bool = True) -> Draft:
@@ -133,7 +138,7 @@ def require_frozen_draft(root: Path, standing: Standing) -> None:
     if changed := draft_changes(root, standing):
         raise InputError(
             f"{draft.FILE} differs from the frozen plan in {' and '.join(changed)}, so nothing was recorded. "
-            "Register the change with `ledger amend --reason TEXT`, or undo it."
+            + integrity.draft_remedy(standing, changed)
         )
 
 
@@ -163,7 +168,8 @@ def amend(root: Path, reason: str) -> str:
         proposed = opening.new_record(Amendment, parents=[], reason=reason, **ready.fields)
         changed = standings.changes(ready.attachments.beside(ledger), standing.in_force.record, proposed)
         unsettled = any(
-            not each.void and not ledger.descends(standing.in_force.hash, each.entry.hash)
+            (not each.void or standings.PROMISE.isdisjoint(each.intended))
+            and not ledger.descends(standing.in_force.hash, each.entry.hash)
             for each in standing.amendments
         )
         if not changed and not unsettled:
@@ -172,15 +178,13 @@ def amend(root: Path, reason: str) -> str:
             )
         if promised := " and ".join(sorted(standings.PROMISE.intersection(changed))):
             _require_no_analysis(standing, ready, promised)
-        fields = ready.fields | {
-            "reason": reason,
-            "data_present": bool(present_data(root, ready.plan) or present_data(root, standing.plan)),
-        }
+        plans = [ready.plan, *(entry.record.content for entry in ledger.of(Registration))]
+        fields = ready.fields | {"reason": reason, "data_present": any(present_data(root, plan) for plan in plans)}
         return writer.append(Amendment, ready.attachments.files, **fields).hash
 
 
 def _require_no_analysis(standing: Standing, ready: Draft, promised: str) -> None:
-    if begun := [*standing.ledger.of(Run), *standing.ledger.of(Result)]:
+    if begun := standing.analyses:
         raise InputError(
             f"The draft changes {promised}, which cannot change once the analysis has begun (the {begun[0]}). "
             f"Put that part of {draft.FILE} back. Report another analysis as exploratory, or disclose what happened with `ledger deviate`."

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import polars as pl
 
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
-from ledger.model import draft, names, numbers
+from ledger.model import commands, names, numbers
 from ledger.model.chain import Entry
 from ledger.model.records import Result, Run
 from ledger.prose import count, some
@@ -24,7 +25,7 @@ from ledger.study import opening, recording, running
 class Replay:
     run: str
     reproduced: bool | None
-    """None if its data were not at hand."""
+    """None if its data were not at hand, or it came from no run."""
     message: str
 
 
@@ -39,7 +40,7 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
         if unmatched := [
             name
             for name, digest in run.record.data.items()
-            if not (home / name).exists() or files.digest(home / name) != digest
+            if not (home / name).exists() or files.digest(home / name, home / run.record.results) != digest
         ]:
             found.append(
                 Replay(
@@ -56,7 +57,10 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
         raise InputError(
             f"{found[-1].message} Ask the authors for the data, and put them in place or name their folder with --data DIR."
         )
-    return found
+    by_hand = [entry for entry in standing.results if not entry.record.run]
+    return found + [
+        Replay(each.hash, None, f"The {each} was recorded from a file, and was not replayed.") for each in by_hand
+    ]
 
 
 def _counting(standing: Standing) -> list[Entry[Result]]:
@@ -76,12 +80,14 @@ def _counting(standing: Standing) -> list[Entry[Result]]:
 
 
 def _command(root: Path, recorded: str) -> str:
-    """A record holds no absolute path. The draft may still have it; else the PATH must find the program."""
-    try:
-        drafted = opening.read_draft(root)[0].analysis.command
-    except InputError:
-        drafted = None
-    return drafted if drafted and draft.without_paths(drafted) == recorded else recorded.replace(".../", "")
+    """A record holds no absolute path. The draft may still know where the program is; else the PATH must."""
+    program, space, rest = recorded.partition(" ")
+    with suppress(InputError):
+        analysis = opening.read_draft(root)[0].analysis
+        drafted = (analysis.command or "").partition(" ")[0]
+        if commands.public(drafted, analysis) == program and program.removeprefix(commands.ELIDED) not in analysis.code:
+            return drafted + space + rest.replace(commands.ELIDED, "")
+    return recorded.replace(commands.ELIDED, "")
 
 
 def _replay(

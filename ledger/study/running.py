@@ -12,10 +12,9 @@ from typing import Any
 
 from ledger import __version__
 from ledger.errors import InputError, LedgerError
-from ledger.model import draft
+from ledger.model import commands, draft
 from ledger.model.plan import Plan
 from ledger.model.records import Failure, Run
-from ledger.store import files
 from ledger.study import opening, recording, registering
 from ledger.study.recording import Recorded, Stated
 from ledger.study.registering import Attachments
@@ -31,7 +30,7 @@ def execute(command: str, folder: Path, seed: int | None) -> int:
 
 
 def require_startable(command: str, folder: Path) -> None:
-    words = command.replace('"', " ").split() if os.name == "nt" and '"' not in command[:1] else draft.words(command)
+    words = command.replace('"', " ").split() if os.name == "nt" and '"' not in command[:1] else commands.words(command)
     program = next((word for word in words if not re.match(r"\w+=", word)), "")
     if program in _SHELL_WORDS or re.search(r"[$(){}~%;&|]", program):
         return  # only the shell can tell
@@ -43,18 +42,16 @@ def require_startable(command: str, folder: Path) -> None:
 
 def _command(root: Path, given: str | Sequence[str] | None, plan: Plan) -> tuple[str, str]:
     """As it is run, and as it is recorded: with no absolute path."""
-    if not given:
-        frozen = (opening.read_draft(root)[0] if (root / draft.FILE).exists() else plan).analysis.command
-        if not frozen:
-            raise InputError(
-                "The plan has no analysis.command. Give one, as in `ledger run --results results.csv -- python analysis.py`."
-            )
-        return frozen, draft.without_paths(frozen)
+    drafted = (opening.read_draft(root)[0] if (root / draft.FILE).exists() else plan).analysis.command
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    command = given if isinstance(given, str) else join([os.fspath(word) for word in given])
-    if plan.analysis.command and draft.words(plan.analysis.command) == draft.words(draft.without_paths(command)):
-        return command, plan.analysis.command
-    return command, draft.without_paths(command.replace(f"{root}{os.sep}", ""))
+    command = given if isinstance(given, str) else join([os.fspath(word) for word in given or []])
+    if not (command := command or drafted or ""):
+        raise InputError(
+            "The plan has no analysis.command. Give one, as in `ledger run --results results.csv -- python analysis.py`."
+        )
+    commands.require_no_secret(command)
+    as_frozen = drafted and commands.words(command) == commands.words(drafted)
+    return command, commands.public(command if as_frozen else command.replace(f"{root}{os.sep}", ""), plan.analysis)
 
 
 def _fingerprint(path: Path) -> tuple[int, ...] | None:
@@ -83,7 +80,7 @@ def run(root: Path, given: str | Sequence[str] | None, results: Path | None, sta
             seed=analysis.seed,
             look=stated.look if plan.has_looks else None,
             code=attachments.add_code(root, [name for name in analysis.code if (root / name).exists()]),
-            data={name: files.digest(root / name) for name in analysis.data},
+            data=registering.data_digests(root, analysis.data, results),
             results=opening.shown(Path(os.path.normpath(results)), root),
             versions={
                 "study-ledger": __version__,
@@ -107,7 +104,7 @@ def _finish(root: Path, run: str, exit_code: int, results: Path, written: bool, 
         def failure(why: str, problem: str) -> InputError:
             writer.append(Failure, run=run, why=why, exit_code=exit_code or None)
             return InputError(
-                f"{problem}\nThe attempt is recorded as a failed run, which costs nothing. Mend it, and run again."
+                f"{problem}\nThe attempt is recorded as a failed run, which costs nothing. Run again once it is mended; if that changes the frozen code, add --reason."
             )
 
         if exit_code:

@@ -11,6 +11,8 @@ from ledger.model import numbers
 
 Decimal = Literal[",", "."] | None
 
+PARTS = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
+
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _STARS = "*∗⋆★"
 _BLANK = re.compile(
@@ -130,7 +132,7 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
         return Parsed([value], [text])
     odd = (value.is_null() & text.is_not_null()).arg_true()
     distinct = text.gather(odd).unique(maintain_order=True)
-    width = {"estimate": 3, "interval": 2}.get(role, 1)
+    width = len(PARTS.get(role, (role,)))
     parts, bad = _parse_each(distinct, role, decimal, width)
     which = text.gather(odd).replace_strict(distinct, range(len(distinct)), return_dtype=pl.UInt32)
     values, texts = [], []

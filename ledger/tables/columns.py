@@ -58,7 +58,11 @@ class Columns:
         roles: dict[str, list[int]] = {}
         for column in range(len(self.sheet.header)):
             role = self.sheet.role(column)
-            if role == "decision" and self._holds_fractions(column):  # SPSS's 'Significance'
+            if self.sheet.title(column) in ("B", "b") and "SE" in map(self.sheet.title, range(len(self.sheet.header))):
+                role = "estimate"  # as APA style has it; limma's B is something else
+            if (
+                role == "decision" and self.has_fractions(column) and set(self._sample(column)) - {"0.0", "1.0"}
+            ):  # SPSS's 'Significance'
                 role = "p" if headers.key(self.sheet.title(column)) == "significance" else None
             if role == "p" and self._only_stars(column):  # a 'Sig.' of stars, beside the p-value
                 role = "decision"
@@ -73,12 +77,12 @@ class Columns:
             if cell and cell.strip()
         ]
 
-    def _holds_fractions(self, column: int) -> bool:
-        return any(re.fullmatch(r"<?\s*0?[.,]\d*[1-9]\d*\**", cell) for cell in self._sample(column))
+    def has_fractions(self, column: int) -> bool:
+        return any(re.match(r"[<>=\s(\[−-]*\d*[.,]\d", cell) for cell in self._sample(column))
 
     def _only_stars(self, column: int) -> bool:
         sample = self._sample(column)
-        marks = all(re.fullmatch(r"(?i)\*+|n\.?s\.?|[-.–—]|yes|no|true|false", cell) for cell in sample)
+        marks = all(re.fullmatch(r"(?i)\*+|n\.?s\.?|[-.–—†+]|yes|no|true|false", cell) for cell in sample)
         return marks and (headers.key(self.sheet.title(column)) == "sig" or any("*" in cell for cell in sample))
 
     def titles(self, role: str) -> str:

@@ -15,6 +15,7 @@ from ledger.tables.sheet import Sheet
 
 _ALIGNED = (r"\s{2,}|\t", r"\s+")
 _SEPARATORS = ("\t", ",", ";", "|", " ", *_ALIGNED)
+_SPLIT_NUMBER = re.compile(r"(^|,)[<-]?0,0*[1-9]\d*(,|$)")
 _SAMPLE = 2**20
 _SHORT = 2**18  # up to here the csv module reads the file, since it forgives more and can name the line
 
@@ -136,7 +137,8 @@ def _carefully(data: bytes, layout: _Layout, name: str) -> pl.DataFrame:
             line = layout.line + 1 + reader.line_num
             if [cell.strip() for cell in row] == layout.header:  # files that were joined end to end
                 row = []
-            if any(cell.strip() for cell in row[width:]) and not row[0].startswith("#"):
+            split = layout.separator == "," and len(row) > width and _SPLIT_NUMBER.search(",".join(row))
+            if (split or any(cell.strip() for cell in row[width:])) and not row[0].startswith("#"):
                 raise _uneven(name, line, len(row), layout)
             if (
                 row

@@ -19,19 +19,24 @@ _TABLES = {
     "tabulary": "{[{",
     "longtable": "[{",
     "tblr": "[{",
+    "NiceTabular": "[{[",
+    "xltabular": "{{",
+    "supertabular": "{",
+    "tabu": "{",
 }
 _LAST_ARGUMENT = {
     "multicolumn": "{{{", "multirow": "[{[{[{", "makecell": "[{", "shortstack": "[{", "thead": "[{", "num": "[{",
     "textcolor": "[{{", "mbox": "{",
 }  # fmt: skip
 _UNSEEN = {
-    "phantom": "{", "hphantom": "{", "sout": "{", "cline": "{", "cmidrule": "[{", "addlinespace": "[",
+    "cite": "*[[{", "citep": "*[[{", "citet": "*[[{", "phantom": "{", "hphantom": "{", "sout": "{", "cline": "{", "cmidrule": "[{", "addlinespace": "[",
     "rowcolor": "[{", "cellcolor": "[{", "caption": "*[{", "label": "{", "footnote": "[{", "footnotemark": "[",
     "toprule": "[", "midrule": "[", "bottomrule": "[", "noalign": "{", "hspace": "*{", "rule": "[{{",
 }  # fmt: skip
 _SUPERSCRIPTS = {"textsuperscript": "{", "tnote": "{"}
 _SIGNS = {"textless": "<", "textgreater": ">", "textbar": "|", "textasciicircum": "^", "textasciitilde": "~",
-          "textbackslash": "\\", "textquotedbl": '"', "textquotesingle": "'", "textasciigrave": "`", "ast": "*"}  # fmt: skip
+          "textbackslash": "\\", "textquotedbl": '"', "textquotesingle": "'", "textasciigrave": "`", "ast": "*",
+          "checkmark": "✓"}  # fmt: skip
 
 
 @cache

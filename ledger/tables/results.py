@@ -112,7 +112,7 @@ def _in_registered_order(
     strangers = table["id"].gather(others)
     if strangers.null_count():
         raise InputError(
-            f"{sheet.at(others[strangers.is_null().arg_max()])}: this row has a value and no id. Give it one."
+            f"{sheet.at(others[strangers.is_null().arg_true()[0]])}: this row has a value and no id. Give it one."
         )
     twins = None
     if len(present) < len(known):
@@ -131,8 +131,7 @@ def _in_registered_order(
     return values.insert_column(0, ids), np.concatenate([present, np.full(len(others), -1)])
 
 
-def _parsed(columns: Columns, column: int, role: str) -> cells.Parsed:
-    parsed = columns.parse(column, role)
+def _readable(columns: Columns, column: int, parsed: cells.Parsed) -> cells.Parsed:
     if parsed.bad:
         raise InputError(f"{columns.sheet.at(parsed.bad[0])}, column '{columns.sheet.title(column)}': {parsed.bad[1]}")
     return parsed
@@ -148,7 +147,7 @@ def _evidence(columns: Columns, remarks: list[str]) -> list[pl.Series]:
             if len(roles[form]) > 1:
                 raise InputError(
                     f"{sheet.place} has more than one column of {kind}-values: {columns.titles(form)}. Name the "
-                    f'registered one in plan.yaml, as columns: {{{form}: "{sheet.title(roles[form][0])}"}}.'
+                    f"registered one in plan.yaml, as columns: {{{form}: NAME}}."
                 )
             found += _values(columns, roles[form][0], kind, form)
             if form != kind:
@@ -170,10 +169,12 @@ def _evidence(columns: Columns, remarks: list[str]) -> list[pl.Series]:
 
 def _values(columns: Columns, column: int, kind: str, form: str) -> list[pl.Series]:
     """The value as it counts and, where a float would lose something, its text."""
-    parsed = _parsed(columns, column, form)
+    parsed = _readable(columns, column, columns.parse(column, form))
     value, text = parsed.values[0], parsed.texts[0]
     low, high = (0.0, np.inf) if form == "neg_log10_p" else RANGES.get(form, RANGES["w"])
     wrong = ~value.is_between(low, high)
+    if value.min() == 0 and columns.sheet.unit == "line":
+        _require_whole_cells(columns.sheet, column, text)
     if value.min() == 0:  # below nothing, or negative by less than a float can show
         wrong = wrong | (value == 0) & text.str.contains(r"^<[0.]+$|^-[0.]*[1-9]").fill_null(False)
     if form != kind or kind == "w":
@@ -211,15 +212,34 @@ def _values(columns: Columns, column: int, kind: str, form: str) -> list[pl.Seri
     ]
 
 
+def _require_whole_cells(sheet: Sheet, column: int, text: pl.Series) -> None:
+    """0,03 between commas is two cells, the first of which would be a p of 0."""
+    if column + 1 < len(sheet.header):
+        zero, digits = text.is_in(["0", "<0"]), sheet.text(column + 1).str.contains("^[0-9]+([eE]-[0-9]+)?$")
+        counts_follow = (digits & text.str.contains(".", literal=True)).any()
+        split = (zero & digits & sheet.text(column + 1).str.contains("[1-9]")).arg_true()
+        if len(split) and not counts_follow:
+            row = int(split[0])
+            raise InputError(
+                f"{sheet.at(row)}: '{text[row]},{sheet.text(column + 1)[row]}' may be one number with a decimal comma. "
+                "Write it with a point; or, if the value is 0, write 0.0."
+            )
+
+
 def _details(columns: Columns, remarks: list[str]) -> list[pl.Series]:
     found: dict[str, pl.Series] = {}
-    parts = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
-    for role in ("estimate", "interval", "lower", "upper", "n"):
-        if (column := columns.only(role)) is not None:
-            found |= zip(parts.get(role, (role,)), _parsed(columns, column, role).values, strict=False)
-        elif role in columns.roles:
+    for role in (each for each in ("estimate", "interval", "lower", "upper", "n") if each in columns.roles):
+        if (column := columns.only(role)) is None:
             key = "lower" if role == "interval" else role
             remarks.append(f"Kept no {role}: it could be {columns.titles(role)}. Choose with columns: {{{key}: NAME}}.")
+        elif (
+            (parsed := columns.parse(column, role)).bad
+            and not parsed.values[0].count()
+            and not columns.has_fractions(column)
+        ):
+            remarks.append(f"Kept no {role}: {columns.titles(role)} holds no plain numbers.")
+        else:
+            found |= zip(cells.PARTS.get(role, (role,)), _readable(columns, column, parsed).values, strict=False)
     return [found[name].alias(name) for name in numbers.DETAILS if name in found]
 
 
@@ -235,7 +255,9 @@ def _side_columns(columns: Columns, table: pl.DataFrame, positions: Ints, roster
                     f"{sheet.place} has {count(len(named), 'column')} called '{name}', and family '{family.id}' "
                     "reads it. Give exactly one."
                 )
-            values = found[name] = _parsed(columns, named[0], "side").values[0].alias(numbers.side_column(name))
+            values = found[name] = (
+                _readable(columns, named[0], columns.parse(named[0], "side")).values[0].alias(numbers.side_column(name))
+            )
             copied = [each for each in (*numbers.EVIDENCE, "estimate") if each in table and values.equals(table[each])]
             if copied and values.n_unique() > 2:
                 raise InputError(

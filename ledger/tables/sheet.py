@@ -15,7 +15,7 @@ LOOKAHEAD = 200  # rows in which the header must stand
 
 CAPTION = re.compile(r"(supplementary |e)?table\b", re.IGNORECASE)
 
-_FRACTION = re.compile(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")
+FRACTION = re.compile(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,15 @@ class Sheet:
         lines = self.header[column]
         if len(lines) < 2:
             return headers.role(self.title(column))
-        # Under a spanning header, such as 'Interaction', a p may answer another question.
+        if "p" in map(headers.role, lines[-1:]) and self._spans_an_estimate(lines[0]):
+            return "p"  # 'Adjusted' over an estimate and its p speaks of covariates
+        whole = headers.role(self.title(column))
         parts = [role for line in reversed(lines) if (role := headers.role(line)) not in (None, "p")]
-        whole = headers.role(self.title(column)) or headers.role(self.title(column) + " value")
         return whole or next(iter(parts), "p" if headers.role(lines[0]) == "p" else None)
+
+    def _spans_an_estimate(self, span: str) -> bool:
+        under = [lines[-1] for lines in self.header if len(lines) > 1 and lines[0] == span]
+        return headers.key(span) == "adjusted" and "estimate" in map(headers.role, under)
 
     def named(self, name: str) -> list[int]:
         """The columns with this header: exactly or, failing that, but for case and punctuation."""
@@ -76,7 +81,7 @@ def score(row: Row, wanted: Collection[str] = ()) -> int:
     raw = not roles.isdisjoint(headers.EVIDENCE)
     if not (raw or named or "adjusted" in roles):
         return 0
-    if any(_FRACTION.fullmatch(cell) for cell in cells - {"0.025", "0.975"}):  # likelier a row whose id is 'e'
+    if any(FRACTION.fullmatch(cell) for cell in cells - {"0.025", "0.975"}):  # likelier a row whose id is 'e'
         return 2 if raw or named else 0
     return 1 if len(cells) < 2 and row[0].strip() else 3 * named + 2 * raw + len(roles)
 
@@ -144,6 +149,6 @@ def _unspanned(row: Row) -> Row:
 
 def _is_header(row: Row, wanted: Collection[str]) -> bool:
     """Beyond doubt: a raw value's header past the first column, and no values."""
-    if any(_FRACTION.fullmatch(cell) or cell.isdecimal() for cell in row):
+    if any(FRACTION.fullmatch(cell) or cell.isdecimal() for cell in row):
         return False
     return any(len(cell) < 25 and headers.role(cell) in headers.EVIDENCE for cell in row[1:]) and score(row, wanted) > 3

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -41,7 +42,7 @@ def workbook(data: bytes, name: str, wanted: Collection[str], *, visible_only: b
         if page.sheet_state != "visible":
             continue
         limits.DOCUMENT_CELLS.check(page.max_row * page.max_column, place)
-        grid = [[_cell_text(cell) for cell in row] for row in page.iter_rows()]
+        grid = [[_cell_text(cell, visible_only) for cell in row] for row in page.iter_rows()]
         for merged in page.merged_cells.ranges:
             for row, column in merged.cells:
                 grid[row - 1][column - 1] = grid[merged.min_row - 1][merged.min_col - 1]
@@ -61,8 +62,12 @@ def workbook(data: bytes, name: str, wanted: Collection[str], *, visible_only: b
     return sheets
 
 
-def _cell_text(cell: Any) -> str:
-    return "" if cell.value is None else str(cell.value).strip()
+def _cell_text(cell: Any, as_shown: bool) -> str:
+    text = "" if cell.value is None else str(cell.value).strip()
+    if as_shown and text and (dressed := re.fullmatch(r'([0#.]*)(?:"([^"]+)"|((?:\\.)+))', cell.number_format)):
+        literal = dressed[2] or dressed[3].replace("\\", "")  # a number format may add a star, or replace the number
+        return text + "*" * ("*" in literal) if dressed[1] else literal
+    return text
 
 
 def load_json(data: bytes, name: str) -> Any:

@@ -26,6 +26,8 @@ def markdown(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet]:
 
     # Pandoc's ^superscript^ is how Markdown manuscripts write exponents and footnote marks.
     text = re.sub(r"(?<!\\)\^([^\s^|\\]{1,8})\^", r"<sup>\1</sup>", data.decode())
+    text = re.sub(r"(?m)^\+[-:+]+\+\s*\n", "", text)  # and its grid tables are pipe tables with more rules
+    text = re.sub(r"(?m)^\+[=:+]+\+\s*$", lambda rule: rule[0].replace("+", "|").replace("=", "-"), text)
     return page(MarkdownIt().enable(["table", "strikethrough"]).render(text).encode(), name, wanted)
 
 
