@@ -33,7 +33,8 @@ class Authority:
         for name, issuer, section in (("middle", "root", "ca"), ("tsa", "middle", "stamping")):
             self.openssl(f"req -newkey {key} -nodes -keyout {name}.key -out {name}.csr -subj /CN={name}")
             self.openssl(
-                f"x509 -req -in {name}.csr -CA {issuer}.pem -CAkey {issuer}.key -CAcreateserial -days 2 -extfile config -extensions {section} -out {name}.pem"
+                f"x509 -req -in {name}.csr -CA {issuer}.pem -CAkey {issuer}.key -CAcreateserial -days 2 -extfile "
+                f"config -extensions {section} -out {name}.pem"
             )
         self.sends("middle", "root")
         authority = self

@@ -224,9 +224,12 @@ def test_ctrl_c_during_a_run(lab):
     lab.frozen()
     waiting = f"{PYTHON} -c \"import time; open('started', 'w'); time.sleep(60)\""
     process = subprocess.Popen(
-        [*LEDGER, "run", "--results", "out.csv", "--", waiting], cwd=lab.path, stderr=subprocess.PIPE, start_new_session=True,
+        [*LEDGER, "run", "--results", "out.csv", "--", waiting],
+        cwd=lab.path,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )  # fmt: skip
+    )
     while not (lab.path / "started").exists() and process.poll() is None:
         time.sleep(0.02)
     os.killpg(process.pid, signal.SIGINT)

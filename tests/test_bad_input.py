@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shlex
 import shutil
 import subprocess
 
@@ -172,21 +173,24 @@ def test_no_git_stops_writing_and_not_verifying(twenty):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["note", " "], ["deviate", "--reason", ""], ["deviate", "--reason", "x", "--about", "9"], ["enroll", "x"], ["amend", "--reason", "x"],
-     ["record", "data.csv", "--n", "0"], ["record", "data.csv", "--through", "soon"], ["record", "data.csv", "--look", "2"],
-     ["stamp", "--tsa", "file:///x"], ["sign", "--key", "data.csv"], ["verify", "data.csv"], ["init"], ["demo", "."], ["-C", "nowhere", "log"]],
-    ids=" ".join,
+    [
+        "note ' '", "deviate --reason ''", "deviate --reason x --about 9", "enroll x", "amend --reason x",
+        "record data.csv --n 0", "record data.csv --through soon", "record data.csv --look 2", "stamp --tsa file:///x",
+        "sign --key data.csv", "verify data.csv", "init", "demo .", "-C nowhere log",
+    ],
 )  # fmt: skip
 def test_wrong_calls(twenty, arguments):
     before = twenty.data(P).snapshot()
-    ran = twenty.cli(*arguments)
+    ran = twenty.cli(*shlex.split(arguments))
     assert (ran.code, ran.err.startswith("error: "), twenty.snapshot()) == (2, True, before)
 
 
 # Generated nonsense gets only clear errors: anything but a LedgerError fails these tests.
 
-WORDS = ["id", "p", "e", "m01", "m02", "0.5", "<.001", "1e-400", "1e400", "ns", "NA", "-1", "adjusted", "decision", "level", "look",
-         "family", "label", "rejected", "estimate", "95% CI", "1 (0, 2)", "n", "*", "", " ", '"', "1,5", "é", "LOG10P", "inf", "procedure"]  # fmt: skip
+WORDS = [
+    *"id p e m01 m02 0.5 <.001 1e-400 1e400 ns NA -1 adjusted decision level look family label rejected".split(),
+    *["estimate", "95% CI", "1 (0, 2)", "n", "*", "", " ", '"', "1,5", "é", "LOG10P", "inf", "procedure"],
+]
 word = st.sampled_from(WORDS)
 grids = st.integers(1, 5).flatmap(
     lambda width: st.lists(st.lists(word, min_size=width, max_size=width), min_size=1, max_size=5)

@@ -173,7 +173,9 @@ def test_a_draft_that_is_reworded_and_means_the_same(twenty):
     twenty.write(
         "plan.yaml",
         "# Tidied\ntitle: 'Checkout'\nprior_data: none\nstopping: {text: Two weeks, rule: described}\nfamilies:\n"
-        f"- {{procedure: BH, id: metrics, criterion: fdr, level: 5e-2, dependence: independent, hypotheses: [{', '.join(IDS)}]}}\n",
+        "- "
+        f"{{procedure: BH, id: metrics, criterion: fdr, level: 5e-2, "
+        f"dependence: independent, hypotheses: [{', '.join(IDS)}]}}\n",
     )
     verified(twenty.verify())
 

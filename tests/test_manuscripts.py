@@ -88,7 +88,10 @@ def html(lab, body):
         texts = (re.sub(r"\^(.)", r"<sup>\1</sup>", text.replace("<", "&lt;")) for text in row)
         return "".join(f"<td{' colspan=5' if len(row) == 1 else ''}>{text}" for text in texts)
 
-    head = "<tr><th rowspan=2>Outcome<th rowspan=2>Events<th rowspan=2>HR<br>(95% CI)<th colspan=2>P value<tr><th>Unadjusted<th>Holm-adjusted"
+    head = (
+        "<tr><th rowspan=2>Outcome<th rowspan=2>Events<th rowspan=2>HR<br>(95% CI)<th colspan=2>P "
+        "value<tr><th>Unadjusted<th>Holm-adjusted"
+    )
     return lab.write("paper.html", f"<table>{head}{''.join(f'<tr>{cells(row)}' for row in body)}</table>")
 
 

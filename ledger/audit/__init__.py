@@ -37,6 +37,7 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
         *departures.missing_results(outcome),
         *departures.replaced_results(outcome),
         *stopping.violations(outcome),
+        *stopping.ended_early(outcome),
         *departures.changed_analyses(standing),
         *departures.changed_data(standing),
         *departures.plan_after_data(standing, evidence.history),

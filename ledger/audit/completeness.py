@@ -36,11 +36,15 @@ def omitted(outcome: Outcome, covered: Bools) -> Iterator[Finding]:
             ids = each.values["id"].gather(absent[:MOST_IDS]).to_list()
             message = (
                 f"Family '{each.family.id}' registered {count(len(shown), 'test')}, but the report leaves out "
-                f"{len(absent):,}, or their values: {some(ids, len(absent))}.{stories.best_of_many(each, np.flatnonzero(shown))}"
+                f"{len(absent):,}, or their values: "
+                f"{some(ids, len(absent))}.{stories.best_of_many(each, np.flatnonzero(shown))}"
             )
             if each.family.criterion == "fdr" and each.rejected[absent].any():
                 message += f" {stories.DROPPING}"
-            message += " Every registered test must be shown, whatever its result, in the paper or in a supplement that is checked with it."
+            message += (
+                " Every registered test must be shown, whatever its result, "
+                "in the paper or in a supplement that is checked with it."
+            )
             yield Finding(code="test-omitted", family=each.family.id, ids=ids, message=message)
 
 
@@ -75,14 +79,17 @@ def unregistered(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Fin
         yield Finding(
             code="test-unregistered",
             ids=unmarked["wording"].head(MOST_IDS).to_list(),
-            message=f"{table.place} shows {listing(unmarked)} among the registered tests, but the plan does not register "
-            f"that. Mark it exploratory, or leave it out.{map_advice(unmarked['wording'], truth, covered)}",
+            message=f"{table.place} shows {listing(unmarked)} among the registered tests, "
+            "but the plan does not register "
+            "that. Mark it exploratory, "
+            f"or leave it out.{map_advice(unmarked['wording'], truth, covered)}",
         )
     if len(claiming := frame.filter(marked & ~pl.col("known") & rows.claims_rejection(frame))):
         yield Finding(
             code="decision-mismatch",
             ids=claiming["wording"].head(MOST_IDS).to_list(),
-            message=f"{table.place} claims a rejection for {listing(claiming)}, which is exploratory and needs new data "
+            message=f"{table.place} claims a rejection for {listing(claiming)}, "
+            "which is exploratory and needs new data "
             "to confirm it. Remove the star or the claim.",
         )
 

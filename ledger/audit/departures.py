@@ -9,7 +9,7 @@ import numpy as np
 
 from ledger.decide import changes
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import PROMISE, Standing, code_of
+from ledger.decide.standing import Standing, code_of
 from ledger.decide.standing import changes as plan_changes
 from ledger.model import commands
 from ledger.model.chain import Entry
@@ -63,7 +63,8 @@ def missing_results(outcome: Outcome) -> Iterator[Finding]:
                 else "Each stays in the family, as the value that helps least"
             )
             problem = (
-                f"Family '{each.family.id}' has no value for {len(absent):,} of its {count(len(each.span), 'registered test')}: "
+                f"Family '{each.family.id}' has no value for {len(absent):,} of its "
+                f"{count(len(each.span), 'registered test')}: "
                 f"{some(ids, len(absent))}. {effect}."
             )
             yield departure(
@@ -88,7 +89,8 @@ def replaced_results(outcome: Outcome) -> Iterator[Finding]:
         if len(turned):
             effect = f"With it, {some(changes.turns(before, after, turned[:5]), len(turned), separator='; ')}."
         problem = (
-            f"The {entry} differs from an earlier result in {', '.join(name.rpartition(':')[2] for name in each.columns)} "
+            f"The {entry} differs from an earlier result in "
+            f"{', '.join(name.rpartition(':')[2] for name in each.columns)} "
             f"for {count(len(each.positions), 'test')} ({some(ids, len(each.positions))}). {effect}"
         )
         if entry.hash not in outcome.standing.explanations:
@@ -163,7 +165,7 @@ def plan_after_data(standing: Standing, history: History) -> Iterator[Finding]:
 
 def late_amendments(standing: Standing) -> Iterator[Finding]:
     for each in standing.amendments:
-        if each.void and PROMISE.isdisjoint(each.intended):
+        if each.overtaken:
             if not standing.ledger.descends(standing.in_force.hash, each.entry.hash):
                 problem = f"The {each.entry} was made without sight of a co-author's amendment, and does not stand."
                 yield departure(standing, "fork", each.entry, problem, mend="Amend again from the merged plan.yaml")
@@ -231,7 +233,10 @@ def deviations(standing: Standing, departed: list[Finding]) -> Iterator[Finding]
 
 def data_seen(standing: Standing) -> Iterator[Finding]:
     def seen(entry: Entry[Any], problem: str) -> Finding:
-        message = f"{problem} Read the results as exploratory unless the authors can show that the data did not shape the plan."
+        message = (
+            f"{problem} Read the results as exploratory unless the authors can show that the data did not shape "
+            "the plan."
+        )
         return Finding(code="data-seen", severity="qualifies", record=entry.hash, message=message, problem=problem)
 
     ledger = standing.ledger

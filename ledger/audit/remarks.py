@@ -63,17 +63,15 @@ def _amendments(standing: Standing) -> Iterator[Finding]:
 def _runs_without_results(standing: Standing) -> Iterator[Finding]:
     finished = finished_runs(standing)
     failures = {entry.record.run: entry.record for entry in standing.ledger.of(Failure)}
-    for entry in standing.ledger.of(Run) if len(finished) < len(standing.ledger.of(Run)) else []:
-        if entry not in finished:
-            failure = failures.get(entry.hash)
-            ending = _FAILURES[failure.why] if failure else "never finished"
-            code = f" (exit code {failure.exit_code})" if failure and failure.exit_code else ""
-            other = (
-                " Its data differ from the last run's."
-                if finished and entry.record.data != finished[-1].record.data
-                else ""
-            )
-            yield note(f"The {entry} {ending}{code}, and gave no result.{other}", entry.hash)
+    for entry in sorted(
+        set(standing.ledger.of(Run)) - set(finished), key=lambda each: standing.ledger.position[each.hash]
+    ):
+        failure = failures.get(entry.hash)
+        ending = _FAILURES[failure.why] if failure else "never finished"
+        code = f" (exit code {failure.exit_code})" if failure and failure.exit_code else ""
+        other_data = finished and entry.record.data != finished[-1].record.data
+        data = " Its data differ from the last run's." if other_data else ""
+        yield note(f"The {entry} {ending}{code}, and gave no result.{data}", entry.hash)
 
 
 def _against_direction(family: FamilyOutcome) -> Iterator[Finding]:
@@ -92,7 +90,8 @@ def _unfiltered(each: FamilyOutcome) -> Iterator[Finding]:
         rejected = np.count_nonzero(apply(family.method, given.values[-1], given.setup, given.log10).rejected)
         yield note(
             f"In family '{family.id}', {each.m:,} of {count(len(each.span), 'registered test')} pass the frozen filter "
-            f"({family.filter.column} at least {numbers.show(family.filter.at_least, digits=8)}), and {each.rejected.sum():,} are rejected. "
+            f"({family.filter.column} at least {numbers.show(family.filter.at_least, digits=8)}), "
+            f"and {each.rejected.sum():,} are rejected. "
             f"Unfiltered, {rejected:,} would be.",
             family=family.id,
         )

@@ -201,7 +201,10 @@ def _strangers(report: Report, tables: list[ReportedTable]) -> str:
         )
 
     ordered = sorted(tables, key=lambda table: -table.p_values)
-    return f"{report.name}: {count(len(tables), 'table')} not about the registered tests: {some(map(name, ordered), most=12, separator='; ')}."
+    return (
+        f"{report.name}: {count(len(tables), 'table')} not about the registered tests: "
+        f"{some(map(name, ordered), most=12, separator='; ')}."
+    )
 
 
 def _no_tests(report: Report, truth: Truth) -> str:

@@ -50,9 +50,8 @@ def wrong_values(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
 def is_other_scale(matched: Matched, name: str) -> bool:
     """An 'effect size' that is nowhere the recorded estimate is a standardised one."""
     rows = matched.rows
-    if name not in numbers.DETAILS[:3] or not headers.key(matched.table.headers.get("estimate", "")).startswith(
-        "effectsize"
-    ):
+    standardised = headers.key(matched.table.headers.get("estimate", "")).startswith("effectsize")
+    if not standardised or name not in ("estimate", "lower", "upper"):
         return False
     return len(printed.disagree(rows, "estimate", column(rows, "true_estimate"))) == rows["estimate"].count()
 
@@ -87,10 +86,10 @@ def _true_value(
 
 def _describe_value(name: str) -> Callable[[Row], str]:
     def describe(row: Row) -> str:
-        if name == "adjusted":
-            true = "recomputed" + (
-                f" it is {row['expected']:.6g}" if row["expected"] is not None else ", it has none: it was not tested"
-            )
+        if name == "adjusted" and row["expected"] is None:
+            true = "it was not tested, and has none"
+        elif name == "adjusted":
+            true = f"recomputed it is {row['expected']:.6g}"
         elif name in _LOGS:
             true = f"the ledger has {row['expected']:.6g}"
         else:
@@ -122,11 +121,10 @@ def wrong_decisions(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     )
 
     def describe(row: Row) -> str:
-        said = "is starred" if row.get("starred") and row["true_decision"] != REJECTED else "is marked not significant"
-        if row.get("claim") is not None and not (
-            row.get("starred") and row["claim"] != REJECTED and row["true_decision"] != REJECTED
-        ):
-            said = "has a dash" if CLAIMS[row["claim"]] == "dash" else f"is reported as {CLAIMS[row['claim']]}"
+        claimed = None if row.get("claim") is None else CLAIMS[row["claim"]]
+        said = {None: "is marked not significant", "dash": "has a dash"}.get(claimed, f"is reported as {claimed}")
+        if row.get("starred") and claimed != "rejected" and row["true_decision"] != REJECTED:
+            said = "is starred"
         return f"{said}, but {truth_of(row, outcome)}"
 
     if len(faulty := rows.filter(wrong)):
@@ -166,7 +164,10 @@ def missing_corrections(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
 
     def describe(row: Row) -> str:
         name = next(name for name in ("adjusted", "p", "neg_log10_p", "e") if shown(row, name))
-        return f"shows {'adjusted p' if name == 'adjusted' else 'only ' + name} {shown(row, name)} and no decision, but {truth_of(row, outcome)}"
+        return (
+            f"shows {'adjusted p' if name == 'adjusted' else 'only ' + name} {shown(row, name)} and no decision, "
+            f"but {truth_of(row, outcome)}"
+        )
 
     if len(faulty):
         yield Fault("correction-missing", "decision", faulty, describe)
@@ -200,4 +201,7 @@ def _reason(each: FamilyOutcome, index: int, row: Row) -> str:
     look = f" at look {row['true_look']}" if row.get("true_look") else ""
     if row["true_adjusted"] is None:
         return f"its boundary{look} is p ≤ {each.thresholds[index]:.3g}"
-    return f"{family.method.short} over {each.m:,} gives an adjusted {row['true_adjusted']:.4g}{look}, against a level of {family.level:.10g}"
+    return (
+        f"{family.method.short} over {each.m:,} gives an adjusted {row['true_adjusted']:.4g}{look}, "
+        f"against a level of {family.level:.10g}"
+    )

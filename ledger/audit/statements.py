@@ -24,41 +24,36 @@ _CODES: dict[str, Code] = {
     "level": "level-changed",
     "procedure": "procedure-changed",
     "criterion": "procedure-changed",
-    "family": "family-changed",
     "tests": "family-changed",
     "discoveries": "decision-mismatch",
 }
 _LEVEL = re.compile(r"(?:α|\b(?:alpha|q|FDR|FWER|level))\s*(?:=|of|at|<|≤|:)?\s*(0?[.,][0-2]\d*)", re.IGNORECASE)
 _PROCEDURES = re.compile(r"\b(?:(?:Holm|Bonferroni|Benjamini|Hochberg|Yekutieli|Hommel|[SŠ]id[aá]k)[-–]?)+|\bBH\b")
+_BLANK = re.compile(r"[-–—\s]*|NA")
 _FIXED = "Report the family as it was registered; no explanation can change it after the fact."
 
 
 def in_rows(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
-    """Columns such as `level`, beside each test."""
-    rows, place = matched.rows, matched.table.place
-    for name in ("family", "level", "procedure", "criterion"):
-        if name not in rows or (name == "family" and not _names_families(rows["family"], outcome)):
-            continue
-        for index, family in enumerate(outcome.families):
-            own = (
-                rows
-                if rows["true_family"].min() == rows["true_family"].max() == index
-                and not rows["true_family"].null_count()
-                else rows.filter(pl.col("true_family") == index)
-            )
-            if name == "level" and _are_thresholds(own, family):
-                continue
-            for row in _distinct(own, name):
-                yield from _compare(place, family, name, row)
-    yield from _in_headings(matched, outcome)
+    """Columns such as `level` beside each test, and the table's caption and headers."""
+    rows, of_family = matched.rows, pl.col("true_family")
+    stated = [name for name in ("level", "procedure", "criterion") if name in rows]
+    placed = "family" in rows and _names_families(rows["family"], outcome)
+    present, place = rows["true_family"].unique(), matched.table.place
+    for index in present.drop_nulls().sort() if stated or placed else []:
+        family, own = outcome.families[index], rows if len(present) == 1 else rows.filter(of_family == index)
+        for wording in (row["family"] for row in (_distinct(own, "family") if placed else [])):
+            if _family_named(wording, outcome) is not family and not _BLANK.fullmatch(wording):
+                message = f"{place} puts tests of family '{family.family.id}' in '{wording}'. {_FIXED}"
+                yield Finding(code="family-changed", family=family.family.id, message=message)
+        for name in stated:
+            if not (name == "level" and _are_thresholds(own, family)):
+                for row in _distinct(own, name):
+                    yield from _compare(place, family, name, row)
+    yield from _in_headings(matched.table, [outcome.families[index] for index in present.drop_nulls().sort()])
 
 
-def _in_headings(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
-    """A caption or header may state a level or a procedure, which must then be that of some family in the table."""
-    table, shown = (
-        matched.table,
-        [outcome.families[index] for index in matched.rows["true_family"].unique().drop_nulls().sort()],
-    )
+def _in_headings(table: ReportedTable, shown: list[FamilyOutcome]) -> Iterator[Finding]:
+    """A level or a procedure that is stated there must be that of some family in the table."""
     if not shown:
         return
     text = " ; ".join([table.caption, *(table.headers.get(name, "") for name in ("adjusted", "claim"))])
@@ -92,20 +87,16 @@ def _names_families(stated: pl.Series, outcome: Outcome) -> bool:
 
 
 def _family_named(wording: str, outcome: Outcome) -> FamilyOutcome | None:
-    exact = [each for each in outcome.families if each.family.id == wording.strip()]
-    return next(iter(exact or [each for each in outcome.families if _is_called(wording, each)]), None)
-
-
-def _is_called(wording: str, each: FamilyOutcome) -> bool:
-    if wording == each.family.id:
-        return True
-    said, own = names.folded(pl.Series([wording.lstrip("'"), each.family.id.lstrip("'")]))
-    return bool(
-        re.fullmatch(
-            rf"(family )?{re.escape(own)}( (family|outcomes?|end ?points?|hypothes[ie]s|metrics?|tests?))?",
-            said,
-        )
-    )
+    """By its id, or by a phrase that holds it, such as 'Secondary outcomes'."""
+    if exact := [each for each in outcome.families if each.family.id == wording.strip()]:
+        return exact[0]
+    said, *ids = names.folded(pl.Series([wording, *(each.family.id for each in outcome.families)]))
+    held = [
+        each
+        for each, id_ in zip(outcome.families, ids, strict=True)
+        if re.search(rf"(?<!\w){re.escape(id_)}(?!\w)", said)
+    ]
+    return max(held, key=lambda each: len(each.family.id), default=None)
 
 
 def _are_thresholds(rows: pl.DataFrame, family: FamilyOutcome) -> bool:
@@ -120,21 +111,14 @@ def _are_thresholds(rows: pl.DataFrame, family: FamilyOutcome) -> bool:
 def in_summary(table: ReportedTable, outcome: Outcome) -> list[Finding] | None:
     """A table with a row for each family. None if this is not one."""
     frame = table.frame
-    if (
-        "family" not in frame
-        or not {"level", "procedure"} & set(frame.columns)
-        or len(frame) > 2 * len(outcome.families) + 10
-    ):
+    states = "family" in frame and ("level" in frame or "procedure" in frame)
+    if not states or len(frame) > 2 * len(outcome.families) + 10:
         return None
     found: list[Finding] = []
     for row in frame.drop_nulls("family").to_dicts():
         if family := _family_named(row["family"], outcome):
-            found += [
-                each
-                for name in _CODES
-                if row.get(name) is not None
-                for each in _compare(table.place, family, name, row)
-            ]
+            for name in (each for each in _CODES if row.get(each) is not None):
+                found += _compare(table.place, family, name, row)
         elif row.get("level") or row.get("procedure"):
             message = f"{table.place} describes a family '{row['family']}', which the plan does not register. {_FIXED}"
             found.append(Finding(code="family-changed", message=message))
@@ -143,26 +127,19 @@ def in_summary(table: ReportedTable, outcome: Outcome) -> list[Finding] | None:
 
 def _compare(place: str, each: FamilyOutcome, name: str, row: dict[str, Any]) -> Iterator[Finding]:
     family, stated = each.family, row[name]
-    true = {"family": family.id, "tests": each.m, "discoveries": int(each.rejected.sum())}.get(
-        name, getattr(family, name, None)
-    )
     if name == "level":
-        text = row.get("level_text") or str(stated)
-        half = pl.select(numbers.half_unit(pl.lit(text))).item()
-        agrees = abs(stated - family.level) <= min(half, 0.05 * family.level) * (1 + 1e-9)  # 0.1 is no rounding of 0.05
-        stated = text
+        true, stated = f"{family.level:.10g}", row.get("level_text") or str(stated)
+        half = min(pl.select(numbers.half_unit(pl.lit(stated))).item(), 0.05 * family.level)  # 0.1 is no rounded 0.05
+        agrees = abs(row[name] - family.level) <= half * (1 + 1e-9)
     elif name == "procedure":
+        true = family.procedure
         agrees = registry.called(stated) is family.method or stated.strip().lower() == family.criterion
     elif name == "criterion":
-        agrees = bool(re.search(_CRITERIA[str(family.criterion)], stated, re.IGNORECASE))
-    elif name == "family":
-        agrees = _is_called(stated, each)
+        true = str(family.criterion)
+        agrees = bool(re.search(_CRITERIA[true], stated, re.IGNORECASE))
     else:
-        agrees, stated = stated == true, numbers.show(stated, digits=9)
-    if not agrees and not re.fullmatch(r"[-–—\s]*|NA", str(stated)):
-        what = (
-            f"puts tests of family '{family.id}' in '{stated}'"
-            if name == "family"
-            else f"gives the {name} of family '{family.id}' as {stated}, where the ledger has {true}"
-        )
-        yield Finding(code=_CODES[name], family=family.id, message=f"{place} {what}. {_FIXED}")
+        true, stated = str(each.m if name == "tests" else each.rejected.sum()), numbers.show(stated, digits=9)
+        agrees = stated == true
+    if not agrees and not _BLANK.fullmatch(stated):
+        message = f"{place} gives the {name} of family '{family.id}' as {stated}, where the ledger has {true}. {_FIXED}"
+        yield Finding(code=_CODES[name], family=family.id, message=message)

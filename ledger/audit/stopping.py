@@ -2,155 +2,151 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from ledger.audit.departures import departure
 from ledger.decide.outcome import Outcome
 from ledger.model.chain import Entry
-from ledger.model.plan import Anytime, Dated, Fixed, GroupSequential
+from ledger.model.plan import Dated, Fixed, GroupSequential
 from ledger.model.records import Result
 from ledger.model.verdict import Finding
 
-ENDED_EARLY = "with no boundary crossed and no futility rule."
 _RESTATED = 1.1  # how far a size that is given late may exceed the one that stood in for it
 _EARLIEST_ZONE = timedelta(hours=14)  # a day has begun once it has begun somewhere
 
-# What went wrong, in which results, and how it can be mended if it can.
-Violation = tuple[str, list[Entry[Result]], str]
+Results = list[Entry[Result]]
 
 
-def violations(outcome: Outcome) -> Iterator[Finding]:
-    rule, results = outcome.plan.stopping, outcome.standing.results
-    by_look: dict[int, list[Entry[Result]]] = {}
-    for entry, look in zip(results, outcome.values.look_of_result.tolist(), strict=True):
-        by_look.setdefault(look, []).append(entry)
+class Violation(NamedTuple):
+    problem: str
+    results: Results
+    """An explanation of any of them explains it."""
+    mend: str = ""
+
+    def finding(self, outcome: Outcome) -> Finding:
+        problem, results, mend = self
+        return departure(outcome.standing, "stopping-violated", results[-1], problem, mend=mend, also=results)
+
+
+def violations(outcome: Outcome) -> list[Finding]:
+    rule, by_look = outcome.plan.stopping, _by_look(outcome)
     found: list[Violation] = []
-    if results and isinstance(rule, Fixed):
-        found += _fixed(rule, results, outcome.collected(1))
-    elif results and isinstance(rule, Dated):
-        found += _dated(rule, results, outcome)
-    elif results and isinstance(rule, GroupSequential | Anytime):
-        found += _in_sequence(by_look, outcome)
-        if isinstance(rule, GroupSequential):
-            found += _as_scheduled(rule, by_look, outcome)
-    if isinstance(rule, Fixed | GroupSequential):
-        found += _more_analysed_than_collected(by_look, outcome)
-    for problem, entries, mend in found:
-        yield departure(outcome.standing, "stopping-violated", entries[-1], problem, mend=mend, also=entries)
+    if by_look and isinstance(rule, Fixed):
+        found += [*_fixed(rule, by_look[1], outcome.collected(1)), *_overcounted(by_look, outcome)]
+    if by_look and isinstance(rule, Dated):
+        found += _dated(rule, by_look[1], outcome)
+    if outcome.plan.has_looks:
+        found += [*_numbered(by_look, outcome), *_growing(by_look, outcome)]
+    if isinstance(rule, GroupSequential):
+        found += [*_as_scheduled(rule, by_look, outcome), *_overcounted(by_look, outcome)]
+    return [each.finding(outcome) for each in found]
 
 
-def _fixed(rule: Fixed, results: list[Entry[Result]], collected: int | None) -> Iterator[Violation]:
+def ended_early(outcome: Outcome) -> list[Finding]:
+    """A departure if the ledger ends here. While the study runs, it means that the rule says to go on."""
+    rule = outcome.plan.stopping
+    if not isinstance(rule, GroupSequential) or not outcome.looks or rule.futility:
+        return []
+    last = outcome.looks[-1].number
+    if last == len(rule.looks) or any(each.rejected.any() for each in outcome.families):
+        return []
+    problem = f"{_schedule(rule)}, and the record ends at look {last} with no boundary crossed and no futility rule."
+    mend = "If the study is still running, go on to the next look"
+    return [Violation(problem, _by_look(outcome)[last], mend).finding(outcome)]
+
+
+def _by_look(outcome: Outcome) -> dict[int, Results]:
+    """In the order in which the looks were first recorded."""
+    by_look: dict[int, Results] = {}
+    for entry, look in zip(outcome.standing.results, outcome.values.look_of_result.tolist(), strict=True):
+        by_look.setdefault(look, []).append(entry)
+    return by_look
+
+
+def _fixed(rule: Fixed, results: Results, collected: int | None) -> Iterator[Violation]:
     planned = f"The plan stops at n = {rule.n:,}" + (f" (overshoot to {rule.most:,} allowed)" if rule.tolerance else "")
     again = "Record the same file again with `--n` and the number collected"
-    stated: dict[int, list[Entry[Result]]] = {}
+    stated: dict[int, Results] = {}
     for entry in results:
         if entry.record.n:
             stated.setdefault(entry.record.n, []).append(entry)
     for n, entries in stated.items():
         if not rule.n <= n <= rule.most:
-            yield f"{planned}, but the {entries[-1]} was taken at n = {n:,}.", entries, ""
+            yield Violation(f"{planned}, but the {entries[-1]} was taken at n = {n:,}.", entries)
     if collected is None:
-        yield f"{planned}, but no result says how many were collected.", results, again
+        yield Violation(f"{planned}, but no result says how many were collected.", results, again)
     elif not stated and not rule.n <= collected <= rule.most:
-        yield f"{planned}, but the largest n in the results is {collected:,}.", results, again
+        yield Violation(f"{planned}, but the largest n in the results is {collected:,}.", results, again)
 
 
-def _more_analysed_than_collected(by_look: dict[int, list[Entry[Result]]], outcome: Outcome) -> Iterator[Violation]:
+def _overcounted(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:
     for look, entries in by_look.items():
         collected, analysed = outcome.collected(look), outcome.analysed(look)
         if collected and analysed and analysed > collected:
-            yield (
-                f"The results have n = {analysed:,} analysed, but `--n` says that {collected:,} were collected.",
-                entries,
-                "",
-            )
+            yield Violation(f"The results have n = {analysed:,} analysed, of only {collected:,} collected.", entries)
 
 
-def _dated(rule: Dated, results: list[Entry[Result]], outcome: Outcome) -> Iterator[Violation]:
+def _dated(rule: Dated, results: Results, outcome: Outcome) -> Iterator[Violation]:
     planned = f"The plan collects data through {rule.until}"
     if not any(entry.record.through for entry in results):
-        yield (
-            f"{planned}, but no result says when its data end.",
-            results,
-            "Record the same file again with `--through DATE`",
-        )
+        again = "Record the same file again with `--through DATE`"
+        yield Violation(f"{planned}, but no result says when its data end.", results, again)
     for entry in results:
         began = outcome.standing.ledger[entry.record.run or entry.hash].record.time
         if entry.record.through not in (None, rule.until):
-            yield f"{planned}, but the {entry} has data through {entry.record.through}.", [entry], ""
-        elif (
-            datetime.fromisoformat(began[:19]) < datetime.fromisoformat(max(rule.until, "0001-01-02")) - _EARLIEST_ZONE
-        ):
-            yield f"{planned}, but the {entry} was made on {began[:10]}, before that day.", [entry], ""
+            yield Violation(f"{planned}, but the {entry} has data through {entry.record.through}.", [entry])
+        elif datetime.fromisoformat(rule.until) - datetime.fromisoformat(began[:19]) > _EARLIEST_ZONE:
+            yield Violation(f"{planned}, but the {entry} was made on {began[:10]}, before that day.", [entry])
 
 
-def _in_sequence(by_look: dict[int, list[Entry[Result]]], outcome: Outcome) -> Iterator[Violation]:
-    """Looks are numbered as they happen, and each is one sample."""
-    highest, largest = 0, 0
+def _numbered(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:
+    """Each look is one sample, recorded in its turn. An interim look may be filled in late if it rejects nothing."""
+    rejecting = {outcome.deciding_looks[i] for each in outcome.families for i in set(each.deciding[each.rejected])}
+    highest = 0
     for look, entries in by_look.items():
         sizes = sorted({entry.record.n for entry in entries if entry.record.n})
         if unnumbered := [entry for entry in entries if not entry.record.look]:
-            yield f"The plan has looks, but the {unnumbered[-1]} does not say which it is.", unnumbered, ""
+            yield Violation(f"The plan has looks, but the {unnumbered[-1]} does not say which it is.", unnumbered)
         if len(sizes) > 1:
-            yield (
-                f"Look {look} was taken at both n = {sizes[0]:,} and n = {sizes[-1]:,}: an extra look.",
-                entries[1:],
-                "",
+            yield Violation(
+                f"Look {look} was taken at n = {sizes[0]:,} and at {sizes[-1]:,}: an extra look.", entries[1:]
             )
-        if look < highest and (not outcome.looks or look in _deciding_looks(outcome)):
-            yield f"Look {look} was first recorded after look {highest}, and that affects a decision.", entries, ""
+        if look < highest and (not outcome.looks or look in rejecting):
+            yield Violation(
+                f"Look {look} was first recorded after look {highest}, which bears on the decisions.", entries
+            )
         highest = max(highest, look)
-    before = None
-    for look in sorted(by_look):
-        n, table = outcome.collected(look), by_look[look][-1].record.table.file
+
+
+def _growing(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:
+    """New values need new data."""
+    largest, before = 0, None
+    for look, entries in sorted(by_look.items()):
+        n, table = outcome.collected(look), entries[-1].record.table.file
         if n and (n < largest or (n == largest and (outcome.looks or table != before))):
-            yield f"Look {look} has n = {n:,}, where an earlier look had {largest:,}.", by_look[look], ""
+            yield Violation(f"Look {look} has n = {n:,}, where an earlier look had {largest:,}.", entries)
         largest, before = max(largest, n or 0), table
 
 
-def _deciding_looks(outcome: Outcome) -> set[int | None]:
-    return {outcome.deciding_looks[index] for each in outcome.families for index in set(each.deciding[each.rejected])}
+def _schedule(rule: GroupSequential) -> str:
+    return f"The plan has looks at n = {', '.join(f'{n:,}' for n in rule.looks)}"
 
 
-def _as_scheduled(
-    rule: GroupSequential, by_look: dict[int, list[Entry[Result]]], outcome: Outcome
-) -> Iterator[Violation]:
-    planned = f"The plan has looks at n = {', '.join(f'{n:,}' for n in rule.looks)}"
+def _as_scheduled(rule: GroupSequential, by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:
     # An interim look may move anywhere between its neighbours. The last spends all that is left, so it must stay near.
-    sizes = [0, *rule.looks]
+    planned, sizes = _schedule(rule), [0, *rule.looks]
     reach = (sizes[-1] - sizes[-2]) / 2
     bounds = [*zip(sizes, sizes[2:], strict=False), (sizes[-1] - reach, sizes[-1] + reach)]
-    previous = 0
     for look, entries in sorted(by_look.items()):
-        n = outcome.collected(look)
         if look > len(rule.looks):
-            yield (
-                f"{planned}, so look {look} is an extra one. No level was left for it, and it decides nothing.",
-                entries,
-                "",
-            )
+            yield Violation(f"{planned}, so look {look} is an extra one, with no level left to decide by.", entries)
             continue
-        if look > previous + 1:
-            yield f"{planned}, but look {previous + 1} was skipped.", entries, "Record that look"
-        if n is None:
-            mend = f"Record the same file again with `--look {look} --n N`"
-            yield f"Look {look} does not give its sample size, on which its boundary depends.", entries, mend
+        if look > 1 and look - 1 not in by_look:
+            yield Violation(f"{planned}, but look {look - 1} was skipped.", entries, "Record that look")
+        if (n := outcome.collected(look)) is None:
+            again = f"Record the same file again with `--look {look} --n N`"
+            yield Violation(f"Look {look} does not give its sample size, which sets its boundary.", entries, again)
         elif not bounds[look - 1][0] < n < bounds[look - 1][1]:
-            yield f"{planned}, but look {look} was taken at n = {n:,}, too far from its place.", entries, ""
+            yield Violation(f"{planned}, but look {look} was taken at n = {n:,}, too far from its place.", entries)
         elif not entries[0].record.n and n > _RESTATED * (outcome.analysed(look) or sizes[look]):
-            yield (
-                f"Look {look}'s size was raised to {n:,} after its values were recorded, which loosens its boundary.",
-                entries,
-                "",
-            )
-        previous = look
-    if unfinished(outcome):
-        problem = f"{planned}, and the record ends at look {previous} {ENDED_EARLY}"
-        yield problem, by_look[previous], "If the study is still running, go on to the next look"
-
-
-def unfinished(outcome: Outcome) -> bool:
-    """Whether a group-sequential study would be stopping early for no registered reason."""
-    rule = outcome.plan.stopping
-    if not isinstance(rule, GroupSequential) or not outcome.looks or rule.futility:
-        return False
-    return outcome.looks[-1].number < len(rule.looks) and not any(each.rejected.any() for each in outcome.families)
+            yield Violation(f"Look {look}'s size was raised to {n:,} once its values were known.", entries)

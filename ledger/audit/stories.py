@@ -28,7 +28,10 @@ def best_of_many(each: FamilyOutcome, claimed: Ints) -> str:
     if each.evidence != "p" or len(p) < 2 or len(claimed) != 1 or not p[claimed[0]] <= np.fmin.reduce(p) < 1:
         return ""
     chance = -np.expm1(len(p) * np.log1p(-p[claimed[0]]))
-    return f" This is the smallest p-value of {len(p):,}: the best of as many independent true nulls does as well with probability {chance:.3g}."
+    return (
+        f" This is the smallest p-value of {len(p):,}: "
+        f"the best of as many independent true nulls does as well with probability {chance:.3g}."
+    )
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,10 @@ class Stories:
         return Finding(
             code=code,
             family=family.id,
-            message=f"{self.place}: {story}. Family '{family.id}' registered {family.method.short} at {family.level:.10g} "
-            f"over {count(self.each.m, 'test')}; report that, and label any other analysis exploratory.",
+            message=f"{self.place}: {story}. Family '{family.id}' registered {family.method.short} at "
+            f"{family.level:.10g} "
+            f"over {count(self.each.m, 'test')}; report that, "
+            "and label any other analysis exploratory.",
         )
 
     def _adjusted(self, procedure: Procedure, subset: Ints | None, level: float | None = None) -> Floats:

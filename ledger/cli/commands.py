@@ -65,7 +65,8 @@ def freeze() -> None:
     with terminal.working("Freezing"):
         receipt = here().freeze()
     terminal.say(
-        f"Frozen and committed. The plan's hash is\n\n  {receipt}\n\nGive it to a registry or an editor now: it reveals nothing, and later shows that the plan came first.\n"
+        f"Frozen and committed. The plan's hash is\n\n  {receipt}\n\nGive it to a registry or an editor now: "
+        "it reveals nothing, and later shows that the plan came first.\n"
         "Next: `ledger report --registration` writes the plan as a document; `ledger status` gives each step."
     )
 

@@ -61,7 +61,8 @@ def _standing(found: Status) -> list[Block]:
         crossed = some((f"{id_} (look {look})" for id_, look in looks.crossed.items()), most=10)
         content.append(
             Paragraph(
-                f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}. Boundaries crossed: {crossed or 'none'}."
+                f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}. Boundaries crossed: "
+                f"{crossed or 'none'}."
             )
         )
     content += [
@@ -113,7 +114,8 @@ def enrolled(result: Enrolled, ids: list[str]) -> None:
         else "more than any e-value"
     )
     say(
-        f"Enrolled {some(ids)} in {result.family}.\nThe next test, {result.next_test}, faces a level of {result.level:.6g}: it is rejected if {needs}."
+        f"Enrolled {some(ids)} in {result.family}.\nThe next test, {result.next_test}, "
+        f"faces a level of {result.level:.6g}: it is rejected if {needs}."
     )
 
 
@@ -133,8 +135,10 @@ def subset(found: Subset, as_json: bool) -> None:
         _json(asdict(found))
         return
     bound = (
-        f"Of these {found.size:,}, at least {found.true_discoveries:,} are true discoveries, so at most {found.fdp_bound:.1%} are false. "
-        f"That holds with {1 - found.level:.4g} confidence for all subsets of '{found.family}' at once (closed testing with {found.local_test})."
+        f"Of these {found.size:,}, at least {found.true_discoveries:,} are true discoveries, "
+        f"so at most {found.fdp_bound:.1%} are false. "
+        f"That holds with {1 - found.level:.4g} confidence for all subsets of '{found.family}' at once (closed "
+        f"testing with {found.local_test})."
     )
     keeps = {
         True: "Reported on its own, this subset keeps the family's FDR guarantee.",
@@ -170,7 +174,8 @@ def simulation(found: Simulation, as_json: bool) -> None:
     powers = [[id_, f"{effect:.3g}", f"{power:.4f} ± {error:.4f}"] for id_, effect, power, error in shown]
     content: list[Block] = [
         Paragraph(
-            f"{found.replications:,} simulated studies; {found.sides}-sided normal tests, correlation {found.correlation:g}, seed {found.seed}. ± is the Monte Carlo standard error."
+            f"{found.replications:,} simulated studies; {found.sides}-sided normal tests, "
+            f"correlation {found.correlation:g}, seed {found.seed}. ± is the Monte Carlo standard error."
         ),
         table(rows),
         Table(["Hypothesis", "Expected z", "Chance of rejection"], powers),
@@ -180,7 +185,8 @@ def simulation(found: Simulation, as_json: bool) -> None:
     if size := found.expected_n:
         content.append(
             Paragraph(
-                f"Expected sample size, stopping once every hypothesis is rejected: {size.value:,.1f} ± {size.error:.1f}."
+                "Expected sample size, stopping once every hypothesis is rejected: "
+                f"{size.value:,.1f} ± {size.error:.1f}."
             )
         )
     if not found.study.power:

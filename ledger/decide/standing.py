@@ -36,6 +36,11 @@ class Amended:
         return self.late and self.changes_promise
 
     @property
+    def overtaken(self) -> bool:
+        """Void only because its writer had not yet seen another clone's change of families or stopping."""
+        return self.void and PROMISE.isdisjoint(self.intended)
+
+    @property
     def qualifies(self) -> bool:
         """It stands, but it came late and changes something of substance."""
         return self.late and not self.void and not COSMETIC.issuperset(self.intended)
@@ -113,14 +118,8 @@ class Standing:
         current: Registration = self.root.record
         for entry in ledger.of(Amendment):
             late = not all(ledger.descends(each.hash, entry.hash) for each in self.analyses)
-            amended.append(
-                Amended(
-                    entry,
-                    changes(ledger, current, entry.record),
-                    changes(ledger, self.plan_of(entry), entry.record),
-                    late,
-                )
-            )
+            changed, intended = (changes(ledger, before, entry.record) for before in (current, self.plan_of(entry)))
+            amended.append(Amended(entry, changed, intended, late))
             if not amended[-1].void:
                 current = entry.record
         return amended
@@ -147,7 +146,11 @@ class Standing:
     @cached_property
     def rows(self) -> Rows:
         tables = [self.ledger.table(entry.record.table) for entry in self.results]
-        frame = pl.concat(tables, how="diagonal", rechunk=False) if tables else pl.DataFrame(schema={"id": pl.String})
+        frame = (
+            pl.concat(tables, how="diagonal", rechunk=len(tables) > 20)
+            if tables
+            else pl.DataFrame(schema={"id": pl.String})
+        )
         return Rows(frame, np.array([len(table) for table in tables], np.int64))
 
     @cached_property
@@ -180,20 +183,17 @@ class Standing:
         enrolled = Enrolled({}, {}, untaken & ~self.rows.frame["id"].is_in(list(seen)).to_numpy())
         for id_ in ids:
             entry = first[id_]
-            into = (
-                enrolled.void.setdefault(entry.hash, [])
-                if id_ in seen
-                else enrolled.ids.setdefault(entry.record.family, [])
-            )
-            into.append(id_)
+            if id_ in seen:
+                enrolled.void.setdefault(entry.hash, []).append(id_)
+            else:
+                enrolled.ids.setdefault(entry.record.family, []).append(id_)
         return enrolled
 
     @cached_property
     def roster(self) -> Roster:
         if not self.enrolled.ids:
             return self._registered
-        plan = self.plan.model_copy(update={"exploratory": []})  # an idea may be enrolled before it has a result
-        return roster.build(plan, self.ledger.lists(self.in_force.record), self.enrolled.ids)
+        return roster.build(self.plan, self.ledger.lists(self.in_force.record), self.enrolled.ids)
 
     @cached_property
     def explanations(self) -> dict[str, list[str]]:

@@ -107,14 +107,14 @@ class Values:
         standing, positions = self.standing, self._placed[0]
         registered = (positions >= 0) & (positions < len(standing.roster.ids))
         never = len(standing.results)
-        first_value = np.full(len(standing.roster.ids), never)
+        first_value = np.full(len(standing.roster.ids) + 1, never)
         np.minimum.at(first_value, positions[registered & valued], standing.rows.result[registered & valued])
         overtaken = np.zeros(len(first_value), bool)
         for family in (each for each in standing.plan.families if each.online):
             span = standing.roster.spans[family.id]
             own = first_value[span.start : span.stop]
             overtaken[span.start : span.stop] = np.minimum.accumulate(own[::-1])[::-1] < own
-        at = np.where(registered, positions, 0)
+        at = np.where(registered, positions, -1)
         return np.asarray(registered & overtaken[at] & (standing.rows.result < first_value[at]))
 
     @cached_property

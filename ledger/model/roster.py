@@ -64,8 +64,9 @@ def build(plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, 
         spans[family.id] = range(start, start := start + len(frame))
         frames.append(frame.drop("weight", strict=False))
     roster = Roster(pl.concat(frames, how="diagonal", rechunk=False), spans, weights)
-    _check_ids(plan, roster)
-    _check_gates(plan, roster)
+    if not enrolled:  # the plan is checked on its own, and `enroll` checks what it adds
+        _check_ids(plan, roster)
+        _check_gates(plan, roster)
     return roster
 
 

@@ -223,7 +223,8 @@ def _graph(plan: Plan, family: Family, roster: Roster, each: FamilyOutcome | Non
         for source, target in zip(*np.nonzero(edges), strict=True):
             colour, bend = _BLUE if source in path else _GREY, 0.14 if edges[target, source] else 0.0
             arrow = {
-                "arrowstyle": "-|>", "color": colour, "linewidth": 1.8 if source in path else 0.9, "connectionstyle": f"arc3,rad={bend}",
+                "arrowstyle": "-|>", "color": colour, "linewidth": 1.8 if source in path else 0.9,
+                "connectionstyle": f"arc3,rad={bend}",
                 "patchA": boxes[source].get_bbox_patch(), "patchB": boxes[target].get_bbox_patch(),
             }  # fmt: skip
             axes.annotate("", places[target], places[source], arrowprops=arrow)

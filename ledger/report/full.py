@@ -60,7 +60,8 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
         Heading("Where this report answers CONSORT 2025"),
         Bullets([Item(f"{section}.", f"Item {item}") for item, section in _CONSORT.items()]),
         Paragraph(
-            f"To check this report, run `ledger verify` on the study; do not take this page's word. {verdicts.basis(verdict)}"
+            "To check this report, run `ledger verify` on the study; do not take this page's word. "
+            f"{verdicts.basis(verdict)}"
         ),
     ]
     return Document(plan.title, ", ".join(authors), blocks)
@@ -95,7 +96,10 @@ def _remarks(each: FamilyOutcome) -> Iterator[str]:
     if each.evidence == "e" and each.started:
         yield "Adjusted values are on the scale of 1/e."
     if "p_text" in each.values and each.values["p_text"].str.contains("^[<>n]").any():
-        yield "A p-value given as below a bound counts as that bound; one given as above a bound, or as ns, counts as missing."
+        yield (
+            "A p-value given as below a bound counts as that bound; one given as above a bound, or as ns, "
+            "counts as missing."
+        )
 
 
 def _exploratory(outcome: Outcome) -> Iterator[Block]:

@@ -131,7 +131,8 @@ def pdf(document: Document) -> bytes:
         import typst
     except ImportError as error:
         raise InputError(
-            'PDF needs an extra. In a clone of study-ledger, run: pip install ".[pdf]". Or write report.html and print it.'
+            'PDF needs an extra. In a clone of study-ledger, run: pip install ".[pdf]". '
+            "Or write report.html and print it."
         ) from error
 
     def plain(block: Block) -> dict[str, Any]:

@@ -28,6 +28,8 @@ def full_table(outcome: Outcome) -> pl.DataFrame:
     columns = {name: pl.col(name) for name in ("id", "label") if name in frame}
     columns["family"] = of_family([each.id for each in families])
     columns |= {name: pl.col(name) for name in ("look", *numbers.DETAILS) if name in frame}
+    if "n" in frame and (frame["n"].cast(pl.Int64, strict=False) == frame["n"]).sum() == frame["n"].count():
+        columns["n"] = pl.col("n").cast(pl.Int64)
     adjusted = pl.col("adjusted")
     for kind in dict.fromkeys(each.evidence for each in outcome.families):
         columns[kind] = pl.col(kind) if kind in frame else pl.lit(None, pl.Float64)

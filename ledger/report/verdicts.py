@@ -73,7 +73,8 @@ def _witness(witness: Witness) -> Item:
         "absent": "Detached",
     }
     return Item(
-        f"{status[witness.status]}{source}. It covers {count(len(witness.covers), 'record')}, up to {witness.record[:8]}, with {later}.",
+        f"{status[witness.status]}{source}. It covers {count(len(witness.covers), 'record')}, "
+        f"up to {witness.record[:8]}, with {later}.",
         witness.kind,
     )
 
@@ -88,7 +89,10 @@ def basis(verdict: Verdict) -> str:
         rests = (
             "This rests on the ledger as the authors hold it: without a receipt or timestamp, times are their own word."
         )
-    return f"{rests} No ledger can show that nobody saw the data earlier, ran other analyses elsewhere or registered a rival plan."
+    return (
+        f"{rests} No ledger can show that nobody saw the data earlier, "
+        "ran other analyses elsewhere or registered a rival plan."
+    )
 
 
 def letter(verdict: Verdict) -> Document:

@@ -41,7 +41,10 @@ def guarantee(family: Family) -> str:
     if criterion == "fwer":
         return f"The chance of even one false rejection in this family is at most {at}."
     if criterion == "fdx":
-        return f"The chance that more than a share {level(family.options['gamma'])} of its rejections are false is at most {at}."
+        return (
+            f"The chance that more than a share {level(family.options['gamma'])} of its rejections are false is at "
+            f"most {at}."
+        )
     if criterion == "fdr":
         return (
             f"The false discovery rate is at most {at}. That is a long-run average over studies like this one, "
@@ -58,7 +61,10 @@ def family_sentences(family: Family, roster: Roster) -> Iterator[str]:
     details = [f"{key} {some(value) if isinstance(value, list) else value}" for key, value in settings.items()]
     details += ["with the registered weights"] * (roster.weights[family.id] is not None)
     so_far = " so far, in the order enrolled" if family.online else ""
-    yield f"{count(size, 'test')}{so_far}; {method.title} at {level(family.level)}{' (' + ', '.join(details) + ')' if details else ''}."
+    yield (
+        f"{count(size, 'test')}{so_far}; "
+        f"{method.title} at {level(family.level)}{' (' + ', '.join(details) + ')' if details else ''}."
+    )
     if family.after:
         yield f"It is tested only if every hypothesis of '{family.after}' is rejected."
     yield guarantee(family)
@@ -102,8 +108,10 @@ def stopping(plan: Plan) -> str:
         case GroupSequential() as rule:
             futility = f' It may stop for futility: "{rule.futility}"' if rule.futility else ""
             return (
-                f"The data are analysed at n = {', '.join(f'{n:,}' for n in rule.looks)}, against {('one', 'two')[rule.sides - 1]}-sided Lan-DeMets "
-                f"boundaries with {spending(Spending(rule.spending, rule.sides, rule.gamma))} spending, recomputed at the sizes observed. "
+                f"The data are analysed at n = {', '.join(f'{n:,}' for n in rule.looks)}, "
+                f"against {('one', 'two')[rule.sides - 1]}-sided Lan-DeMets "
+                f"boundaries with {spending(Spending(rule.spending, rule.sides, rule.gamma))} spending, "
+                "recomputed at the sizes observed. "
                 f"The study may stop early once a boundary is crossed.{futility}"
             )
         case Anytime():

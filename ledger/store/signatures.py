@@ -32,7 +32,8 @@ def sign(key: Path, over: str) -> bytes:
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2]
         raise InputError(
-            f"ssh-keygen could not sign with {key.name}: {reason}. Give an SSH private key, or a public one that is in your agent."
+            f"ssh-keygen could not sign with {key.name}: {reason}. Give an SSH private key, "
+            "or a public one that is in your agent."
         )
     return done.stdout.encode()
 

@@ -72,7 +72,8 @@ class Bundle:
             self.zip = zipfile.ZipFile(path)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise InputError(
-                f"{path.name} is neither a study's folder nor a whole zip of one. To check a report, give it with --report."
+                f"{path.name} is neither a study's folder nor a whole zip of one. To check a report, "
+                "give it with --report."
             ) from error
         members = [
             each for each in self.zip.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")
@@ -84,7 +85,8 @@ class Bundle:
         self.members = {each.filename.replace("\\", "/"): each for each in members}
         if len(self.members) < len(members):
             raise InputError(
-                f"{path.name} holds two files of one name, and programs differ on which they show. Ask for a new bundle."
+                f"{path.name} holds two files of one name, and programs differ on which they show. "
+                "Ask for a new bundle."
             )
         tops = {
             name.rpartition("records/")[0]

@@ -76,5 +76,6 @@ def _require_no_names(contents: dict[str, bytes], ledger: Ledger) -> None:
                 else "Remove the name from that file, and from its document properties."
             )
             raise InputError(
-                f"No bundle was written: {f'the recorded copy of {code[path]}' if path in code else path} names {name}. {remedy}"
+                f"No bundle was written: {f'the recorded copy of {code[path]}' if path in code else path} names "
+                f"{name}. {remedy}"
             )

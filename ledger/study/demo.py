@@ -59,7 +59,8 @@ def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
     for family in study.run(n=4000).status.families:
         say(f"{family.id}: {family.rejected} of {family.tests} rejected ({family.procedure} at {family.level})")
     say(
-        "\n4. Write the report, and check it as an editor would.\n$ ledger report -o report.html -o report.csv\n$ ledger verify --receipt HASH"
+        "\n4. Write the report, and check it as an editor would.\n$ ledger report -o report.html -o report.csv\n$ "
+        "ledger verify --receipt HASH"
     )
     study.report(["report.html", "report.csv"])
     verify("verified")

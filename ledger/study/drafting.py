@@ -65,7 +65,8 @@ def _from_study(source: Path) -> dict[str, bytes]:
     )
     if ids.is_empty():
         raise InputError(
-            f"The study in {source.name} has no discoveries and no exploratory results to confirm. Start with `ledger init`."
+            f"The study in {source.name} has no discoveries and no exploratory results to confirm. "
+            "Start with `ledger init`."
         )
     kept = {"id", "label", "claim", "test", "direction", "reference"}
     listed = {

@@ -71,7 +71,10 @@ def _names_in_records(ready: Draft) -> Iterator[str]:
     texts["The plan's text"] = ready.fields["content"].model_dump_json().encode()
     for place, data in texts.items() if ready.plan.authors else ():
         if name := bundles.name_in(data, ready.plan.authors or []):
-            yield f"{place} names {name}. Once frozen, that cannot be left out of a blind bundle; if you will need one, remove it now."
+            yield (
+                f"{place} names {name}. Once frozen, that cannot be left out of a blind bundle; if you will need one, "
+                "remove it now."
+            )
 
 
 def _try(root: Path, ready: Draft, standing: Standing | None, mock: Any) -> Iterator[Block]:
@@ -84,7 +87,8 @@ def _try(root: Path, ready: Draft, standing: Standing | None, mock: Any) -> Iter
     outcome = Outcome.of(Standing(attachments.beside(stored, plan, Entry("2", "2" * 64, result))))
     matched = np.count_nonzero(found.positions >= 0)
     remarks = [
-        f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. Nothing was recorded.",
+        f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. "
+        "Nothing was recorded.",
         *found.remarks,
     ]
     for each in outcome.families:
@@ -116,7 +120,8 @@ def simulate(
     if cohen:
         if not isinstance(rule, Fixed | GroupSequential):
             raise InputError(
-                "Cohen's d needs a planned sample size, and this stopping rule has none. Give each effect as an expected z."
+                "Cohen's d needs a planned sample size, and this stopping rule has none. "
+                "Give each effect as an expected z."
             )
         expected_z *= (rule.n if isinstance(rule, Fixed) else rule.looks[-1]) ** 0.5 / 2
     if replications is None:

@@ -65,7 +65,8 @@ def status_of(checked: Audit, reports: list[str]) -> Status:
             next="Restore the records named above.",
         )
     # An interim look is a departure only if it turns out to be the last.
-    findings = [each for each in verdict.findings if not (each.problem and each.problem.endswith(stopping.ENDED_EARLY))]
+    unfinished = stopping.ended_early(outcome)
+    findings = [each for each in verdict.findings if each not in unfinished]
     looks = _looks(outcome)
     return Status(
         stage="frozen" if not outcome.standing.results else "reported" if reports else "results",
@@ -103,7 +104,7 @@ def _looks(outcome: Outcome) -> Looks | None:
         latest=latest,
         planned=planned,
         crossed=crossed,
-        go_on=stopping.unfinished(outcome),
+        go_on=bool(stopping.ended_early(outcome)),
         may_go_on=may_go_on,
     )
 

@@ -77,7 +77,8 @@ def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results,
     allows_blanks = any(family.missing or family.online for family in plan.families)
     if not allows_blanks and not any(numbers.given(found.table, kind).any() for kind in numbers.EVIDENCE):
         raise InputError(
-            f"{name} has ids and no values. Fill in its column of {plan.evidence(plan.families[0])}-values, save it, and try again."
+            f"{name} has ids and no values. Fill in its column of {plan.evidence(plan.families[0])}-values, save it, "
+            "and try again."
         )
     return found, digest.result()
 
@@ -104,7 +105,8 @@ def append_result(writer: opening.Writer, found: Results, source: Digest | None,
     remarks = list(found.remarks)
     if len(others := found.table["id"].filter(found.positions < 0)):
         remarks.append(
-            f"{count(len(others), 'row')} not in the plan, and kept as exploratory: {some(others.head(5), len(others))}."
+            f"{count(len(others), 'row')} not in the plan, and kept as exploratory: "
+            f"{some(others.head(5), len(others))}."
         )
     after = audit(writer.standing.extended(attachments.beside(writer.standing.ledger, entry)), Evidence())
     return Recorded(entry, remarks, progress.status_of(after, []))
@@ -171,7 +173,8 @@ def _require_new(ids: pl.Series, standing: Standing) -> None:
     others = Outcome.of(standing).exploratory["id"]
     if len(seen := np.flatnonzero(names.Known(others).match(ids) >= 0)):
         raise InputError(
-            f"'{ids[int(seen[0])]}' already has a result, so it cannot be enrolled: choosing a test after seeing it voids "
+            f"'{ids[int(seen[0])]}' already has a result, so it cannot be enrolled: "
+            "choosing a test after seeing it voids "
             "the guarantee. It stays exploratory. To test it on new data, enroll it under a new id."
         )
 

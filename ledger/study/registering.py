@@ -92,7 +92,8 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
         with rules.at("analysis", "code"):
             if both := set(plan.analysis.code) & {*plan.analysis.data, plan.analysis.results}:
                 raise InputError(
-                    f"{some(both)} is listed as code, which is copied into the ledger. Data and results never are; remove it."
+                    f"{some(both)} is listed as code, which is copied into the ledger. Data and results never are; "
+                    "remove it."
                 )
             code = attachments.add_code(root, plan.analysis.code)
         if standing is None and plan.prior_data == "none" and (present := present_data(root, plan)):
@@ -168,8 +169,7 @@ def amend(root: Path, reason: str) -> str:
         proposed = opening.new_record(Amendment, parents=[], reason=reason, **ready.fields)
         changed = standings.changes(ready.attachments.beside(ledger), standing.in_force.record, proposed)
         unsettled = any(
-            (not each.void or standings.PROMISE.isdisjoint(each.intended))
-            and not ledger.descends(standing.in_force.hash, each.entry.hash)
+            (not each.void or each.overtaken) and not ledger.descends(standing.in_force.hash, each.entry.hash)
             for each in standing.amendments
         )
         if not changed and not unsettled:
@@ -187,8 +187,9 @@ def _require_no_analysis(standing: Standing, ready: Draft, promised: str) -> Non
     if begun := standing.analyses:
         raise InputError(
             f"The draft changes {promised}, which cannot change once the analysis has begun (the {begun[0]}). "
-            f"Put that part of {draft.FILE} back. Report another analysis as exploratory, or disclose what happened with `ledger deviate`."
+            f"Put that part of {draft.FILE} back. Report another analysis as exploratory, "
+            "or disclose what happened with `ledger deviate`."
         )
     online = {family.id for family in ready.plan.families if family.online}
-    for family in standing.enrolled.ids.keys() - online:
-        raise InputError(f"Hypotheses are enrolled in '{family}', so it must stay an online family under that id.")
+    if lost := sorted(standing.enrolled.ids.keys() - online):
+        raise InputError(f"Hypotheses are enrolled in '{lost[0]}', so it must stay an online family under that id.")

@@ -55,7 +55,8 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
         raise InputError("No result came from `ledger run`, so there is nothing to replay.")
     if all(each.reproduced is None for each in found):
         raise InputError(
-            f"{found[-1].message} Ask the authors for the data, and put them in place or name their folder with --data DIR."
+            f"{found[-1].message} Ask the authors for the data, "
+            "and put them in place or name their folder with --data DIR."
         )
     by_hand = [entry for entry in standing.results if not entry.record.run]
     return found + [

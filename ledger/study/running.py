@@ -36,7 +36,8 @@ def require_startable(command: str, folder: Path) -> None:
         return  # only the shell can tell
     if not (program and shutil.which(folder / program if re.search(r"[/\\]", program) else program)):
         raise InputError(
-            f"`{command}` cannot start: '{program}' is not a program here. Install it, or correct the command. Nothing was recorded."
+            f"`{command}` cannot start: '{program}' is not a program here. Install it, or correct the command. "
+            "Nothing was recorded."
         )
 
 
@@ -47,7 +48,8 @@ def _command(root: Path, given: str | Sequence[str] | None, plan: Plan) -> tuple
     command = given if isinstance(given, str) else join([os.fspath(word) for word in given or []])
     if not (command := command or drafted or ""):
         raise InputError(
-            "The plan has no analysis.command. Give one, as in `ledger run --results results.csv -- python analysis.py`."
+            "The plan has no analysis.command. Give one, "
+            "as in `ledger run --results results.csv -- python analysis.py`."
         )
     commands.require_no_secret(command)
     as_frozen = drafted and commands.words(command) == commands.words(drafted)
@@ -104,7 +106,8 @@ def _finish(root: Path, run: str, exit_code: int, results: Path, written: bool, 
         def failure(why: str, problem: str) -> InputError:
             writer.append(Failure, run=run, why=why, exit_code=exit_code or None)
             return InputError(
-                f"{problem}\nThe attempt is recorded as a failed run, which costs nothing. Run again once it is mended; if that changes the frozen code, add --reason."
+                f"{problem}\nThe attempt is recorded as a failed run, which costs nothing. "
+                "Run again once it is mended; if that changes the frozen code, add --reason."
             )
 
         if exit_code:
@@ -112,7 +115,8 @@ def _finish(root: Path, run: str, exit_code: int, results: Path, written: bool, 
         if not written:
             raise failure(
                 "no-results",
-                f"The analysis did not write {opening.shown(results, root)}; a file from before is not taken for its output.",
+                f"The analysis did not write {opening.shown(results, root)}; "
+                "a file from before is not taken for its output.",
             )
         try:
             found, source = recording.read(results, root, writer.standing.plan, writer.standing.roster)

@@ -77,7 +77,8 @@ def protect(root: Path, plan: Plan, paths: Iterable[Path]) -> None:
     for path in paths:
         if any(Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root / name)) for name in inputs):
             raise InputError(
-                f"{opening.shown(path, root)} is part of the study's records, data, code or results. Write to another name."
+                f"{opening.shown(path, root)} is part of the study's records, data, code or results. "
+                "Write to another name."
             )
 
 
@@ -95,7 +96,8 @@ def template(root: Path, path: Path) -> Path:
     standing, suffix = opening.whole(root), formats.suffix_of(path.name, [*sheets.SUFFIXES])
     if path.exists():
         raise InputError(
-            f"{opening.shown(path, root)} exists, and may hold results. Give the sheet a new name; to record this file, leave out --template."
+            f"{opening.shown(path, root)} exists, and may hold results. Give the sheet a new name; "
+            "to record this file, leave out --template."
         )
     with files.replacing(path) as file:
         sheets.write(sheets.blank_table(standing.plan, standing.roster), suffix, file)

@@ -29,7 +29,8 @@ _LAST_ARGUMENT = {
     "textcolor": "[{{", "mbox": "{",
 }  # fmt: skip
 _UNSEEN = {
-    "cite": "*[[{", "citep": "*[[{", "citet": "*[[{", "phantom": "{", "hphantom": "{", "sout": "{", "cline": "{", "cmidrule": "[{", "addlinespace": "[",
+    "cite": "*[[{", "citep": "*[[{", "citet": "*[[{",
+    "phantom": "{", "hphantom": "{", "sout": "{", "cline": "{", "cmidrule": "[{", "addlinespace": "[",
     "rowcolor": "[{", "cellcolor": "[{", "caption": "*[{", "label": "{", "footnote": "[{", "footnotemark": "[",
     "toprule": "[", "midrule": "[", "bottomrule": "[", "noalign": "{", "hspace": "*{", "rule": "[{{",
 }  # fmt: skip

@@ -91,7 +91,10 @@ def telling_apart(columns: Columns, way: list[int]) -> str:
 
     chosen = sorted({*way, *_key_columns(columns)})
     if not unique(chosen):
-        return ". No other column tells these rows apart; if they are different tests, add one, and set columns: {id: [A, B]}"
+        return (
+            ". No other column tells these rows apart; if they are different tests, add one, and set columns: "
+            "{id: [A, B]}"
+        )
     for column in [each for each in reversed(chosen) if each not in way]:
         if unique(fewer := [each for each in chosen if each != column]):
             chosen = fewer

@@ -10,7 +10,7 @@ from ledger.model.evidence import REJECTED, Report, ReportedTable
 from ledger.model.plan import Plan
 from ledger.tables import formats, layouts, wording
 from ledger.tables.cells import PARTS
-from ledger.tables.columns import Columns, wanted
+from ledger.tables.columns import Columns, tidy, wanted
 from ledger.tables.sheet import Sheet
 
 _VALUES = (*map(numbers.text_of, (*headers.EVIDENCE, "adjusted", "estimate")), "p", "claim")
@@ -58,7 +58,7 @@ class _Typing:
             self.number(role, optional=True)
         for role in _WORDS:
             if (column := columns.only(role)) is not None:
-                self.typed[role] = sheet.text(column)
+                self.typed[role] = tidy(sheet.text(column))
         self.claims()
         self.stars()
         self.marks()

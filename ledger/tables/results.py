@@ -43,7 +43,8 @@ def read_results(sheets: list[Sheet], name: str, plan: Plan, roster: Roster) -> 
     if (positions < 0).all():
         raise InputError(
             f"{sheet.place}: no row names a registered hypothesis, so nothing was recorded. Column "
-            f"{sheet.titles(way)} has {some(ids.drop_nulls().head(3))}; the plan has {some(roster.ids.head(3)) or 'none yet'}. "
+            f"{sheet.titles(way)} has {some(ids.drop_nulls().head(3))}; "
+            f"the plan has {some(roster.ids.head(3)) or 'none yet'}. "
             f"Name the ids in plan.yaml, as {naming.finding_ids(columns, roster)}, or enroll the hypotheses first."
         )
     table = table.with_columns(_side_columns(columns, table, positions, roster))
@@ -56,7 +57,8 @@ def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
         chosen = [sheet for sheet in sheets if sheet.name.casefold() == plan.columns.sheet.casefold()]
         if not chosen:
             raise InputError(
-                f"{name} has no sheet '{plan.columns.sheet}', only {some(s.name for s in sheets)}. Correct columns.sheet."
+                f"{name} has no sheet '{plan.columns.sheet}', only {some(s.name for s in sheets)}. "
+                "Correct columns.sheet."
             )
         sheets = chosen
     if not sheets:

@@ -13,7 +13,10 @@ MARKS = {"exploratory": names.EXPLORATORY, "nominal": f"(?i){_NOT_TESTED}"}
 
 _NULL = r"^((h0|null( hypothesis)?) )?"
 _YES = r"reject\w*|(statistically )?significant|sig|yes|true|wahr|vrai|y|discovery|supported|confirmed|superior\w*|met"
-_NO = r"not?|non|fail\w*|(do|did|can) ?not|retain\w*|ns|n\.s|false|falsch|faux|n|unsupported|(in|non)significant|inconclusive"
+_NO = (
+    r"not?|non|fail\w*|(do|did|can) ?not|retain\w*|ns|n\.s|false|falsch|faux|n|unsupported|(in|non)significant"
+    "|inconclusive"
+)
 _CLAIMS = (  # the first that fits decides
     ("exploratory", names.EXPLORATORY),
     ("not tested", f"{_NOT_TESTED}|not (assessed|applicable)|descriptive|filtered|^nt$"),
