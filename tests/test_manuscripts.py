@@ -215,6 +215,8 @@ def test_a_table_that_cannot_be_read_gets_no_verdict(trial, content, said):
 def test_a_pdf_gets_advice(trial):
     ran = trial.cli("verify", "--report", trial.write("paper.pdf", b"%PDF-1.7"))
     assert (ran.code, "Send its source" in ran.err) == (2, True)
+    trial.write("report.pdf", b"%PDF-1.7")
+    assert "report.pdf, whose format cannot be read." in trial.verify().not_checked
 
 
 def registry_record(*posted):

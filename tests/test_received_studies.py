@@ -184,3 +184,12 @@ def test_small_files_that_unpack_to_huge_ones(twenty):
     shutil.copy(twenty.path / "bomb.zip", twenty.path / "bomb.docx")
     for arguments in (["--report", "bomb.csv.gz"], ["--report", "bomb.docx"], ["bomb.zip"]):
         assert "past the limit on unpacked bytes" in twenty.cli("verify", *arguments).err
+
+
+def test_a_workbook_that_is_one_huge_merged_cell(twenty):
+    (report,) = twenty.report("honest.xlsx")
+    merge = b'</sheetData><mergeCells><mergeCell ref="A1:XFD1048576"/></mergeCells>'
+    with zipfile.ZipFile(report) as honest, zipfile.ZipFile(twenty.path / "huge.xlsx", "w") as huge:
+        for name in honest.namelist():
+            huge.writestr(name, honest.read(name).replace(b"</sheetData>", merge))
+    assert "past the limit on cells" in twenty.cli("verify", "--report", "huge.xlsx").err

@@ -1,7 +1,11 @@
+import json
+import os
+import subprocess
+
 import error_rates
 import pytest
 from scipy.stats import norm
-from support import IDS, family
+from support import IDS, LEDGER, environment, family
 
 from ledger import InputError
 
@@ -91,3 +95,12 @@ def test_a_seed_fixes_the_output(lab):
 def test_bad_settings(lab, arguments, said):
     with pytest.raises(InputError, match=said):
         lab.draft().simulate(**arguments)
+
+
+def test_a_terminal_gets_a_progress_bar(lab):
+    reader, terminal = os.openpty()
+    command, settings = [*LEDGER, "simulate", "--json", "--no-compare"], environment(TERM="xterm")
+    done = subprocess.run(
+        command, cwd=lab.draft().path, stdout=subprocess.PIPE, stderr=terminal, env=settings, check=True
+    )
+    assert (b"Simulating" in os.read(reader, 2**16), json.loads(done.stdout)["replications"]) == (True, 10_000)

@@ -6,7 +6,8 @@ import numpy as np
 
 from ledger.audit.departures import finished_runs
 from ledger.decide import changes
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model import numbers
 from ledger.model.evidence import Evidence

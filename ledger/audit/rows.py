@@ -9,7 +9,8 @@ import polars as pl
 
 from ledger.audit import printed
 from ledger.audit.matching import Matched, column, flag
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.model import headers, numbers
 from ledger.model.evidence import CLAIMS, DECISIONS, EXPLORATORY, NOT_REJECTED, NOT_TESTED, REJECTED
 from ledger.model.verdict import Code

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from ledger.audit.matching import Matched
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.model import headers, names, numbers
 from ledger.model.evidence import ReportedTable
 from ledger.model.verdict import Code, Finding

@@ -10,7 +10,7 @@ import polars as pl
 from ledger.audit import printed
 from ledger.audit.rows import claims_rejection
 from ledger.decide import engine
-from ledger.decide.outcome import FamilyOutcome
+from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.model.verdict import Code, Finding
 from ledger.procedures import REGISTRY, Procedure, Setup, apply

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from ledger.decide import engine
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.model import numbers
 from ledger.model.evidence import DECISIONS
 from ledger.procedures.core import Floats, Ints

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from ledger.decide import engine
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
 from ledger.model import names
 from ledger.procedures import closed, registry, stepwise

@@ -11,7 +11,7 @@ from ledger.decide.standing import Standing
 from ledger.model import names, numbers
 from ledger.procedures.core import Bools, Ints
 
-PRESENT = "present"
+_PRESENT = "present"
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Values:
     def at(self, look: int | None, accepted: Collection[int]) -> pl.DataFrame:
         """The roster's values, then the unregistered ones. A replacement counts if its result is `accepted`.
 
-        Where any hypothesis has no row at all, the column `present` tells which do.
+        Where any hypothesis has no row at all, `present` tells which do.
         """
         frame, registered = self.standing.rows.frame, self.standing.roster.ids
         if self._whole and look in self.looks:
@@ -157,5 +157,10 @@ class Values:
             for name, column in self._columns.items():
                 source = taken(column.rows[here[column.rows] & (column.first | column.replaces & counts[column.rows])])
                 parts += [frame[each].gather(source) for each in (name, numbers.text_of(name)) if each in frame]
-        present = [anywhere.is_not_null().alias(PRESENT)] if anywhere.null_count() else []
-        return pl.DataFrame([pl.concat([registered, others], rechunk=False).alias("id"), *parts, *present])
+        marks = [anywhere.is_not_null().alias(_PRESENT)] if anywhere.null_count() else []
+        return pl.DataFrame([pl.concat([registered, others], rechunk=False).alias("id"), *parts, *marks])
+
+
+def present(frame: pl.DataFrame) -> Bools:
+    """Which rows of a frame from `Values.at` were recorded at all, be they blank."""
+    return frame[_PRESENT].to_numpy() if _PRESENT in frame else np.ones(len(frame), bool)

@@ -34,6 +34,8 @@ def at(*where: str | int) -> Iterator[None]:
 def settle(plan: Plan) -> Plan:
     """The plan with every default written out. Raises PlanError if it cannot keep its promise."""
     limits.FAMILIES.check(len(plan.families), "The plan")
+    grids = [family.hypotheses.grid for family in plan.families if isinstance(family.hypotheses, Grid)]
+    limits.HYPOTHESES.check(sum(math.prod(map(len, grid.values())) for grid in grids), "The plan")
     with at("analysis", "command"):
         commands.require_no_secret(plan.analysis.command or "")
     stopping = plan.stopping
@@ -60,8 +62,6 @@ def settle_family(family: Family, plan: Plan) -> Family:
         raise PlanError(("procedure",), f"{objection} {_what_would_do(family, plan)}")
     _check_side_columns(family, plan)
     with at("hypotheses"):
-        if isinstance(family.hypotheses, Grid):
-            limits.HYPOTHESES.check(math.prod(map(len, family.hypotheses.grid.values())), "The grid")
         if family.hypotheses == [] and not family.online:
             raise InputError(f"family '{family.id}' has no hypotheses. List them, or give a grid or a file.")
         if family.procedure == "graph" and not family.listed:

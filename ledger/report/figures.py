@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ledger.decide import engine
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.model import numbers
 from ledger.model.chain import Ledger
 from ledger.model.plan import Family, Plan

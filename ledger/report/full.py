@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.model.verdict import Verdict
 from ledger.prose import count, some
 from ledger.report import figures, history, registration, results, verdicts, words

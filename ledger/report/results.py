@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ledger.decide.outcome import FamilyOutcome, Outcome
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
 from ledger.model import numbers
 from ledger.model.evidence import DECISIONS, NOT_REJECTED, NOT_TESTED
 from ledger.procedures import adaptive

@@ -23,8 +23,8 @@ from ledger.model.roster import Roster
 from ledger.prose import count, some
 from ledger.store import tablefiles
 from ledger.study import opening, progress, registering
+from ledger.study.attachments import Attachments, data_digests, digest_of, present_data
 from ledger.study.progress import Status
-from ledger.study.registering import Attachments
 from ledger.tables import structured
 from ledger.tables.results import Results
 
@@ -72,7 +72,7 @@ def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results,
     name = opening.shown(results, root)
     data = opening.read_file(results, name)
     with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(registering.digest_of, data)
+        digest = pool.submit(digest_of, data)
         found = tables.read_results(tables.sheets_of(data, name, tables.wanted(plan)), name, plan, roster)
     allows_blanks = any(family.missing or family.online for family in plan.families)
     if not allows_blanks and not any(numbers.given(found.table, kind).any() for kind in numbers.EVIDENCE):
@@ -118,7 +118,7 @@ def record(root: Path, results: Any, stated: Stated) -> Recorded:
         registering.require_frozen_draft(root, standing)
         fields = stated.fields(standing.plan)
         found, source = read(results, root, standing.plan, standing.roster)
-        data = registering.data_digests(root, registering.present_data(root, standing.plan), None)
+        data = data_digests(root, present_data(root, standing.plan), None)
         return append_result(writer, found, source, data=data, **fields)
 
 

@@ -1,7 +1,7 @@
 """`freeze` and `amend`: from the draft, and the files that it names, to a registration."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +15,14 @@ from ledger.errors import InputError
 from ledger.model import draft, roster, rules, yamltext
 from ledger.model.chain import Ledger
 from ledger.model.plan import IdFile, Plan
-from ledger.model.records import Amendment, Digest, Registration, Root, Table, sha256
+from ledger.model.records import Amendment, Digest, Registration, Root, Table
 from ledger.model.roster import Roster
 from ledger.prose import some
-from ledger.store import files, history, tablefiles
+from ledger.store import files, history
 from ledger.store.reading import Reading
 from ledger.store.sources import Folder
 from ledger.study import opening
-
-
-@dataclass
-class Attachments:
-    """The files that go into records/files/ with a record."""
-
-    files: dict[str, bytes] = field(default_factory=dict)
-    tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-
-    def add(self, data: bytes, suffix: str) -> str:
-        self.files[name := f"{sha256(data)}.{suffix}"] = data
-        return name
-
-    def add_table(self, frame: pl.DataFrame, source: Digest | None, ids: dict[str, int] | None = None) -> Table:
-        self.tables[name := self.add(*tablefiles.encode(frame))] = frame
-        return Table(file=name, rows=len(frame), ids=ids or None, source=source)
-
-    def add_code(self, root: Path, paths: list[str]) -> dict[str, str]:
-        return {path: self.add(opening.read_file(root / path, path), "txt") for path in paths}
-
-    def beside(self, ledger: Ledger, *entries: Any) -> Ledger:
-        """The ledger as it will be with these files and records."""
-        return Ledger([*ledger.entries, *entries], {**ledger.files, **self.files}, {**ledger.tables, **self.tables})
+from ledger.study.attachments import Attachments, digest_of, present_data
 
 
 @dataclass(frozen=True)
@@ -54,26 +32,6 @@ class Draft:
     fields: dict[str, Any]
     """Of its registration."""
     attachments: Attachments
-
-
-def digest_of(data: bytes) -> Digest:
-    return Digest(sha256=sha256(data), size=len(data))
-
-
-def present_data(root: Path, plan: Plan) -> list[str]:
-    """An empty folder, kept ready for the data, is not data."""
-    paths = [(name, root / name) for name in plan.analysis.data]
-    return [
-        name
-        for name, path in paths
-        if path.is_file()
-        or (path.is_dir() and any(not each.name.startswith(".") and each.is_file() for each in path.rglob("*")))
-    ]
-
-
-def data_digests(root: Path, names: list[str], results: Path | None) -> dict[str, Digest]:
-    """A results file that is kept among the data is not data."""
-    return {name: files.digest(root / name, without=results) for name in names}
 
 
 def prepare(root: Path, standing: Standing | None = None, *, to_register: bool = True) -> Draft:

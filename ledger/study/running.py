@@ -16,8 +16,8 @@ from ledger.model import commands, draft
 from ledger.model.plan import Plan
 from ledger.model.records import Failure, Run
 from ledger.study import opening, recording, registering
+from ledger.study.attachments import Attachments, data_digests
 from ledger.study.recording import Recorded, Stated
-from ledger.study.registering import Attachments
 
 _SHELL_WORDS = frozenset({"cd", "export", "set", "exec", "source", ".", "for", "if", "exit", "echo", "copy", "type"})
 
@@ -82,7 +82,7 @@ def run(root: Path, given: str | Sequence[str] | None, results: Path | None, sta
             seed=analysis.seed,
             look=stated.look if plan.has_looks else None,
             code=attachments.add_code(root, [name for name in analysis.code if (root / name).exists()]),
-            data=registering.data_digests(root, analysis.data, results),
+            data=data_digests(root, analysis.data, results),
             results=opening.shown(Path(os.path.normpath(results)), root),
             versions={
                 "study-ledger": __version__,

@@ -46,12 +46,12 @@ def companions(reports: list[Path]) -> list[Path]:
     return [path for path in beside if path.is_file() and not path.is_symlink()]
 
 
+def _named_as_reports(source: Source) -> list[str]:
+    return [name for name in source.names("") if name.lower().startswith("report.")]
+
+
 def own_reports(source: Source) -> list[str]:
-    return [
-        name
-        for name in source.names("")
-        if name.lower().startswith("report.") and name.lower().rpartition(".")[2] in tables.REPORT_SUFFIXES
-    ]
+    return [name for name in _named_as_reports(source) if name.lower().rpartition(".")[2] in tables.REPORT_SUFFIXES]
 
 
 def verify(root: Path, checker: Checker) -> Audit:
@@ -70,6 +70,9 @@ def verify(root: Path, checker: Checker) -> Audit:
             reading.damage.append(Damage("record-missing", "", "is empty or absent"))
         if not integrity.damage(standing, reading.damage):
             evidence = replace(evidence, reports=reports.result(), pairs=_pairs(checker.pairs))
+    if checker.own_reports:
+        unread = [name for name in _named_as_reports(source) if name not in own_reports(source)]
+        evidence.set_aside.extend(f"{name}, whose format cannot be read." for name in unread)
     return audit(standing, _with_witnesses(evidence, standing.ledger, root, checker))
 
 
@@ -126,7 +129,7 @@ def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Che
     for path in anchors:
         opening.read_file(path, path.name)
     from_study = [path for path in anchors if path.resolve().is_relative_to(root) or path.is_relative_to(root)]
-    set_aside = [
+    set_aside = evidence.set_aside + [
         f"{path.name} was not trusted, because it lies inside the study. Get it from its issuer, and keep it elsewhere."
         for path in from_study
     ]

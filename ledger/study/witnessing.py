@@ -8,7 +8,7 @@ from ledger.model.chain import Entry
 from ledger.model.records import Note, Record, Signature, Timestamp
 from ledger.store.reading import FOLDER
 from ledger.study import opening
-from ledger.study.registering import Attachments
+from ledger.study.attachments import Attachments
 
 
 def _witness(root: Path, kind: type[Record], field: str, suffix: str, make: Callable[[Entry[Record]], bytes]) -> str:

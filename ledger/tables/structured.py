@@ -4,6 +4,7 @@ import io
 import json
 import re
 import warnings
+import zipfile
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -16,6 +17,7 @@ from ledger.errors import InputError
 from ledger.tables import sheet, trials
 from ledger.tables.sheet import Sheet
 
+_MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
 VALUE = "<value>"  # the column of a plain id-to-value mapping, which is whatever evidence the plan reads
 
 
@@ -34,6 +36,7 @@ def parquet(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet]:
 def workbook(data: bytes, name: str, wanted: Collection[str], *, visible_only: bool) -> list[Sheet]:
     import openpyxl
 
+    _check_merges(data, name)
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
         book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
     sheets = []
@@ -60,6 +63,16 @@ def workbook(data: bytes, name: str, wanted: Collection[str], *, visible_only: b
             ]
         sheets += sheet.from_grid(grid, place, wanted, name=page.title)
     return sheets
+
+
+def _check_merges(data: bytes, name: str) -> None:
+    """Loading a workbook makes an object of every merged cell, so count them first."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        parts = (package.read(part) for part in package.namelist() if "worksheets/" in part)
+        spans = [CellRange(span.decode()).size for part in parts for span in _MERGED.findall(part)]
+    limits.DOCUMENT_CELLS.check(sum(span["rows"] * span["columns"] for span in spans), name)
 
 
 def _cell_text(cell: Any, as_shown: bool) -> str:
