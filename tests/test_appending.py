@@ -194,6 +194,17 @@ def test_killed_inside_git_with_its_lock_left_behind(lab):
     carries_on(lab, [["plan", "result"]])
 
 
+def test_git_dying_alone_with_its_lock_left_behind(lab):
+    killer = lab.frozen().write("../signer", "#!/bin/sh\nkill -KILL $PPID\n")
+    killer.chmod(0o755)
+    lab.git("config", "gpg.program", str(killer))
+    lab.git("config", "commit.gpgsign", "true")
+    with pytest.raises(LedgerError, match="as it was: git was stopped"):
+        lab.record(P)
+    lab.git("config", "commit.gpgsign", "false")
+    carries_on(lab, [["plan"]])
+
+
 def test_the_disk_full_at_every_step(lab, monkeypatch):
     def failing(function, left, error):
         def wrapped(*arguments, **keys):

@@ -206,6 +206,7 @@ def test_a_rejection_against_its_direction_says_so(lab):
     verified(verdict)
     assert verdict.findings[0].ids == ["a"]
     assert lab.read("report.md").count("rejected (against the registered direction)") == 1
+    assert [row["remark"] for row in lab.rows()] == ["against the registered direction", ""]
 
 
 @pytest.mark.parametrize(

@@ -111,6 +111,7 @@ def test_a_tree_has_a_decision_at_every_node(lab):
         "g1": "rejected", "g1/liver": "rejected", "g1/lung": "rejected", "g3": "rejected",
         "g2": "not rejected", "g2/liver": "not tested", "g2/lung": "not tested",
     }  # fmt: skip
+    refused(lab.verify(lab.table("paper.csv", [*rows[:-1], rows[-1] | {"adjusted": 0.001}])), "value-mismatch")
     rows[-1]["decision"] = "rejected"
     refused(lab.verify(lab.table("paper.csv", rows)), "decision-mismatch")
 

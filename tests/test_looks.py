@@ -134,7 +134,25 @@ def test_a_gated_test_has_its_own_boundary(lab):
     verified(lab.verify())
 
 
-def test_a_look_must_be_named(trial, lab):
+@pytest.mark.parametrize(
+    ("paper", "code"),
+    [
+        ("id,look,p\ndeath,1,0.01\ndeath,3,0.2\n", "correction-missing"),
+        ("id,p,adjusted,decision\ndeath,0.2,0.001,not rejected\n", "value-mismatch"),
+    ],
+)
+def test_numbers_that_suggest_a_rejection(trial, paper, code):
+    looks(trial, (1, 300, 0.01), (2, 600, 0.1), (3, 900, 0.2))
+    refused(trial.verify(trial.write("paper.csv", paper)), code)
+
+
+def test_a_report_from_an_earlier_look_is_called_out_of_date(daily):
+    daily.report("report.md")
+    daily.record({"a": 1, "b": 1, "c": 1}, look=4)
+    assert "run `ledger report` again" in message(daily.verify(), "note")
+
+
+def test_a_look_must_be_named(trial):
     with pytest.raises(InputError, match="--look K"):
         trial.record({"death": 0.1}, n=300)
 

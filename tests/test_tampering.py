@@ -137,7 +137,8 @@ def test_a_record_that_names_a_superseded_plan(lab):
 
 
 @pytest.mark.parametrize(
-    "table", ["id,p\nm01,-0.5\n", "id,p\nm01,NaN\n", "id,q\nm01,0.5\n", "id,p\n,0.5\n", "id,p\n", "\0"]
+    "table",
+    ["id,p\nm01,-0.5\n", "id,p\nm01,NaN\n", "id,p_text\nm01,foo\n", "id,q\nm01,0.5\n", "id,p\n,0.5\n", "id,p\n", "\0"],
 )
 def test_a_forged_table(lab, table):
     name = hashlib.sha256(table.encode()).hexdigest() + ".csv"

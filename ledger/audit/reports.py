@@ -14,7 +14,7 @@ from ledger.errors import InputError
 from ledger.model import numbers
 from ledger.model.evidence import REJECTED, Report, ReportedTable
 from ledger.model.records import Registration
-from ledger.model.verdict import MOST_IDS, Finding
+from ledger.model.verdict import MOST_IDS, Finding, note
 from ledger.procedures.core import Bools
 from ledger.prose import count, some
 
@@ -84,6 +84,7 @@ def _table(matched: Matched, truth: Truth, covered: Bools) -> Iterator[Finding]:
     outcome = truth.outcome
     faults = [
         *rows.wrong_values(matched, outcome),
+        *rows.contradictory_adjusted(matched, outcome),
         *rows.wrong_decisions(matched, outcome),
         *rows.missing_corrections(matched, outcome),
     ]
@@ -178,6 +179,10 @@ def _other_ledgers(report: Report, outcome: Outcome) -> Iterator[Finding]:
                 record=head,
                 message=f"{report.name} was written from a ledger whose last record was {head}, and that record is "
                 "not here. Ask for the whole ledger.",
+            )
+        elif later := [entry for entry in outcome.standing.results if not ledger.descends(head, entry.hash)]:
+            yield note(
+                f"{report.name} was written before the {later[-1]}. If it is out of date, run `ledger report` again."
             )
 
 

@@ -48,6 +48,29 @@ def wrong_values(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
             yield Fault("value-mismatch", name, some[wrong].with_columns(expected=value), _describe_value(name))
 
 
+def contradictory_adjusted(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
+    """Where none is recomputed, as at interim looks and branches, an adjusted value must still fit the decision."""
+    rows = matched.rows
+    if "adjusted" in rows and rows["true_adjusted"].null_count():
+        unchecked = pl.col("true_adjusted").is_null() & (_DECISION != NOT_TESTED)
+        rejected = (_DECISION == REJECTED) & ~flag(rows, "true_early")
+        below = (pl.col("adjusted") < _level(outcome) * (1 - 2 * TOLERANCE)) & ~pl.col("adjusted_text").str.starts_with(
+            ">"
+        ).fill_null(False)
+        if len(faulty := rows.filter(unchecked & below & ~rejected)):
+            yield Fault(
+                "value-mismatch",
+                "bound",
+                faulty,
+                lambda row: f"shows adjusted {shown(row, 'adjusted')}, but {truth_of(row, outcome)}",
+            )
+
+
+def _level(outcome: Outcome) -> pl.Expr:
+    levels = pl.Series([each.family.level for each in outcome.families])
+    return pl.lit(levels).gather(pl.col("true_family")) * (1 + TOLERANCE)
+
+
 def is_other_scale(matched: Matched, name: str) -> bool:
     """An 'effect size' that is nowhere the recorded estimate is a standardised one."""
     rows = matched.rows
@@ -137,8 +160,7 @@ def missing_corrections(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     rows = matched.rows
     if "claim" in rows and not rows["claim"].null_count():
         return
-    levels = pl.Series([each.family.level for each in outcome.families])
-    level = pl.lit(levels).gather(pl.col("true_family")) * (1 + TOLERANCE)
+    level = _level(outcome)
 
     def passes(name: str, as_p: pl.Expr, helpful: str = "<") -> pl.Expr:
         text = column(rows, numbers.text_of(name), pl.String)
@@ -154,14 +176,8 @@ def missing_corrections(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     )
     rejected = (_DECISION == REJECTED) & ~flag(rows, "true_early")
     hedged = (flag(rows, "exploratory") | flag(rows, "nominal")) & (_DECISION == NOT_TESTED)
-    decided_nearby = (
-        flag(rows, "true_aside") & (~flag(rows, "true_aside")).any().over("position")
-        if "true_aside" in rows
-        else pl.lit(False)
-    )
     stated = claims_rejection(rows).eq_missing(rejected) | column(rows, "claim").is_not_null() | flag(rows, "starred")
-    registered = rows.filter(pl.col("position") < len(outcome.roster.ids))
-    faulty = registered.filter((suggests != rejected) & ~stated & ~hedged & ~decided_nearby)
+    faulty = rows.filter((suggests != rejected) & ~stated & ~hedged & (_DECISION != EXPLORATORY))
 
     def describe(row: Row) -> str:
         name = next(name for name in ("adjusted", "p", "neg_log10_p", "e") if shown(row, name))

@@ -131,7 +131,7 @@ def _compare(place: str, each: FamilyOutcome, name: str, row: dict[str, Any]) ->
     if name == "level":
         true, stated = f"{family.level:.10g}", row.get("level_text") or str(stated)
         half = min(pl.select(numbers.half_unit(pl.lit(stated))).item(), 0.05 * family.level)  # 0.1 is no rounded 0.05
-        agrees = abs(row[name] - family.level) <= half * (1 + 1e-9)
+        agrees = abs(row[name] - family.level) <= half * (1 + 1e-9) or row[name] in family.options.get("levels", [])
     elif name == "procedure":
         true = family.procedure
         agrees = registry.called(stated) is family.method or stated.strip().lower() == family.criterion

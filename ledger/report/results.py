@@ -104,7 +104,7 @@ def looks_table(outcome: Outcome, each: FamilyOutcome) -> Iterator[Table]:
         last = each.deciding[index] if outcome.looks else len(looks) - 1
         for step in range(last + 1):
             boundary = each.ruling.boundaries[step][index] if outcome.looks else 0
-            interim = DECISIONS[NOT_REJECTED if boundary else NOT_TESTED] if outcome.looks else ""
+            interim = DECISIONS[NOT_REJECTED if boundary else NOT_TESTED]
             rows.append(
                 {
                     "Id": frames[step][place]["id"],

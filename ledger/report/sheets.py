@@ -43,6 +43,8 @@ def full_table(outcome: Outcome) -> pl.DataFrame:
         "level": of_family([each.level for each in families]),
         "procedure": of_family([each.procedure for each in families]),
     }
+    if against := [id_ for each in outcome.families for id_ in each.against_direction]:
+        columns["remark"] = pl.when(pl.col("id").is_in(against)).then(pl.lit("against the registered direction"))
     described = [results.described(each) for each in outcome.families]
     if any(described):
         local = np.full(len(frame), np.nan)

@@ -108,6 +108,8 @@ class Appender:
                 f"ledger: {record.kind} {entry.hash[:8]}\n\nsha256 {entry.hash}",
             )
         except (OSError, git.GitError) as error:
+            if isinstance(error, git.KilledError):
+                self._break_stale_locks()
             if not self._is_committed(new[-1]):
                 self._undo(new)
                 raise LedgerError(

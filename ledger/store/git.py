@@ -1,6 +1,7 @@
 """The one place that runs git."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -21,6 +22,10 @@ class GitError(LedgerError):
     """Git ran and said no."""
 
 
+class KilledError(GitError):
+    """Git died, and may have left its locks behind."""
+
+
 def _run(arguments: list[str], cwd: Path, environment: dict[str, str], given: bytes) -> bytes:
     try:
         done = subprocess.run(
@@ -33,6 +38,8 @@ def _run(arguments: list[str], cwd: Path, environment: dict[str, str], given: by
         )
     except FileNotFoundError as error:
         raise InputError("git is not installed, or not on the PATH. Install git, and try again.") from error
+    if done.returncode < 0:
+        raise KilledError(f"git was stopped: {signal.strsignal(-done.returncode)}")
     if done.returncode:
         raise GitError((done.stderr or done.stdout).decode(errors="replace").strip())
     return done.stdout

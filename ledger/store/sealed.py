@@ -100,5 +100,5 @@ def _head(own: Path, common: Path) -> bytes:
         packed = re.search(rb"(?m)^([0-9a-f]+) " + re.escape(branch[1]) + rb"\r?$", _read(common, "packed-refs"))
         head = _read(common, os.fsdecode(branch[1])).strip() or (packed[1] if packed else b"")
     if not re.fullmatch(rb"[0-9a-f]{40}|[0-9a-f]{64}", head):
-        raise NoHistoryError("the repository has no commits")
+        raise NoHistoryError("the repository has no commits, or its HEAD cannot be read")
     return head

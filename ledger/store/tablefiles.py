@@ -11,6 +11,7 @@ from ledger.procedures.vectors import RANGES
 
 LONG = 10_000  # rows
 _TEXTS = ("id", "label", *map(numbers.text_of, numbers.EVIDENCE))
+_WRITTEN = r"^(ns|[<>]?\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[<>]inf)$"
 _NUMBERS = (*numbers.EVIDENCE, *numbers.DETAILS, "weight")
 
 
@@ -78,6 +79,8 @@ def _checked(frame: pl.DataFrame) -> pl.DataFrame:
     for kind in numbers.EVIDENCE:
         if numbers.text_of(kind) in frame:  # what a reader is shown is what decides
             text = pl.col(numbers.text_of(kind))
+            if not frame[numbers.text_of(kind)].str.contains(_WRITTEN).all():
+                raise ValueError(f"it has a {kind} that is neither a number, a bound nor ns")
             number = pl.when(text.is_null()).then(kind) if kind in frame else pl.lit(None, pl.Float64)
             frame = frame.with_columns(pl.coalesce(number, numbers.counted(text, kind)).alias(kind))
         if kind in frame and frame[kind].count():

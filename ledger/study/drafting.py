@@ -74,6 +74,8 @@ def _from_study(source: Path) -> dict[str, bytes]:
         for family in outcome.plan.families
         for each in family.listed
     }
+    for id_ in (each for family in outcome.families for each in family.against_direction):
+        listed[id_] |= {"direction": f"{PLACEHOLDER}: the estimate went against the direction registered"}
     digests = [digest for entry in outcome.standing.ledger.entries for digest in entry.record.digests().values()]
     long = len(ids) > _LISTED
     plan = {

@@ -121,6 +121,10 @@ def _replay(
             ).is_dir() else shutil.copyfile(home / path, place[path])
         running.require_startable(command, folder)
         if exit_code := running.execute(command, folder, record.seed):
+            if not record.code:
+                raise InputError(
+                    f"The {run} cannot be replayed: its command failed, and the plan froze no code for it."
+                )
             return Replay(run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}.")
         try:
             again = recording.read(place[record.results], folder, standing.plan, standing.roster)[0].table

@@ -101,8 +101,8 @@ def _receipt(text: str) -> str:
 
 
 def _draft(source: Source) -> Plan | str | None:
+    text = opening.draft_text(source)
     try:
-        text = opening.draft_text(source)
         return None if text is None else draft.parse(text)
     except InputError as error:
         return str(error)
@@ -127,7 +127,9 @@ def _pairs(given: Path | Mapping[str, str] | None) -> dict[str, str]:
 def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Checker) -> Evidence:
     anchors = [*checker.roots, *filter(None, [checker.signers])]
     for path in anchors:
-        opening.read_file(path, path.name)
+        content = opening.read_file(path, path.name)
+        if path == checker.signers and content.strip() and not re.search(rb"\s(ssh|ecdsa|sk)-", content):
+            raise InputError(f"{path.name} is not an allowed_signers file. Give a name and a public key on each line.")
     from_study = [path for path in anchors if path.resolve().is_relative_to(root) or path.is_relative_to(root)]
     set_aside = evidence.set_aside + [
         f"{path.name} was not trusted, because it lies inside the study. Get it from its issuer, and keep it elsewhere."
