@@ -13,6 +13,7 @@ from pathlib import Path
 
 import measure
 import numpy as np
+import polars as pl
 from measure import LEDGER, Cost, call, process, side_by_side
 from scipy.stats import false_discovery_control
 from statsmodels.stats.multitest import multipletests
@@ -80,16 +81,19 @@ def large(scratch: Path) -> None:
     row("`record`, ten million, shuffled", shuffled.seconds, baseline.seconds, 3)
     recorded = scratch / "results"
     process([*LEDGER, "report", "-o", "full.csv"], recorded)
-    baseline, alone, after_shuffle, reported = side_by_side(
+    pl.scan_csv(recorded / "full.csv").select("id", "p", "adjusted", "decision").sink_csv(recorded / "plain.csv")
+    baseline, alone, after_shuffle, plain, reported = side_by_side(
         script(study.path),
         ledger(recorded, "verify"),
         ledger(scratch / "shuffled", "verify"),
+        ledger(recorded, "verify", "--report", "plain.csv"),
         ledger(recorded, "verify", "--report", "full.csv"),
     )
     row("`verify`, ten million", alone.seconds, baseline.seconds, 0.5)
     row("the same, peak memory", alone.mib, baseline.mib, 1, "MiB")
     row("the same, recorded shuffled", after_shuffle.seconds, baseline.seconds, 0.5)
-    row("`verify`, ten million, full CSV report", reported.seconds, baseline.seconds, 1.5)
+    row("`verify`, ten million, CSV report of four columns", plain.seconds, baseline.seconds, 1.5)
+    row("the same, with the eight columns of `ledger report`", reported.seconds, baseline.seconds, 1.5)
 
 
 def vectors(scratch: Path) -> None:

@@ -92,7 +92,8 @@ def test_the_editors_page_can_be_followed(authority, key, tmp_path, monkeypatch)
     follow("docs/editors.md", prepare)
 
 
-def test_the_readmes_own_study(tmp_path):
+def test_the_readmes_own_study():
+    os.chdir(Lab("clone").path)
     for line in next(body for _, _, body in BLOCK.findall(text("README.md")) if "ledger init" in body).splitlines():
         if "ledger freeze" in line:
             Lab(".").edit("plan.yaml", "title: TODO", "title: Mine")

@@ -43,6 +43,8 @@ def init(
 ) -> None:
     """Write a draft plan.yaml, in a git repository."""
     Study(folder).init(template, source=source)
+    if not (folder / ".git").exists():
+        terminal.say("This folder is in a git repository already; the records will be committed there.")
     there = "" if folder == Path() else f" -C {folder}"
     terminal.say(
         f"Wrote {folder / 'plan.yaml'}.\nNext: fill it in, then run `ledger{there} check` and `ledger{there} freeze`."

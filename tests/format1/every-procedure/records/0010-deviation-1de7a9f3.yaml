@@ -1,0 +1,9 @@
+format: 1
+kind: "deviation"
+time: "2027-01-02T11:37:05.506Z"
+parents:
+- "b9b45589f31e575d48f014fb1232353fd05b1893117e087e8ad91f702c2c741d"
+plan: "f912cc20d40d341fa9c1b26c65d326b0c8624236c22d43aef0f2e9dd3ab9e18e"
+reason: "A value was mistyped"
+about:
+- "b9b45589f31e575d48f014fb1232353fd05b1893117e087e8ad91f702c2c741d"

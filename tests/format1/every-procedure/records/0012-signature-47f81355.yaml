@@ -1,0 +1,7 @@
+format: 1
+kind: "signature"
+time: "2027-01-02T11:37:05.648Z"
+parents:
+- "f7c352d4097f94142ba2d50534c0af2ccf30c3b0e17b81ff26aaea1bce96be80"
+plan: "f912cc20d40d341fa9c1b26c65d326b0c8624236c22d43aef0f2e9dd3ab9e18e"
+signature: "a6db9e6ca248c1c4780f073093257db991f2421d63a408b2b5f48b50c02de75f.sig"
