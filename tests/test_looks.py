@@ -290,3 +290,8 @@ def test_new_data_for_a_new_enrolment_are_no_departure(lab):
         lab.enroll(id_)
         lab.data({id_: p}).run()
     verified(lab.verify())
+
+
+def test_an_online_family_with_nothing_enrolled_yet(lab):
+    for report in lab.frozen(family("lord", [])).report(["report.html", "report.csv", "report.tex"]):
+        verified(lab.verify(report))

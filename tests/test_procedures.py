@@ -150,7 +150,8 @@ def awkward(shape, m, seed=0):
 
 
 @pytest.mark.parametrize("shape", ["mixed", "ties", "zeros", "clustered", "tiny", "convex"])
-def test_long_vectors_give_the_same_answers(shape):
+def test_long_vectors_give_the_same_answers(shape, monkeypatch):
+    monkeypatch.setattr(ranking, "_LONG", 1000)
     p = awkward(shape, 50_000)
     assert_array_equal(ranking.sort(p)[0], np.argsort(p, kind="stable"))
     for name, values in [("bh", p), ("by", p), ("hochberg", p), ("hommel", p[:700])]:

@@ -15,7 +15,7 @@ from ledger.procedures import REGISTRY
 FORMATS = ["report.html", "report.md", "report.csv", "report.tsv", "report.xlsx", "report.docx", "report.tex"]
 AWKWARD = [
     "<script>alert(1)</script>", "a|b", "[red]", "=1+1", "-x_y_*z*", "50% & $5 #1 {x} ~^\\", "`code` &amp; <b>",
-    "it's \"so\" -- or ---", "@cmd", "1. [a](b) ![c](d)", "Größe μ 体重", "$x^2$ ^a^",
+    "it's \"so\" -- or ---", "@cmd", "1. [a](b) ![c](d)", "Größe μ 体重", "$x^2$ ^a^", "5*", "p", "0.05", "Exploratory",
 ]  # fmt: skip
 
 

@@ -207,7 +207,7 @@ def _strangers(report: Report, tables: list[ReportedTable]) -> str:
 
     ordered = sorted(tables, key=lambda table: -table.p_values)
     return (
-        f"{report.name}: {count(len(tables), 'table')} not about the registered tests: "
+        f"{report.name}: {count(len(tables), 'table')} with no results of registered tests: "
         f"{some(map(name, ordered), most=12, separator='; ')}."
     )
 

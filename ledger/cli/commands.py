@@ -33,7 +33,7 @@ Map = Annotated[Path | None, _file("--map", help="Lines of 'Wording in the repor
 
 @app.command()
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path(),
     template: Annotated[
         str | None, typer.Option(metavar="NAME", help="simple, ab-test, trial, screen or online.")
     ] = None,
@@ -126,7 +126,7 @@ def simulate(
 @app.command()
 def run(
     command: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="The plan's, by default.")
+        list[str] | None, typer.Argument(metavar="COMMAND", help="After --. The plan's, by default.")
     ] = None,
     results: Annotated[Path | None, _file(help="The file that it writes; the plan's, by default.")] = None,
     n: Size = None,
@@ -192,7 +192,7 @@ def note(text: Annotated[str, typer.Argument(metavar="TEXT")]) -> None:
 
 @app.command()
 def enroll(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID")],
     family: Annotated[str | None, typer.Option(metavar="ID", help="If there are several online families.")] = None,
 ) -> None:
     """Add the next hypotheses to an online family."""
@@ -223,7 +223,7 @@ def report(
 def verify(
     studies: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[STUDY]...", help="Folders or bundles; this one by default."),
+        typer.Argument(metavar="STUDY", help="Folders or bundles; this one by default."),
     ] = None,
     reports: Annotated[
         list[Path] | None,
@@ -267,7 +267,7 @@ def verify(
 
 
 @app.command()
-def subset(ids: Annotated[list[str], typer.Argument(metavar="ID...")], as_json: Json = False) -> None:
+def subset(ids: Annotated[list[str], typer.Argument(metavar="ID")], as_json: Json = False) -> None:
     """Say what may be claimed of hypotheses picked after the fact."""
     printing.subset(here().subset(ids), as_json)
 
@@ -275,7 +275,7 @@ def subset(ids: Annotated[list[str], typer.Argument(metavar="ID...")], as_json: 
 @app.command()
 def replay(
     study: Annotated[
-        Path | None, typer.Argument(metavar="[STUDY]", help="A folder or a bundle; this one by default.")
+        Path | None, typer.Argument(metavar="STUDY", help="A folder or a bundle; this one by default.")
     ] = None,
     data: Annotated[
         Path | None, _file(metavar="DIR", help="The folder that has the data; the study's by default.")
@@ -319,7 +319,7 @@ def bundle(
 @app.command()
 def demo(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="A new folder; a temporary one by default.")
+        Path | None, typer.Argument(metavar="DIR", help="A new folder; a temporary one by default.")
     ] = None,
 ) -> None:
     """Take an example study from plan to verdict."""

@@ -1,8 +1,22 @@
 """Sorting with the permutation, several times faster than argsort on long vectors."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from ledger.procedures.core import Floats, Ints
+
+_LONG = 500_000
+
+
+def _in_halves(count: int, work: Callable[[slice], object]) -> None:
+    """Gathering and scattering mostly wait for memory, so two threads take half the time."""
+    if count < _LONG:
+        work(slice(None))
+        return
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(work, [slice(count // 2), slice(count // 2, None)]))
 
 
 def sort(values: Floats) -> tuple[Ints, Floats]:
@@ -18,7 +32,8 @@ def sort(values: Floats) -> tuple[Ints, Floats]:
     keys |= order
     keys.sort()
     np.bitwise_and(keys, low, out=order)
-    ordered = values.take(order)
+    ordered = np.empty(len(values))
+    _in_halves(len(values), lambda part: values.take(order[part], out=ordered[part], mode="wrap"))
     wrong = np.flatnonzero(ordered[1:] < ordered[:-1])
     if len(wrong):
         runs = keys[wrong] & ~low
@@ -37,7 +52,7 @@ def unsort(order: Ints, ordered: Floats) -> Floats:
     if order.ndim > 1:
         np.put_along_axis(values, order, ordered, axis=-1)
     else:
-        values[order] = ordered
+        _in_halves(len(order), lambda part: values.__setitem__(order[part], ordered[part]))
     return values
 
 

@@ -32,9 +32,12 @@ class Steps:
     sidak: bool = False
 
     def scale(self, ordered: Floats) -> Floats:
-        """The level at which each of the smallest values, in order, would just pass its own step."""
+        """The level at which each of the smallest values, in order, would just pass its own step.
+
+        It may overwrite `ordered`.
+        """
         factor = self.factor(ranking.ranks(ordered.shape[-1]))
-        return _any_of(ordered, factor) if self.sidak else ordered * factor
+        return _any_of(ordered, factor) if self.sidak else np.multiply(ordered, factor, out=ordered)
 
     def adjusted(self, p: Floats) -> Floats:
         order, ordered = ranking.sort(p)
@@ -46,7 +49,7 @@ class Steps:
     def rejected(self, p: Floats, level: float) -> Bools:
         # No value above the level can pass, so a long vector needs only its small values sorted.
         ordered = np.sort(p.compress(at_most(p, level)) if p.ndim == 1 else p, axis=-1)
-        passed = at_most(self.scale(ordered), level)
+        passed = at_most(self.scale(ordered.copy()), level)
         if not self.up:
             passed = np.logical_and.accumulate(passed, axis=-1)
         return np.asarray(p <= np.max(ordered, axis=-1, where=passed, initial=-1.0, keepdims=True))

@@ -68,11 +68,7 @@ class _Typing:
         ]
         p_columns = [self.typed["p"]] if "p" in self.typed else map(sheet.text, columns.roles.get("p", []))
         decides = bool({"claim", "adjusted"} & self.typed.keys())
-        others = [
-            column
-            for column in range(1, len(sheet.header))
-            if column not in self.read and columns.has_fractions(column)
-        ]
+        others = filter(columns.has_fractions, self.others())
         return ReportedTable(
             place=sheet.place,
             caption=sheet.caption,
@@ -127,12 +123,17 @@ class _Typing:
         if parsed.stars is not None and role != "n":
             self.star(parsed.stars)
 
+    def others(self) -> list[int]:
+        """The columns that hold neither names nor anything that has been read."""
+        names = {column for role in ("id", "label", "name", *_WORDS) for column in self.columns.roles.get(role, [])}
+        return sorted(set(range(1, len(self.sheet.header))) - self.read - names)
+
     def star(self, rows: pl.Series) -> None:
         self.typed["starred"] = rows | self.typed.get("starred", False)
 
     def stars(self) -> None:
         """On any other number, such as a t, or in a column of their own, as R prints them."""
-        for column in set(range(1, len(self.sheet.header))) - self.read:
+        for column in self.others():
             if self.sheet.cells.dtypes[column] == pl.String and self.typed.keys() & _VALUES:
                 text = self.sheet.text(column)
                 if text.str.ends_with("*").any() and (rows := text.str.contains(r"(^|[0-9)\]] ?)\*+$")).any():
