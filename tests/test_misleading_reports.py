@@ -60,6 +60,12 @@ def test_the_family_cut_to_five(lab):
     )
 
 
+@pytest.mark.parametrize("odd_one", ["Sécurité", "Se\u0301curite\u0301", "SÉCURITÉ", "Sécurité.", "–"])
+def test_a_renamed_family_however_one_row_spells_it(twenty, odd_one):
+    first, *others = (row | {"family": "Sécurité"} for row in twenty.rows())
+    refused(twenty.verify(twenty.table("paper.csv", [first | {"family": odd_one}, *others])), "family-changed")
+
+
 def test_bh_swapped_in_for_holm(lab):
     lab.recorded(family("holm"))
     verdict = lab.verify(lab.table("paper.csv", under("bh")))

@@ -30,7 +30,7 @@ _CODES: dict[str, Code] = {
 }
 _LEVEL = re.compile(r"(?:α|\b(?:alpha|q|FDR|FWER|level))\s*(?:=|of|at|<|≤|:)?\s*(0?[.,][0-2]\d*)", re.IGNORECASE)
 _PROCEDURES = re.compile(r"\b(?:(?:Holm|Bonferroni|Benjamini|Hochberg|Yekutieli|Hommel|[SŠ]id[aá]k)[-–]?)+|\bBH\b")
-_BLANK = re.compile(r"[-–—\s]*|NA")
+_BLANK = re.compile(r"[-–—\s]*|NA", re.IGNORECASE)
 _FIXED = "Report the family as it was registered; no explanation can change it after the fact."
 
 
@@ -83,7 +83,7 @@ def _distinct(rows: pl.DataFrame, name: str) -> list[dict[str, Any]]:
 
 def _names_families(stated: pl.Series, outcome: Outcome) -> bool:
     """A gene or a bacterium has a family too."""
-    wordings = stated.head(1000).unique().drop_nulls()
+    wordings = {each for each in names.folded(stated.head(1000).drop_nulls().unique()) if not _BLANK.fullmatch(each)}
     return len(wordings) <= len(outcome.families) or any(_family_named(each, outcome) for each in wordings)
 
 
