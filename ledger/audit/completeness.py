@@ -21,7 +21,7 @@ def reported(matched: Matched, truth: Truth) -> pl.Series:
     frame = matched.rows
     evidence = [name for name in headers.EVIDENCE if name in frame]
     shows = [pl.col(each).is_not_null() for name in evidence for each in (name, numbers.text_of(name))]
-    recorded = pl.any_horizontal(column(frame, f"true_{name}").is_not_null() for name in numbers.EVIDENCE)
+    recorded = rows.has_true_value(frame)
     reports = pl.any_horizontal(
         *shows or [matching.says_something(matched.table)], ~recorded, pl.col("true_decision") == NOT_TESTED
     )

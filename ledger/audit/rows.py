@@ -53,7 +53,7 @@ def contradictory_adjusted(matched: Matched, outcome: Outcome) -> Iterator[Fault
     rows = matched.rows
     if "adjusted" in rows and rows["true_adjusted"].null_count():
         unchecked = pl.col("true_adjusted").is_null() & (_DECISION != NOT_TESTED)
-        rejected = (_DECISION == REJECTED) & ~flag(rows, "true_early")
+        rejected = _truly_rejected(rows)
         below = (pl.col("adjusted") < _level(outcome) * (1 - 2 * TOLERANCE)) & ~pl.col("adjusted_text").str.starts_with(
             ">"
         ).fill_null(False)
@@ -64,6 +64,15 @@ def contradictory_adjusted(matched: Matched, outcome: Outcome) -> Iterator[Fault
                 faulty,
                 lambda row: f"shows adjusted {shown(row, 'adjusted')}, but {truth_of(row, outcome)}",
             )
+
+
+def _truly_rejected(rows: pl.DataFrame) -> pl.Expr:
+    """By the look that the row shows."""
+    return (_DECISION == REJECTED) & ~flag(rows, "true_early")
+
+
+def has_true_value(rows: pl.DataFrame) -> pl.Expr:
+    return pl.any_horizontal(column(rows, f"true_{name}").is_not_null() for name in numbers.EVIDENCE)
 
 
 def _level(outcome: Outcome) -> pl.Expr:
@@ -136,12 +145,11 @@ def wrong_decisions(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
     rows = matched.rows
     claim, early = column(rows, "claim", pl.Int8), flag(rows, "true_early")
     says_ns = pl.any_horizontal(column(rows, numbers.text_of(name), pl.String) == "ns" for name in ("p", "adjusted"))
-    rejected = (_DECISION == REJECTED) & ~early
-    has_value = pl.any_horizontal(column(rows, f"true_{name}").is_not_null() for name in numbers.EVIDENCE)
+    rejected = _truly_rejected(rows)
     wrong = pl.any_horizontal(
         (flag(rows, "starred") | (claim == REJECTED)) & ~rejected,
         (says_ns | (claim != REJECTED)) & rejected,
-        claim.is_in([NOT_TESTED, EXPLORATORY]) & (_DECISION == NOT_REJECTED) & has_value & ~early,
+        claim.is_in([NOT_TESTED, EXPLORATORY]) & (_DECISION == NOT_REJECTED) & has_true_value(rows) & ~early,
     )
 
     def describe(row: Row) -> str:
@@ -174,7 +182,7 @@ def missing_corrections(matched: Matched, outcome: Outcome) -> Iterator[Fault]:
         passes("neg_log10_p", 10.0 ** -column(rows, "neg_log10_p"), ">"),
         passes("e", 1 / column(rows, "e"), ">"),
     )
-    rejected = (_DECISION == REJECTED) & ~flag(rows, "true_early")
+    rejected = _truly_rejected(rows)
     hedged = (flag(rows, "exploratory") | flag(rows, "nominal")) & (_DECISION == NOT_TESTED)
     stated = claims_rejection(rows).eq_missing(rejected) | column(rows, "claim").is_not_null() | flag(rows, "starred")
     faulty = rows.filter((suggests != rejected) & ~stated & ~hedged & (_DECISION != EXPLORATORY))

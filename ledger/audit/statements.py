@@ -40,7 +40,8 @@ def in_rows(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
     stated = [name for name in ("level", "procedure", "criterion") if name in rows]
     placed = "family" in rows and _names_families(rows["family"], outcome)
     present, place = rows["true_family"].unique(), matched.table.place
-    for index in present.drop_nulls().sort() if stated or placed else []:
+    shown = present.drop_nulls().sort()
+    for index in shown if stated or placed else []:
         family, own = outcome.families[index], rows if len(present) == 1 else rows.filter(of_family == index)
         for wording in (row["family"] for row in (_distinct(own, "family") if placed else [])):
             if _family_named(wording, outcome) is not family and not _BLANK.fullmatch(wording):
@@ -50,7 +51,7 @@ def in_rows(matched: Matched, outcome: Outcome) -> Iterator[Finding]:
             if not (name == "level" and _are_thresholds(own, family)):
                 for row in _distinct(own, name):
                     yield from _compare(place, family, name, row)
-    yield from _in_headings(matched.table, [outcome.families[index] for index in present.drop_nulls().sort()])
+    yield from _in_headings(matched.table, [outcome.families[index] for index in shown])
 
 
 def _in_headings(table: ReportedTable, shown: list[FamilyOutcome]) -> Iterator[Finding]:

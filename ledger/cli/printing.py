@@ -44,9 +44,10 @@ def verdict(result: Verdict, as_json: bool) -> None:
 
 def verdict_line(study: Path, result: Verdict | Exception, as_json: bool) -> None:
     if isinstance(result, Exception):
-        _json({"study": str(study), "error": str(result)}, None) if as_json else say(
-            f"ERROR      {study}: {' '.join(str(result).split())}"
-        )
+        if as_json:
+            _json({"study": str(study), "error": str(result)}, None)
+        else:
+            say(f"ERROR      {study}: {' '.join(str(result).split())}")
     elif as_json:
         _json({"study": str(study), **result.model_dump(mode="json")}, None)
     else:

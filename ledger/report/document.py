@@ -89,3 +89,7 @@ def table(rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...
 def printable(text: str) -> str:
     """Control characters would drive a terminal, and are not allowed in XML."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))

@@ -17,7 +17,7 @@ from ledger.model.plan import Family, Plan
 from ledger.model.roster import Roster
 from ledger.procedures.core import Bools, Floats, Ints
 from ledger.report import results
-from ledger.report.document import Figure, printable
+from ledger.report.document import Figure, one_line
 
 WIDTH = 6.4  # inches
 _INK, _GREY, _BLUE, _ORANGE = "#1f2933", "#7b8794", "#0b6aa2", "#c65a00"
@@ -50,7 +50,7 @@ def render(figure: Figure, form: str) -> bytes:
 
 
 def _name(text: str, most: int = 28) -> str:
-    text = printable(" ".join(text.split()))
+    text = one_line(text)
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

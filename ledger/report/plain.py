@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 
-from ledger.report.document import Banner, Block, Bullets, Document, Heading, Paragraph, Table, printable
+from ledger.report.document import Banner, Block, Bullets, Document, Heading, Paragraph, Table, one_line, printable
 
 _TEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -13,10 +13,6 @@ _TEX = {
     "<": r"\textless{}", ">": r"\textgreater{}",
     "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
 }  # fmt: skip
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 def _padded(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
@@ -29,7 +25,7 @@ def _padded(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
 def text(blocks: list[Block], width: int = 100) -> str:
     def wrap(content: str, first: str = "", rest: str = "") -> str:
         # A command stays on one line, so that it can be copied.
-        whole = re.sub("`[^`]*`", lambda found: found[0].replace(" ", "\0"), _one_line(content))
+        whole = re.sub("`[^`]*`", lambda found: found[0].replace(" ", "\0"), one_line(content))
         return textwrap.fill(
             whole,
             width,
@@ -50,7 +46,7 @@ def text(blocks: list[Block], width: int = 100) -> str:
                 yield from (f"    {printable(line)}" for line in item.detail.splitlines())
         elif isinstance(block, Table):
             yield from [wrap(block.caption)] * bool(block.caption)
-            yield from ("  " + "  ".join(row).rstrip() for row in _padded(block, _one_line))
+            yield from ("  " + "  ".join(row).rstrip() for row in _padded(block, one_line))
 
     return "".join(
         "\n".join(lines(block)) + ("\n" if isinstance(block, Heading) else "\n\n") for block in blocks
@@ -61,12 +57,12 @@ def _markdown(text: str) -> str:
     marks = (
         r"[\\`*\[\]|~^$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|<(?=\S*@)|&(?=[#\w]+;)|^[-+>=#](?!\d)|#$|(?<=^\d)[.)](?= )"
     )
-    return re.sub(marks, lambda found: "\\" + found[0], _one_line(text))
+    return re.sub(marks, lambda found: "\\" + found[0], one_line(text))
 
 
 def _markdown_prose(text: str) -> str:
     """Keeps the backticks around a command, inside which nothing is markup."""
-    parts = re.split("(`[^`]+`(?!`))", _one_line(text))
+    parts = re.split("(`[^`]+`(?!`))", one_line(text))
     return "".join(
         part
         if index % 2
@@ -107,7 +103,7 @@ def markdown(document: Document) -> str:
 
 
 def _latex(text: str) -> str:
-    return re.sub("(?<=[-,])(?=[-,])", "{}", _one_line(text).translate(str.maketrans(_TEX)))
+    return re.sub("(?<=[-,])(?=[-,])", "{}", one_line(text).translate(str.maketrans(_TEX)))
 
 
 def latex(tables: list[Table]) -> str:

@@ -35,14 +35,12 @@ _PATIENCE = 600  # seconds to wait for another append
 _GRACE = 2.0  # seconds to wait for a git that may still be running
 
 
-def init_repository(folder: Path) -> bool:
+def init_repository(folder: Path) -> None:
     """Make one unless the folder is in one already."""
     try:
         git.own(folder, "rev-parse", "--show-toplevel")
     except git.GitError:
         git.own(folder, "init", "--quiet")
-        return True
-    return False
 
 
 @contextmanager

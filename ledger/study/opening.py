@@ -30,6 +30,10 @@ def source_of(path: Path) -> Source:
     return Bundle(path) if path.is_file() else Folder(path)
 
 
+def has_records(source: Source) -> bool:
+    return any(name.endswith(".yaml") for name in source.names(FOLDER))
+
+
 def not_frozen(source: Source, root: Path) -> InputError:
     if draft.FILE in source.names(""):
         return InputError(f"{draft.FILE} is still a draft: nothing is registered yet. Run `ledger freeze` first.")

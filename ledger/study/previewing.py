@@ -18,7 +18,6 @@ from ledger.prose import count, some
 from ledger.report import plain, registration, results
 from ledger.report.document import Block, Heading, Paragraph
 from ledger.store import bundles
-from ledger.store.reading import FOLDER
 from ledger.store.sources import Folder
 from ledger.study import opening, recording, registering
 from ledger.study.registering import Draft
@@ -40,7 +39,7 @@ class Preview:
 
 
 def _frozen(root: Path) -> Standing | None:
-    return opening.whole(root) if any(name.endswith(".yaml") for name in Folder(root).names(FOLDER)) else None
+    return opening.whole(root) if opening.has_records(Folder(root)) else None
 
 
 def check(root: Path, mock: Any) -> Preview:

@@ -46,7 +46,7 @@ class Status(Model):
 
 def status(root: Path) -> Status:
     source = opening.source_of(root)
-    if not any(name.endswith(".yaml") for name in source.names(FOLDER)) and draft.FILE in source.names(""):
+    if not opening.has_records(source) and draft.FILE in source.names(""):
         return Status(
             stage="draft",
             next="Fill in plan.yaml, try it with `ledger check`, then register it with `ledger freeze`.",

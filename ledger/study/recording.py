@@ -162,13 +162,8 @@ def _require_new(ids: pl.Series, standing: Standing) -> None:
     if (repeat := names.first_repeat(ids)) is not None:
         raise InputError(f"'{ids[repeat]}' is given twice. Enroll each hypothesis once.")
     roster = standing.roster
-    if len(
-        known := ids.filter(
-            ids.is_in(
-                pl.concat([roster.ids, *([] if roster.labels is None else [roster.labels.alias("id")])]).implode()
-            )
-        )
-    ):
+    taken = roster.ids if roster.labels is None else pl.concat([roster.ids, roster.labels.alias("id")])
+    if len(known := ids.filter(ids.is_in(taken.implode()))):
         raise InputError(f"'{known[0]}' is already registered, and its place cannot change. Nothing was enrolled.")
     others = Outcome.of(standing).exploratory["id"]
     if len(seen := np.flatnonzero(names.Known(others).match(ids) >= 0)):

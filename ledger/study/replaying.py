@@ -116,9 +116,10 @@ def _replay(
             place[path].write_bytes(standing.ledger.files[file])
             place[path].chmod(0o700)
         for path in record.data:
-            shutil.copytree(home / path, place[path], dirs_exist_ok=True) if (
-                home / path
-            ).is_dir() else shutil.copyfile(home / path, place[path])
+            if (home / path).is_dir():
+                shutil.copytree(home / path, place[path], dirs_exist_ok=True)
+            else:
+                shutil.copyfile(home / path, place[path])
         running.require_startable(command, folder)
         if exit_code := running.execute(command, folder, record.seed):
             if not record.code:
