@@ -1,0 +1,88 @@
+"""A paper as its reader sees it, whatever file it came from.
+
+All text is plain, with single spaces. Raised text is in Unicode's superscripts (`10⁻³`, `0.04ᵃ`), so that an exponent
+and a footnote's mark both survive. Lowered text is set level with the rest (`H0`).
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+CITATION = "[ref]"
+"""Stands where the source has a citation that only a typesetter could print, such as LaTeX's \\cite."""
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    where: str
+    """As a reader names it: "Table 3, row 4", "Abstract"."""
+    quote: str = ""
+    page: int | None = None
+    block: int | None = None
+    """An index into the manuscript's blocks."""
+    span: tuple[int, int] | None = None
+    """What to highlight there: a paragraph's characters, or a table's rows."""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    sections: tuple[str, ...] = ()
+    """The headings above it, outermost first. The title is not among them, and an abstract is under "Abstract"."""
+    kind: Literal["title", "heading", "text", "footnote", "figure caption"] = "text"
+
+
+@dataclass(frozen=True)
+class Table:
+    """A grid of cells that nothing has interpreted yet. A merged cell's text is repeated in all that it covers."""
+
+    header: list[list[str]]
+    """The top rows, where the file shows them to be the header. Each is as wide as the body."""
+    body: pl.DataFrame
+    """The other rows. A column is text with null for blank, or floats where the file stores them so."""
+    label: str = ""
+    """As printed or as the typesetter would number it, "Table 2"; else "sheet 'Results'" or "table 3" by position.
+
+    Blank where the table is the whole file.
+    """
+    caption: str = ""
+    """Without the label."""
+    notes: list[str] = field(default_factory=list)
+    """Its notes and legend. A note that belongs to a mark starts with that mark."""
+    sections: tuple[str, ...] = ()
+    bold: frozenset[tuple[int, int]] = frozenset()
+    """The row and column, in the body, of each cell whose text or whose number is bold."""
+    indented: frozenset[int] = frozenset()
+    """The rows of the body whose first cell is set in."""
+    first_row: int = 1
+    """The number by which a reader would find the body's first row."""
+    unit: Literal["row", "line"] = "row"
+    sheet: str = ""
+    """In a workbook, the name of its sheet."""
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Something that a reader sees, or may see, and that was not read."""
+
+    where: str
+    what: str
+    """A phrase that names it and says why: "the file tables/main.tex, which is missing"."""
+    may_hold_results: bool
+    """False for a picture, which is only listed."""
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    name: str
+    blocks: list[Paragraph | Table]
+    """In reading order, without the reference list. A table's caption and notes are in the table alone."""
+    unread: list[Unread] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    """The other files that it drew in, as paths from its folder."""
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
