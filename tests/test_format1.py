@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-from support import needs
+from support import family, needs, verified
 
-from ledger import Study
+from ledger import InputError, Study
+from ledger.model import headers
 from ledger.model.records import AnyRecord
 
 STORED = Path(__file__).parent / "format1"
@@ -38,3 +39,36 @@ def test_it_verifies_as_it_did(name, tmp_path):
 def test_it_uses_every_kind_of_record():
     kinds = {type(entry.record) for entry in Study(STORED / "every-procedure").log()}
     assert kinds == set(get_args(AnyRecord))
+
+
+def filtered_by(column):
+    return family("holm", ["a", "b"], filter={"column": column, "at_least": 1, "why_independent": "By design"})
+
+
+@pytest.fixture
+def teach(monkeypatch):
+    """Teaches the readers that a header is an estimate, as a later release might."""
+
+    def taught(header):
+        monkeypatch.setitem(headers._ROLES, header, "estimate")
+        headers.role.cache_clear()
+
+    yield taught
+    headers.role.cache_clear()
+
+
+def test_a_stored_plan_outlives_the_vocabulary(lab, teach):
+    rows = [{"id": id_, "p": 0.01, "r": r} for id_, r in [("a", 1), ("b", 2), ("c", 3)]]
+    lab.frozen(filtered_by("r"))
+    teach("r")
+    lab.draft(filtered_by("r"), title="Another title").amend("Clearer")
+    lab.record(rows)
+    verified(lab.verify())
+    assert lab.decisions() == {"a": "rejected", "b": "rejected", "c": "exploratory"}
+
+
+@pytest.mark.parametrize("column", ["r", "Holm-adjusted p"])
+def test_a_new_plan_is_held_to_the_whole_vocabulary(lab, teach, column):
+    teach("r")
+    with pytest.raises(InputError, match="is the evidence, the statistic or the estimate"):
+        lab.frozen(filtered_by(column))

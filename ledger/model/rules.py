@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ledger import limits
 from ledger.errors import InputError, did_you_mean
-from ledger.model import commands, headers
+from ledger.model import commands, format1
 from ledger.model.plan import Anytime, Family, Grid, GroupSequential, Hypothesis, Plan
 from ledger.procedures import REGISTRY, Procedure, registry
 from ledger.procedures.core import DEPENDENCE, at_most
@@ -106,15 +106,21 @@ def _what_would_do(family: Family, plan: Plan) -> str:
 
 
 def _check_side_columns(family: Family, plan: Plan) -> None:
-    taken = {headers.key(name) for name in plan.columns.plain().values() if isinstance(name, str)}
-    taken -= {headers.key(plan.columns.n or "")}
+    taken = {format1.header_key(name) for name in plan.columns.plain().values() if isinstance(name, str)}
+    taken -= {format1.header_key(plan.columns.n or "")}
     for column in family.side_columns:
-        if headers.role(column) in headers.OUTCOMES or headers.key(column) in taken:
-            raise PlanError(
-                ("filter" if family.filter and family.filter.column == column else "options",),
-                f"'{column}' is the evidence, the statistic or the estimate, and choosing tests by it voids the "
-                "guarantee. Use a column that is independent of it under the null, such as the mean count.",
-            )
+        if format1.is_outcome(column) or format1.header_key(column) in taken:
+            raise chosen_by_outcome(family, column)
+
+
+def chosen_by_outcome(family: Family, column: str) -> PlanError:
+    """The complaint about a filter or a covariate that is itself a result."""
+    is_filter = family.filter is not None and family.filter.column == column
+    return PlanError(
+        ("filter" if is_filter else "options",),
+        f"'{column}' is the evidence, the statistic or the estimate, and choosing tests by it voids the "
+        "guarantee. Use a column that is independent of it under the null, such as the mean count.",
+    )
 
 
 def _settle_looks(rule: GroupSequential) -> GroupSequential:

@@ -12,7 +12,7 @@ from ledger.audit import integrity
 from ledger.decide import standing as standings
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
-from ledger.model import draft, roster, rules, yamltext
+from ledger.model import draft, headers, roster, rules, yamltext
 from ledger.model.chain import Ledger
 from ledger.model.plan import IdFile, Plan
 from ledger.model.records import Amendment, Digest, Registration, Root, Table
@@ -39,6 +39,7 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
     plan, text = opening.read_draft(root)
     attachments, lists, frames = Attachments(), {}, {}
     with draft.located(text):
+        _check_new_side_columns(plan, standing)
         for index, family in enumerate(plan.families):
             if isinstance(family.hypotheses, IdFile):
                 with rules.at("families", index, "hypotheses"):
@@ -67,6 +68,17 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
         authors = attachments.add(yamltext.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml")
     fields = {"content": draft.public(plan), "lists": lists, "code": code, "authors": authors}
     return Draft(plan, hypotheses, fields, attachments)
+
+
+def _check_new_side_columns(plan: Plan, standing: Standing | None) -> None:
+    """A new filter or covariate is held to every header that the readers know. A frozen one stays valid."""
+    frozen_families = standing.plan.families if standing else []
+    frozen = {column for family in frozen_families for column in family.side_columns}
+    for index, family in enumerate(plan.families):
+        for column in family.side_columns:
+            if column not in frozen and headers.role(column) in headers.OUTCOMES:
+                with rules.at("families", index):
+                    raise rules.chosen_by_outcome(family, column)
 
 
 def _id_list(

@@ -49,6 +49,7 @@ class Columns:
                 named[logged] = named.pop(plain)
         taken = {column for found in named.values() for column in found}
         taken |= {column for name in self.plan.columns.id or [] for column in self.sheet.named(name)}
+        taken |= self._side_columns_like_outcomes()
         settled = {
             each
             for group in (("p", "neg_log10_p"), ("e", "log_e", "log10_e"))
@@ -69,6 +70,12 @@ class Columns:
             if role and column not in taken and role not in settled:
                 roles.setdefault(role, []).append(column)
         return roles | named
+
+    def _side_columns_like_outcomes(self) -> set[int]:
+        """A frozen filter or covariate is no result, whatever its header has come to mean."""
+        names = [name for family in self.plan.families for name in family.side_columns]
+        columns = [column for name in names for column in self.sheet.named(name)]
+        return {column for column in columns if self.sheet.role(column) in headers.OUTCOMES}
 
     def _sample(self, column: int) -> list[str]:
         return [
