@@ -1,0 +1,51 @@
+"""What a reader hands to the builder, in reading order, before anything is known of what belongs to what."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ledger.model.manuscript import Table
+
+Role = Literal["title", "heading", "text", "list item", "code", "caption", "figure caption", "footnote"]
+
+
+@dataclass
+class Passage:
+    text: str
+    role: Role = "text"
+    level: int = 0
+    """A heading's level, where 1 is outermost."""
+    is_bold: bool = False
+    is_guessed: bool = False
+    """The file does not mark it as a heading, but it looks like one."""
+    footnotes: tuple[str, ...] = ()
+
+
+@dataclass
+class Exhibit:
+    """A table with what is known so far of its label, caption and notes."""
+
+    table: Table
+    position: int
+    label: str = ""
+    caption: str = ""
+    notes: list[str] = field(default_factory=list)
+    is_complete: bool = False
+    """The file has said what belongs to it, so the paragraphs around it do not."""
+
+
+@dataclass
+class Gap:
+    """Something that was not read."""
+
+    what: str
+    may_hold_results: bool
+    where: str = ""
+    """If blank, the section that it stands in."""
+
+
+@dataclass
+class SectionEnd:
+    level: int
+
+
+Item = Passage | Exhibit | Gap | SectionEnd
