@@ -36,6 +36,7 @@ DOCUMENT_BYTES = Limit("bytes in a manuscript, workbook or JSON file, unpacked",
 DOCUMENT_CELLS = Limit("cells in a table of a manuscript or workbook", 20_000_000)
 DOCUMENT_DEPTH = Limit("levels of nesting in a manuscript", 256)
 STYLE_RULES = Limit("CSS rules that hide, show, raise or embolden text", 5_000)
+STYLE_MATCHES = Limit("times that those rules apply to an element", 5_000_000)
 LATEX_INPUTS = Limit("files that a LaTeX manuscript draws in", 5_000)
 LATEX_INPUT_DEPTH = Limit("levels of LaTeX files that draw in one another", 16)
 MACRO_RATIO = Limit("characters that LaTeX macros expand to per character of source, past the first MiB", 20)

@@ -10,7 +10,7 @@ from ledger.formats.styled import Text
 from ledger.model.manuscript import Manuscript, Paragraph, Table, Unread
 
 _ABSTRACT = "Abstract"
-_KEYWORDS = re.compile(r"key ?words?\b", re.IGNORECASE)
+_KEYWORDS = re.compile(r"(?:key ?words?|JEL)\b", re.IGNORECASE)
 _P_VALUE = re.compile(r"\b[pP] ?[=<>≤] ?0?\.\d")
 
 

@@ -28,10 +28,10 @@ class _Choice:
 
 def attach(items: list[Item]) -> list[Item]:
     """Move each caption and note into its table, and give the items that remain."""
-    exhibits = {index: item for index, item in enumerate(items) if isinstance(item, Exhibit) and not item.is_complete}
+    exhibits = {index: item for index, item in enumerate(items) if isinstance(item, Exhibit)}
     choices = []
     for index, exhibit in exhibits.items():
-        if not exhibit.caption and not exhibit.label:
+        if not (exhibit.floats or exhibit.caption or exhibit.label):
             choices.append(_Choice(exhibit, _above(items, index), _below(items, index)))
     taken: dict[int, Exhibit] = {}
     for exhibit, candidate in _settled(choices):
@@ -59,7 +59,7 @@ def _caption(passage: Passage | None) -> Caption | None:
         return None
     is_set_off = passage.is_bold or passage.role in ("caption", "heading")
     caption = conventions.table_caption(passage.text, is_set_off=is_set_off)
-    if caption is None and passage.role == "caption":
+    if caption is None and passage.role == "caption" and not conventions.figure_caption(passage.text, is_set_off=True):
         return Caption("", passage.text)
     return caption
 
@@ -129,6 +129,8 @@ def _take_notes(items: list[Item], index: int, exhibit: Exhibit, taken: dict[int
         if taken.get(index) is exhibit:
             continue
         if index in taken or passage.role not in ("text", "list item", "footnote"):
+            return
+        if exhibit.floats and not conventions.is_surely_note(passage.text):
             return
         if not conventions.is_note(passage.text) and not (is_first and _is_short_remark(passage)):
             return

@@ -26,12 +26,15 @@ _HIDING_VALUES = {
 }
 _CHILD_MAY_UNDO = ("visibility", "color", "font-size")
 _INDENTS = ("padding-left", "margin-left", "text-indent")
-_OTHER_LOOKS = ("font-weight", "vertical-align", *_INDENTS)
+_OTHER_LOOKS = ("font-weight", "vertical-align", "content", *_INDENTS)
 _BOLD = re.compile(r"bold|bolder|[6-9]00")
 _LENGTH = re.compile(r"(\d{0,4}\.?\d{1,4})(em|rem|in|cm|px|pt)")
 _SPACES_IN = {"em": 4, "rem": 4, "in": 24, "cm": 9, "px": 0.25, "pt": 0.33}
 _ALWAYS = re.compile(r"(?:only )?(?:screen|all)|")
-_NEEDS_AN_ACTION = re.compile(r":(?:hover|focus-within|focus-visible|focus|active|checked|target|visited)\b")
+_ACTION = r":(?:hover|focus-within|focus-visible|focus|active|checked|target|visited)\b"
+_NEEDS_AN_ACTION = re.compile(rf":not\({_ACTION}\)|{_ACTION}")
+_ADDED_PART = re.compile(r"::?(?:before|after)\b")
+_ADDS_A_VALUE = re.compile(r"[0-9*†‡]")
 
 
 class _Declaration(NamedTuple):
@@ -78,9 +81,13 @@ def looks(tree: LexborHTMLParser, name: str) -> dict[int, Look]:
     rules = [rule for rule in rules if any(declaration.name in relevant for declaration in rule[1])]
     limits.STYLE_RULES.check(len(rules), name)
     declared: dict[int, list[_Declaration]] = defaultdict(list)
+    matches = 0
     for selector, declarations in rules:
         with suppress(SelectolaxError):  # a browser, too, skips a selector that it cannot parse
-            for node in tree.css(selector):
+            nodes = tree.css(selector)
+            matches += len(nodes) * len(declarations)
+            limits.STYLE_MATCHES.check(matches, name)
+            for node in nodes:
                 declared[node.mem_id] += declarations
     for node_id, declarations in inline.items():
         declared[node_id] += declarations
@@ -103,6 +110,9 @@ def _rules(css: Any, is_conditional: bool, parent: str = "") -> Iterator[tuple[s
         at_rest = _NEEDS_AN_ACTION.sub("", selector)
         declarations = _declarations(rule.content, is_conditional=is_conditional or at_rest != selector)
         yield at_rest, declarations
+        if _ADDED_PART.search(at_rest):
+            contents = [declaration for declaration in declarations if declaration.name == "content"]
+            yield _ADDED_PART.sub("", at_rest), contents
         yield from _rules(rule.content, is_conditional, selector)
 
 
@@ -158,6 +168,8 @@ def _look(declarations: tuple[_Declaration, ...]) -> Look:
 def _contests(declaration: _Declaration, winner: _Declaration | None) -> bool:
     if declaration.name == "display" and declaration.value.startswith("var("):
         return True
+    if declaration.name == "content":
+        return bool(_ADDS_A_VALUE.search(declaration.value)) and "url(" not in declaration.value
     if winner is None:
         return declaration.hides
     if declaration.hides == winner.hides or declaration.rank < winner.rank:

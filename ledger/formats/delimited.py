@@ -30,7 +30,7 @@ _LOOKS_PACKED = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # polars would take these
 def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     if b"\n" not in data[:SAMPLE_BYTES]:
         data = data.replace(b"\r", b"\n")
-    if b'"' in data and b'="' in data:
+    if _holds(data, b'="'):
         data = _STATA_CELL.sub(b"", data)
     shape = layout.find(layout.first_lines(data, name), rate_header)
     limits.TABLE_COLUMNS.check(shape.width, name)
@@ -42,16 +42,22 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
         body = _separated_cells(data, shape, name)
         if _may_have_padding(data, shape):
             indented = _indented(body.to_series())
-            body = body.select(pl.all().str.strip_chars().replace("", None))
+            body = body.select(pl.all().str.strip_chars())
+            body = body.select(pl.when(pl.all() != "").then(pl.all()))
     limits.TABLE_ROWS.check(len(body), name)
     caption = squeezed(" ".join(line.strip(' \t,;"#') for line in shape.titles))
     body = _without_repeated_headers(body, shape.header)
     return Table([header], body, caption=caption, indented=indented, first_row=shape.line + 2, unit="line")
 
 
+def _holds(data: bytes, pair: bytes) -> bool:
+    """A search for one byte is many times quicker than one for two, and most long files lack one of them."""
+    return pair[0] in data and pair[1] in data and pair in data
+
+
 def _separated_cells(data: bytes, shape: Layout, name: str) -> pl.DataFrame:
     has_quotes = b'"' in data
-    has_space_before_a_quote = has_quotes and shape.separator != " " and b' "' in data
+    has_space_before_a_quote = shape.separator != " " and _holds(data, b' "')
     if not has_space_before_a_quote and not data.startswith(_LOOKS_PACKED):
         with suppress(pl.exceptions.PolarsError):
             body = _parse(data, shape, shape.line + 1)
@@ -133,10 +139,11 @@ def _may_have_padding(data: bytes, shape: Layout) -> bool:
 
 
 def _indented(first_column: pl.Series) -> frozenset[int]:
-    is_set_in = first_column.str.contains(r"^\s+\S")
+    is_set_in = first_column.str.starts_with(" ")
     if is_set_in.all():
         return frozenset()
-    return frozenset(is_set_in.arg_true())
+    rows = is_set_in.arg_true()
+    return frozenset(rows.filter(first_column.gather(rows).str.strip_chars() != ""))
 
 
 def _without_repeated_headers(body: pl.DataFrame, header: list[str]) -> pl.DataFrame:

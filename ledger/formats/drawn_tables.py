@@ -96,7 +96,7 @@ def _grid_table(lines: Sequence[str], start: int) -> DrawnTable | None:
     bands = [band for band in bands if band[1]]
     header_rows = next((index for index, rule in enumerate(rules[: len(bands)]) if index and "=" in rule), 0)
     if not bands:
-        return None
+        return DrawnTable([], 0, 0, end)
     last_lines = bands[-1][1]
     if len(bands) <= 2 and len(last_lines) > 1 and all(pipe_cells(line)[-1:] != [""] for line in last_lines):
         # As databases print them, with no rule between the rows.
@@ -163,7 +163,7 @@ def _dashed_table(lines: Sequence[str], start: int) -> DrawnTable | None:
     groups, end = _line_groups(lines, rule + 1, may_have_gaps=has_top_rule)
     rows = [_joined(header)] if header else []
     header_rows = len(rows)
-    for group in groups:
+    for group in filter(None, groups):
         sliced = [_sliced(line, starts) for line in group]
         rows += [_joined(sliced)] if len(groups) > 1 else sliced
     return from_rows(rows, header_rows, end)
@@ -176,7 +176,7 @@ def _line_groups(lines: Sequence[str], start: int, *, may_have_gaps: bool) -> tu
         if _column_starts(lines[index]):
             closes = index + 1 == len(lines) or not lines[index + 1].strip()
             if closes or len(groups) == 1:
-                return groups if groups[-1] or len(groups) == 1 else groups[:-1], index + 1
+                return groups, index + 1
             break
         if lines[index].strip():
             groups[-1].append(lines[index])

@@ -42,7 +42,11 @@ def _with_abstract_heading(items: list[Item]) -> list[Item]:
 
 def _mark_title(items: list[Item]) -> None:
     passages = [item for item in items if isinstance(item, Passage)]
-    if not passages or any(passage.role == "title" for passage in passages):
+    titles = [passage for passage in passages if passage.role == "title"]
+    for later in titles[1:]:  # the title's style is also used to set off other lines
+        later.role = "text"
+        later.is_bold = True
+    if titles or not passages:
         return
     headings = _headings(items)
     if headings and _is_top_heading(headings) and _may_be_title(headings[0].text):

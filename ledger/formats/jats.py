@@ -250,7 +250,7 @@ class _Article(Flow):
             exhibit.label = label
             exhibit.caption = caption
             exhibit.notes += notes
-            exhibit.is_complete = True
+            exhibit.floats = True
         self._in_table = False
         if not exhibits:
             self._without_cells(wrap, label, [caption, *notes])

@@ -127,7 +127,11 @@ def _paragraph_end(state: StateBlock, start: int, stop: int) -> int:
 
 def _table(state: StateBlock, start: int, stop: int, only_asks: bool) -> bool:
     lines = state.env["lines"]
-    if state.level:  # inside a list or a quotation, markdown-it's own rule reads pipe tables
+    follows_a_marker = lines[start].lstrip() != _line(state, start).lstrip()
+    if follows_a_marker:  # of a list or a quotation, where markdown-it's own rule reads pipe tables
+        return False
+    is_code = min(state.sCount[start], state.sCount[start + 1]) - state.blkIndent >= 4
+    if is_code:
         return False
     if only_asks:
         return lines[start].startswith("+-") and drawn_tables.find(lines, start) is not None

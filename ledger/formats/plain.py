@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import groupby
 
 from ledger.formats import conventions, drawn_tables, layout
 from ledger.formats.builder import Builder
@@ -10,7 +11,6 @@ from ledger.formats.characters import lines_of
 from ledger.formats.drawn_tables import DrawnTable
 from ledger.formats.grid import Cell
 from ledger.formats.layout import Layout, RateHeader
-from ledger.formats.stream import Role
 from ledger.formats.styled import Text, plain_text
 from ledger.model.manuscript import Manuscript
 
@@ -21,6 +21,8 @@ _STARTS_WITH_A_NUMBER = re.compile(r"[-−+<>≤=(\[pP ]{0,5}+\.?\d")
 _SENTENCE_GAP = r"(?<=[a-z)][.?!:])  (?=[A-Z])"  # typists put two spaces after a sentence
 _ALIGNED_CELL = re.compile(rf"\S++(?:(?: |{_SENTENCE_GAP})\S++)*+")
 _RULE = re.compile(r"\s*+[-=_─━═+|]{3}[-=_─━═+| ]*+")
+_DECIMAL = re.compile(r"\.\d\d")
+_BULLETS = ("- ", "• ")
 _FEWEST_WORDS = 5
 _WIDEST_WRAP = 200
 
@@ -38,7 +40,8 @@ def is_prose(data: bytes, name: str, rate_header: RateHeader) -> bool:
     if not sentences:
         return False
     has_headings = any(conventions.is_usual_heading(line.strip()) for line in lines[1:])
-    return has_headings or len(sentences) > 3 or any(map(_STATED_P.search, sentences))
+    has_drawn_table = any(drawn_tables.find(lines, index) for index in range(len(lines)))
+    return has_headings or has_drawn_table or len(sentences) > 2 or any(map(_STATED_P.search, sentences))
 
 
 def _is_sentence(line: str) -> bool:
@@ -58,12 +61,24 @@ def _is_row(line: str, shape: Layout) -> bool:
 
 def read(source: str, name: str) -> Manuscript:
     builder = Builder(name)
-    add_lines(lines_of(source), builder, "text")
+    _add_lines(lines_of(source), builder)
     builder.infer_headings(trust_markup=False)
     return builder.manuscript()
 
 
-def add_lines(lines: Sequence[str], builder: Builder, role: Role) -> None:
+def add_code(code: str, builder: Builder) -> None:
+    """Add a block of code or a program's printout. It is only text, so name any table of values that it shows."""
+    lines = lines_of(code)
+    trial = Builder(builder.name)
+    _add_lines(lines, trial)
+    if _DECIMAL.search(code) and trial.manuscript().tables:
+        builder.unread("a table inside a block of code, whose columns are not read")
+    for is_filled, run in groupby(lines, key=lambda line: bool(line.strip())):
+        if is_filled:
+            builder.paragraph(plain_text(" ".join(run)), "code")
+
+
+def _add_lines(lines: Sequence[str], builder: Builder) -> None:
     """Add the paragraphs and tables in these lines."""
     paragraph: list[str] = []
     searched_to = 0  # columns are looked for once in each run of lines
@@ -75,7 +90,7 @@ def add_lines(lines: Sequence[str], builder: Builder, role: Role) -> None:
             table, searched_to = _typed_table(lines, index)
         is_break = not line.strip() or bool(_RULE.fullmatch(line))
         if paragraph and (table or is_break or _starts_a_paragraph(line, paragraph)):
-            builder.paragraph(Text(plain_text(_unwrapped(paragraph)).content), role)
+            builder.paragraph(plain_text(_unwrapped(paragraph)))
             paragraph = []
         if table:
             cells = [cell._replace(text=_as_seen(cell.text)) for cell in table.cells]
@@ -85,7 +100,7 @@ def add_lines(lines: Sequence[str], builder: Builder, role: Role) -> None:
         if not is_break:
             paragraph.append(line)
         index += 1
-    builder.paragraph(Text(plain_text(_unwrapped(paragraph)).content), role)
+    builder.paragraph(plain_text(_unwrapped(paragraph)))
 
 
 def _as_seen(text: Text) -> Text:
@@ -104,6 +119,8 @@ def _starts_a_paragraph(line: str, paragraph: list[str]) -> bool:
     """Say whether a line starts a paragraph, though no blank line stands before it."""
     text = line.strip()
     previous = paragraph[-1].strip()
+    if text.startswith(_BULLETS) and paragraph[0].lstrip().startswith(_BULLETS):
+        return True
     if len(paragraph) == 1 and _is_heading(previous):
         return True
     if not previous.endswith((".", "?", "!")):

@@ -29,8 +29,8 @@ class Exhibit:
     label: str = ""
     caption: str = ""
     notes: list[str] = field(default_factory=list)
-    is_complete: bool = False
-    """The file has said what belongs to it, so the paragraphs around it do not."""
+    floats: bool = False
+    """The typesetter may move it, so the paragraphs around it are seldom its own."""
 
 
 @dataclass

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from ledger import limits
 from ledger.formats import conventions, css
 from ledger.formats.builder import Builder
-from ledger.formats.characters import lines_of, squeezed
+from ledger.formats.characters import squeezed
 from ledger.formats.elements import Element, Flow, table_rows
 from ledger.formats.stream import Role
 from ledger.formats.styled import Style
@@ -201,7 +201,7 @@ class _Page(Flow):
         if self.is_inline:
             self.contents(element, style)
         else:
-            plain.add_lines(lines_of(element.characters()), self.builder, "code")
+            plain.add_code(element.characters(), self.builder)
 
     def _table(self, table: Element, style: Style) -> None:
         head, body, foot = table_rows(table)

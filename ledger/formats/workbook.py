@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from ledger import limits
 from ledger.formats import grid, number_formats, xml
 from ledger.formats.grid import Cell, Rectangle
 from ledger.formats.office import Package, is_on, whole_number
@@ -62,10 +63,12 @@ class _Reader:
         hidden_columns = _hidden_columns(sheet) if self._visible_only else set()
         cells, hidden_rows = self._cells(sheet, label, hidden_columns)
         self._name_drawings(path, label)
+        merges = _merges(sheet)
+        limits.DOCUMENT_CELLS.check(sum(merge.height * merge.width for merge in merges), self._package.name)
         if not cells:
             return None
         height = max(row for row, _ in cells) + 1
-        _merge(cells, sheet)
+        _apply(merges, cells)
         rectangle = self._expander.expand(list(cells.values()), height)
         if hidden_rows or hidden_columns:
             rectangle = _without(rectangle, hidden_rows, hidden_columns)
@@ -201,15 +204,25 @@ def _hidden_columns(sheet: xml.Node) -> set[int]:
     return hidden
 
 
-def _merge(cells: dict[tuple[int, int], Cell], sheet: xml.Node) -> None:
-    """Give each merged cell its size, up to the last column that holds anything, and put it over those it covers."""
-    width = max(column for _, column in cells) + 1
+def _merges(sheet: xml.Node) -> list[Cell]:
+    """Give the place and size of each merged range."""
+    merges = []
     for merged in xml.children(xml.child(sheet, "mergeCells"), "mergeCell"):
         corners = [(int(row) - 1, _column_index(column)) for column, row in _ADDRESS.findall(merged.get("ref", ""))]
-        if len(corners) == 2 and corners[0] in cells:
+        if len(corners) == 2:
             (top, left), (bottom, right) = corners
-            size = {"height": max(bottom - top + 1, 1), "width": max(min(right + 1, width) - left, 1)}
-            cells[top, left] = Cell(top, left, cells.pop((top, left)).text, **size)
+            merges.append(Cell(top, left, BLANK, max(bottom - top + 1, 1), max(right - left + 1, 1)))
+    return merges
+
+
+def _apply(merges: list[Cell], cells: dict[tuple[int, int], Cell]) -> None:
+    """Give each merged cell its size, up to the last column that holds anything, and put it over those it covers."""
+    width = max(column for _, column in cells) + 1
+    for merge in merges:
+        corner = merge.row, merge.column
+        if corner in cells:
+            text = cells.pop(corner).text
+            cells[corner] = merge._replace(text=text, width=min(merge.width, width - merge.column))
 
 
 def _without(rectangle: Rectangle, rows: set[int], columns: set[int]) -> Rectangle:

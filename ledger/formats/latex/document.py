@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from ledger.formats import plain
 from ledger.formats.builder import Builder
-from ledger.formats.characters import lines_of
 from ledger.formats.latex import commands, macros, tabular
 from ledger.formats.latex.counters import Counters
 from ledger.formats.latex.floats import Float
@@ -135,7 +134,7 @@ class _Document(Setter):
         if name == "abstract":
             self._abstract(environment.nodes)
         elif name == "verbatim" and not self._float:
-            plain.add_lines(lines_of(source_of(environment.nodes)), self.builder, "code")
+            plain.add_code(source_of(environment.nodes), self.builder)
         elif tabular.looks_like_table(environment.nodes):
             self._name_unread(f"a table in the environment {name[:40]}, which is not known")
         elif name in (*_TABLE_FLOATS, *_FIGURE_FLOATS) and not self._float:
@@ -166,7 +165,7 @@ class _Document(Setter):
         has_caption = options.caption is not None or any("\\caption" in row[0] for row in rows)
         is_own_float = not self._float and (has_caption or bool(options.notes))
         if is_own_float:
-            self._float = Float("table")
+            self._float = Float("table", may_move=False)
         if options.caption is not None:
             self.set(["\\caption", Group(options.caption), "\\label", Group([options.label or "-"])])
         exhibit = self.builder.table(*tabular.cells_of(rows, self._text_of))

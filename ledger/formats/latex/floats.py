@@ -18,6 +18,7 @@ class _Caption:
 class Float:
     counter: str
     """Either "table" or "figure"."""
+    may_move: bool = True
     exhibits: list[Exhibit] = field(default_factory=list)
     has_picture: bool = False
     _captions: list[_Caption] = field(default_factory=list)
@@ -43,7 +44,7 @@ class Float:
             self._finish_without_cells(builder)
             return
         for index, exhibit in enumerate(self.exhibits):
-            exhibit.is_complete = True
+            exhibit.floats = self.may_move
             if caption := self._caption_of(index):
                 exhibit.label, exhibit.caption = caption.label, caption.text
         for tables_before, remark in self._remarks:

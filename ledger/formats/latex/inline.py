@@ -11,7 +11,7 @@ from ledger.model.manuscript import CITATION
 
 Handler = Callable[[str, Cursor, Style], None]
 
-_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”"}
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
 _LIGATURE = re.compile("|".join(_LIGATURES))
 _LENGTH = re.compile(r"\s*+=?\s*+-?[\d.]++\s*+(?:pt|em|ex|cm|mm|in)\b")
 _TAKES_A_LENGTH = ("\\kern", "\\hskip", "\\vskip", "\\tabcolsep", "\\parindent", "\\parskip", "\\baselineskip")
@@ -98,7 +98,7 @@ class Setter:
     def _characters(self, text: str, style: Style) -> None:
         if self.in_maths:
             text = text.replace("-", "−")
-        elif "--" in text or "``" in text or "''" in text:
+        elif "--" in text or "`" in text or "''" in text:
             text = _LIGATURE.sub(lambda ligature: _LIGATURES[ligature[0]], text)
         self.line.add(text, style)
 

@@ -231,6 +231,7 @@ class Expansion:
                 depth -= 1
             elif not is_being_named and self._is_condition(node, cursor):
                 depth += 1
+                limits.DOCUMENT_DEPTH.check(depth, self._name)
             skipped.append(node)
         return skipped, ""
 
