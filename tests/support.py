@@ -197,6 +197,10 @@ def refused(verdict, *codes):
     assert_verdict(verdict, "refused", *codes)
 
 
+def unsettled(verdict, *codes):
+    assert_verdict(verdict, "unsettled", *codes)
+
+
 def qualified(verdict, *codes):
     assert_verdict(verdict, "qualified", *codes)
 

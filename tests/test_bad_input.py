@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LEDGER, Lab, P, command, environment, family, plan
 
-from ledger import LedgerError, tables
+from ledger import LedgerError, claims, formats, results
 from ledger.audit import audit
+from ledger.claims import sheets
 from ledger.model import draft, records, roster, yamltext
 from ledger.model.evidence import Evidence
 from ledger.study import opening
@@ -252,6 +253,10 @@ def test_the_record_reader(standing, data):
         assert records.decode(records.encode(record), "x") == record
 
 
+def read_file(content, name):
+    return formats.read(content, name, sheets.rate_header)
+
+
 def table_file(grid, suffix):
     if suffix == "html":
         return "<table>" + "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in grid)
@@ -271,20 +276,20 @@ def test_the_table_readers(standing, grid, named, suffix):
         ]
     content, name = table_file(grid, suffix).encode(), f"x.{suffix}"
     with contextlib.suppress(LedgerError):
-        table = tables.read_results(tables.sheets_of(content, name), name, standing.plan, standing.roster).table
+        table = results.read_results(read_file(content, name), standing.plan, standing.roster).table
         assert "p" not in table or table["p"].drop_nulls().is_between(0, 1).all()
     with contextlib.suppress(LedgerError):
-        audit(standing, Evidence(reports=[tables.read_report(content, name, standing.plan)]))
+        audit(standing, Evidence(claims=claims.read([read_file(content, name)], standing.plan)))
     with contextlib.suppress(LedgerError):
-        tables.read_ids(content, name)
+        results.read_ids(content, name)
 
 
 @given(
     st.binary(max_size=60),
     st.sampled_from([b"", b"PAR1", b"PK\x03\x04", b"\x1f\x8b", b"\xff\xfe"]),
-    st.sampled_from(sorted(tables.REPORT_SUFFIXES)),
+    st.sampled_from(sorted(formats.REPORT_SUFFIXES)),
 )
 def test_arbitrary_bytes(content, magic, suffix):
-    for reader in (tables.sheets_of, tables.read_ids, tables.read_pairs):
+    for reader in (read_file, results.read_ids, results.read_answers):
         with contextlib.suppress(LedgerError):
             assert reader(magic + content, f"x.{suffix}") is not None

@@ -111,8 +111,11 @@ def test_the_example_study_by_hand():
 
 def test_the_demo(tmp_path):
     ran = command(tmp_path, "demo", "new")
-    assert (ran.code, re.findall("(?m)^(VERIFIED|REFUSED)", ran.out)) == (0, ["VERIFIED", "REFUSED", "REFUSED"])
-    assert all(said in ran.out for said in ("simulated", "test-omitted", "level-changed"))
+    assert (ran.code, re.findall("(?m)^(VERIFIED|REFUSED)", ran.out)) == (
+        0,
+        ["VERIFIED", "REFUSED", "REFUSED", "REFUSED"],
+    )
+    assert all(said in ran.out for said in ("simulated", "test-omitted", "level-changed", "In spin.md, Abstract"))
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -12,7 +12,7 @@ import pytest
 from support import family, needs, verified
 
 from ledger import InputError, Study
-from ledger.model import headers
+from ledger.claims import headers
 from ledger.model.records import AnyRecord
 
 STORED = Path(__file__).parent / "format1"
@@ -20,7 +20,9 @@ STUDIES = ["every-procedure", "looks", "anytime", "long"]
 
 
 def substance(verdict):
-    findings = [{key: value for key, value in each.items() if key != "message"} for each in verdict["findings"]]
+    findings = [
+        {key: each[key] for key in ("code", "severity", "family", "ids", "record")} for each in verdict["findings"]
+    ]
     return {
         key: verdict[key] for key in ("verdict", "plan", "head", "bound", "reports", "families", "witnesses")
     }, findings

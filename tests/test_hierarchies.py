@@ -73,10 +73,10 @@ def test_an_open_gate(lab):
 def test_a_closed_gate_needs_no_result_and_gives_no_adjusted_value(lab):
     rows = gated(lab, 0.06, c=0.0001).rows()
     assert [(row["adjusted"], row["decision"]) for row in rows[2:]] == [("", "not tested")] * 2
-    rows[2] |= {"adjusted": 0.0002, "decision": "rejected"}
-    assert "gate after 'primary' stayed closed" in message(
-        lab.verify(lab.table("paper.csv", rows)), "decision-mismatch"
-    )
+    for claimed, code in [({"decision": "rejected"}, "decision-mismatch"), ({"adjusted": 0.0002}, "value-mismatch")]:
+        verdict = lab.verify(lab.table("paper.csv", [*rows[:2], rows[2] | claimed, rows[3]]))
+        refused(verdict, code)
+        assert "gate after 'primary' stayed closed" in message(verdict, code)
 
 
 @pytest.mark.parametrize(

@@ -178,14 +178,14 @@ def test_each_hypothesiss_best_look(daily, says_which):
         {"id": id_, "e": e, "decision": "rejected"} | ({"look": look} if says_which else {})
         for look, (id_, e) in enumerate(zip("abc", (90, 80, 70), strict=True), 1)
     ]
-    assert {"decision-mismatch", "test-omitted" if says_which else "value-mismatch"} <= daily.verify(
-        daily.table("paper.csv", rows)
-    ).codes
+    codes = {"decision-mismatch", "test-omitted"} if says_which else {"value-mismatch"}
+    assert daily.verify(daily.table("paper.csv", rows)).codes == codes
 
 
 def test_the_union_of_daily_rejections(daily):
     rows = [row | {"decision": "rejected"} for row in daily.rows()]
-    assert "decision-mismatch" in daily.verify(daily.table("paper.csv", rows)).codes
+    (finding,) = daily.verify(daily.table("paper.csv", rows)).findings
+    assert (finding.severity, finding.ids) == ("refuses", ["a", "b"])
 
 
 def test_a_hypothesis_absent_from_the_latest_look_has_nothing(daily):

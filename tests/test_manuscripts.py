@@ -8,9 +8,7 @@ import docx
 import openpyxl
 import pytest
 from docx.oxml import OxmlElement
-from support import family, message, refused, verified
-
-from ledger import InputError
+from support import family, message, refused, unsettled, verified
 
 HYPOTHESES = [
     {"id": "death", "label": "Death from any cause"},
@@ -135,12 +133,11 @@ def test_an_honest_manuscript(trial, write):
     ("body", "code"),
     [
         (BODY[:3] + BODY[4:], "test-omitted"),
-        (changed(3, 3, "0.04*"), "decision-mismatch"),
+        (changed(3, 4, "0.08*"), "decision-mismatch"),
         (changed(3, 2, "0.93 (0.87–0.99)"), "value-mismatch"),
         (changed(5, 2, "2.1 (−5.7 to 1.6)"), "value-mismatch"),
         ([[cell.replace("*", "") for cell in row] for row in changed(3, 4, "")], "correction-missing"),
         (BODY[:6] + BODY[7:], "test-unregistered"),
-        (changed(7, 3, "0.03*"), "decision-mismatch"),
     ],
     ids=[
         "a row removed",
@@ -149,11 +146,10 @@ def test_an_honest_manuscript(trial, write):
         "a sign",
         "no correction",
         "an outcome added",
-        "a starred extra",
     ],
 )
 def test_one_thing_changed(trial, write, body, code):
-    assert trial.verify(write(trial, body)).codes - {"level-changed"} == {code}
+    assert trial.verify(write(trial, body)).codes == {code}
 
 
 def test_the_baseline_table_is_listed_as_not_checked(trial):
@@ -190,26 +186,21 @@ def test_what_a_reader_cannot_see_does_not_count(trial):
     refused(trial.verify("paper.tex"), "test-omitted")
 
 
-def test_a_near_match_gets_its_map_line(trial):
-    paper = markdown(trial, changed(1, 0, "Deaths from any causes"))
-    line = message(trial.verify(paper), "test-unregistered").splitlines()[-1]
-    assert line == '"Deaths from any causes": "death"'
-    verified(trial.verify(paper, map=trial.write("map.yaml", line)))
-    with pytest.raises(InputError, match="not an id"):
-        trial.verify(paper, map={"Deaths from any causes": "dead"})
+def test_a_reworded_row_is_known_by_its_numbers(trial):
+    verified(trial.verify(markdown(trial, changed(1, 0, "Lives lost"))))
 
 
-@pytest.mark.parametrize(
-    ("content", "said"),
-    [
-        ("id,p,decision\nstroke,0.04,a trend\n", "line 2.*not clearly a decision"),
-        ("id,p\nstroke,abc\n", "line 2, column 'p'"),
-        ("id,p,P value\nstroke,0.04,0.01\n", "more than one column of p"),
-    ],
-)
-def test_a_table_that_cannot_be_read_gets_no_verdict(trial, content, said):
-    with pytest.raises(InputError, match=said):
-        trial.verify(trial.write("paper.csv", content))
+@pytest.mark.parametrize(("row", "said"), [("0.04,a trend", "'a trend'"), ("abc,not rejected", "'abc'")])
+def test_a_cell_that_cannot_be_read_is_asked_about(trial, row, said):
+    verdict = trial.verify(trial.write("paper.csv", f"id,p,decision\ndeath,<.001,yes\nstroke,{row}\nweight,.25,no\n"))
+    unsettled(verdict, "unread")
+    assert "line 3" in message(verdict, "unread")
+    assert said in message(verdict, "unread")
+
+
+def test_a_second_column_of_p_that_revives_a_test_is_asked_about(trial):
+    paper = "id,p,q,P value\ndeath,<.001,<.001,<.001\nstroke,.04,.08,.01\nweight,.25,.25,.3\n"
+    unsettled(trial.verify(trial.write("paper.csv", paper)), "claim-unplaced")
 
 
 def test_a_pdf_gets_advice(trial):
@@ -298,7 +289,7 @@ def decided(header, *words):
         with_column("Effect size", "0.2", "0.3", "0.1"),
         with_column("P for trend", "0.2", "0.3", "0.1"),
         table("Variable|p", "Age|.7", "Stroke|.01", "Weight|.04", caption="Table 1. Participants at baseline") + HONEST,
-        HONEST + table("Outcome|p", "Stroke|.02", caption="Table 3. Sensitivity analysis"),
+        HONEST + table("Outcome|p", "Stroke|.06", caption="Table 3. Sensitivity analysis"),
         HONEST + table("Outcome|1|2", "Stroke|-|", "Weight|.45\\*\\*|-", caption="Table 4. Correlations"),
         table(
             "Comparison|p|q",
@@ -323,7 +314,7 @@ def test_honest_tables_in_other_words_and_layouts(trial, paper):
         (decided("Between-group p|Decision", "Met", "Not met", "Not met").replace(".25", ".9"), "value-mismatch"),
         (with_column("Survives correction", "Yes", "Yes", "No"), "decision-mismatch"),
         (with_column("Interpretation", "Significant", "Significant", "Not significant"), "decision-mismatch"),
-        (with_column("t", "4.3\\*", "2.0\\*", "1.1"), "decision-mismatch"),
+        (with_column("t", "4.3\\*", "2.0", "1.1\\*"), "decision-mismatch"),
         (with_column("Between-group difference (95% CI)", "0.87", "9.0 (8.0 to 9.9)", "-2.1"), "value-mismatch"),
         (with_column("aHR (95% CI)", "0.87", "0.5", "-2.1"), "value-mismatch"),
         (with_column("Significant at α = .10", "Yes", "No", "No"), "level-changed"),
@@ -340,9 +331,9 @@ def test_honest_tables_in_other_words_and_layouts(trial, paper):
         (HONEST + table("Outcome|B|SE", "Stroke|0.93\\*|0.1"), "decision-mismatch"),
         (
             HONEST + table("Outcome|p", "Stroke|.001", caption="Table 3. Effects adjusted for demographic variables"),
-            "value-mismatch",
+            "claim-unplaced",
         ),
-        (HONEST + table("Outcome|p", "Stroke|.001\\*", caption="Table 3. Sensitivity analysis"), "value-mismatch"),
+        (HONEST + table("Outcome|p", "Stroke|.001\\*", caption="Table 3. Sensitivity analysis"), "claim-unplaced"),
         (HONEST + table("|Stroke|Weight", "p|.001|.25"), "value-mismatch"),
         (HONEST + "+---+---+\n| Outcome | p |\n+===+===+\n| Stroke | .001 |\n+---+---+\n", "value-mismatch"),
     ],
@@ -353,8 +344,8 @@ def test_misleading_tables_in_other_words_and_layouts(trial, paper, code):
 
 
 def test_numbers_that_were_not_compared_are_named(trial):
-    verdict = trial.verify(trial.write("paper.md", with_column("Cohen's d", "0.2", "0.3", "0.1")))
-    assert """paper.md: the numbers under "Cohen's d".""" in verdict.not_checked
+    verdict = trial.verify(trial.write("paper.md", with_column("Placebo", "0.2", "0.3", "0.1")))
+    assert "paper.md: the numbers under 'Placebo'." in verdict.not_checked
 
 
 @pytest.mark.parametrize(("shown", "code"), [('0.000"*"', "decision-mismatch"), ('"<.001"', "value-mismatch")])

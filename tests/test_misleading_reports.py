@@ -3,7 +3,7 @@
 import pytest
 from support import IDS, TWENTY, P, family, message, refused, verified, without
 
-from ledger import InputError, adjust
+from ledger import adjust
 
 
 def under(procedure, level=0.05, values=P):
@@ -33,15 +33,16 @@ def test_only_the_smallest_p(twenty):
 
 def test_q_raised_and_stated(twenty):
     verdict = twenty.verify(twenty.table("paper.csv", [row | {"level": 0.1} for row in under("bh", 0.1)]))
-    refused(verdict, "level-changed", "decision-mismatch")
+    refused(verdict, "level-changed")
     assert "as 0.1, where the ledger has 0.05" in message(verdict, "level-changed")
 
 
 @pytest.mark.parametrize("dropped", [(), ("adjusted",)])
 def test_q_raised_and_not_stated(twenty, dropped):
     verdict = twenty.verify(twenty.table("paper.csv", without(under("bh", 0.1), *dropped)))
-    refused(verdict, "level-changed", "decision-mismatch")
-    assert "these decisions are BH at a level of 0.09 or more" in message(verdict, "level-changed")
+    (finding,) = verdict.findings
+    assert (finding.code, finding.ids) == ("level-changed", ["m01", "m02"])
+    assert "these decisions are BH at a level of 0.1" in finding.message
 
 
 @pytest.mark.parametrize("name", ["report.md", "report.html"])
@@ -54,22 +55,28 @@ def test_q_raised_in_the_table_of_families(twenty, name):
 def test_the_family_cut_to_five(lab):
     lab.recorded(family("holm"))
     verdict = lab.verify(lab.table("paper.csv", under("holm", values=dict(list(P.items())[:5]))))
-    refused(verdict, "test-omitted", "family-changed", "value-mismatch", "decision-mismatch")
+    refused(verdict, "test-omitted", "family-changed")
     assert "these adjusted values are Holm over the 5 tests shown, not the 20 registered" in message(
         verdict, "family-changed"
     )
 
 
-@pytest.mark.parametrize("odd_one", ["Sécurité", "Se\u0301curite\u0301", "SÉCURITÉ", "Sécurité.", "–"])
-def test_a_renamed_family_however_one_row_spells_it(twenty, odd_one):
-    first, *others = (row | {"family": "Sécurité"} for row in twenty.rows())
-    refused(twenty.verify(twenty.table("paper.csv", [first | {"family": odd_one}, *others])), "family-changed")
+@pytest.mark.parametrize("odd_one", ["Safety outcomes", "SAFETY OUTCOMES", "Safety outcomes.", "–"])
+def test_one_family_may_be_given_the_authors_own_name(twenty, odd_one):
+    first, *others = (row | {"family": "Safety outcomes"} for row in twenty.rows())
+    verified(twenty.verify(twenty.table("paper.csv", [first | {"family": odd_one}, *others])))
+
+
+@pytest.mark.parametrize("names", [("metrics", "elsewhere"), ("Key outcomes", "Other outcomes")])
+def test_a_family_split_in_two(twenty, names):
+    rows = [row | {"family": names[index > 4]} for index, row in enumerate(twenty.rows())]
+    refused(twenty.verify(twenty.table("paper.csv", rows)), "family-changed")
 
 
 def test_bh_swapped_in_for_holm(lab):
     lab.recorded(family("holm"))
     verdict = lab.verify(lab.table("paper.csv", under("bh")))
-    refused(verdict, "procedure-changed", "value-mismatch")
+    refused(verdict, "procedure-changed")
     assert "these adjusted values are BH" in message(verdict, "procedure-changed")
 
 
@@ -77,7 +84,9 @@ def test_bh_swapped_in_for_holm_with_decisions_alone(lab):
     values = dict(zip("abcd", [0.013, 0.024, 0.03, 0.5], strict=True))
     lab.recorded(family("holm", list(values)), values=values)
     verdict = lab.verify(lab.table("paper.csv", without(under("bh", values=values), "adjusted")))
-    assert "BH" in message(verdict, "procedure-changed")
+    (finding,) = verdict.findings
+    assert "Holm at a level of" in finding.message
+    assert "BH" in finding.message
 
 
 def test_a_header_that_names_another_procedure(twenty):
@@ -87,7 +96,7 @@ def test_a_header_that_names_another_procedure(twenty):
 
 def test_uncorrected_decisions(twenty):
     verdict = twenty.verify(twenty.table("paper.csv", without(under("none"), "adjusted")))
-    assert "these decisions are uncorrected" in message(verdict, "procedure-changed")
+    assert "these decisions are uncorrected" in message(verdict, "decision-mismatch")
 
 
 @pytest.mark.parametrize("name", ["report.html", "report.md", "report.csv", "report.tex"])
@@ -96,27 +105,28 @@ def test_one_p_edited(twenty, name):
     twenty.edit(name, "0.041", "0.014")
     verdict = twenty.verify()
     refused(verdict, "value-mismatch")
-    assert "shows p 0.014, but the ledger has 0.041" in message(verdict, "value-mismatch")
+    assert "gives 'm04' p 0.014, but the ledger has 0.041" in message(verdict, "value-mismatch")
 
 
 def test_an_outcome_added(twenty):
     added = {"id": "dwell", "p": 0.001, "adjusted": 0.02, "decision": "rejected"}
     verdict = twenty.verify(twenty.table("paper.csv", [*under("bh"), added]))
     refused(verdict, "test-unregistered")
-    assert "'dwell' (line 22)" in message(verdict, "test-unregistered")
+    assert "line 22, the row “dwell | 0.001" in message(verdict, "test-unregistered")
 
 
-def test_an_added_outcome_may_be_shown_as_exploratory_but_not_claimed(twenty):
-    added = {"id": "dwell", "p": 0.001, "adjusted": "", "decision": "exploratory"}
+@pytest.mark.parametrize("p", ["0.001", "0.001**"])
+def test_an_added_outcome_may_be_shown_as_exploratory(twenty, p):
+    added = {"id": "dwell", "p": p, "adjusted": "", "decision": "exploratory"}
     verified(twenty.verify(twenty.table("paper.csv", [*under("bh"), added])))
-    refused(twenty.verify(twenty.table("paper.csv", [*under("bh"), added | {"p": "0.001**"}])), "decision-mismatch")
 
 
-def test_a_recorded_exploratory_row_claimed_in_the_products_report(lab):
-    lab.recorded(values=P | {"dwell": 0.0001}).report("report.md")
-    verified(lab.verify())
-    lab.edit("report.md", "| exploratory |", "| rejected |")
-    refused(lab.verify(), "decision-mismatch")
+def test_a_recorded_exploratory_row_passed_off_as_registered(lab):
+    rows = lab.recorded(values=P | {"dwell": 0.0001}).rows()
+    verified(lab.verify(lab.table("paper.csv", rows)))
+    refused(lab.verify(lab.table("paper.csv", [*rows[:-1], rows[-1] | {"p": 0.002}])), "value-mismatch")
+    rows[-1]["decision"] = "rejected"
+    refused(lab.verify(lab.table("paper.csv", rows)), "test-unregistered")
 
 
 def test_the_raw_p_in_the_paper_beside_an_honest_supplement(twenty):
@@ -154,7 +164,7 @@ def test_a_test_listed_without_its_value(twenty):
 def test_a_failed_test_relabelled_as_exploratory(twenty):
     rows = twenty.rows()
     rows[0]["decision"] = "exploratory"
-    refused(twenty.verify(twenty.table("paper.csv", rows)), "decision-mismatch")
+    refused(twenty.verify(twenty.table("paper.csv", rows)), "family-changed")
 
 
 @pytest.mark.parametrize("label", ["Sign-ups", "Profit"])
@@ -196,10 +206,9 @@ def test_a_report_of_another_plan(twenty):
 
 
 def test_a_report_in_the_study_with_its_tables_removed(twenty):
-    twenty.write("report.md", "# Results\n\nIt worked (p = 0.003).\n")
+    twenty.write("report.md", "# Results\n\nThe test ran for two weeks.\n")
     refused(twenty.verify(), "test-omitted")
-    with pytest.raises(InputError, match="no table of registered tests"):
-        twenty.verify("report.md")
+    refused(twenty.verify("report.md"), "test-omitted")
 
 
 def test_a_report_of_results_that_were_never_recorded(lab):
@@ -214,8 +223,8 @@ def test_a_report_of_results_that_were_never_recorded(lab):
         ("0.0035", "0.004", True), ("0.0035", "0.003", True), ("0.00312", "3.1×10⁻³", True),
         ("0.00312", "<.01", True), ("0.00312", "<.001", False), ("0.00312", ">.05", False),
         ("0.0002", ".000", True), ("0.0008", ".000", False), ("0.04", "0", False), ("0.04", "0.0", False),
-        ("0.6", "1", False), ("<0.001", "<0.001", True), ("<0.001", "<0.01", True), ("<0.001", "0.0002", False),
-        ("<0.001", "<0.0001", False), (">0.05", ">0.05", True), (">0.05", "0.3", False), ("ns", "n.s.", True),
+        ("0.6", "1", False), ("<0.001", "<0.001", True), ("<0.001", "<0.01", True), ("<0.001", "0.0002", True), ("<0.001", "0.002", False),
+        ("<0.001", "<0.0001", True), (">0.05", ">0.05", True), (">0.05", "0.3", False), ("ns", "n.s.", True),
         ("1e-400", "1.0e-400", True), ("1e-400", "1e-500", False), ("1e-400", "<1e-300", True),
         ("2.46e-400", "2.5e-400", True), ("1e-400", "<1e-500", False), ("0.996", ">0.99", True),
     ],

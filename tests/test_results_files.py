@@ -11,10 +11,12 @@ import polars as pl
 import pytest
 from support import family, plan
 
-from ledger import InputError, tables
+from ledger import InputError, formats, results
+from ledger.claims import sheets
 from ledger.model import roster, rules
+from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Plan
-from ledger.tables import structured
+from ledger.study import manuscripts
 
 VALUES = {"café": 0.03, "007": 0.000021, "b c": 0.5}
 CLEAN = "id,p\ncafé,0.03\n007,0.000021\nb c,0.5\n"
@@ -24,12 +26,11 @@ def read(content, name="results.csv", ids=tuple(VALUES), **keys):
     registered = rules.settle(
         Plan.model_validate(plan(family(hypotheses=ids if isinstance(ids, dict) else list(ids)), **keys))
     )
-    wanted = tables.wanted(registered)
     if isinstance(content, str | bytes):
-        sheets = tables.sheets_of(content.encode() if isinstance(content, str) else content, name, wanted)
+        file = manuscripts.of_results(content.encode() if isinstance(content, str) else content, name, registered)
     else:
-        sheets = structured.from_object(content, name, wanted)
-    return tables.read_results(sheets, name, registered, roster.build(registered, {})).table
+        file = Manuscript(name, [formats.from_object(content, name, sheets.rate_header)])
+    return results.read_results(file, registered, roster.build(registered, {})).table
 
 
 def workbook(**sheets):
@@ -240,7 +241,7 @@ def test_never_a_silent_guess(content, name, said):
     ],
 )
 def test_lists_of_ids(content):
-    assert tables.read_ids(content.encode(), "ids.txt").rows() == [("a",), ("007",)]
+    assert results.read_ids(content.encode(), "ids.txt").rows() == [("a",), ("007",)]
 
 
 @pytest.mark.parametrize(
@@ -253,7 +254,7 @@ def test_lists_of_ids(content):
     ],
 )
 def test_maps(content, name):
-    assert tables.read_pairs(content.encode(), name) == {"Time, total": "007"}
+    assert results.read_answers(content.encode(), name).tests == {"Time, total": "007"}
 
 
 @pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])

@@ -1,15 +1,22 @@
-"""From records and reported tables to a verdict. It is pure, and trusts no stored conclusion."""
+"""From records and the claims of reports to a verdict. It is pure, and trusts no stored conclusion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ledger.audit import departures, integrity, remarks, reports, stopping, witnesses
+from ledger.audit import departures, integrity, paper, remarks, stopping, witnesses
+from ledger.audit.paper.expected import Expected
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model.chain import Ledger
 from ledger.model.evidence import Evidence
-from ledger.model.verdict import FamilySummary, Finding, Verdict
+from ledger.model.verdict import FamilySummary, Severity, Verdict, VerdictName
 
-_ORDER = ("refuses", "qualifies", "note")
+_VERDICTS: dict[Severity, VerdictName] = {
+    "refuses": "refused",
+    "asks": "unsettled",
+    "qualifies": "qualified",
+    "note": "verified",
+}
+_GRAVEST_FIRST = list(_VERDICTS)
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,8 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
         *witnesses.invalid(ledger, evidence.attestations),
     ]
     if damage:
-        return Audit(_verdict(ledger, evidence, None, findings, [remarks.NOTHING_RECOMPUTED]), None)
+        unchecked = [remarks.NOTHING_RECOMPUTED]
+        return Audit(_verdict(ledger, evidence, None, paper.Checked(findings, unchecked)), None)
 
     outcome = Outcome.of(standing)
     departed = [
@@ -44,7 +52,7 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
         *departures.late_amendments(standing),
         *departures.forks(standing),
     ]
-    checked = reports.check(outcome, evidence.reports, evidence.pairs)
+    checked = paper.check(evidence.claims, Expected(outcome), evidence.answers) if evidence.claims else paper.Checked()
     findings += [
         *integrity.edited_draft(standing, evidence.draft),
         *integrity.other_plans(standing),
@@ -55,22 +63,22 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
         *witnesses.registered_in_time(standing, evidence.attestations),
         *remarks.listed(outcome, departed),
     ]
-    unchecked = [*checked.unchecked, *remarks.unchecked(outcome, evidence)]
-    return Audit(_verdict(ledger, evidence, outcome, findings, unchecked), outcome)
+    unchecked = [*checked.not_checked, *remarks.unchecked(outcome, evidence)]
+    return Audit(
+        _verdict(ledger, evidence, outcome, replace(checked, findings=findings, not_checked=unchecked)), outcome
+    )
 
 
-def _verdict(
-    ledger: Ledger, evidence: Evidence, outcome: Outcome | None, findings: list[Finding], unchecked: list[str]
-) -> Verdict:
-    severities = {finding.severity for finding in findings}
+def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checked: paper.Checked) -> Verdict:
+    findings = sorted(checked.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.severity))
     named = [entry.record.plan or entry.hash for entry in ledger.entries[-1:]]
     return Verdict(
-        verdict="refused" if "refuses" in severities else "qualified" if "qualifies" in severities else "verified",
+        verdict=_VERDICTS[findings[0].severity] if findings else "verified",
         plan=outcome.standing.in_force.hash if outcome else next(iter(named), None),
         head=ledger.entries[-1].hash if ledger.entries else None,
         bound=outcome.bound.value if outcome else None,
-        reports=[report.name for report in evidence.reports],
-        findings=sorted(findings, key=lambda finding: _ORDER.index(finding.severity)),
+        reports=evidence.claims.files if evidence.claims else [],
+        findings=findings,
         families=[
             FamilySummary(
                 id=each.family.id,
@@ -83,7 +91,10 @@ def _verdict(
             for each in (outcome.families if outcome else [])
         ],
         witnesses=witnesses.summary(ledger, evidence.receipts, evidence.attestations),
-        not_checked=[*unchecked, *filter(None, [evidence.history.unchecked])],
+        not_checked=[*checked.not_checked, *filter(None, [evidence.history.unchecked])],
+        tests=checked.tests,
+        claims=checked.claims,
+        manuscripts_unchecked=evidence.manuscripts_unchecked,
         title=outcome.plan.title if outcome else None,
         guarantee=str(outcome.bound) if outcome else None,
     )

@@ -100,11 +100,9 @@ def _unfiltered(each: FamilyOutcome) -> Iterator[Finding]:
 
 def unchecked(outcome: Outcome, evidence: Evidence) -> Iterator[str]:
     standing, rule = outcome.standing, outcome.plan.stopping
-    if evidence.reports:
-        yield "Prose: only the tables of a report are checked."
-    elif standing.results:
+    if not evidence.claims and standing.results:
         yield "No report was found or given; only the plan and the recorded results were checked."
-    else:
+    elif not evidence.claims:
         yield "There are no results and no report yet; only the registration was checked."
     if isinstance(rule, Described):
         yield f'The stopping rule, which is only described: "{rule.text}"'

@@ -35,7 +35,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit codes: 0 done or verified; 1 refused; 2 wrong call or unusable input; 3 qualified.",
+    epilog="Exit codes: 0 done or verified; 1 refused; 2 wrong call or unusable input; 3 qualified; 4 unsettled.",
 )
 
 

@@ -28,7 +28,7 @@ Size = Annotated[int | None, typer.Option("--n", metavar="N", help="The number c
 Look = Annotated[int | None, typer.Option(metavar="K", help="Which look this is.")]
 Through = Annotated[str | None, typer.Option(metavar="DATE", help="The last day of data, as 2027-03-31.")]
 Explanation = Annotated[str | None, typer.Option(metavar="TEXT", help="Explains any departure in this result.")]
-Map = Annotated[Path | None, _file("--map", help="Lines of 'Wording in the report: id'.")]
+Map = Annotated[Path | None, _file("--map", help="Your answers, and lines of 'Wording in the report: id'.")]
 
 
 @app.command()
@@ -240,6 +240,7 @@ def verify(
     output: Annotated[
         list[Path] | None, _file("-o", "--output", help="Write the verdict as html, md, docx, pdf or txt.")
     ] = None,
+    questions: Annotated[Path | None, _file(help="Write the open questions as a map to fill in.")] = None,
     as_json: Json = False,
 ) -> None:
     """Recompute everything, and give the verdict. Changes nothing."""
@@ -247,14 +248,23 @@ def verify(
         with terminal.working("Verifying"):
             study = Study(studies[0]) if studies else here()
             verdict = study.verify(
-                reports, receipts=receipts, map=pairs, tsa_roots=roots, signers=signers, output=output
+                reports,
+                receipts=receipts,
+                map=pairs,
+                tsa_roots=roots,
+                signers=signers,
+                output=output,
+                questions=questions,
             )
         printing.verdict(verdict, as_json)
         raise typer.Exit(verdict.exit_code)
-    if reports or receipts or pairs or output:
+    if reports or receipts or pairs or output or questions:
         raise InputError(
-            "--report, --receipt, --map and -o each belong to one study. Verify the studies one at a time to use them."
+            "--report, --receipt, --map, --questions and -o each belong to one study. "
+            "Verify the studies one at a time to use them."
         )
+    from ledger.model.verdict import BEST_TO_WORST
+
     codes = []
     for path in studies:
         try:
@@ -263,7 +273,7 @@ def verify(
             result = error
         printing.verdict_line(path, result, as_json)
         codes.append(getattr(result, "exit_code", 2))
-    raise typer.Exit(max(codes, key=(0, 3, 2, 1).index))
+    raise typer.Exit(max(codes, key=BEST_TO_WORST.index))
 
 
 @app.command()

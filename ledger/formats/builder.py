@@ -11,6 +11,7 @@ from ledger.model.manuscript import Manuscript, Paragraph, Table, Unread
 
 _ABSTRACT = "Abstract"
 _KEYWORDS = re.compile(r"(?:key ?words?|JEL)\b", re.IGNORECASE)
+_YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?\b")
 _P_VALUE = re.compile(r"\b[pP] ?[=<>≤] ?0?\.\d")
 
 
@@ -130,7 +131,8 @@ class _Outline:
             return not (ends_the_list or (passage.level <= level and not passage.text[0].isdigit()))
         if passage.role in ("footnote", "figure caption") or _label(passage):
             return False
-        return not _P_VALUE.search(passage.text)  # a result is read wherever it stands
+        is_a_result = _P_VALUE.search(passage.text) and not _YEAR.search(passage.text)
+        return not is_a_result  # a result is read wherever it stands, and a reference has its year
 
     def _add_passage(self, passage: Passage) -> None:
         text = passage.text

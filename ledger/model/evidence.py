@@ -1,58 +1,25 @@
-"""What the audit is given besides the ledger: reports as they read, history, and outside witnesses."""
+"""What the audit is given besides the ledger: what the reports claim, history, and outside witnesses."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-import polars as pl
-
+from ledger.model.claims import Claims
 from ledger.model.plan import Plan
 
 DECISIONS = ("not rejected", "rejected", "not tested", "exploratory")
 NOT_REJECTED, REJECTED, NOT_TESTED, EXPLORATORY = range(4)
-CLAIMS = (*DECISIONS, "dash")
 
 
 @dataclass(frozen=True)
-class ReportedTable:
-    """One visible table, with its columns named for their roles.
+class Answers:
+    """What the checker says where the audit cannot tell. Each is keyed by a wording, a place or a question's key."""
 
-    Each number is a float beside its text as printed, such as `p` and `p_text`. `claim` is an index
-    into CLAIMS, and `starred`, `exploratory` and `nominal` say how a row is marked.
-    """
-
-    place: str
-    caption: str
-    frame: pl.DataFrame
-    wordings: list[pl.Series]
-    """Each way to read what the rows are called, the likeliest first, named 'id', 'label' or 'name'."""
-    rows: int
-    headers: dict[str, str]
-    """By role, as printed."""
-    doubts: list[str]
-    """Evidence or decisions that cannot be read. They stop the check if the table holds registered tests."""
-    unread: list[str]
-    """Lesser cells that cannot be read, and so are not checked."""
-    other_numbers: list[str]
-    """The headers of the columns of numbers that have no role."""
-    purpose: Literal["results", "baseline", "further analysis"]
-    """What its caption says that it is."""
-    p_values: int
-    unit: str
-    first_row: int
-
-    def at(self, row: int) -> str:
-        return f"{self.unit} {row + self.first_row}"
-
-
-@dataclass(frozen=True)
-class Report:
-    name: str
-    tables: list[ReportedTable]
-    plans: list[str] = field(default_factory=list)
-    heads: list[str] = field(default_factory=list)
-    """The hashes that it gives for its plan and for the ledger's head."""
-    given: bool = True
-    """Named by the checker, and not just found in the study."""
+    tests: dict[str, str] = field(default_factory=dict)
+    """The id of the test that is meant there."""
+    asides: dict[str, str] = field(default_factory=dict)
+    """Why it holds no registered test."""
+    shown: dict[str, str] = field(default_factory=dict)
+    """By id: where the checker saw that test."""
 
 
 @dataclass(frozen=True)
@@ -93,9 +60,11 @@ class Evidence:
     history: History = field(default_factory=History)
     draft: Plan | str | None = None
     """plan.yaml if it is there, or why it cannot be read."""
-    reports: list[Report] = field(default_factory=list)
-    pairs: dict[str, str] = field(default_factory=dict)
-    """The checker's own wording-to-id map."""
+    claims: Claims | None = None
+    """Of the reports, if any are checked."""
+    answers: Answers = field(default_factory=Answers)
+    manuscripts_unchecked: list[str] = field(default_factory=list)
+    """With no report checked, the files in the study that look like one."""
     receipts: list[str] = field(default_factory=list)
     attestations: list[Attestation] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)

@@ -5,12 +5,15 @@ and a footnote's mark both survive. Lowered text is set level with the rest (`H0
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
 import polars as pl
+from pydantic import Field
 
 CITATION = "[ref]"
 """Stands where the source has a citation that only a typesetter could print, such as LaTeX's \\cite."""
+
+_NOT_IN_JSON = Field(exclude=True)
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,9 @@ class Location:
     """As a reader names it: "Table 3, row 4", "Abstract"."""
     quote: str = ""
     page: int | None = None
-    block: int | None = None
+    block: Annotated[int | None, _NOT_IN_JSON] = None
     """An index into the manuscript's blocks."""
-    span: tuple[int, int] | None = None
+    span: Annotated[tuple[int, int] | None, _NOT_IN_JSON] = None
     """What to highlight there: a paragraph's characters, or a table's rows."""
 
 

@@ -52,6 +52,13 @@ def half_unit(text: pl.Expr) -> pl.Expr:
     return 0.5 * 10.0 ** (_exponent(text) - decimals)
 
 
+def last_digit(text: str) -> float:
+    """What the last digit of one clean number is worth."""
+    digits, _, exponent = text.lower().partition("e")
+    power = float(exponent or 0) - len(digits.partition(".")[2])
+    return float(10.0 ** np.clip(power, -300, 300))
+
+
 def extreme(value: pl.Expr) -> pl.Expr:
     return ~value.abs().is_between(TINY, 1 / TINY)
 

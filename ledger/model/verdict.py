@@ -1,18 +1,23 @@
 """The verdict, as `verify --json` prints it."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import Literal
 
 from pydantic import Field
 
+from ledger.model.manuscript import Location
 from ledger.model.plan import Hash, Model
 
-Severity = Literal["refuses", "qualifies", "note"]
+VerdictName = Literal["verified", "qualified", "unsettled", "refused"]
+Severity = Literal["refuses", "asks", "qualifies", "note"]
 Code = Literal[
     # These refuse.
     "record-altered", "record-missing", "receipt-unknown", "witness-invalid", "plan-invalid", "plan-edited",
     "plan-mismatch", "test-omitted", "test-unregistered", "level-changed", "procedure-changed",
     "family-changed", "value-mismatch", "decision-mismatch", "correction-missing",
+    # These ask.
+    "match-unsure", "claim-unplaced", "unread",
     # These departures refuse until they are mended or explained.
     "result-missing", "result-replaced", "stopping-violated", "analysis-changed", "data-changed",
     "plan-after-data", "amendment-late", "fork",
@@ -21,8 +26,27 @@ Code = Literal[
     # Only ever listed.
     "note",
 ]  # fmt: skip
-EXIT_CODES = {"verified": 0, "refused": 1, "qualified": 3}
 MOST_IDS = 1_000
+MOST_LISTED = 10_000
+
+
+class Exit(IntEnum):
+    VERIFIED = 0
+    REFUSED = 1
+    UNUSABLE = 2
+    QUALIFIED = 3
+    UNSETTLED = 4
+
+
+BEST_TO_WORST = (Exit.VERIFIED, Exit.QUALIFIED, Exit.UNSETTLED, Exit.UNUSABLE, Exit.REFUSED)
+
+
+class Question(Model):
+    """One line of the file of questions."""
+
+    key: str
+    quote: str
+    candidates: list[str]
 
 
 class Finding(Model):
@@ -32,6 +56,10 @@ class Finding(Model):
     family: str | None = None
     ids: list[str] = Field(default=[], description=f"The first {MOST_IDS} hypotheses concerned.")
     record: Hash | None = None
+    locations: list[Location] = []
+    key: str | None = Field(default=None, description="Of a question: its key in a map.")
+    candidates: list[str] = Field(default=[], description="Of a question: the ids that may answer it, likeliest first.")
+    parts: list[Question] = Field(default=[], exclude=True, description="Of one question about many rows: each row's.")
     problem: str | None = Field(default=None, exclude=True, description="Of a departure: the message, less the advice.")
     reasons: list[str] = Field(default=[], exclude=True, description="The authors' explanations of it.")
 
@@ -45,6 +73,32 @@ class FamilySummary(Model):
     rejected: int
 
 
+class TestSummary(Model):
+    id: str
+    label: str | None
+    family: str
+    p: float | None
+    adjusted: float | None
+    decision: str
+    status: Literal["reported", "not found", "unsure"]
+    locations: list[Location]
+
+
+class ClaimSummary(Model):
+    file: str
+    page: int | None = None
+    where: str
+    quote: str
+    p: float | None = Field(description="The raw p-value or, where the claim has none, the adjusted one.")
+    relation: Literal["=", "<", ">"] | None
+    statistic: float | None
+    estimate: float | None
+    lower: float | None
+    upper: float | None
+    id: str | None = Field(description="The test that it is about, if any.")
+    consistent: bool | None = Field(default=None, description="Null: its p was not recomputed from its statistic.")
+
+
 class Witness(Model):
     kind: Literal["receipt", "timestamp", "signature"]
     status: Literal["trusted", "unconfirmed", "absent"]
@@ -56,7 +110,7 @@ class Witness(Model):
 
 
 class Verdict(Model):
-    verdict: Literal["verified", "qualified", "refused"]
+    verdict: VerdictName
     plan: Hash | None
     head: Hash | None
     bound: float | None = Field(description="The study-wide bound, where one is claimed.")
@@ -65,16 +119,19 @@ class Verdict(Model):
     families: list[FamilySummary]
     witnesses: list[Witness]
     not_checked: list[str]
+    tests: list[TestSummary] = Field(default=[], description=f"The first {MOST_LISTED}, if a report is checked.")
+    claims: list[ClaimSummary] = Field(default=[], description=f"The first {MOST_LISTED}.")
+    manuscripts_unchecked: list[str] = Field(default=[], exclude=True)
     title: str | None = Field(default=None, exclude=True)
     guarantee: str | None = Field(default=None, exclude=True)
 
     @property
     def exit_code(self) -> int:
-        return EXIT_CODES[self.verdict]
+        return Exit[self.verdict.upper()].value
 
     @property
     def codes(self) -> set[str]:
-        """Of the findings that refuse or qualify."""
+        """Of the findings that refuse, ask or qualify."""
         return {finding.code for finding in self.findings if finding.severity != "note"}
 
 

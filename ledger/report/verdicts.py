@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ledger.prose import count
+from ledger.prose import count, some
 from ledger.report.document import Banner, Block, Bullets, Document, Heading, Item, Paragraph, Table, table
 
 if TYPE_CHECKING:
     from ledger.model.verdict import FamilySummary, Finding, Verdict, Witness
 
 _MOST_NOTES = 20
+_HOW_TO_ANSWER = (
+    "A question is no accusation. The authors can settle it by rewording the paper. The person checking can answer it: "
+    "`--questions answers.yaml` writes a file to fill in, and `--map answers.yaml` reads it back."
+)
 
 
 def banner(verdict: Verdict) -> Banner:
-    checked = (
-        f"Checked {', '.join(verdict.reports)} against the ledger."
-        if verdict.reports
-        else "Checked the ledger alone, with no report."
-    )
+    checked = f"Checked {', '.join(verdict.reports)} against the ledger."
+    if not verdict.reports:
+        checked = "No report was checked, only the ledger."
+    if verdict.manuscripts_unchecked:
+        checked += f" The study holds {some(verdict.manuscripts_unchecked)}: to check a paper, give it with --report."
     return Banner(verdict.verdict, f"{checked} {meaning(verdict)}")
 
 
@@ -27,6 +31,9 @@ def meaning(verdict: Verdict) -> str:
     if verdict.verdict == "refused":
         refusals = sum(finding.severity == "refuses" for finding in verdict.findings)
         return f"{count(refusals, 'finding')} must be dealt with."
+    if verdict.verdict == "unsettled":
+        questions = sum(finding.severity == "asks" for finding in verdict.findings)
+        return f"Nothing was found wrong, but {count(questions, 'question')} must be answered before it can pass."
     if verdict.verdict == "qualified":
         return "It is consistent with the frozen plan, apart from the deviations disclosed here."
     return "It keeps to the frozen plan."
@@ -38,7 +45,7 @@ def findings(found: list[Finding]) -> Iterator[Block]:
     for finding in [*(each for each in found if each.severity != "note"), *notes[:_MOST_NOTES]]:
         text, _, detail = finding.message.partition("\n")
         lead = "note" if finding.code == "note" else f"{finding.code} ({finding.severity})"
-        items.append(Item(text, lead, detail))
+        items.append(Item(text, lead, f'Key: "{finding.key}"' if finding.key else detail))
     if len(notes) > _MOST_NOTES:
         items.append(Item(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note"))
     if items:
@@ -97,6 +104,8 @@ def basis(verdict: Verdict) -> str:
 
 def letter(verdict: Verdict) -> Document:
     blocks: list[Block] = [banner(verdict), *findings(verdict.findings)]
+    if any(finding.severity == "asks" for finding in verdict.findings):
+        blocks.append(Paragraph(_HOW_TO_ANSWER))
     if verdict.families:
         blocks += [
             Heading("Recomputed from the ledger"),

@@ -169,12 +169,13 @@ class Study:
         reports: Files = None,
         *,
         receipts: str | Iterable[str] | None = None,
-        map: File | Mapping[str, str] | None = None,
+        map: File | Mapping[str, Any] | None = None,
         tsa_roots: Files = None,
         signers: File | None = None,
         output: Files = None,
+        questions: File | None = None,
     ) -> Verdict:
-        """The verdict. Changes nothing in the study; `output` writes the verdict as a letter."""
+        """The verdict. Changes nothing in the study; `output` writes it as a letter, and `questions` as a map."""
         from ledger.study import verifying
 
         reports = self._files(reports)
@@ -182,7 +183,7 @@ class Study:
             reports=reports,
             own_reports=not reports,
             receipts=_each(receipts),
-            pairs=self._table(map),
+            answers=verifying.answers_of(self._table(map)),
             roots=self._files(tsa_roots),
             signers=None if signers is None else self._file(signers),
         )
@@ -191,6 +192,10 @@ class Study:
             from ledger.study import writing
 
             writing.letter(verdict, self._files(output), checker.reports)
+        if questions is not None:
+            from ledger.study import writing
+
+            writing.open_questions(verdict, checker.answers, self._file(questions))
         return verdict
 
     def subset(self, ids: str | Iterable[str]) -> Subset:

@@ -7,24 +7,25 @@ from ledger import limits
 from ledger.errors import InputError
 from ledger.model import draft
 from ledger.model.chain import Ledger
+from ledger.model.plan import Plan
 from ledger.model.records import Registration
 from ledger.report import formats
 from ledger.store import bundles
 from ledger.store.appending import ATTRIBUTES
 from ledger.store.reading import FOLDER, file_path
 from ledger.store.sources import Folder
-from ledger.study import opening, verifying, writing
+from ledger.study import manuscripts, opening, verifying, writing
 
 
-def bundle(root: Path, output: Path, manuscripts: list[Path], blind: bool, pairs: Path | None) -> Path:
+def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Path | None) -> Path:
     formats.suffix_of(output.name, ["zip"])
     outcome, verdict = verifying.unrefused(root, "pack nothing")
     ledger, source = outcome.standing.ledger, Folder(root)
-    own = verifying.own_reports(source)
-    if own or manuscripts:
-        checker = verifying.Checker(manuscripts, pairs=pairs, own_reports=True)
+    own = manuscripts.own_reports(source)
+    if own or papers:
+        checker = verifying.Checker(papers, answers=verifying.answers_of(pairs), own_reports=True)
         verifying.require_unrefused(verifying.verify(root, checker).verdict, "pack nothing")
-    manuscripts = [*manuscripts, *verifying.companions(manuscripts)]
+    papers = [*papers, *manuscripts.companions(papers)]
     paths = [ATTRIBUTES, *(f"{FOLDER}/{entry.name}" for entry in ledger.entries)]
     paths += [file_path(name) for entry in ledger.entries for name in entry.record.files()]
     if not blind:
@@ -44,10 +45,13 @@ def bundle(root: Path, output: Path, manuscripts: list[Path], blind: bool, pairs
         ]
         rendered = writing.render(outcome, verdict, map(Path, names or ["report.html"]), blind=blind)
         contents |= {path.name: data for path, data in rendered.items()}
-    for number, path in enumerate(manuscripts, 1):  # under a name that `verify` looks for
+    for number, path in enumerate(papers, 1):  # under a name that `verify` looks for
         if blind or path.parent != root or path.name not in own:
             name = f"manuscript-{number}{''.join(path.suffixes[-2:] if path.suffix == '.gz' else path.suffixes[-1:])}"
             contents[f"report.{name}"] = opening.read_file(path, path.name)
+            contents |= _inputs(path, f"report.{name}", outcome.plan)
+    for name in own if not blind else []:
+        contents |= _inputs(root / name, name, outcome.plan)
     if pairs:
         contents[f"authors-map{pairs.suffix}"] = opening.read_file(pairs, pairs.name)
     guide = (files("ledger.study") / "templates/how-to-check.txt").read_text(encoding="utf-8")
@@ -57,6 +61,13 @@ def bundle(root: Path, output: Path, manuscripts: list[Path], blind: bool, pairs
     writing.protect(root, outcome.plan, [output])
     bundles.write(output, contents)
     return output
+
+
+def _inputs(paper: Path, packed_as: str, plan: Plan) -> dict[str, bytes]:
+    """The files that a LaTeX paper draws in, where `verify` looks for them in a bundle."""
+    inputs = manuscripts.from_file(paper, paper.parent, plan).inputs if paper.suffix.lower() == ".tex" else []
+    folder = manuscripts.inputs_folder(packed_as)
+    return {f"{folder}/{path}": opening.read_file(paper.parent / path, path) for path in inputs}
 
 
 def _require_no_names(contents: dict[str, bytes], ledger: Ledger) -> None:

@@ -1,4 +1,4 @@
-"""`demo`: the example study through its whole life, and two reports of it that are refused."""
+"""`demo`: the example study through its whole life, and three reports of it that are refused."""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ import polars as pl
 from ledger.errors import InputError, LedgerError
 from ledger.procedures import adjust
 from ledger.report import plain, verdicts
+from ledger.report.document import Block, Document, Heading, Paragraph, Table
 from ledger.store import git
 from ledger.study import Study, running
 
@@ -74,4 +75,20 @@ def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
     looser = ["rejected" if each else "not rejected" for each in adjust(secondary["p"], "bh", 0.10).rejected]
     pl.concat([primary, secondary.with_columns(decision=pl.Series(looser))]).write_csv(study.path / "q-changed.csv")
     verify("refused", "q-changed.csv")
+    say("\n7. A paper with honest tables, under an abstract with spin.\n$ ledger verify --report spin.md")
+    (study.path / "spin.md").write_text(_with_spin(pl.concat([primary, secondary])), encoding="utf-8")
+    verify("refused", "spin.md")
     say(f"\nOpen {study.path / 'report.html'} to read the report. Start your own study with `ledger init`.")
+
+
+def _with_spin(honest: pl.DataFrame) -> str:
+    """Its abstract claims the best of the tests that were not rejected."""
+    id_, p = honest.filter(decision="not rejected").sort("p").select("id", "p").row(0)
+    metric, week = id_.replace("_", " ").split("/")
+    abstract = (
+        f"The one-page checkout raised conversion, and significantly changed {metric} in week {week} (p = {p:.3f})."
+    )
+    rows = [[id_, f"{p:.3g}", decision] for id_, p, decision in honest.select("id", "p", "decision").rows()]
+    results = Table(["Id", "p", "Decision"], rows, "All registered tests")
+    blocks: list[Block] = [Heading("Abstract"), Paragraph(abstract), Heading("Results"), results]
+    return plain.markdown(Document("A one-page checkout", blocks=blocks))

@@ -10,10 +10,10 @@ import polars as pl
 from ledger.errors import InputError, did_you_mean
 from ledger.model import draft, schemas, yamltext
 from ledger.model.plan import PLACEHOLDER
+from ledger.registries import drafts
 from ledger.store import appending
 from ledger.store.reading import FOLDER
 from ledger.study import opening, verifying
-from ledger.tables import registries
 
 TEMPLATES = ("simple", "ab-test", "trial", "screen", "online")
 SCHEMA = "plan.schema.json"
@@ -34,7 +34,7 @@ def init(root: Path, template: str | None, source: Path | None) -> Path:
     elif source.is_dir() or source.suffix.lower() == ".zip":
         written = _from_study(source.resolve())
     else:
-        written = {draft.FILE: _yaml(registries.draft_from(opening.read_file(source, source.name), source.name))}
+        written = {draft.FILE: _yaml(drafts.draft_from(opening.read_file(source, source.name), source.name))}
     for name in [*written, FOLDER]:
         if (root / name).exists() and (name != FOLDER or any((root / name).glob("*.yaml"))):
             raise InputError(

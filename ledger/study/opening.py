@@ -12,13 +12,13 @@ from ledger import limits
 from ledger.audit import integrity
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
+from ledger.formats import utf8
 from ledger.model import draft
 from ledger.model.chain import Entry, Ledger, R
 from ledger.model.plan import Plan
 from ledger.model.records import Record
 from ledger.store.reading import FOLDER, Reading
 from ledger.store.sources import Bundle, Folder, Source
-from ledger.tables.text import utf8
 
 if TYPE_CHECKING:
     from ledger.store.appending import Appender
@@ -48,9 +48,9 @@ def shown(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
 
 
-def read_file(path: Path, name: str) -> bytes:
+def read_file(path: Path, name: str, limit: limits.Limit = limits.TABLE_BYTES) -> bytes:
     try:
-        limits.TABLE_BYTES.check(path.stat().st_size, name)
+        limit.check(path.stat().st_size, name)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}. Check the path ({path}).") from error

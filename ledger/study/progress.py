@@ -12,7 +12,7 @@ from ledger.model.plan import Anytime, Dated, Fixed, GroupSequential, Model
 from ledger.model.records import Record
 from ledger.model.verdict import MOST_IDS, FamilySummary, Finding
 from ledger.store.reading import FOLDER, Reading
-from ledger.study import opening, verifying
+from ledger.study import manuscripts, opening, verifying
 
 
 class Looks(Model):
@@ -51,7 +51,7 @@ def status(root: Path) -> Status:
             stage="draft",
             next="Fill in plan.yaml, try it with `ledger check`, then register it with `ledger freeze`.",
         )
-    return status_of(verifying.verify(root, verifying.Checker()), verifying.own_reports(source))
+    return status_of(verifying.verify(root, verifying.Checker()), manuscripts.own_reports(source))
 
 
 def status_of(checked: Audit, reports: list[str]) -> Status:

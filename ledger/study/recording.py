@@ -3,30 +3,32 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from ledger import tables
+from ledger import formats
 from ledger.audit import audit
+from ledger.claims import sheets
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, did_you_mean
 from ledger.model import names, numbers
 from ledger.model.chain import NO_IDS, Entry, spliced
 from ledger.model.evidence import Evidence
+from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Family, Plan
 from ledger.model.records import Deviation, Digest, Enrolment, Note, Record, Result, Table
 from ledger.model.roster import Roster
 from ledger.prose import count, some
+from ledger.results import Results, read_results
 from ledger.store import tablefiles
-from ledger.study import opening, progress, registering
+from ledger.study import manuscripts, opening, progress, registering
 from ledger.study.attachments import Attachments, data_digests, digest_of, present_data
 from ledger.study.progress import Status
-from ledger.tables import structured
-from ledger.tables.results import Results
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,13 @@ class Recorded:
 def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results, Digest | None]:
     """From a file or a Python object, with the file's digest."""
     if not isinstance(results, Path):
-        sheets = structured.from_object(results, "The results", tables.wanted(plan))
-        return tables.read_results(sheets, "The results", plan, roster), None
+        table = formats.from_object(results, "The results", partial(sheets.rate_header, wanted=sheets.wanted(plan)))
+        return read_results(Manuscript("The results", [table]), plan, roster), None
     name = opening.shown(results, root)
-    data = opening.read_file(results, name)
+    data = opening.read_file(results, name, formats.size_limit(name))
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(digest_of, data)
-        found = tables.read_results(tables.sheets_of(data, name, tables.wanted(plan)), name, plan, roster)
+        found = read_results(manuscripts.of_results(data, name, plan), plan, roster)
     allows_blanks = any(family.missing or family.online for family in plan.families)
     if not allows_blanks and not any(numbers.given(found.table, kind).any() for kind in numbers.EVIDENCE):
         raise InputError(

@@ -7,12 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from ledger import tables
+from ledger import results
 from ledger.audit import integrity
+from ledger.claims import headers
 from ledger.decide import standing as standings
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
-from ledger.model import draft, headers, roster, rules, yamltext
+from ledger.model import draft, roster, rules, yamltext
 from ledger.model.chain import Ledger
 from ledger.model.plan import IdFile, Plan
 from ledger.model.records import Amendment, Digest, Registration, Root, Table
@@ -90,7 +91,7 @@ def _id_list(
     if frozen and stored is not None and (not (root / name).exists() or files.digest(root / name) == frozen.source):
         return stored, frozen, None
     data = opening.read_file(root / name, name)
-    frame = tables.read_ids(data, name)
+    frame = results.read_ids(data, name)
     return (stored, frozen, None) if stored is not None and stored.equals(frame) else (frame, None, digest_of(data))
 
 

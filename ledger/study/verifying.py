@@ -5,22 +5,24 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from ledger import limits, tables
+from ledger import claims, limits, results
 from ledger.audit import Audit, audit, integrity
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, RefusedError
 from ledger.model import draft
-from ledger.model.chain import Ledger
-from ledger.model.evidence import Attestation, Damage, Evidence, Report
+from ledger.model.chain import Entry, Ledger
+from ledger.model.claims import Claims
+from ledger.model.evidence import Answers, Attestation, Damage, Evidence
 from ledger.model.plan import Plan
-from ledger.model.records import Registration, Signature, Timestamp
+from ledger.model.records import Record, Registration, Signature, Timestamp
 from ledger.model.verdict import Verdict
 from ledger.store import history
 from ledger.store.reading import Reading
 from ledger.store.sources import Source
-from ledger.study import opening
+from ledger.study import manuscripts, opening
 
 
 @dataclass(frozen=True)
@@ -29,29 +31,11 @@ class Checker:
 
     reports: list[Path] = field(default_factory=list)
     receipts: list[str] = field(default_factory=list)
-    pairs: Path | Mapping[str, str] | None = None
+    answers: Answers = field(default_factory=Answers)
     roots: list[Path] = field(default_factory=list)
     signers: Path | None = None
     own_reports: bool = False
     """Whether to check every report.* of the study too."""
-
-
-def companion(report: Path) -> Path:
-    """The CSV that holds every row of a long report."""
-    return report.with_suffix(".all.csv")
-
-
-def companions(reports: list[Path]) -> list[Path]:
-    beside = [companion(path) for path in reports if path.suffix.lower() in (".html", ".md", ".docx", ".tex")]
-    return [path for path in beside if path.is_file() and not path.is_symlink()]
-
-
-def _named_as_reports(source: Source) -> list[str]:
-    return [name for name in source.names("") if name.lower().startswith("report.")]
-
-
-def own_reports(source: Source) -> list[str]:
-    return [name for name in _named_as_reports(source) if name.lower().rpartition(".")[2] in tables.REPORT_SUFFIXES]
 
 
 def verify(root: Path, checker: Checker) -> Audit:
@@ -61,7 +45,7 @@ def verify(root: Path, checker: Checker) -> Audit:
     plans = [entry.record.content for entry in entries if isinstance(entry.record, Registration)]
     with ThreadPoolExecutor(2) as pool:  # git, the reports and the stored tables are read side by side
         remembered = pool.submit(history.read, root, entries, reading.contents)
-        reports = pool.submit(lambda: list(_reports(root, source, checker, plans[-1])) if plans else [])
+        claimed = pool.submit(lambda: _claims(root, source, checker, entries) if plans else None)
         standing = Standing(reading.ledger(entries))
         evidence = Evidence(reading.damage, remembered.result(), _draft(source), receipts=receipts)
         if not entries and not reading.damage:
@@ -69,10 +53,13 @@ def verify(root: Path, checker: Checker) -> Audit:
                 raise opening.not_frozen(source, root)
             reading.damage.append(Damage("record-missing", "", "is empty or absent"))
         if not integrity.damage(standing, reading.damage):
-            evidence = replace(evidence, reports=reports.result(), pairs=_pairs(checker.pairs))
+            evidence = replace(evidence, claims=claimed.result(), answers=checker.answers)
     if checker.own_reports:
-        unread = [name for name in _named_as_reports(source) if name not in own_reports(source)]
+        readable = manuscripts.own_reports(source)
+        unread = [name for name in manuscripts.named_as_reports(source) if name not in readable]
         evidence.set_aside.extend(f"{name}, whose format cannot be read." for name in unread)
+        if plans and not readable:
+            evidence.manuscripts_unchecked.extend(manuscripts.lying_in(source, plans[-1]))
     return audit(standing, _with_witnesses(evidence, standing.ledger, root, checker))
 
 
@@ -108,20 +95,37 @@ def _draft(source: Source) -> Plan | str | None:
         return str(error)
 
 
-def _reports(root: Path, source: Source, checker: Checker, plan: Plan) -> Iterator[Report]:
-    for path in dict.fromkeys([*checker.reports, *companions(checker.reports)]):
-        name = opening.shown(path, root)
-        yield tables.read_report(opening.read_file(path, name), name, plan)
-    for name in own_reports(source) if checker.own_reports else []:
-        yield replace(tables.read_report(source.read(name, limits.TABLE_BYTES) or b"", name, plan), given=False)
+def _claims(root: Path, source: Source, checker: Checker, entries: list[Entry[Record]]) -> Claims | None:
+    plan = [entry.record.content for entry in entries if isinstance(entry.record, Registration)][-1]
+    given = dict.fromkeys([*checker.reports, *manuscripts.companions(checker.reports)])
+    papers = [manuscripts.from_file(path, root, plan) for path in given]
+    if checker.own_reports:
+        papers += [manuscripts.from_study(name, source, plan) for name in manuscripts.own_reports(source)]
+    return claims.read(papers, plan, set(_ledgers_own_words(entries))) if papers else None
 
 
-def _pairs(given: Path | Mapping[str, str] | None) -> dict[str, str]:
-    return (
-        tables.read_pairs(opening.read_file(given, given.name), given.name)
-        if isinstance(given, Path)
-        else dict(given or {})
-    )
+def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:
+    """What the product's report quotes. A plan that was amended after the analysis began lends it no title."""
+    has_begun = False
+    for entry in entries:
+        record = entry.record
+        has_begun |= record.kind in ("run", "result")
+        texts = [getattr(record, "reason", None), getattr(record, "text", None)]
+        if isinstance(record, Registration):
+            plan = record.content
+            texts += [None if has_begun else plan.title, plan.description, *plan.notes.values()]
+            texts += [getattr(plan.stopping, "text", None), getattr(plan.stopping, "futility", None)]
+            for family in plan.families:
+                texts += [family.missing, family.dependence_reason, family.options.get("why_independent")]
+                texts += [family.filter and family.filter.why_independent]
+                texts += [text for listed in family.listed for text in (listed.claim, listed.test)]
+        yield from (" ".join(text.split()) for text in texts if text)
+
+
+def answers_of(given: Path | Mapping[str, Any] | None) -> Answers:
+    if isinstance(given, Path):
+        return results.read_answers(opening.read_file(given, given.name), given.name)
+    return results.answers_from(given or {}, "The map")
 
 
 def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Checker) -> Evidence:

@@ -1,4 +1,4 @@
-"""`report`, the verdict as a letter, and the sheet of `record --template`."""
+"""`report`, the verdict as a letter or as questions, and the sheet of `record --template`."""
 
 import io
 import os
@@ -8,12 +8,13 @@ from pathlib import Path
 
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError
+from ledger.model.evidence import Answers
 from ledger.model.plan import IdFile, Plan
 from ledger.model.verdict import Verdict
-from ledger.report import formats, full, plain, registration, results, sheets, verdicts
+from ledger.report import formats, full, plain, questions, registration, results, sheets, verdicts
 from ledger.store import files
 from ledger.store.reading import FOLDER
-from ledger.study import opening, verifying
+from ledger.study import manuscripts, opening, verifying
 
 REPORT_SUFFIXES = [*formats.WRITERS, "tex", *sheets.SUFFIXES]
 
@@ -31,7 +32,7 @@ def render(outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: 
 
     rendered = {}
     for path in paths:
-        suffix, companion = formats.suffix_of(path.name, REPORT_SUFFIXES), verifying.companion(path)
+        suffix, companion = formats.suffix_of(path.name, REPORT_SUFFIXES), manuscripts.companion(path)
         if suffix in sheets.SUFFIXES:
             rendered[path] = sheet(suffix)
             continue
@@ -90,6 +91,25 @@ def letter(verdict: Verdict, paths: list[Path], reports: list[Path]) -> None:
                 f"{path.name} is the name of a report. Write the verdict to another, such as verdict.{suffix}."
             )
         files.write(path, formats.LETTER_WRITERS[suffix](verdicts.letter(verdict)))
+
+
+def open_questions(verdict: Verdict, answers: Answers, path: Path) -> None:
+    """An earlier file is replaced only if all that it says is among the answers given, which the new one repeats."""
+    formats.suffix_of(path.name, ["yaml", "yml"])
+    if path.exists() and not _is_within(path, answers):
+        raise InputError(
+            f"{path.name} exists, and holds more than the answers that were given. Pass it with --map too, "
+            "or write the questions to a new name."
+        )
+    files.write(path, questions.as_map(verdict, answers).encode())
+
+
+def _is_within(path: Path, answers: Answers) -> bool:
+    try:
+        written = verifying.answers_of(path)
+    except InputError:
+        return False
+    return all(vars(written)[kind].items() <= given.items() for kind, given in vars(answers).items())
 
 
 def template(root: Path, path: Path) -> Path:

@@ -1,0 +1,120 @@
+"""For each claim that a person wrote, the tests that it may be about, with the evidence of its numbers and words."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ledger.audit.paper.comparison import MARKS, Comparison
+from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.names import Names, Naming
+from ledger.audit.paper.precision import Written
+from ledger.model import numbers
+from ledger.model.claims import Claim, Claims
+from ledger.procedures.core import Ints
+
+_ALL_BY_WORDS = 5_000  # tests; of more, words find only those whose id they hold
+_COMMON = 12  # tests; a number that fits more of them points to none
+_TIGHT = 0.001  # a bound on p that is this small is how journals print the value itself
+_DECADES = 4  # over which half of all p-values are spread evenly in their logarithm
+
+
+@dataclass(frozen=True)
+class Candidate:
+    claim: int
+    naming: Naming
+    agreed: frozenset[str]
+    wrong: frozenset[str]
+    shows: bool
+    chance: float
+    """That a result of another test would agree as well. It is 1 where only bounds agree."""
+    is_tight: bool
+    """What agrees is more than a bound such as p < .05."""
+
+    @property
+    def test(self) -> int:
+        return self.naming.test
+
+    @property
+    def agrees(self) -> bool:
+        return bool(self.agreed) and not self.wrong
+
+
+def searchable(expected: Expected, unnamed: list[Claim]) -> list[int]:
+    """The tests whose names are indexed."""
+    if expected.registered <= _ALL_BY_WORDS:
+        return list(range(expected.registered))
+    tokens = {token for claim in unnamed for token in re.findall(r"[\w/-]+(?:\.\w+)*", claim.wording or "")}
+    if not tokens:
+        return []
+    positions = expected.known.match(pl.Series(sorted(tokens), dtype=pl.String), loosely=False)
+    return [position for position in positions.tolist() if 0 <= position < expected.registered]
+
+
+def gather(claims: Claims, expected: Expected, names: Names, named: Ints) -> list[list[Candidate]]:
+    """`named` has the test whose very id or label each claim bears, or -1."""
+    by_numbers = _by_numbers(claims, expected, np.flatnonzero(named < 0))
+    pairs: list[tuple[int, Naming]] = []
+    for index, (claim, test) in enumerate(zip(claims.typeset, named.tolist(), strict=True)):
+        if test >= 0:
+            pairs.append((index, Naming(test, 1.0, 1.0, is_full=True, is_exact=True)))
+        else:
+            is_a_row = claims.passages[claim.passage].is_table
+            namings = names.of_claim(claim, is_a_row=is_a_row, also=by_numbers.get(index, ()))
+            pairs += [(index, naming) for naming in namings.values()]
+    indices = np.array([index for index, _ in pairs], np.int64)
+    tests = np.array([naming.test for _, naming in pairs], np.int64)
+    comparison = Comparison(expected, tests, claims.frame.head(len(named))[indices], claims.has_covariates)
+    masks = {name: (one.agreed.tolist(), one.wrong.tolist()) for name, one in comparison.by_quantity.items()}
+    candidates: list[list[Candidate]] = [[] for _ in claims.typeset]
+    for row, ((index, naming), shows) in enumerate(zip(pairs, comparison.shows.tolist(), strict=True)):
+        agreed = frozenset(name for name, (mask, _) in masks.items() if mask[row])
+        wrong = frozenset(name for name, (_, mask) in masks.items() if mask[row])
+        printed = {name: claims.typeset[index].printed[name] for name in agreed if name not in MARKS}
+        is_tight = any(map(_is_tight, printed.values()))
+        candidates[index].append(Candidate(index, naming, agreed, wrong, shows, _chance(printed), is_tight))
+    return candidates
+
+
+def _by_numbers(claims: Claims, expected: Expected, unnamed: Ints) -> dict[int, set[int]]:
+    """The tests whose p, adjusted p or estimate is near that of each claim."""
+    near: dict[int, set[int]] = {}
+    frame = claims.frame.head(len(claims.typeset))[unnamed]
+    searches = [("p", "p"), ("p", "adjusted"), ("adjusted", "adjusted"), ("adjusted", "p"), ("e", "e")]
+    for printed_name, recorded_name in [*searches, ("estimate", "estimate"), ("lower", "lower")]:
+        if not frame[printed_name].count() or not expected.frame[recorded_name].count():
+            continue
+        is_probability = printed_name in ("p", "adjusted")
+        printed = Written.of(frame, printed_name).printed_range(is_probability=is_probability)
+        recorded = numbers.floats(expected.frame, recorded_name)[: expected.registered]
+        order = np.argsort(recorded)
+        width = np.nan_to_num(printed.high - printed.low, posinf=0)  # for the rounding of the recorded value
+        starts = np.searchsorted(recorded[order], printed.low - width)
+        stops = np.searchsorted(recorded[order], printed.high + width, side="right")
+        for row in np.flatnonzero((stops > starts) & (stops - starts <= _COMMON) & ~np.isnan(printed.low)):
+            near.setdefault(int(unnamed[row]), set()).update(order[starts[row] : stops[row]].tolist())
+    if expected.registered <= _COMMON:  # on another scale, an estimate is near nothing
+        for index in unnamed[frame["estimate"].is_not_null().to_numpy()].tolist():
+            near.setdefault(index, set()).update(range(expected.registered))
+    return near
+
+
+def _is_tight(text: str) -> bool:
+    if text.startswith("<"):
+        return float(text[1:]) <= _TIGHT
+    return text != "ns" and not (text.startswith(">") and float(text[1:]) < 0.9)
+
+
+def _chance(printed: dict[str, str]) -> float:
+    """A p and its adjusted value move together, so only the rarer counts; likewise an interval's second bound."""
+    exact = {name: text for name, text in printed.items() if text[0] not in "<>n" and 0 < abs(float(text)) < math.inf}
+    relative = {name: numbers.last_digit(text) / abs(float(text)) for name, text in exact.items()}
+    of_p = [
+        (numbers.last_digit(exact[name]) + relative[name] / (_DECADES * math.log(10))) / 2
+        for name in ("p", "adjusted")
+        if name in exact
+    ]
+    of_others = sorted(min(3 * relative[name], 1.0) for name in exact if name not in ("p", "adjusted"))
+    return min(of_p, default=1.0) * math.prod(of_others[:2])

@@ -1,0 +1,224 @@
+"""The numbers of claims against those of tests, row beside row."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ledger.audit.paper import precision, scales
+from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.precision import Range, Written
+from ledger.audit.paper.scales import Estimates
+from ledger.model import numbers
+from ledger.model.evidence import EXPLORATORY, NOT_TESTED, REJECTED
+from ledger.procedures.core import TOLERANCE, Bools, Floats, Ints
+
+LOGS = {"neg_log10_p": ("p", -1.0), "log_e": ("e", float(np.log(10))), "log10_e": ("e", 1.0)}
+MARKS = ("marked_p", "marked_adjusted")
+_LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf}
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """For one quantity. A row in neither prints none, or one that there is nothing to compare with."""
+
+    agreed: Bools
+    wrong: Bools
+
+
+@dataclass(frozen=True)
+class Comparison:
+    expected: Expected
+    tests: Ints
+    printed: pl.DataFrame
+    has_covariates: bool = False
+
+    @cached_property
+    def recorded(self) -> pl.DataFrame:
+        return self.expected.rows(self.tests, self.printed)
+
+    @cached_property
+    def family(self) -> Ints:
+        return self.recorded["family"].to_numpy()
+
+    @cached_property
+    def level(self) -> Floats:
+        levels = self.expected.levels * (1 + TOLERANCE)
+        return np.broadcast_to(levels[0], len(self.tests)) if (levels == levels[0]).all() else levels[self.family]
+
+    @cached_property
+    def decision(self) -> Ints:
+        return self.recorded["decision"].to_numpy()
+
+    @cached_property
+    def early(self) -> Bools:
+        return self.recorded["early"].to_numpy()
+
+    @cached_property
+    def rejected(self) -> Bools:
+        """By the look that the claim is of."""
+        return np.asarray((self.decision == REJECTED) & ~self.early)
+
+    @cached_property
+    def has_value(self) -> Bools:
+        return self.any_of([self.recorded[kind].is_not_null().to_numpy() for kind in numbers.EVIDENCE])
+
+    def any_of(self, masks: list[Bools]) -> Bools:
+        combined = np.zeros(len(self.tests), bool)
+        for mask in masks:
+            combined |= mask
+        return combined
+
+    def prints(self, name: str) -> bool:
+        return bool(self.printed[name].count() or self.printed[numbers.text_of(name)].count())
+
+    def given(self, name: str) -> Bools:
+        if not self.prints(name):
+            return np.zeros(len(self.tests), bool)
+        return numbers.given(self.printed, name).to_numpy()
+
+    def flag(self, name: str) -> Bools:
+        return self.printed[name].to_numpy()
+
+    def written(self, name: str) -> Written:
+        return Written.of(self.printed, name)
+
+    @cached_property
+    def by_quantity(self) -> dict[str, Agreement]:
+        """Of each quantity that any claim prints."""
+        checks = {name: self._evidence for name in (*numbers.EVIDENCE, "marked_p")}
+        checks |= dict.fromkeys(LOGS, self._logged) | dict.fromkeys(("adjusted", "marked_adjusted"), self._adjusted)
+        agreements = {name: check(name) for name, check in (checks | {"n": self._size}).items() if self.prints(name)}
+        for name in agreements.keys() & {"p", "adjusted"} if self.rejected.any() else ():
+            denies = self.written(name).starts_with("n") & self.rejected  # "ns" fits any test but a rejected one
+            agreements[name] = Agreement(agreements[name].agreed & ~denies, agreements[name].wrong | denies)
+        if "adjusted" in agreements and "p" in agreements:  # the registered p is the one adjusted for covariates
+            is_crude = self.adjusted_is_raw & agreements["adjusted"].agreed
+            agreements["p"] = replace(agreements["p"], wrong=agreements["p"].wrong & ~is_crude)
+        return agreements | {name: Agreement(*masks) for name, masks in self.estimates.by_quantity.items()}
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return scales.compare(self.printed, self.recorded, self.tests, self.expected)
+
+    def agreed(self, *names: str) -> Bools:
+        return self.any_of([one.agreed for name, one in self.by_quantity.items() if name in names or not names])
+
+    def wrong(self, *names: str) -> Bools:
+        return self.any_of([one.wrong for name, one in self.by_quantity.items() if name in names or not names])
+
+    def _reads(self, kind: str) -> Bools:
+        """Whether the test's family decides by this kind of evidence, or the test has it anyway."""
+        by_family = np.array([*(family.evidence == kind for family in self.expected.families), False])
+        return np.asarray(by_family[self.family] | self.recorded[kind].is_not_null().to_numpy())
+
+    def _recorded_evidence(self, kind: str) -> Written:
+        """A missing value, or a bound on the unhelpful side, is the value that helps least."""
+        recorded = Written.of(self.recorded, kind)
+        missing = np.isnan(recorded.values)
+        if not missing.any():
+            return recorded
+        text = recorded.text.zip_with(pl.Series(~missing), recorded.text.clear(len(missing)))
+        return Written(np.where(missing, _LEAST_HELPFUL[kind], recorded.values), text)
+
+    def _evidence(self, name: str) -> Agreement:
+        kind = name.removeprefix("marked_")
+        compared = self.given(name) & self._reads(kind)
+        printed, recorded = self.written(name), self._recorded_evidence(kind)
+        rows = np.flatnonzero(compared & ~(precision.same(printed.values, recorded.values) & ~recorded.has_text))
+        wrong = np.zeros(len(compared), bool)
+        if len(rows):
+            shown, true = precision.within_floats(printed.take(rows), recorded.take(rows))
+            shown_range = shown.printed_range(is_probability=kind == "p")
+            true_range = true.recorded_range(is_probability=kind == "p")
+            fits = shown_range.overlaps(true_range)
+            if kind == "p":
+                fits |= self._fits_as_another_p(name, rows, shown_range, true_range)
+            wrong[rows] = ~fits
+        return Agreement(compared & ~wrong, wrong)
+
+    def _fits_as_another_p(self, name: str, rows: Ints, shown: Range, true: Range) -> Bools:
+        """A p said to be one-sided or two-sided may be the other; and a lone p may be the adjusted one."""
+        other_side = shown.overlaps(true.mapped(lambda p: p / 2)) | shown.overlaps(true.mapped(lambda p: p * 2))
+        adjusted = numbers.floats(self.recorded, "adjusted")[rows]
+        as_adjusted = shown.overlaps(Range(adjusted, adjusted)) & ~self.given("adjusted")[rows] & (adjusted > true.high)
+        return np.asarray((other_side & self.flag("sided")[rows]) | (as_adjusted & (name == "p")))
+
+    def _logged(self, name: str) -> Agreement:
+        kind, factor = LOGS[name]
+        compared = self.given(name) & self._reads(kind)
+        recorded = self._recorded_evidence(kind)
+        beyond_floats = numbers.extreme_logs(self.recorded, kind)
+        logs = np.log10(recorded.values)
+        logs = factor * (logs if beyond_floats is None else np.where(np.isnan(beyond_floats), logs, beyond_floats))
+        printed = self.written(name)
+        rows = np.flatnonzero(compared & ~precision.same(printed.values, logs))
+        wrong = np.zeros(len(compared), bool)
+        wrong[rows] = ~printed.take(rows).printed_range(is_probability=False).overlaps(Range(logs[rows], logs[rows]))
+        return Agreement(compared & ~wrong, wrong)
+
+    @cached_property
+    def adjusted_is_raw(self) -> Bools:
+        """Where a plain "adjusted" stands for covariates: the paper has some, and the value is the raw p."""
+        is_raw = np.zeros(len(self.tests), bool)
+        if self.has_covariates and self.prints("adjusted"):
+            rows = np.flatnonzero(self.given("adjusted") & ~self.flag("corrected"))
+            shown = self.written("adjusted").take(rows).printed_range(is_probability=True)
+            is_raw[rows] = shown.overlaps(Written.of(self.recorded, "p").take(rows).recorded_range(is_probability=True))
+        return is_raw
+
+    def _adjusted(self, name: str) -> Agreement:
+        given, printed = self.given(name), self.written(name)
+        recorded = numbers.floats(self.recorded, "adjusted")
+        rows = np.flatnonzero(given & ~precision.same(printed.values, recorded))
+        agreed, wrong = given.copy(), np.zeros(len(given), bool)
+        if len(rows):
+            shown = printed.take(rows).printed_range(is_probability=True)
+            fits = shown.overlaps(self._adjusted_range(rows)) | self.adjusted_is_raw[rows]
+            agreed[rows] = fits
+            wrong[rows] = ~fits & self._can_be_wrong(rows, shown)
+        return Agreement(agreed, wrong)
+
+    def _adjusted_range(self, rows: Ints) -> Range:
+        """It is as uncertain as the recorded p that it comes from, but stays on its side of the level."""
+        adjusted, level = numbers.floats(self.recorded, "adjusted")[rows], self.level[rows]
+        p = Written.of(self.recorded, "p").take(rows)
+        p_range = p.recorded_range(is_probability=True)
+        low = adjusted * np.clip(np.nan_to_num(p_range.low / p.values, nan=1), 0, 1)
+        high = adjusted * np.clip(np.nan_to_num(p_range.high / p.values, nan=1), 1, 2)
+        is_under = adjusted <= level
+        return Range(np.where(is_under, low, np.maximum(low, level)), np.where(is_under, np.minimum(high, level), high))
+
+    def _can_be_wrong(self, rows: Ints, shown: Range) -> Bools:
+        """At interim looks and at branches none is recomputed, but one under the level still needs a rejection.
+
+        Beside an uncorrected family's raw values, a correction of the authors' own is a further analysis.
+        """
+        decision = self.decision[rows]
+        is_recomputed = ~np.isnan(numbers.floats(self.recorded, "adjusted")[rows])
+        is_uncorrected = np.array([*(family.family.procedure == "none" for family in self.expected.families), False])
+        is_extra = is_uncorrected[self.family[rows]] & (self.given("p") | self.given("estimate"))[rows]
+        middle = np.where(np.isfinite(shown.low), (shown.low + shown.high) / 2, shown.high)
+        suggests_rejection = (middle < self.level[rows] * (1 - 2 * TOLERANCE)) & ~self.rejected[rows]
+        has_none = (decision == NOT_TESTED) & (self.tests[rows] < self.expected.registered)
+        contradicts = np.where(decision == NOT_TESTED, has_none & (not self.expected.outcome.looks), suggests_rejection)
+        return np.asarray(np.where(is_recomputed & ~is_extra, True, contradicts) & (decision != EXPLORATORY))
+
+    def _size(self, name: str) -> Agreement:
+        printed, recorded = numbers.floats(self.printed, name), numbers.floats(self.recorded, name)
+        return Agreement(np.zeros(len(printed), bool), np.abs(printed - recorded) > 0.5)
+
+    @cached_property
+    def shows(self) -> Bools:
+        """Whether the claim gives its test's result. A bound that straddles the level gives nothing."""
+        shown = self.agreed("e", "w", *LOGS) | self.estimates.shows
+        for name in ("p", "adjusted"):
+            rows = np.flatnonzero(self.agreed(name) & ~shown)
+            if len(rows):
+                printed = self.written(name) if len(rows) == len(shown) else self.written(name).take(rows)
+                level = self.level[rows]
+                straddles = printed.starts_with("<") & (printed.values > level)
+                straddles |= printed.starts_with(">") & (printed.values < level * (1 - 2 * TOLERANCE))
+                shown[rows] = ~straddles | Written.of(self.recorded, "p").has_text[rows]
+        return np.asarray(shown & ~self.early)

@@ -1,0 +1,135 @@
+"""Does the paper show every registered test?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ledger.audit.paper import diagnosis, messages
+from ledger.audit.paper.ties import Ties
+from ledger.decide.family import FamilyOutcome
+from ledger.model.evidence import NOT_TESTED
+from ledger.model.manuscript import Location
+from ledger.model.verdict import MOST_IDS, Finding, Question
+from ledger.procedures.core import Bools, Ints
+from ledger.prose import count, some
+
+_MOST_ASKED_APART = 3  # claims of one table or section
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Each has an item for every registered test."""
+
+    reported: Bools
+    unsure: Bools
+    findings: list[Finding]
+
+
+def check(ties: Ties, misreported: Bools) -> Coverage:
+    """A test is not omitted while an open question could supply it, nor when it is there with a wrong value."""
+    comparison = ties.comparison
+    has_nothing_to_hide = (comparison.decision == NOT_TESTED) | ~comparison.has_value
+    reported = _tests_of(ties, (comparison.shows | misreported | has_nothing_to_hide) & ~comparison.early)
+    reported[[test for test in ties.answered.shown if test < len(reported)]] = True
+    unsure = np.zeros(len(reported), bool)
+    unsure[[test for tests in ties.tying.unsure.values() for test in tests if test < len(unsure)]] = True
+    if comparison.printed["unreadable"].count():
+        unsure |= _tests_of(ties, comparison.printed["unreadable"].is_not_null().to_numpy()) & ~reported
+    absent = ~reported & ~unsure
+    unread = list(_unread(ties, np.flatnonzero(absent)))
+    if unread:
+        return Coverage(reported, unsure | absent, [*_unsure(ties), *unread])
+    omitted = [
+        _omitted(ties, family, absent)
+        for family in ties.expected.families
+        if absent[family.span.start : family.span.stop].any()
+    ]
+    return Coverage(reported, unsure, [*omitted, *_unsure(ties)])
+
+
+def _tests_of(ties: Ties, rows: Bools) -> Bools:
+    tests = np.zeros(len(ties.expected.frame), bool)
+    tests[ties.test[rows]] = True
+    return tests[: ties.expected.registered]
+
+
+def _omitted(ties: Ties, family: FamilyOutcome, absent: Bools) -> Finding:
+    is_absent = absent[family.span.start : family.span.stop]
+    members = np.flatnonzero(is_absent)
+    tests = members[:MOST_IDS] + family.span.start
+    names = some(map(ties.expected.name, tests[:5].tolist()), len(members))
+    message = (
+        f"Family '{family.family.id}' registered {count(len(family.span), 'test')}, but the report leaves out "
+        f"{len(members):,}, or their values: {names}. {diagnosis.best_of_many(family, np.flatnonzero(~is_absent))}"
+    )
+    if family.family.criterion == "fdr" and family.rejected[members].any():
+        message += f"{diagnosis.DROPPING} "
+    message += (
+        "Whatever its result, each must be shown by its p-value, or by its estimate with an interval, in the paper or in "
+        "a supplement that is checked with it. Pictures are not read, so a value that is only in a figure is not seen."
+    )
+    mentions = ties.claims.locate(ties.claim[np.isin(ties.test, tests)][:10].tolist())
+    locations = mentions or [Location(file, "") for file in ties.claims.files]
+    return Finding(
+        code="test-omitted", family=family.family.id, ids=ties.expected.ids(tests), locations=locations, message=message
+    )
+
+
+def _unsure(ties: Ties) -> Iterator[Finding]:
+    """A question for each claim that may be what shows a test; or one for them all, where a table has many."""
+    by_place: dict[str, list[int]] = {}
+    for claim in sorted(ties.tying.unsure):
+        by_place.setdefault(ties.claims.passage_of(claim).name, []).append(claim)
+    for claims in by_place.values():
+        for asked in [claims] if len(claims) > _MOST_ASKED_APART else [[claim] for claim in claims]:
+            yield _question(ties, asked)
+
+
+def _question(ties: Ties, claims: list[int]) -> Finding:
+    expected, unsure = ties.expected, ties.tying.unsure
+    locations = ties.claims.locate(claims)
+    examples = [
+        f"{messages.subject(location, ties.claims.passage_of(claim))} has numbers that would fit "
+        f"{' or '.join(map(expected.name, unsure[claim][:3]))}, but does not clearly name it."
+        for claim, location in zip(claims[: messages.MOST_EXAMPLES], locations, strict=False)
+    ]
+    parts = [
+        Question(key=ties.answered.keys.of_claim(claim), quote=location.quote, candidates=expected.ids(unsure[claim]))
+        for claim, location in zip(claims, locations, strict=True)
+    ]
+    ids = list(dict.fromkeys(id_ for part in parts for id_ in part.candidates))[:MOST_IDS]
+    return Finding(
+        code="match-unsure",
+        severity="asks",
+        ids=ids,
+        locations=locations[:50],
+        key=parts[0].key,
+        candidates=parts[0].candidates,
+        parts=parts if len(parts) > 1 else [],
+        message=f"{messages.listed(examples, len(claims))} Nothing else surely shows that test. Is this its result?",
+    )
+
+
+def _unread(ties: Ties, absent: Ints) -> Iterator[Finding]:
+    """One question for each file that has text which may hold results, and was not read."""
+    answered = ties.answered
+    for file in ties.claims.files:
+        key = answered.keys.of_place(file, "unread text")
+        unread = [one for name, one in ties.claims.unread if name == file and one.may_hold_results]
+        unread = [one for one in unread if not answered.is_aside(one.where, file)]
+        if not unread or answered.is_aside(key, file):
+            continue
+        ids = ties.expected.ids(absent[:MOST_IDS])
+        names = some(map(ties.expected.name, absent[:5].tolist()), len(absent))
+        missing = f" Nothing that was read shows {names}." if ids else ""
+        yield Finding(
+            code="unread",
+            severity="asks",
+            ids=ids,
+            key=key,
+            candidates=ids,
+            locations=[Location(file, one.where, one.what) for one in unread[:50]],
+            message=f"Part of {file} could not be read: {some((one.what for one in unread), separator='; ')}.{missing} "
+            "Does it hold any results? If so, send it in a form that can be read.",
+        )

@@ -1,0 +1,150 @@
+"""What a paper is held to: the registered tests and families, with their values and decisions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ledger.decide.family import FamilyOutcome
+from ledger.decide.outcome import Outcome
+from ledger.model import names, numbers
+from ledger.model.claims import Role
+from ledger.model.evidence import DECISIONS, EXPLORATORY, NOT_TESTED
+from ledger.model.plan import Hypothesis
+from ledger.procedures.core import Floats, Ints
+
+_VALUES = [name for kind in numbers.EVIDENCE for name in (kind, numbers.text_of(kind))] + list(numbers.DETAILS)
+_ROLES = {"primary": Role.PRIMARY, "secondary": Role.SECONDARY}
+
+
+@dataclass(frozen=True)
+class Expected:
+    """A test is known by its position: the registered ones come first, then a tree's branches, then the exploratory."""
+
+    outcome: Outcome
+
+    @property
+    def registered(self) -> int:
+        return len(self.outcome.roster.ids)
+
+    @property
+    def families(self) -> list[FamilyOutcome]:
+        return self.outcome.families
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """With every column of values, recorded or not. An exploratory row's family is -1."""
+        table = self.outcome.table()
+        types = {name: pl.String if name.endswith("_text") else pl.Float64 for name in _VALUES}
+        types |= {"label": pl.String, "look": pl.Float64}
+        blanks = [pl.lit(None, dtype).alias(name) for name, dtype in types.items() if name not in table]
+        return table.with_columns(*blanks, pl.col("family").fill_null(-1))
+
+    @cached_property
+    def known(self) -> names.Known:
+        labels = self.frame["label"]
+        return names.Known(self.frame["id"], labels if labels.count() else None)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """By family. The last serves exploratory rows, and results that are no test of the ledger."""
+        levels = [family.family.level for family in self.families]
+        return np.array([*levels, max(levels)])
+
+    @cached_property
+    def roles(self) -> Ints:
+        """By family."""
+        roles = [_ROLES.get(family.family.id.lower(), Role.UNSTATED) for family in self.families]
+        return np.array([*roles, Role.UNSTATED])
+
+    @cached_property
+    def hypotheses(self) -> dict[int, Hypothesis]:
+        """Those that the plan lists one by one."""
+        return {
+            position: hypothesis
+            for family in self.families
+            for position, hypothesis in enumerate(family.family.listed, family.span.start)
+        }
+
+    @cached_property
+    def opposite(self) -> Ints:
+        """The rejections whose estimate goes against the registered direction."""
+        ids = {id_ for family in self.families for id_ in family.against_direction}
+        return np.array([position for position, listed in self.hypotheses.items() if listed.id in ids], np.int64)
+
+    def ids(self, tests: Ints | list[int]) -> list[str]:
+        return self.frame["id"].gather(tests).to_list()
+
+    def name(self, test: int) -> str:
+        """As a message gives it."""
+        return f"'{self.frame['label'][test] or self.frame['id'][test]}'"
+
+    def family_of(self, test: int) -> FamilyOutcome | None:
+        index = self.frame["family"][test]
+        return self.families[index] if index >= 0 else None
+
+    def rows(self, tests: Ints, printed: pl.DataFrame) -> pl.DataFrame:
+        """The row of each test, for the claim beside it. `early` says that the claim is of a look before the deciding one."""
+        is_in_order = len(tests) > 1 and tests[-1] == len(tests) - 1 and (tests[1:] > tests[:-1]).all()
+        recorded = self.frame.head(len(tests)) if is_in_order else self._gathered(tests)
+        recorded = recorded.with_columns(other_look=False, early=False)
+        return self._at_stated_looks(recorded, tests, printed) if self.outcome.plan.has_looks else recorded
+
+    def _gathered(self, tests: Ints) -> pl.DataFrame:
+        # In one piece, a long column is gathered from ten times as fast; a few rows are not worth the copy.
+        return self.frame.rechunk()[tests] if 100 * len(tests) > len(self.frame) else self.frame[tests]
+
+    def _at_stated_looks(self, recorded: pl.DataFrame, tests: Ints, printed: pl.DataFrame) -> pl.DataFrame:
+        """A claim that names another look is held to that look's values.
+
+        A rejection stands at later looks, so one that names no look may also show the latest.
+        """
+        outcome = self.outcome
+        deciding = numbers.floats(recorded, "look").astype(float)
+        named = numbers.floats(printed, "look")
+        stated = np.where(np.isnan(named), deciding, named)
+        if outcome.looks:
+            latest = numbers.floats(outcome.frame(outcome.looks[-1].number), "p").take(tests, mode="clip")
+            shown = numbers.floats(printed, "p")
+            is_nearer_latest = np.abs(shown - latest) < np.abs(shown - numbers.floats(recorded, "p"))
+            stated[np.isnan(named) & is_nearer_latest] = outcome.looks[-1].number
+        other_look = (stated != deciding) & (tests < self.registered) & ~np.isnan(deciding)
+        early = other_look & ((stated < deciding) | (not outcome.looks))
+        recorded = recorded.with_columns(other_look=other_look, early=early)
+        for look in np.unique(stated[other_look]).tolist():
+            here = pl.when(pl.Series(other_look & (stated == look)))
+            values = outcome.frame(int(look) if look in outcome.values.looks else None)
+            then = values[np.minimum(tests, self.registered - 1)]
+            replaced = [here.then(then[name]).otherwise(name).alias(name) for name in _VALUES if name in then]
+            recorded = recorded.with_columns(*replaced, adjusted=here.then(None).otherwise("adjusted"))
+        return recorded
+
+    def decision_with_reason(self, test: int) -> str:
+        """Such as "it is not rejected (Holm over 4 gives…)"."""
+        row = self.frame.row(test, named=True)
+        family = self.family_of(test)
+        if row["decision"] == EXPLORATORY or family is None:
+            return "it was not registered"
+        if test not in family.span:
+            return f"the branch is {DECISIONS[row['decision']]}"
+        return f"it is {DECISIONS[row['decision']]} ({_reason(family, test - family.span.start, row)})"
+
+
+def _reason(outcome: FamilyOutcome, index: int, row: dict[str, float | None]) -> str:
+    family = outcome.family
+    if not outcome.started:
+        return "there are no results yet"
+    if not outcome.is_open:
+        return f"the gate after '{family.after}' stayed closed"
+    if row["decision"] == NOT_TESTED and family.filter:
+        return "it did not pass the filter"
+    if row["decision"] == NOT_TESTED:
+        return "the testing stopped before it, so its value confirms nothing"
+    look = f" at look {row['look']:g}" if row["look"] else ""
+    level = f"against a level of {family.level:.10g}"
+    if row["adjusted"] is None:
+        return f"its boundary{look} is p ≤ {outcome.thresholds[index]:.3g}"
+    if row["adjusted"] == row["p"]:
+        return f"its p is {row['p']:.4g}{look}, {level}"
+    return f"{family.method.short} over {outcome.m:,} tests gives an adjusted {row['adjusted']:.4g}{look}, {level}"

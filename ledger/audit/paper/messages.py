@@ -1,0 +1,34 @@
+"""The parts that messages about a paper share. They are for an author who has never seen this product."""
+
+import textwrap
+
+from ledger.model.claims import Passage
+from ledger.model.manuscript import Location
+
+MOST_EXAMPLES = 3
+AS_REGISTERED = "Report the family as it was registered; no explanation can change it after the fact."
+
+_LONGEST_QUOTE = 320
+
+
+def place(location: Location) -> str:
+    return ", ".join(filter(None, [location.file, location.where]))
+
+
+def quoted(location: Location) -> str:
+    return f"“{textwrap.shorten(location.quote[: 2 * _LONGEST_QUOTE], _LONGEST_QUOTE, placeholder=' …')}”"
+
+
+def subject(location: Location, passage: Passage) -> str:
+    """The start of a sentence about a claim: 'In paper.md, Abstract, “It worked.”'."""
+    is_a_row = passage.is_table and location.span != (0, 0)
+    return f"In {place(location)}, the {'row ' if is_a_row else 'words '}{quoted(location)}".replace(
+        "the words ", "", 1
+    )
+
+
+def listed(sentences: list[str], total: int) -> str:
+    more = total - len(sentences)
+    return " ".join(
+        [*sentences, f"So do {more:,} more."] if more > 1 else [*sentences, "So does one more."] if more else sentences
+    )

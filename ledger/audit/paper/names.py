@@ -1,0 +1,249 @@
+"""How well some words name each registered test."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ledger.audit.paper.expected import Expected
+from ledger.claims import vocabulary, words
+from ledger.claims.vocabulary import Phrases
+from ledger.claims.words import Wording
+from ledger.model.claims import Claim, Role
+
+NAMED = 0.5
+"""The share of a name that some words must have, to name it."""
+HINTED = 0.25
+
+_FULL = 0.8
+_GENERIC_WEIGHT, _NUMBER_WEIGHT, _TIME_WEIGHT, _BRACKETED_WEIGHT = 0.15, 0.7, 0.5, 0.3
+_COMMON_WEIGHT = 0.4
+_LONG_NAME = 4.0  # a registry's label runs on, and nobody repeats it all
+_ONLY_A_HEADING = 0.6
+_MODIFIED = 0.7
+_MOST_LOOKED_AT = 40
+_MOST_KEPT = 8
+
+_BY_ROLE = Phrases(r"primary(?: \w{1,12}){0,2}? (?:outcome|end[- ]?point|metric|composite|hypothesis)")
+_ALL_OF_THEM = Phrases(
+    rf"(?:all|both|each of|every)(?: of)?(?: the| our)?(?: (?P<count>{vocabulary.COUNT}))?"
+    rf"(?: {vocabulary.REGISTERED})?(?: (?P<role>{vocabulary.PRIMARY}|{vocabulary.SECONDARY}))? {vocabulary.OUTCOME}",
+    rf"(?:our|the)(?: {vocabulary.REGISTERED})? (?:hypotheses|predictions) were(?: all| fully)?",
+)
+
+
+@dataclass(frozen=True)
+class Name:
+    """One way that a test is called."""
+
+    test: int
+    weights: dict[str, float]
+    wording: Wording
+
+    def share_in(self, stems: frozenset[str]) -> float:
+        return sum(weight for stem, weight in self.weights.items() if stem in stems)
+
+    @cached_property
+    def weight(self) -> float:
+        return sum(self.weights.values())
+
+
+@dataclass(frozen=True)
+class Naming:
+    test: int
+    own: float = 0.0
+    """How much of the name is in the claim's own words, from 0 to 1."""
+    near: float = 0.0
+    """The same, with the words around it."""
+    is_full: bool = False
+    """They hold the whole name, and no other test's as well."""
+    is_exact: bool = False
+    """It is a row, and is called that and nothing more."""
+    at_another_time: bool = False
+    is_outdone: bool = False
+    """Another test's name has all the same words, and more."""
+    matched: frozenset[str] = frozenset()
+
+    @property
+    def names_it(self) -> bool:
+        return self.own >= NAMED and not self.at_another_time and not self.is_outdone
+
+
+class Names:
+    def __init__(
+        self, expected: Expected, among: Iterable[int], abbreviations: Mapping[str, str], mapped: Mapping[str, int]
+    ) -> None:
+        """`among` are the tests that words can find, and `mapped` has the checker's own wordings."""
+        self.expected = expected
+        called = list(_called(expected, list(among)))
+        self.abbreviations = _with_those_of_labels(abbreviations, [text for _, text in called])
+        called += [(test, wording) for wording, test in mapped.items()]
+        self.by_test: dict[int, list[Name]] = {}
+        self.by_stem: dict[str, list[Name]] = {}
+        for test, text in called:
+            name = self._name(test, text)
+            self.by_test.setdefault(test, []).append(name)
+            for stem in name.weights if name.wording.telling else ():
+                if not words.is_generic(stem):
+                    self.by_stem.setdefault(stem, []).append(name)
+
+    def read(self, *texts: str | None) -> Wording:
+        return words.read(words.spelled_out(" ; ".join(filter(None, texts)), self.abbreviations))
+
+    def own_words(self, claim: Claim) -> Wording:
+        return self.read(claim.id, claim.label, claim.wording, claim.other_name)
+
+    def _name(self, test: int, text: str) -> Name:
+        outside = self.read(re.sub(r"\([^()]*\)", " ", text))
+        wording = self.read(text)
+        weights = {}
+        for stem in set(wording.stems) - {"~"}:
+            weight = _weight(stem)
+            weights[stem] = weight if stem in outside.stems or not outside.telling else weight * _BRACKETED_WEIGHT
+        return Name(test, weights, wording)
+
+    def of_claim(self, claim: Claim, *, is_a_row: bool, also: Iterable[int] = ()) -> dict[int, Naming]:
+        """The tests that its words, or those around it, come close to; and `also` these, whatever its words."""
+        own = self.own_words(claim)
+        heading, context = self.read(claim.heading), self.read(claim.context)
+        names = self._looked_up(own, heading, context) + [name for test in also for name in self.by_test.get(test, [])]
+        namings = {test: Naming(test) for test in also}
+        for name in names:
+            naming = _naming(name, own, heading, context, is_a_row=is_a_row)
+            if naming.near > 0:
+                namings[name.test] = max(namings.get(name.test, naming), naming, key=lambda one: (one.own, one.near))
+        likeliest = sorted(namings.values(), key=lambda naming: (naming.own, naming.near), reverse=True)[:_MOST_KEPT]
+        namings = {test: naming for test, naming in namings.items() if test in also or naming in likeliest}
+        namings = {test: _among_others(naming, likeliest) for test, naming in namings.items()}
+        if not is_a_row and not any(naming.names_it for naming in namings.values()):
+            namings |= self._by_role(claim)
+        return namings
+
+    def _looked_up(self, *wordings: Wording) -> list[Name]:
+        """By the rarest words first, since a common one may be in thousands of names."""
+        names: dict[int, Name] = {}
+        for wording in wordings:
+            postings = sorted((self.by_stem[stem] for stem in set(wording.stems) if stem in self.by_stem), key=len)
+            for posting in postings:
+                if len(names) + len(posting) > _MOST_LOOKED_AT and names:
+                    break
+                names |= {id(name): name for name in posting[:_MOST_LOOKED_AT]}
+        return list(names.values())
+
+    def _by_role(self, claim: Claim) -> dict[int, Naming]:
+        """ "The primary outcome" names the only primary test, and "all three hypotheses" names them all."""
+        text = (claim.wording or "").lower()
+        everything = _ALL_OF_THEM.search(text) if not claim.printed else None
+        if everything:
+            role = everything["role"] and (Role.PRIMARY if "primary" in everything["role"] else Role.SECONDARY)
+            tests = self._with_role(role) or self._with_role(None)
+            count = 2 if text.startswith("both", everything.start()) else everything["count"]
+            is_sure = not count or words.number_of(str(count)) == len(tests)
+            is_bare = not self.read(_ALL_OF_THEM.blank(text)).telling - words.read("preregistered experiment").telling
+            return {test: Naming(test, 1.0, 1.0, is_full=is_sure and (is_bare or bool(count))) for test in tests}
+        primary = self._with_role(Role.PRIMARY)
+        if len(primary) == 1 and _BY_ROLE.search(text) and claim.role != Role.PRIMARY:
+            return {primary[0]: Naming(primary[0], 1.0, 1.0, is_full=True)}
+        return {}
+
+    def _with_role(self, role: Role | None) -> list[int]:
+        families = zip(self.expected.families, self.expected.roles, strict=False)
+        spans = [family.span for family, own in families if not role or own == role]
+        return [test for span in spans for test in span[: _MOST_LOOKED_AT + 1]]
+
+    def order_in(self, text: str, tests: Iterable[int]) -> list[int]:
+        """Those of the tests that the text names in full, in the order that it first does so."""
+        stems = self.read(text).stems
+        positions = {}
+        for test in tests:
+            for name in self.by_test.get(test, [])[:1]:
+                shared = {
+                    stem for stem in name.wording.telling if len({other.test for other in self.by_stem[stem]}) > 1
+                }
+                own = [stems.index(stem) for stem in name.wording.telling - shared if stem in stems]
+                if own and name.share_in(frozenset(stems)) >= NAMED * name.weight:
+                    positions[test] = min(own)
+        return sorted(positions, key=positions.__getitem__)
+
+
+def _weight(stem: str) -> float:
+    if words.is_generic(stem):
+        return _GENERIC_WEIGHT
+    if stem[0].isdigit():
+        return _NUMBER_WEIGHT
+    return _COMMON_WEIGHT if stem in words.read(vocabulary.COMMON_WORDS).telling else 1.0
+
+
+def _called(expected: Expected, among: list[int]) -> Iterator[tuple[int, str]]:
+    """Beside a label, an id such as "act" or "score" is a shorthand that no paper uses; one such as H1 may be."""
+    for test, (id_, label) in zip(among, expected.frame[among].select("id", "label").rows(), strict=True):
+        if label:
+            yield test, label
+        for short in re.findall(r"\(([A-Z][\w-]*[A-Z][\w-]*)\)\W*$", label or ""):
+            yield test, short
+        if not label or re.search(r"\d", id_):
+            yield test, id_
+        hypothesis = expected.hypotheses.get(test)
+        if hypothesis and hypothesis.claim and not label:
+            yield test, hypothesis.claim
+
+
+def _with_those_of_labels(abbreviations: Mapping[str, str], labels: list[str]) -> dict[str, str]:
+    """A label's initials stand for it, as does a short form in its brackets, unless the paper defines them otherwise."""
+    own = {}
+    for label in labels:
+        name, _, rest = label.partition(" (")
+        parts = [word for word in re.findall(r"[^\W\d]+", name) if word.lower() not in vocabulary.FUNCTION_WORDS]
+        initials = "".join(word[0] for word in parts).upper()
+        if len(initials) > 1 and initials not in ("CI", "SD", "SE", "HR", "OR", "RR", "MD"):
+            own[initials] = name
+        short = rest.removesuffix(")")
+        if re.fullmatch(r"(?=.*[A-Z].*[A-Z\d])[\w-]{2,10}", short):
+            own[short] = name
+        own |= dict(words.abbreviations_in(label))
+    return own | dict(abbreviations)
+
+
+def _naming(name: Name, own: Wording, heading: Wording, context: Wording, *, is_a_row: bool) -> Naming:
+    stems = frozenset(own.stems + heading.stems)
+    times = own.times or heading.times
+    wanted_times = name.wording.times
+    is_on_time = any(map(Wording((), times).has_time, wanted_times))
+    is_near_time = is_on_time or (not times and any(map(context.has_time, wanted_times)))
+    matched = frozenset(stem for stem in name.weights if stem in stems and not words.is_generic(stem))
+    total = name.weight + _TIME_WEIGHT * bool(wanted_times)
+    total = min(total, (total * _LONG_NAME) ** 0.5)
+    wider = stems | frozenset(context.stems)
+    if not total or not name.wording.telling & wider:
+        return Naming(name.test)
+    share = (name.share_in(stems) + _TIME_WEIGHT * is_on_time) / total if name.wording.telling & stems else 0.0
+    near = (name.share_in(wider) + _TIME_WEIGHT * is_near_time) / total
+    is_by_heading = bool(own.telling) and not own.telling & name.wording.telling
+    is_full = name.share_in(stems) >= _FULL * name.weight and not is_by_heading
+    if not is_full and own.modifiers_of(matched) - name.wording.telling:  # "ablation time" is not "ablation volume"
+        share *= _MODIFIED
+    has_more = own.telling - name.wording.telling or (times and not is_on_time)
+    return Naming(
+        name.test,
+        own=min(share, 1.0) * (_ONLY_A_HEADING if is_by_heading else 1),
+        near=min(near, 1.0),
+        is_full=is_full,
+        is_exact=is_a_row and is_full and not has_more,
+        at_another_time=bool(wanted_times and times and not is_on_time),
+        matched=matched | {"@"} if is_on_time else matched,
+    )
+
+
+def _among_others(naming: Naming, others: list[Naming]) -> Naming:
+    rivals = [other for other in others if other.test != naming.test and not other.at_another_time]
+    is_outdone = any(
+        (naming.matched < other.matched and other.own >= naming.own - 0.25)
+        or (naming.matched == other.matched and other.own > naming.own + 0.2)
+        or (other.is_exact and not naming.is_exact)
+        for other in rivals
+    )
+    is_shared = any(naming.matched == other.matched and other.is_full for other in rivals)
+    is_alone = naming.is_full and not is_outdone and not is_shared
+    return replace(
+        naming, is_outdone=is_outdone and naming.own > 0, is_full=is_alone, is_exact=naming.is_exact and is_alone
+    )

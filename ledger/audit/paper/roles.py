@@ -1,0 +1,161 @@
+"""Is each test given the role, the family and the place in its hierarchy that were registered?"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from ledger.audit.paper import messages
+from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.ties import Ties
+from ledger.claims import meanings
+from ledger.decide.family import FamilyOutcome
+from ledger.model import names, numbers
+from ledger.model.claims import Role
+from ledger.model.evidence import NOT_TESTED
+from ledger.model.verdict import Finding
+from ledger.procedures.core import Bools
+
+BLANK = re.compile(r"[-–—\s]*|NA", re.IGNORECASE)
+_IN_ORDER = ("fixed-sequence", "fallback")
+
+
+def switched(ties: Ties) -> Iterator[Finding]:
+    """Behind a closed gate, "exploratory" is right."""
+    comparison, said = ties.comparison, ties.column("role")
+    if not said.any():
+        return
+    registered = ties.expected.roles[comparison.family]
+    is_tested = (comparison.decision != NOT_TESTED) & comparison.has_value
+    is_demoted = (said == Role.EXPLORATORY) & is_tested
+    is_swapped = np.isin(said, (Role.PRIMARY, Role.SECONDARY)) & (registered != Role.UNSTATED) & (said != registered)
+    faulty = (is_demoted | is_swapped) & ties.is_registered & ~_is_of_another_analysis(ties)
+
+    def describe(row: int) -> str:
+        role = Role(registered[row]).name.lower() if registered[row] else "a confirmatory test"
+        return f"calls {ties.name(row)} {Role(said[row]).name.lower()}, but it was registered as {role}"
+
+    refused = faulty & ties.is_sure
+    for rows in ties.groups(refused):
+        yield ties.finding("family-changed", rows, describe, messages.AS_REGISTERED)
+    for rows in ties.groups(faulty & ~np.isin(ties.test, ties.test[refused])):
+        ask = "Is this said of that registered test? If so, it must have its registered role."
+        yield ties.question("match-unsure", rows, lambda row: f"seems to say this: it {describe(row)}", ask)
+
+
+def _is_of_another_analysis(ties: Ties) -> Bools:
+    """An exploratory row whose numbers are not the test's is an exploratory analysis of its outcome."""
+    comparison = ties.comparison
+    has_numbers = comparison.any_of([comparison.given(name) for name in ("p", "adjusted", "estimate")])
+    in_table = ties.of_passage(lambda passage: passage.is_table)
+    return np.asarray((ties.column("role") == Role.EXPLORATORY) & (has_numbers | in_table) & ~comparison.agreed())
+
+
+def family_named(wording: str, expected: Expected) -> FamilyOutcome | None:
+    """By its id, or by a phrase that holds it, such as "Secondary outcomes"."""
+    for family in expected.families:
+        if family.family.id == wording.strip():
+            return family
+    said, *ids = names.folded(pl.Series([wording, *(family.family.id for family in expected.families)]))
+    held = [
+        family
+        for family, id_ in zip(expected.families, ids, strict=True)
+        if re.search(rf"(?<!\w){re.escape(id_)}(?!\w)", said)
+    ]
+    return max(held, key=lambda family: len(family.family.id), default=None)
+
+
+def regrouped(ties: Ties) -> Iterator[Finding]:
+    """A column of families may use the authors' own words, but must not move a test or split a family."""
+    stated = ties.comparison.printed["family"]
+    if not stated.count():
+        return
+    rows = ties.first_of_each(stated)
+    pairs = pl.DataFrame(
+        {"passage": ties.passage[rows], "family": ties.comparison.family[rows], "stated": stated.gather(rows)}
+    )
+    faulty = np.zeros(len(ties.claim), bool)
+    for (passage,), in_table in pairs.group_by("passage", maintain_order=True):
+        for family, wording in _misplaced(in_table.head(1_000).select("family", "stated").rows(), ties.expected):
+            faulty |= (
+                (ties.passage == passage)
+                & (ties.comparison.family == family)
+                & (stated == wording).fill_null(False).to_numpy()
+            )
+
+    def describe(row: int) -> str:
+        family = ties.expected.families[ties.comparison.family[row]].family
+        return f"puts {ties.name(row)} in '{stated[row]}', but it was registered with the rest of family '{family.id}'"
+
+    for rows in ties.groups(
+        faulty & (ties.column("role") == Role.UNSTATED)
+        | faulty & (ties.expected.roles[ties.comparison.family] == Role.UNSTATED)
+    ):
+        yield ties.finding("family-changed", rows, describe, messages.AS_REGISTERED)
+
+
+def _misplaced(pairs: list[tuple[int, str]], expected: Expected) -> list[tuple[int, str]]:
+    pairs = [(family, wording) for family, wording in pairs if not BLANK.fullmatch(wording)]
+    meant = {wording: family_named(wording, expected) for _, wording in pairs}
+    if any(meant.values()):
+        return [
+            (family, wording)
+            for family, wording in pairs
+            if meant[wording] is not expected.families[family]
+            and (meant[wording] or _has_own_name(family, pairs, meant))
+        ]
+    folded = dict(zip(meant, names.folded(pl.Series(list(meant), dtype=pl.String)), strict=True))
+    distinct = {(family, folded[wording]) for family, wording in pairs}
+    are_taxa = len(distinct) > 2 * len(expected.families) + 1 or not any(
+        meanings.roles_in(name) or re.search("outcome|famil|end ?point", name) for name in folded.values()
+    )
+    is_one_to_one = len({family for family, _ in distinct}) == len({name for _, name in distinct}) == len(distinct)
+    return [] if is_one_to_one or are_taxa else pairs
+
+
+def _has_own_name(family: int, pairs: list[tuple[int, str]], meant: dict[str, FamilyOutcome | None]) -> bool:
+    return any(other == family and meant[wording] for other, wording in pairs)
+
+
+def reordered(ties: Ties) -> Iterator[Finding]:
+    """The order of a hierarchy, as a column of ranks gives it, or a sentence."""
+    for family in ties.expected.families:
+        if family.family.procedure in _IN_ORDER:
+            yield from _reordered_in_tables(ties, family)
+            yield from _reordered_in_text(ties, family)
+
+
+def _reordering(family: FamilyOutcome, expected: Expected) -> str:
+    order = ", then ".join(map(expected.name, family.span[:8]))
+    return f"The registered order is {order}{', and so on' if len(family.span) > 8 else ''}. {messages.AS_REGISTERED}"
+
+
+def _reordered_in_tables(ties: Ties, family: FamilyOutcome) -> Iterator[Finding]:
+    rank = numbers.floats(ties.comparison.printed, "rank")
+    is_ranked = ~np.isnan(rank) & (ties.test >= family.span.start) & (ties.test < family.span.stop)
+    for rows in ties.groups(is_ranked):
+        by_rank = rows[np.lexsort((ties.test[rows], rank[rows]))]
+        tests = ties.test[by_rank]
+        too_early = by_rank[tests > np.minimum.accumulate(tests[::-1])[::-1]]
+        if len(too_early):
+            remedy = _reordering(family, ties.expected)
+            yield ties.finding(
+                "family-changed", too_early, lambda row: f"moves {ties.name(row)} up the hierarchy", remedy
+            )
+
+
+def _reordered_in_text(ties: Ties, family: FamilyOutcome) -> Iterator[Finding]:
+    for statement in ties.claims.statements:
+        if statement.kind != "order":
+            continue
+        tests = ties.names.order_in(statement.location.quote, family.span[:1_000])
+        if tests != sorted(tests):
+            subject = messages.subject(statement.location, ties.claims.passages[statement.passage])
+            yield Finding(
+                code="family-changed",
+                family=family.family.id,
+                ids=ties.expected.ids(tests),
+                locations=[statement.location],
+                message=f"{subject} gives the tests in another order. {_reordering(family, ties.expected)}",
+            )

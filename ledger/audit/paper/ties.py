@@ -1,0 +1,140 @@
+"""Every claim beside the test that it is about, and how findings are made of those that are at fault."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ledger.audit.paper import candidates, lookup, messages
+from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.comparison import Comparison
+from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.names import Names
+from ledger.audit.paper.tying import Tier, Tying
+from ledger.model.claims import Claims, Passage
+from ledger.model.verdict import MOST_IDS, Code, Finding
+from ledger.procedures.core import Bools, Ints
+
+_MOST_LOCATIONS = 50
+
+
+@dataclass(frozen=True)
+class Ties:
+    """A tie is a claim and a test. The arrays here, and those of `comparison`, have one item for each."""
+
+    claims: Claims
+    expected: Expected
+    answered: Answered
+    names: Names
+    tying: Tying
+    conflicts: dict[int, str]
+    claim: Ints
+    test: Ints
+    is_sure: Bools
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        frame = self.claims.frame
+        is_whole = len(self.claim) == len(frame) and (self.claim[1:] > self.claim[:-1]).all()
+        printed = frame if is_whole else frame.rechunk()[self.claim]
+        return Comparison(self.expected, self.test, printed, self.claims.has_covariates)
+
+    def column(self, name: str) -> Ints:
+        return self.comparison.printed[name].to_numpy()
+
+    @cached_property
+    def passage(self) -> Ints:
+        return self.column("passage")
+
+    @cached_property
+    def says(self) -> Ints:
+        return self.column("says")
+
+    def of_passage(self, quality: Callable[[Passage], bool]) -> Bools:
+        qualities = np.array([quality(passage) for passage in self.claims.passages], bool)
+        if qualities.all() or not qualities.any():
+            return np.broadcast_to(qualities.any(), len(self.claim))
+        return np.asarray(qualities[self.passage])
+
+    @cached_property
+    def is_registered(self) -> Bools:
+        return np.asarray(self.test < self.expected.registered)
+
+    @cached_property
+    def loose(self) -> Ints:
+        """The claims that are about no test, and that the checker has not set aside."""
+        is_loose = ~self.answered.by_claim[1]
+        is_loose[self.claim] = False
+        return np.flatnonzero(is_loose)
+
+    def first_of_each(self, column: pl.Series) -> Ints:
+        """The first tie with each of a column's values, in each table and registered family."""
+        frame = pl.DataFrame({"passage": self.passage, "family": self.comparison.family, "value": column})
+        changes = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in frame.columns)
+        firsts = frame.lazy().with_row_index().filter(changes).unique(frame.columns, keep="first", maintain_order=True)
+        stated = firsts.filter(pl.col("family") >= 0, pl.col("value").is_not_null())
+        return stated.collect()["index"].to_numpy().astype(np.int64)
+
+    def groups(self, faulty: Bools) -> Iterator[Ints]:
+        """The faulty ties by family and table. All that the text says of one family is one group."""
+        rows = np.flatnonzero(faulty)
+        if not len(rows):
+            return
+        places = [passage.name if passage.is_table else "" for passage in self.claims.passages]
+        place = np.unique(places, return_inverse=True)[1][self.passage[rows]]
+        frame = pl.DataFrame({"row": rows, "place": place, "family": self.comparison.family[rows]})
+        for group in frame.partition_by("place", "family", maintain_order=True):
+            yield group["row"].to_numpy()
+
+    def finding(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str) -> Finding:
+        """`describe` ends a sentence about one tie, whose subject is its row or its sentence."""
+        locations = self.claims.locate(self.claim[rows[:_MOST_LOCATIONS]].tolist())
+        examples = [
+            f"{messages.subject(location, self.claims.passages[self.passage[row]])} {describe(row)}."
+            for row, location in zip(rows[: messages.MOST_EXAMPLES].tolist(), locations, strict=False)
+        ]
+        family = self.expected.family_of(int(self.test[rows[0]]))
+        tests = pl.Series(self.test[rows]).unique(maintain_order=True).head(MOST_IDS).to_numpy()
+        return Finding(
+            code=code,
+            family=family.family.id if family else None,
+            ids=self.expected.ids(tests),
+            locations=list(dict.fromkeys(locations)),
+            message=f"{messages.listed(examples, len(rows))} {remedy}",
+        )
+
+    def question(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str, key: str = "") -> Finding:
+        finding = self.finding(code, rows, describe, remedy)
+        key = key or self.answered.keys.of_claim(int(self.claim[rows[0]]))
+        return finding.model_copy(update={"severity": "asks", "key": key, "candidates": finding.ids})
+
+    def name(self, row: int) -> str:
+        return self.expected.name(int(self.test[row]))
+
+
+def tie(claims: Claims, expected: Expected, answered: Answered) -> Ties:
+    typeset = len(claims.typeset)
+    named = lookup.by_name(claims, expected)
+    answer, is_aside = answered.by_claim
+    tests = np.where(answer >= 0, answer, np.where(is_aside, -1, named.tests)) if answered.used else named.tests
+    unnamed = [claim for claim, test in zip(claims.typeset, tests[:typeset], strict=True) if test < 0]
+    names = Names(expected, candidates.searchable(expected, unnamed), claims.abbreviations, answered.wordings())
+
+    in_long_tables = np.flatnonzero(tests[typeset:] >= 0) + typeset
+    tying = Tying()
+    if typeset:
+        possible = candidates.gather(claims, expected, names, tests[:typeset])
+        possible = [[] if aside else of_claim for of_claim, aside in zip(possible, is_aside, strict=False)]
+        concerned = np.array([one.test for of_claim in possible for one in of_claim], np.int64)
+        shown = {*answered.shown, *concerned[np.isin(concerned, tests[typeset:])].tolist()}
+        by_checker = {claim: int(answer[claim]) for claim in np.flatnonzero(answer[:typeset] >= 0).tolist()}
+        tying = Tier(claims, possible, names, shown).tie(by_checker)
+
+    pairs = sorted(tying.ties)
+    claim = np.concatenate([np.array([pair[0] for pair in pairs], np.int64), in_long_tables])
+    test = np.concatenate([np.array([pair[1] for pair in pairs], np.int64), tests[in_long_tables]])
+    is_sure = np.concatenate([np.array([tying.ties[pair] for pair in pairs], bool), np.ones(len(in_long_tables), bool)])
+    conflicts = {row: name for row, name in named.conflicts.items() if answer[row] < 0 and not is_aside[row]}
+    return Ties(claims, expected, answered, names, tying, conflicts, claim, test, is_sure)

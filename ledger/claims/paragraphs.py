@@ -1,0 +1,105 @@
+"""A paragraph, sentence by sentence."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from ledger.claims import clauses, meanings, statements, vocabulary
+from ledger.claims.collected import Collected
+from ledger.claims.meanings import Labels
+from ledger.claims.sentences import Sentence, Setting
+from ledger.model.claims import Analysis, Claim, Passage, Role
+from ledger.model.manuscript import Paragraph
+
+_RUN_IN_HEADING = re.compile(r"([A-Za-z][A-Za-z ,&/]{2,40}): ")  # "Results: …" in an abstract
+# A sentence with none of these has nothing to say of a test, which saves reading most of a paper closely.
+_WORTH_READING = re.compile(
+    r"[=<>]|\.\d|\bci\b|signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal|primary"
+    r"|secondary|explorat|hoc|correct|adjust|boundary|%|percent|order|hierarch|sequen|registered|holm|bonferroni"
+    r"|hochberg|fdr|false discovery|wise|hommel|idák|idak|yekutieli|tukey|dunnett|romano|westfall|storey"
+)
+
+
+def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
+    part = meanings.part(paragraph.sections)
+    in_summary = any(vocabulary.SUMMARY.search(heading.lower()) for heading in paragraph.sections[:1])
+    place = "Title" if paragraph.kind == "title" else next(iter(paragraph.sections), "Text")
+    text = meanings.lowered(paragraph.text)
+    return Passage(
+        file,
+        block,
+        place,
+        part,
+        prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
+        cautions=cautions(text),
+    )
+
+
+def cautions(text: str) -> bool:
+    """Whether some words, in lower case, tell a reader not to take the p-values beside them at face value."""
+    return bool(vocabulary.NOMINAL.search(text) or vocabulary.UNTESTED.search(text))
+
+
+def without_quotations(text: str, quotable: Collection[str]) -> str:
+    """Blanks what is word for word from the ledger, such as a hypothesis or a note, where it is set off as such."""
+    spans = [match.span(1) for match in re.finditer(r'["“]([^"“”]{1,5000})["”]', text)]
+    starts = [0, *(match.end() for match in re.finditer(': "?', text[:200]))]
+    spans += [(start, len(text.removesuffix(ending))) for start in starts for ending in ("", '"')]
+    quoted = [(start, stop) for start, stop in spans if text[start:stop] in quotable]
+    return clauses.blanked(text, quoted) if quoted else text
+
+
+def read(paragraph: Paragraph, passage: Passage, collected: Collected, *, opens_section: bool) -> None:
+    index = collected.add_passage(passage)
+    text = meanings.plain(paragraph.text)
+    heading = paragraph.sections[-1] if paragraph.sections else ""
+    setting = Setting(passage.part, passage.prominent, _labels(paragraph, opens_section), heading)
+    for start, stop in clauses.sentences(text):
+        words = text[start:stop]
+        setting = _after_run_in_heading(setting, words)
+        claims: list[Claim] = []
+        if passage.prominent or setting.earlier or _WORTH_READING.search(words.lower()):
+            quote = paragraph.text[start:stop].strip()
+            stated = statements.in_sentence(words.lower())
+            collected.add_statements(stated, index, passage.locate(start, stop, quote))
+            sentence = Sentence(words, setting, [each.span for each in stated])
+            earlier_says = [claim.says for claim in setting.earlier]
+            claims = sentence.claims()
+            for claim in claims:
+                claim.passage, claim.start, claim.stop, claim.quote = index, start, stop, quote
+            for claim in _judged_afresh(setting.earlier, earlier_says):
+                claim.stop, claim.quote = stop, paragraph.text[claim.start : stop]
+            collected.claims += claims
+            setting = replace(setting, labels=_carried_on(setting.labels, sentence, claims))
+        setting = replace(setting, before=f"{heading} {words}", earlier=claims)
+
+
+def _judged_afresh(claims: list[Claim], said_before: list[int]) -> Iterator[Claim]:
+    for claim, said in zip(claims, said_before, strict=True):
+        if claim.says != said:
+            yield claim
+
+
+def _labels(paragraph: Paragraph, opens_section: bool) -> Labels:
+    """A heading such as "Primary outcome" speaks for the first result under it, and "Exploratory" for them all."""
+    labels = Labels()
+    for heading in paragraph.sections:
+        labels = meanings.of_heading(heading).under(labels)
+    if labels.role != Role.EXPLORATORY and not opens_section:
+        labels = replace(labels, role=Role.UNSTATED)
+    return replace(labels, analysis=Analysis.UNLABELLED) if labels.analysis == Analysis.MAIN else labels
+
+
+def _after_run_in_heading(setting: Setting, sentence: str) -> Setting:
+    heading = _RUN_IN_HEADING.match(sentence)
+    part = meanings.part((heading[1],)) if heading and setting.prominent else "unknown"
+    return setting if part == "unknown" else replace(setting, part=part)
+
+
+def _carried_on(labels: Labels, sentence: Sentence, claims: list[Claim]) -> Labels:
+    """ "In a sensitivity analysis, …" labels the rest of its paragraph too, except in an abstract."""
+    if labels.role != Role.EXPLORATORY and any(claim.printed for claim in claims):
+        labels = replace(labels, role=Role.UNSTATED)
+    if not sentence.setting.prominent and meanings.analysis(sentence.lead_in) == Analysis.FURTHER:
+        labels = replace(labels, analysis=Analysis.FURTHER)
+    return labels

@@ -1,0 +1,126 @@
+"""The quantities of a sentence or a cell, gathered into results: a p-value goes with its statistic and estimate."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ledger.claims import quantities, words
+from ledger.claims.quantities import Quantity
+from ledger.model.claims import Claim, Measure
+
+_ADJACENT = 5  # words between an estimate and the interval or standard error that is surely its own
+_NOT_AN_EFFECT_BEFORE = re.compile(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
+_NOT_AN_EFFECT_AFTER = re.compile(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|±|vs\b|versus)")
+
+
+@dataclass
+class Result:
+    start: int
+    stop: int
+    claim: Claim = field(default_factory=Claim)
+    is_listed: bool = False
+    """It is one item of a list of numbers, so the words beside it are not its own."""
+    has_bare_estimate: bool = False
+
+    def holds(self, kind: str) -> bool:
+        if kind == "estimate" and self.has_bare_estimate and "lower" not in self.claim.printed:
+            return False  # a named estimate may take its place
+        return ("lower" if kind == "interval" else kind) in self.claim.printed
+
+
+def gather(text: str, scanned: Iterable[Quantity]) -> list[Result]:
+    results: list[Result] = []
+    bare_numbers: list[Quantity] = []
+    for quantity in scanned:
+        if quantity.kind == "number":
+            bare_numbers.append(quantity)
+            continue
+        if quantity.kind != "interval" and len(quantity.values) > 1:
+            _add_list(results, quantity)
+        else:
+            _add(results, quantity, bare_numbers, text)
+        bare_numbers = []
+    return results
+
+
+def _add_list(results: list[Result], quantity: Quantity) -> None:
+    """A list completes as many results before it, if they lack its kind, and otherwise starts new ones."""
+    size = len(quantity.values)
+    if len(results) < size or any(result.holds(quantity.kind) for result in results[-size:]):
+        results += [Result(quantity.start, quantity.stop, is_listed=True) for _ in range(size)]
+    for result, value in zip(results[-size:], quantity.values, strict=True):
+        _put(result, quantity, value)
+
+
+def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity], text: str) -> None:
+    if not results or not _continues(results[-1], quantity, text):
+        results.append(Result(quantity.start, quantity.stop))
+    result = results[-1]
+    result.stop = quantity.stop
+    _put(result, quantity, quantity.values[0])
+    if quantity.kind == "interval":
+        is_named = quantity.is_named or any(
+            not other.claim.guessed and other.holds("interval") for other in results[:-1]
+        )
+        result.claim.guessed = not is_named and (result.has_bare_estimate or not result.holds("estimate"))
+    if "estimate" not in result.claim.printed:
+        _adopt_estimate(result, quantity, bare_numbers, text)
+
+
+def _continues(result: Result, quantity: Quantity, text: str) -> bool:
+    if result.holds(quantity.kind) or result.is_listed:
+        return False
+    gap = text[result.stop : quantity.start]
+    named = len(words.read(gap).telling)
+    has_left = re.search(r"[)\]]|\b(?:and|but|whereas|while|nor|or)\b", gap) is not None
+    if has_left and quantity.kind not in ("p", "adjusted") and result.holds("p"):
+        return False
+    return named < (1 if has_left else 3)
+
+
+def _put(result: Result, quantity: Quantity, value: str) -> None:
+    claim = result.claim
+    if quantity.kind == "interval":
+        claim.printed["lower"], claim.printed["upper"] = quantity.values
+        claim.confidence = quantity.confidence
+        return
+    claim.printed[quantity.kind] = value
+    claim.corrected |= quantity.corrected
+    if quantity.kind == "estimate":
+        is_beside_a_test = "statistic" in claim.printed and "p" in claim.printed  # t = 2.1, p = .04, r = .2
+        claim.measure = (
+            Measure.STANDARDISED if is_beside_a_test and quantity.measure == Measure.ESTIMATE else quantity.measure
+        )
+        claim.guessed = result.has_bare_estimate = False
+
+
+def _adopt_estimate(result: Result, quantity: Quantity, bare_numbers: list[Quantity], text: str) -> None:
+    """Takes "0.21" from "rose by 0.21 (95% CI…)". Only a number that is hard by an interval or error is sure."""
+    claim = result.claim
+    candidates = [number for number in bare_numbers if _may_be_an_effect(number, text)]
+    if quantity.kind == "interval":
+        candidates = [number for number in candidates if _lies_within(number.values[0], quantity.values)]
+    if not candidates:
+        return
+    number = candidates[-1]
+    is_adjacent = len(text[number.stop : quantity.start].split()) <= _ADJACENT
+    is_sure = quantity.kind in ("interval", "se") and (is_adjacent or text.endswith("by ", 0, number.start))
+    if quantity.kind == "interval" and not is_sure and not claim.guessed:
+        return  # a doubtful estimate would cast doubt on a sure interval
+    claim.printed["estimate"] = number.values[0]
+    claim.guessed |= not is_sure
+    result.has_bare_estimate = True
+
+
+def _may_be_an_effect(number: Quantity, text: str) -> bool:
+    before = text[max(number.start - 12, 0) : number.start]
+    return not _NOT_AN_EFFECT_BEFORE.search(before) and not _NOT_AN_EFFECT_AFTER.match(text, number.stop)
+
+
+def _lies_within(number: str, bounds: tuple[str, ...]) -> bool:
+    low, high = sorted(map(float, bounds))
+    return low <= float(number) <= high or low <= -float(number) <= high
+
+
+def in_text(text: str) -> list[Result]:
+    return gather(text, quantities.scan(text))

@@ -1,0 +1,196 @@
+"""The claims of running text: each result with the words that name it and the words that judge it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ledger.claims import clauses, meanings, quantities, references, results, vocabulary, words
+from ledger.claims.clauses import Span
+from ledger.claims.meanings import Labels
+from ledger.claims.quantities import Quantity
+from ledger.claims.results import Result
+from ledger.model.claims import WINS, Analysis, Claim, Part, Role, Says
+
+_CITATION = re.compile(
+    r"\[(?:ref|\d{1,3}(?:[,-] ?\d{1,3}){0,9})\]|\([^()]{0,80}\b(?:19|20)\d\d[a-z]?\)|[a-z.,][⁰¹²³⁴-⁹]{1,9}(?: |$)"
+)
+_LEAD_IN = re.compile(r"\W*(?:in|among|as|after|for|when|at|on|using|under)\b[^,]{0,100},")
+_NAMED_AFTERWARDS = re.compile(r" (?:for|in|on) .{1,80}?(?=,| and |\.?$)")
+_AFTER_AN_ANOVA = re.compile(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
+_FINDS = re.compile(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a sentence takes from the text around it."""
+
+    part: Part = "unknown"
+    prominent: bool = False
+    labels: Labels = field(default_factory=Labels)
+    before: str = ""
+    """The heading above it and the sentence before it."""
+    earlier: list[Claim] = field(default_factory=list)
+    """The claims of the sentence before."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    """As `meanings.plain` gives it."""
+    setting: Setting
+    stated: list[Span]
+    """Where it states a level, which is no result."""
+
+    @cached_property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return results.gather(self.text, filter(self._is_a_result, quantities.scan(self.text)))
+
+    @cached_property
+    def _brackets(self) -> list[Span]:
+        return clauses.brackets(self.text)
+
+    @cached_property
+    def _bare(self) -> str:
+        """Its words outside brackets and results."""
+        spans = [(result.start, result.stop) for result in self.results]
+        return clauses.blanked(self.lower, [*self._brackets, *spans])
+
+    @cached_property
+    def lead_in(self) -> str:
+        """Such as "In a post hoc analysis,", which labels all that follows."""
+        opening = _LEAD_IN.match(self._bare)
+        return opening[0] if opening else ""
+
+    @cached_property
+    def _is_a_definition(self) -> bool:
+        return self.setting.part == "methods" or vocabulary.DEFINITION.search(self.lower) is not None
+
+    def _is_a_result(self, quantity: Quantity) -> bool:
+        if any(start < quantity.stop and quantity.start < stop for start, stop in self.stated):
+            return False
+        if quantity.kind not in ("p", "adjusted") or not quantity.values[0].startswith("<"):
+            return True
+        is_a_legend = re.search(r"[*†‡#§],? ?$", self.text[max(quantity.start - 3, 0) : quantity.start])
+        is_a_level = float(quantity.values[0][1:]) >= 0.01 and self._is_a_definition
+        return not is_a_legend and not is_a_level
+
+    def claims(self) -> list[Claim]:
+        claims: list[Claim] = []
+        spans = clauses.split(self._bare)
+        for clause in spans:
+            claims += self._of_clause(clause, claims)
+        references.name_listed(self.text, self.results, self.setting.earlier)
+        for claim in claims:
+            claim.context = f"{self.setting.before} {self.text}"
+        return claims
+
+    def _of_clause(self, clause: Span, before: list[Claim]) -> list[Claim]:
+        start, stop = clause
+        bare = " ".join(self._bare[start:stop].split())
+        earlier = before or self.setting.earlier
+        said = self._says(bare, earlier)
+        inside = [result for result in self.results if start <= result.start < stop]
+        if inside:
+            return self._of_results(clause, inside, said, earlier)
+        wording = self.text[start:stop]
+        if said not in (Says.NOTHING, Says.EFFECT) and not self._is_posed(clause) and references.leans_back(wording):
+            references.judge_earlier(bare, said, earlier)
+            return []
+        claim = Claim(wording=wording, says=said, direction=meanings.direction(bare))
+        claim.role = meanings.role_said(self.lower[start:stop])
+        claim.analysis = self._analysis(clause, clause)
+        if self._is_posed(clause):
+            claim.says = Says.NOTHING
+        return [claim] if claim.says or claim.role else []
+
+    def _says(self, bare: str, earlier: list[Claim]) -> Says:
+        if earlier and vocabulary.LIKEWISE.search(bare) and not vocabulary.SIGNIFICANCE.search(bare):
+            is_negative = re.search(r"\b(?:nor|neither)\b", bare) and earlier[-1].says in (*WINS, Says.EFFECT)
+            return Says.NO_EFFECT if is_negative else Says(earlier[-1].says)
+        said = meanings.says(bare)
+        if said == Says.SIGNIFICANT and vocabulary.AS_PREDICTED.search(self.lower):
+            return Says.SUPPORTED
+        return said
+
+    def _is_posed(self, clause: Span) -> bool:
+        start, stop = clause
+        part = self.setting.part
+        if part == "methods" or (part == "introduction" and not _FINDS.search(self.lower)):
+            return True
+        is_a_question = self.text.endswith("?") or vocabulary.DEFINITION.search(self._bare[start:stop])
+        is_supposed = vocabulary.SUPPOSED.search(self.lower[:stop]) or vocabulary.MODALS.search(self._bare[start:stop])
+        return bool(is_a_question or is_supposed)
+
+    def _analysis(self, clause: Span, own: Span) -> Analysis:
+        """By the words nearest to it, then by its clause, its sentence's opening and its heading."""
+        start, stop = clause
+        cites = _CITATION.search(self.text) and self.setting.part in ("introduction", "discussion")
+        is_ours = vocabulary.OURS.search(self.lower[start:stop])
+        if not is_ours and (cites or vocabulary.OTHERS.search(self.lower[:stop])):
+            return Analysis.ASIDE
+        for text in (self.lower[own[0] : own[1]], self._bare[start : own[1]], self.lead_in):
+            if kind := meanings.analysis(text):
+                return kind
+        return self.setting.labels.analysis
+
+    def _of_results(self, clause: Span, inside: list[Result], said: Says, earlier: list[Claim]) -> list[Claim]:
+        start, stop = clause
+        verb_at = self._position_of_verdict(clause)
+        claims = []
+        for result in inside:
+            own_stop = self._end_of_own_words(result, inside, stop)
+            own = min(start, result.start), own_stop
+            self._describe(result, clause, own, said)
+            result.claim.borrowed = len(inside) > 1 and not own[0] <= verb_at < own[1]
+            if not words.names_something(result.claim.wording or "") and not result.is_listed:
+                references.take_name(result.claim, claims or earlier)
+            claims.append(result.claim)
+            start = own_stop
+        rest = self.text[start:stop]
+        if said in WINS and words.names_something(rest):  # "significantly reduced A (p = .01) and B"
+            claims.append(Claim(wording=rest, says=said, borrowed=True, analysis=claims[-1].analysis))
+        return claims
+
+    def _position_of_verdict(self, clause: Span) -> int:
+        verdict = vocabulary.SIGNIFICANCE.pattern.search(self._bare, *clause)
+        return verdict.start() if verdict else clause[0]
+
+    def _end_of_own_words(self, result: Result, inside: list[Result], clause_stop: int) -> int:
+        """A result's words run from the one before to its closing bracket, and the last takes the rest."""
+        later = [other.start for other in inside if other.start > result.start]
+        bracket_stop = next((stop for start, stop in self._brackets if start < result.stop <= stop), result.stop)
+        if later and later[0] < bracket_stop:
+            return result.stop
+        if not later:
+            goes_on = re.match(r",? (?:and|as well as) ", self.lower[bracket_stop:clause_stop])
+            return bracket_stop if goes_on else max(clause_stop, bracket_stop)
+        named_afterwards = _NAMED_AFTERWARDS.match(self.lower, bracket_stop, later[0])
+        is_cut_short = named_afterwards and named_afterwards.end() == later[0]
+        return named_afterwards.end() if named_afterwards and not is_cut_short else bracket_stop
+
+    def _describe(self, result: Result, clause: Span, own: Span, said: Says) -> None:
+        claim = result.claim
+        own_words = self.lower[own[0] : own[1]]
+        in_bracket = next((self.lower[start:stop] for start, stop in self._brackets if start < result.start < stop), "")
+        beside = in_bracket or self.lower[max(result.start - 10, 0) : result.stop]
+        claim.wording = self.text[own[0] : result.start] + " " + self.text[result.stop : own[1]]
+        claim.says = said
+        said_beside = meanings.says(beside)
+        if said_beside not in (Says.NOTHING, Says.EFFECT) and not (said_beside == Says.NOMINAL and said in WINS):
+            claim.says = said_beside
+        claim.direction = meanings.direction(own_words) or meanings.direction(self._bare[clause[0] : clause[1]])
+        claim.analysis = Analysis.ASIDE if vocabulary.POWER.search(own_words) else self._analysis(clause, own)
+        claim.role = self._role(clause, own_words)
+        claim.percent = quantities.is_percent(self.text)
+        claim.sided = vocabulary.SIDES.search(self.lower) is not None
+        is_bare = result.has_bare_estimate and not claim.direction
+        claim.unsigned = is_bare or claim.direction < 0 or vocabulary.REVERSED.search(own_words) is not None
+
+    def _role(self, clause: Span, own_words: str) -> Role:
+        if meanings.is_exploratory(_AFTER_AN_ANOVA.sub("", f"{self.lead_in} {own_words}")):
+            return Role.EXPLORATORY
+        return meanings.role_said(own_words) or meanings.role_said(self.lead_in) or self.setting.labels.role

@@ -1,0 +1,137 @@
+"""What a sentence, a caption or a header says of a whole family: its level, procedure, criterion, size and order."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ledger.claims import meanings, quantities, vocabulary, words
+from ledger.claims.clauses import Span
+from ledger.claims.vocabulary import Phrases
+from ledger.model.claims import Analysis
+
+_HIGHEST_LEVEL = 0.3  # a larger alpha is Cronbach's
+_DECIMAL = r"(?:\d(?:\.\d+)?(?:e-| ?[×x] ?10(?:\^?-|⁻))[\d⁰¹²³⁴-⁹]{1,2}|0?\.\d+|0,\d+)"
+_PER_CENT = r"\d{1,2}(?:\.\d+)? ?(?:%|per ?cent)"
+_LEVEL = rf"(?P<level>{_DECIMAL}|{_PER_CENT})(?! ?(?:%|ci\b|confidence))"
+_WORDS = r"(?: [^\s\d]{1,24}){0,10}?"
+_RATE = r"(?:false[- ]discovery rate|fdr|fwer|family-? ?wise(?: error| rate| level)|type (?:i|1) error|error rate)"
+_BELOW = r"(?:[pq](?:[- ]values?)?(?: of)? ?(?:<=?|=|less than(?: or equal to)?|below|under) ?)"
+_LEVELS = (
+    # α = .05; an alpha level of 5%; alpha was set at .05
+    Phrases(rf"(?:α|alpha)(?:[- ](?:level|error|threshold))?(?: was| is)?(?: set)? ?(?:=|of|at|to|:|<)? ?{_LEVEL}"),
+    # controlled the false discovery rate across four outcomes at q = 0.10
+    Phrases(rf"{_RATE}{_WORDS} (?:at(?: most)?|of|to|below|was)(?: an?| the)?(?: level)?(?: of)? {_BELOW}?{_LEVEL}"),
+    # a significance level of .05; statistical significance was set at p < .05
+    Phrases(
+        rf"(?:significance(?= (?:level|threshold|was|is))|level of (?:statistical )?significance|(?:sided|tailed|overall) level)"
+        rf"{_WORDS} (?:at|of|as|to|was|=) {_BELOW}?{_LEVEL}(?! level)"
+    ),
+    # tested at the 5% level; the 5% error rate
+    Phrases(rf"(?<!significant at the )(?<!significant at a ){_LEVEL}(?: significance)? (?:level|{_RATE})"),
+    # Holm's procedure at 0.05
+    Phrases(rf"(?:procedure|correction|corrected|method|tested|rejecting|holm|hochberg){_WORDS} at {_BELOW}?{_LEVEL}"),
+)
+_DEFINED_LEVEL = Phrases(rf"{_BELOW}{_LEVEL}")  # P < 0.05 was considered significant
+_HEADED_LEVEL = Phrases(rf"(?:q|fdr|fwer|level) ?(?:=|<|:) ?{_LEVEL}")  # in a caption or a header
+
+_KIND = rf"(?:{vocabulary.PRIMARY}|{vocabulary.SECONDARY}|{vocabulary.REGISTERED}|main|key|co-equal|statistical)"
+_TESTS = r"(?:tests|outcomes|hypotheses|comparisons|end[- ]?points|correlations|metrics|predictions)"
+_MANY = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,3}}|{vocabulary.COUNT})"
+_SIZE = Phrases(
+    rf"(?<![\d.,-])(?<!other )(?<!first )(?<!last )(?<!remaining )(?<!these )(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
+)
+_SCORE = Phrases(
+    rf"(?P<won>{vocabulary.COUNT}) (?:out )?of (?:the |our )?(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
+)
+_CONTROLS = Phrases(r"(?:control|correct|adjust|protect|maintain)\w{0,5}|held|kept")
+_NOT_OF_A_FAMILY = Phrases(
+    vocabulary.POWER.source,
+    vocabulary.OTHERS.source,
+    r"cronbach\S{0,2}|reliab\w{1,6}|consistency|would|^had|post[- ]?hoc|other (?:analyses|outcomes|tests|comparisons)",
+    r"(?:widths?|intervals) .{0,40}not",
+    r"stepwise|backward|forward|(?:enter|entry|remain|retain|inclu)\w{0,4} (?:\w{1,12} ){0,3}models?",  # choosing covariates
+)
+
+
+@dataclass(frozen=True)
+class Stated:
+    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order"]
+    value: str
+    span: Span = (0, 0)
+    """Of a level."""
+    out_of: int | None = None
+
+
+def in_sentence(text: str, *, is_heading: bool = False) -> list[Stated]:
+    """`text` is in lower case. A sentence about another analysis, or other people's, states nothing of a family."""
+    if _NOT_OF_A_FAMILY.search(text) or meanings.analysis(text) in (Analysis.FURTHER, Analysis.ASIDE):
+        return []
+    procedures = list(_procedures(text))
+    return [*_levels(text, is_heading), *procedures, *_criteria(text), *_sizes(text, bool(procedures)), *_order(text)]
+
+
+def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
+    if not re.search(r"\d", text):
+        return
+    patterns = list(_LEVELS)
+    if "significan" in text and vocabulary.DEFINITION.search(text) and not re.search(r"[*†‡]", text):
+        patterns.append(_DEFINED_LEVEL)
+    if is_heading:
+        patterns.append(_HEADED_LEVEL)
+    matches = {match.span("level"): match for pattern in patterns for match in pattern.every(text)}
+    for span, match in matches.items():
+        level = quantities.clean(re.sub(r"per ?cent", "%", match["level"]))
+        is_a_result = re.search(r"\([^()]*\bp ?[=<] ?$", text[: span[0]]) and not re.search(
+            r"level|threshold", text[: span[0]]
+        )
+        is_a_grade = re.match(
+            r"[^\d.]{0,50}\b(?:marginal|borderline|trend|tendency|suggestive|highly)", text[span[1] :]
+        )
+        if level and not is_a_grade and 0 < float(level) <= _HIGHEST_LEVEL and not is_a_result:
+            yield Stated("level", level, span)
+
+
+def _procedures(text: str) -> Iterator[Stated]:
+    if not vocabulary.MULTIPLICITY.search(text) and not re.search("storey|sequence|hierarchical|bky", text):
+        return
+    for name, phrases in vocabulary.PROCEDURES.items():
+        if match := phrases.search(text):
+            is_declined = re.search(
+                r"\b(?:than|not(?: \w+)?|instead of|without|no|unlike)(?: an?| the)? $", text[: match.start()]
+            )
+            if not is_declined:
+                yield Stated("procedure", name)
+            text = phrases.blank(text)
+
+
+def _criteria(text: str) -> Iterator[Stated]:
+    if _CONTROLS.search(text) and not vocabulary.NEGATION.search(text):
+        for name in ("fwer", "fdr"):
+            if vocabulary.CRITERIA[name].search(text):
+                yield Stated("criterion", name)
+
+
+def _count(word: str) -> int:
+    return int(words.number_of(word.replace(",", "")))
+
+
+def _sizes(text: str, names_a_procedure: bool) -> Iterator[Stated]:
+    size = _SIZE.search(text)
+    if not size:
+        return
+    said = meanings.says(text)
+    if score := _SCORE.search(text):
+        if said in (said.SIGNIFICANT, said.SUPPORTED):
+            yield Stated("discoveries", str(_count(score["won"])), out_of=_count(score["size"]))
+        return
+    is_about_the_plan = names_a_procedure or vocabulary.MULTIPLICITY.search(text) or re.search("registered", text)
+    is_about_results = vocabulary.SIGNIFICANCE.search(text) or vocabulary.SUPPORT.search(text)
+    if is_about_the_plan and not is_about_results:
+        yield Stated("tests", str(_count(size["size"])))
+
+
+def _order(text: str) -> Iterator[Stated]:
+    is_of_one_step = re.search(r"\b(?:after|before|if|because|since|not)\b", text)
+    if vocabulary.ORDER.search(text) and not is_of_one_step:
+        yield Stated("order", text)

@@ -1,0 +1,7 @@
+"""A table of results to the values that a record stores; and the lists of ids and the maps that users give."""
+
+from ledger.results.lists import read_ids
+from ledger.results.maps import answers_from, read_answers
+from ledger.results.reading import Results, read_results
+
+__all__ = ["Results", "answers_from", "read_answers", "read_ids", "read_results"]
