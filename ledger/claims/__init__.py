@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from ledger.claims import layouts, meanings, paragraphs, sheets, tables, vocabulary, words
+from ledger.claims import layouts, legends, meanings, paragraphs, sheets, tables, vocabulary, words
 from ledger.claims.collected import Collected
+from ledger.claims.meanings import Labels
 from ledger.claims.sheets import Sheet
-from ledger.model.claims import Claims
+from ledger.model.claims import Claims, Passage
 from ledger.model.manuscript import Manuscript, Paragraph, Table
 from ledger.model.plan import Plan
 
@@ -49,29 +50,38 @@ def _read_blocks(manuscript: Manuscript, plan: Plan, quotable: Collection[str], 
             for sheet in sheets.sheets_of(block, manuscript.name, wanted):
                 last_sheet = layouts.continued(sheet, last_sheet)
                 tables.read(last_sheet, index, plan, collected)
-                for paragraph in _sentences_in_cells(sheet):
-                    _read_paragraph(paragraph, manuscript.name, index, quotable, collected, opens_section=False)
+                for paragraph in _sentences_of(sheet):
+                    passage = replace(
+                        paragraphs.passage_of(paragraph, manuscript.name, index),
+                        place=block.label,
+                        prominent=False,
+                        is_a_note=True,
+                    )
+                    labels = Labels(analysis=meanings.of_heading(block.caption).analysis)
+                    _read_paragraph(paragraph, passage, labels, quotable, collected)
         elif block.kind != "heading":
-            _read_paragraph(block, manuscript.name, index, quotable, collected, opens_section=opens_section)
+            passage = paragraphs.passage_of(block, manuscript.name, index)
+            labels = paragraphs.labels_of(block, opens_section=opens_section)
+            _read_paragraph(block, passage, labels, quotable, collected)
         opens_section = isinstance(block, Paragraph) and block.kind == "heading"
 
 
 def _read_paragraph(
-    paragraph: Paragraph, file: str, index: int, quotable: Collection[str], collected: Collected, *, opens_section: bool
+    paragraph: Paragraph, passage: Passage, labels: Labels, quotable: Collection[str], collected: Collected
 ) -> None:
-    passage = paragraphs.passage_of(paragraph, file, index)
     if not passage.prominent or paragraph.kind == "title":
         paragraph = replace(paragraph, text=paragraphs.without_quotations(paragraph.text, quotable))
-    paragraphs.read(paragraph, passage, collected, opens_section=opens_section)
+    paragraphs.read(paragraph, passage, labels, collected)
 
 
-def _sentences_in_cells(sheet: Sheet) -> list[Paragraph]:
-    """A cell or a note may give a result in a whole sentence, which is then read as text."""
-    if len(sheet.cells) > tables.LONG:
-        return []
-    texts = [cell for row in sheet.cells.rows() for cell in row if isinstance(cell, str) and len(cell) > 50]
-    notes = [note for note in sheet.table.notes if not re.match(r"\W|[ᵃ-ᵿʰ-ʸᶜ-ᶿ]", note)]
-    with_results = [
-        text for text in [sheet.caption, *texts, *notes] if len(text.split()) > 7 and re.search(r"\b[pP] ?=", text)
-    ]
-    return [Paragraph(text, (sheet.table.label or "Table",)) for text in dict.fromkeys(with_results)]
+def _sentences_of(sheet: Sheet) -> list[Paragraph]:
+    """A caption or a note may say in words what was found, and a cell may give a result in a whole sentence."""
+    table = sheet.table
+    rows = sheet.cells.rows() if len(sheet.cells) <= tables.LONG else []
+    long_cells = [cell for row in rows for cell in row if isinstance(cell, str) and len(cell) > 50]
+    texts = [cell for cell in long_cells if len(cell.split()) > 7 and re.search(r"\b[pP] ?[=<]", cell)]
+    for text in [table.caption, *table.notes]:
+        starts_of_legend = legends.MENTION.search(text)
+        last_stop = text.rfind(". ", 0, starts_of_legend.start()) + 1 if starts_of_legend else len(text)
+        texts.append(text[:last_stop])
+    return [Paragraph(text, table.sections, "footnote") for text in dict.fromkeys(texts) if len(text.split()) > 3]

@@ -16,6 +16,7 @@ RESULTS = (*EVIDENCE, "estimate", "interval", "lower", "upper", "se", "statistic
 ROW_NUMBERS = ("n", "level", "threshold", "look", "rank")
 ROW_WORDS = ("family", "procedure", "criterion")
 
+_LONGEST_DECISION = 6  # words
 _SAMPLE = 50  # cells of a column that show what it holds
 _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
 
@@ -26,15 +27,23 @@ _JOURNAL_HEADERS = {
     "rank": r"^(?:rank|step|(?:test(?:ing)? )?order|position|hierarchy)\b",
     "se": r"^\(?(?:robust )?(?:s\.?e\.?|std\.? ?err(?:or)?\.?|standard errors?|lfcse)\)?(?: ?\(?b\)?)?$",
     "interval": r"^[(\[]?(?:[\d.]+ ?% ?)?(?:ci|cri|c\.i\.|confidence (?:limits|intervals?|bounds))[)\]]?(?: for \w+)?$",
+    "lower": r"^(?:[\d.]+ ?% ?)?(?:c[il] )?lower\b(?: [\d.]+ ?%)?(?: (?:c[il]|confidence|limit|bound))*$",
+    "upper": r"^(?:[\d.]+ ?% ?)?(?:c[il] )?upper\b(?: [\d.]+ ?%)?(?: (?:c[il]|confidence|limit|bound))*$",
     "n": r"^(?:total |analy[sz]ed )?(?:n|no\.?|number)(?: of)?(?: (?:analy[sz]ed|participants|patients|total))?$",
     "statistic": r"^(?:t|f|z|χ[²2]) ?\([\d., ]+\)$|^χ[²2]$",
 }
 _STARTS_WITH_P = re.compile(r"^p(?:[- ]?values?)? ?(?:\(|,|vs\b|v\b|versus\b|for\b|between\b|of\b|by\b|\d?$)")
-_DECIDES = re.compile(r"\b(?:met|inference|decision|passe[sd]|success|h0|win)\b|surviv|signific|reject|support|confirm")
+_DECIDES = re.compile(
+    r"\b(?:differentially|met|inference|decision|passe[sd]|success|h0|win)\b|after (?:\w+ )?(?:correction|adjustment)|superior|inferior|demonstrat|surviv(?:es|ed)|signific|reject|support|confirm"
+)
 _OF_ANOTHER_QUESTION = re.compile(
     r"\b(?:before|prior to|without|unadjusted|uncorrected|nominal(?:ly)?|raw|clinical(?:ly)?)\b"
 )
-_POSES = re.compile(r"claim|hypothes|predict|expect|direction|test|remark|note|comment")
+_OF_DESIGN = re.compile(
+    r"registered|specified|planned|primary|adjust|control|covariate|effects|\bfe\b|blind|includ|novel|known|replic"
+)
+_POSES = re.compile(r"claim|predict|expect|direction|test$|remark|note|comment")
+_NUMBERING = re.compile(r"^\(\d{1,2}\) (?=\S)| \(\d{1,2}\)$")
 _HAS_INTERVAL = re.compile(r"\b(?:ci|cri|confidence)\b")
 _A_PROBABILITY = re.compile(r"[(\[]?(?:p ?)?[<>=]{0,2} ?(?:[01]?[.,]\d|\d(?:\.\d+)? ?[e×]|[01]$|n\.?s)", re.IGNORECASE)
 _A_NUMBER = re.compile(r"[^\w]{0,4}(?:[a-z]{1,3} ?[=<>] ?)?-?[.,]?\d", re.IGNORECASE)
@@ -52,6 +61,7 @@ class Field:
     """What a second number in its cells is, where the header says."""
     measure: Measure = Measure.UNNAMED
     corrected: bool = False
+    is_doubtful: bool = False
 
     @property
     def title(self) -> str:
@@ -59,7 +69,7 @@ class Field:
 
     @property
     def confidence(self) -> float | None:
-        stated = re.search(r"(\d\d(?:\.\d+)?) ?% ?(?:c\.?i|conf|cri)", self.title.lower())
+        stated = re.search(r"(\d\d(?:\.\d+)?) ?% ?(?:c\.?[il]|conf|cri)", self.title.lower())
         return float(stated[1]) if stated else None
 
 
@@ -75,7 +85,7 @@ class Group:
 
 def of_columns(header: list[tuple[str, ...]], samples: list[list[str]], legend: Legend, plan: Plan) -> list[Field]:
     """`samples` has some cells of each column, none of them blank."""
-    bare = [tuple(map(legends.unmarked, lines)) for lines in header]
+    bare = [tuple(_NUMBERING.sub("", legends.unmarked(line)) for line in lines) for lines in header]
     roles = sheets.roles_of(bare)
     stated = _stated_in_plan(bare, roles, plan)
     fields = []
@@ -100,6 +110,8 @@ def _kind(lines: tuple[str, ...], role: str | None, sample: list[str], *, is_fir
     title = " ".join(lines).lower()
     last = lines[-1].lower() if lines else ""
     is_numeric = 2 * sum(bool(_A_NUMBER.match(cell)) for cell in sample) > len(sample)
+    if role == "id" and not is_first and _are_decisions(sample) and not is_numeric:  # "Hypothesis", over "Supported"
+        return "decision"
     if role in NAMES or role in ("family", "plan", "criterion"):
         return str(role)
     for kind, pattern in _JOURNAL_HEADERS.items() if is_numeric else ():
@@ -149,20 +161,26 @@ def _measure(lines: tuple[str, ...]) -> Measure:
     return Measure.UNNAMED
 
 
+def _are_decisions(sample: list[str]) -> bool:
+    said = [meanings.cell_says(cell) for cell in sample if len(cell.split()) <= _LONGEST_DECISION]
+    return bool(sample) and 2 * sum(says not in (None, Says.NOTHING, Says.DASH) for says in said) >= len(sample)
+
+
 def _kind_of_words(title: str, role: str | None, sample: list[str]) -> str:
-    if role in (*EVIDENCE, *ROW_NUMBERS, "tests", "discoveries", "estimate", "lower", "upper"):
-        are_stars = all(re.fullmatch(r"(?i)\*+|n\.?s\.?|[-.—†+]|yes|no|true|false", cell) for cell in sample)
-        is_sig = headers.key(title) == "sig" or any("*" in cell for cell in sample)
-        return "decision" if role == "p" and are_stars and is_sig else str(role)
-    if role == "procedure":
-        return role
-    said = [meanings.cell_says(cell) for cell in sample if len(cell.split()) <= 6]
-    decides = 2 * sum(says not in (None, Says.NOTHING, Says.DASH) for says in said) >= len(sample)
-    if _DECIDES.search(title) or (role == "decision" and decides):
-        return "text" if _OF_ANOTHER_QUESTION.search(title) or len(said) < len(sample) / 2 else "decision"
-    are_plain = not any(re.fullmatch(r"(?i)yes|no|y|n|true|false|none|[01](\.0)?|up|down", cell) for cell in sample)
-    if decides and (role == "status" or (are_plain and not _POSES.search(title))):
-        return "decision"
+    if role in P_VALUES and all(re.fullmatch(r"(?i)n\.?s\.?|[-.—]", cell) for cell in sample) and "sig" not in title:
+        return str(role)
+    if role in P_VALUES and not any(re.search(r"\d", cell) for cell in sample) and _are_decisions(sample):
+        return "decision"  # "Sig.", over stars or ticks
+    if role in (*EVIDENCE, *ROW_NUMBERS, "tests", "discoveries", "estimate", "lower", "upper", "procedure"):
+        return str(role)
+    if _DECIDES.search(title) or (role == "decision" and _are_decisions(sample)):
+        are_short = 2 * sum(len(cell.split()) <= _LONGEST_DECISION for cell in sample) >= len(sample)
+        return "decision" if are_short and not _OF_ANOTHER_QUESTION.search(title) else "text"
+    if _are_decisions(sample) and not _POSES.search(title):
+        are_answers = any(
+            re.fullmatch(r"(?i)yes|no|y|n|true|false|none|[01](\.0)?|up|down|\W", cell) for cell in sample
+        )
+        return "answer" if are_answers and role != "status" else "decision"
     return "status" if role == "status" else "text"
 
 
@@ -172,6 +190,8 @@ def _described(field: Field, legend: Legend) -> Field:
     if field.kind == "p" and _second_p(title) and headers.role(title) == "adjusted":
         return replace(field, in_brackets="adjusted", corrected=True)
     if field.kind == "p" and meanings.calls_p_corrected(f"p values {noted}"):
+        return replace(field, kind="adjusted", corrected=True)
+    if field.kind == "p" and vocabulary.MULTIPLICITY.search(title) and not _OF_ANOTHER_QUESTION.search(title):
         return replace(field, kind="adjusted", corrected=True)
     if field.kind == "adjusted":
         is_sure = vocabulary.MULTIPLICITY.search(f"{title} {noted}") or re.search(r"\bq|corr|holm|fdr", title)
@@ -205,6 +225,13 @@ def _settled(fields: list[Field], legend: Legend) -> list[Field]:
             changes = {"kind": "adjusted", "corrected": True}
         elif with_intervals == [field] and "estimate" not in kinds:
             changes = {"kind": "estimate"}
+        elif field.kind == "answer":  # yes or no, to a question that is not known: right after a p, it may decide
+            follows_p = kinds[field.column - 1] in P_VALUES and "decision" not in kinds
+            changes = (
+                {"kind": "decision", "is_doubtful": True}
+                if follows_p and not _OF_DESIGN.search(field.title.lower())
+                else {"kind": "text"}
+            )
         elif field.kind == "decision" and not has_numbers and not _is_headed_as_decision(field):
             changes = {"kind": "text"}
         elif (field.kind == "n" and several_n) or (field.title == "B" and is_limma):

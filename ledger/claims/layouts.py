@@ -10,7 +10,7 @@ from ledger.claims.meanings import Labels
 from ledger.claims.sheets import Sheet
 
 _BRACKETED = re.compile(r"[(\[{].*\d.*[)\]}]\W{0,4}")
-_A_NOTE = re.compile(r"(?i)[*†‡§¶#ᵃ-ᵿ]|notes?\b|abbreviations|signif\. codes|.{70}")
+_A_NOTE = re.compile(r"(?i)[*†‡§¶#ᵃ-ᵿ]|notes?\b|abbreviations|signif\. codes|.{70}|.{15,}\.$")
 _LONGEST_P_HEADER = 40
 
 

@@ -15,6 +15,9 @@ _SIGN = r"\*{1,4}|†{1,3}|‡{1,3}|§{1,2}|[¶‖#]"
 _LETTER = "[ᵃ-ᵿʰ-ʸᶜ-ᶿ]"
 _MARK = re.compile(rf"{_SIGN}|{_LETTER}|{BOLD}|(?<=\d)\+{{1,3}}$")
 _DEFINED_MARK = re.compile(rf"(?:^|(?<=[ (;,.:]))({_SIGN}|{_LETTER}|\+{{1,3}}(?= ?p ?<))(?! ?[*†‡])")
+MENTION = re.compile(rf"(?i){_SIGN}|{_LETTER}|\b(?:bold|asterisk|stars?\b)")
+"""Where a note turns to its marks."""
+
 _MARK_AFTER_BOUND = re.compile(rf"(p ?< ?0?\.\d+) ?({_SIGN})(?![*†‡]| ?\w)")  # p < .05*
 _MARKS_IN_A_ROW = re.compile(rf"(?:(?:{_SIGN})(?:,? and |, ?|/)){{1,3}}(?:{_SIGN})([^*]{{0,200}})")  # ***, **, and *
 _BOUND = re.compile(r"(?:<=?|less than|below|at(?: the)?) ?(0?\.\d+)|(\d{1,2}(?:\.\d)?) ?(?:%|per ?cent|pct)")

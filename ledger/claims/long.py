@@ -23,7 +23,7 @@ def frames(sheet: Sheet, reading: Reading, passage: int) -> Iterator[pl.DataFram
     for column, group in enumerate(reading.groups):
         labels = group.labels.under(reading.labels)
         blank = reading.blank_claim(group)
-        fixed = {name: getattr(blank, name) for name in ("measure", "percent", "confidence", "sided", "corrected")}
+        fixed = {name: getattr(blank, name) for name in ("measure", "percent", "confidence", "sides", "corrected")}
         fixed |= {"passage": passage, "column": column, "role": labels.role, "analysis": labels.analysis}
         columns = shared | _results(sheet, group, reading) | {"start": start, "stop": start}
         frame = pl.DataFrame(columns).with_columns(

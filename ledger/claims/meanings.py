@@ -30,7 +30,9 @@ _EXPLORATORY = Phrases(vocabulary.EXPLORATORY)
 _ROLE_OUTCOME = Phrases(rf"{_ANY_ROLE.source}(?: [\w-]{{1,14}}){{0,2}}? {vocabulary.OUTCOME}(?: measures?)?")
 # What must stand before or after "primary outcome" for it to be said of something in the clause.
 _NAMES_BEFORE = re.compile(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:\w{1,14} ){0,2}$")
-_NAMES_AFTER = re.compile(r" ?(?:[,:(]|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)")
+_NAMES_AFTER = re.compile(
+    r" ?(?:[,:] ?(?!with |and |but |so |which |as )[^\W\d]|\([^\W\d]{4}|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)"
+)
 _IS_PASSIVE = re.compile(
     r" ?(?:was|were|is|are) (?:\w{1,12} )?(?!defined)(?:\w{2,14}ed|met|to be)(?: (?:by|with|at|in|using|for|under|on|as|only|between|after)\b|\W*$)"
 )
@@ -80,6 +82,10 @@ def says(clause: str) -> Says:
         return _says_of_an_effect(text)
     gap = _negation_before(text, verdict.end())
     is_negative = re.match(r"(?:in|non-? ?)significan", verdict[0]) is not None
+    if significance and significance["failed"]:  # a p-value above its threshold; but an effect may be above one too
+        return Says.NO_EFFECT if gap is None else Says.NOTHING
+    if significance and "significan" not in text and not _is_of_testing(text, significance[0]):
+        return _says_of_an_effect(text)
     if is_negative or (gap is not None and gap <= _NEAR + len(verdict[0].split())):
         return Says.NOT_SIGNIFICANT if significance else Says.UNSUPPORTED
     if gap is not None:  # the negation may be of something else: "those who did not smoke had…"
@@ -92,6 +98,16 @@ def says(clause: str) -> Says:
     if vocabulary.MARGINAL.search(just_before):
         return Says.MARGINAL
     return Says.SUPPORTED if support else Says.SIGNIFICANT
+
+
+def _is_of_testing(text: str, verdict: str) -> bool:
+    """Patients meet criteria too, and their values pass thresholds."""
+    if not re.search(r"threshold|criteri|cut-?off", verdict):
+        return True
+    return bool(
+        vocabulary.MULTIPLICITY.search(text)
+        or re.search(r"correct|adjust|alpha|α|registered|specified|\bp\b|\.0\d", text)
+    )
 
 
 def _says_of_an_effect(text: str) -> Says:
@@ -141,6 +157,13 @@ def direction(text: str) -> int:
     return rises - falls
 
 
+def sides(text: str) -> int:
+    stated = vocabulary.SIDES.search(text)
+    if not stated:
+        return 0
+    return 1 if stated[0].startswith(("one", "1")) else 2
+
+
 def _role_of(match: re.Match[str]) -> Role:
     return next(role for role in _ROLES if match[role.name])
 
@@ -176,7 +199,8 @@ def analysis(text: str) -> Analysis:
     """The kind of analysis that some words, in lower case, describe."""
     main = vocabulary.MAIN_ANALYSIS.search(text)
     further = vocabulary.FURTHER_ANALYSIS.search(text)
-    if main and (not further or main.start() <= further.start()):
+    is_called_main = main and text.endswith(("(", "is the ", "was the ", "as the "), 0, main.start())
+    if main and (not further or main.start() <= further.start() or is_called_main):
         return Analysis.MAIN
     if vocabulary.CHECK.search(text):
         return Analysis.ASIDE

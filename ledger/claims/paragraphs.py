@@ -32,6 +32,10 @@ def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
         part,
         prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
         cautions=cautions(text),
+        speaks_of_correction=bool(
+            vocabulary.MULTIPLICITY.search(text)
+            or re.search(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch", text)
+        ),
     )
 
 
@@ -49,11 +53,16 @@ def without_quotations(text: str, quotable: Collection[str]) -> str:
     return clauses.blanked(text, quoted) if quoted else text
 
 
-def read(paragraph: Paragraph, passage: Passage, collected: Collected, *, opens_section: bool) -> None:
+def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Collected) -> None:
     index = collected.add_passage(passage)
     text = meanings.plain(paragraph.text)
     heading = paragraph.sections[-1] if paragraph.sections else ""
-    setting = Setting(passage.part, passage.prominent, _labels(paragraph, opens_section), heading)
+    has_errors = (
+        "±" in text
+        and re.search(r"(?i)\bs\.?e\.?m?\b|standard error", text) is not None
+        and not re.search(r"\b[pP] ?[=<]", text)
+    )
+    setting = Setting(passage.part, passage.prominent, labels, has_errors, heading)
     for start, stop in clauses.sentences(text):
         words = text[start:stop]
         setting = _after_run_in_heading(setting, words)
@@ -61,7 +70,8 @@ def read(paragraph: Paragraph, passage: Passage, collected: Collected, *, opens_
         if passage.prominent or setting.earlier or _WORTH_READING.search(words.lower()):
             quote = paragraph.text[start:stop].strip()
             stated = statements.in_sentence(words.lower())
-            collected.add_statements(stated, index, passage.locate(start, stop, quote))
+            if not passage.is_a_note:  # a table reads the statements in its own notes
+                collected.add_statements(stated, index, passage.locate(start, stop, quote))
             sentence = Sentence(words, setting, [each.span for each in stated])
             earlier_says = [claim.says for claim in setting.earlier]
             claims = sentence.claims()
@@ -71,7 +81,9 @@ def read(paragraph: Paragraph, passage: Passage, collected: Collected, *, opens_
                 claim.stop, claim.quote = stop, paragraph.text[claim.start : stop]
             collected.claims += claims
             setting = replace(setting, labels=_carried_on(setting.labels, sentence, claims))
-        setting = replace(setting, before=f"{heading} {words}", earlier=claims)
+        setting = replace(
+            setting, before=f"{heading} {words}", earlier=[claim for claim in claims if "stray" not in claim.printed]
+        )
 
 
 def _judged_afresh(claims: list[Claim], said_before: list[int]) -> Iterator[Claim]:
@@ -80,7 +92,7 @@ def _judged_afresh(claims: list[Claim], said_before: list[int]) -> Iterator[Clai
             yield claim
 
 
-def _labels(paragraph: Paragraph, opens_section: bool) -> Labels:
+def labels_of(paragraph: Paragraph, *, opens_section: bool) -> Labels:
     """A heading such as "Primary outcome" speaks for the first result under it, and "Exploratory" for them all."""
     labels = Labels()
     for heading in paragraph.sections:

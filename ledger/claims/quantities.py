@@ -5,7 +5,7 @@ Every function here takes text that has been through `meanings.plain`.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from ledger.claims import cells, meanings, vocabulary
@@ -30,18 +30,26 @@ _UNIT = r"(?: ?%| [^\W\d]{1,6}(?= to ))?"
 _RANGE = rf"(?P<lower>{_NUMBER}){_UNIT} ?(?:to|and|[,;~-]) ?(?P<upper>{_NUMBER})"
 
 _QUANTITY = rf"""(?<![\w./])(?:
-    (?P<p>{_P_NAME}(?:{_P_KIND}|{_P_FOR})?|(?P<q>{_Q_NAME}))
+    (?P<p>{_P_NAME}(?:{_P_KIND}|{_P_FOR})?|{_Q_NAME})
         (?:{_IS}(?:{_RELATION})?|[ ]?{_RELATION})[ ]?(?P<probability>{_PROBABILITY})
     |(?P<e>e(?:-values?)?)(?:{_IS}|[ ]?=[ ]?)(?P<evidence>{_NUMBER})
     |(?P<se>s\.?e\.?m?|standard[ ]error)(?:{_IS}|[ ]?[=,]?[ ]?)(?P<error>{_NUMBER})
     |(?P<statistic>{_STATISTIC_NAME}){_DEGREES}[ ]?=[ ]?(?P<test_statistic>{_NUMBER})
     |(?P<other>(?:n|df|sd|m|iqr|range)[ ]?[=:][ ]?{_NUMBER}|(?<=r)\(\d{{1,9}}\))
-    |(?:(?P<interval>{_CONFIDENCE}{_INTERVAL_NAME})(?:{_IS}|[ ,=]{{0,3}})(?:from[ ])?[(\[]?|(?<=[(\[])|(?<=[,;][ ])(?=\S+[ ]to[ ]))
+    |(?:(?P<interval>{_CONFIDENCE}{_INTERVAL_NAME})(?:{_IS}|[ ,=]{{0,3}})(?:from[ ])?[(\[]?|(?<=[(\[])|(?<=[,;][ ])(?=\S{{1,20}}[ ]to[ ]|[\d.]{{1,9}}-\.?\d))
         {_RANGE}(?(interval)|(?=[ ]?%?[)\];,]))
     |(?P<number>{_NUMBER})(?![\w/]|\.\d|-[^\W\d])
 )"""
 _MORE = r"(?:,? and |, |; (?=\S+, respectively))"
-_CORRECTED = r"holm|bonf|fdr|fwe|bh\b|hochberg|hommel|id[aá]k|multipl|family|corr"
+_CORRECTED = r"holm|bonf|fdr|fwe|bh\b|hochberg|hommel|id[aá]k|multiplicity|corr(?:ected|\b)|\bq(?:'?s)?\b"
+PROBABILITY_LIKE = re.compile(r"(?<![\w.-])0?\.\d{2,}(?![\d%])")
+_FOR_A_NAME = re.compile(r" for [^();=]{1,80}(?:,| and) ")
+_LONGEST_SUBJECT = 200  # characters
+_SUBJECT = re.compile(  # "the hazard ratio for death was", "adjusted P values for A and B were"
+    r"(?i)\b(?P<name>(?:[\w-]{1,20} ){0,2}(?:ratios?|differences?|risks?|effects?|estimates?|coefficients?|(?P<p>[pq][- ]values?)))"
+    r" (?:for|of|in|on|between)\b(?:[^();=]|\([^()=]{1,20}\))*$"
+)
+_A_TIME_OR_A_LEVEL = re.compile(r"(?i) ?(?:% ?ci|(?<![.]\d)(?<![.]\d\d)(?: ?(?:days?|weeks?|months?|years?)))\b")
 _NAMED_JUST_BEFORE = re.compile(
     r"(?P<name>(?:[^\W\d][\w'²-]{0,16} ){0,2}[^\W\d][\w'²-]{0,16})(?: ?[(\[]\w{1,9}[)\]])?(?: in \w{1,9})?"
     r"(?P<link> ?[=:,] ?| (?:of|was|were|is|are) | )$"
@@ -90,13 +98,27 @@ def _bound(words: str) -> str:
     return ">" if re.search(">|greater|above", words) else ""
 
 
-def scan(text: str) -> Iterator[Quantity]:
+def scan(text: str, *, with_errors: bool = False) -> Iterator[Quantity]:
+    """With `with_errors`, a number after ± is a standard error."""
     position = 0
+    last: Quantity | None = None
     while match := _any_quantity().search(text, position):
         quantity = _quantity(match, text)
         position = quantity.stop if quantity else match.end()
-        if quantity and all(quantity.values):
-            yield quantity
+        if not quantity or not all(quantity.values):
+            continue
+        if quantity.kind == "number" and with_errors and text.endswith(("±", "± "), 0, quantity.start):
+            quantity = replace(quantity, kind="se")
+        elif quantity.kind == "number" and last and _is_of_the_same_kind(last, quantity, text):
+            quantity = replace(last, values=quantity.values, start=quantity.start, stop=quantity.stop)
+        last = quantity if quantity.kind in ("p", "adjusted") else last
+        yield quantity
+
+
+def _is_of_the_same_kind(last: Quantity, number: Quantity, text: str) -> bool:
+    """As in "P values were .02 for pain and .30 for function"."""
+    is_between_names = _FOR_A_NAME.fullmatch(text, last.stop, number.start) and text.startswith(" for ", number.stop)
+    return bool(is_between_names and PROBABILITY_LIKE.fullmatch(number.values[0]))
 
 
 def _quantity(match: re.Match[str], text: str) -> Quantity | None:
@@ -117,28 +139,33 @@ def _quantity(match: re.Match[str], text: str) -> Quantity | None:
 
 def _probability(match: re.Match[str], text: str) -> Quantity:
     first = _bound(text[match.end("p") : match.start("probability")]) + clean(match["probability"])
-    more, stop = _rest_of_list(text, match.end(), rf"(?:[<>=] ?)?(?=\d?\.\d){_PROBABILITY}")
-    word_before = re.search(r"(?:[\w-]{1,30} ){0,2}$", text[max(match.start() - 62, 0) : match.start()])
-    name = ((word_before[0] if word_before else "") + match["p"]).lower()
+    words_before = re.split(r"[^\w -]", text[max(match.start() - 60, 0) : match.start()])[-1].split()[-2:]
+    return _probabilities(" ".join([*words_before, match["p"]]), first, match.span(), text)
+
+
+def _probabilities(name: str, first: str, span: tuple[int, int], text: str) -> Quantity:
+    """A p-value, or a list of them, that is raw or adjusted by its name."""
+    more, stop = _rest_of_list(text, span[1], rf"(?:[<>=] ?)?(?=\d?\.\d){_PROBABILITY}")
+    name = name.lower()
     is_raw = re.search(r"unadj|uncorr|nominal|\braw", name)
-    corrected = bool(match["q"] and "adjusted" not in match["q"].lower()) or bool(re.search(_CORRECTED, name))
-    is_adjusted = not is_raw and (match["q"] or re.search(r"adj|corrected|holm|bonf|fdr|fwe|bh\b", name))
-    kind = "adjusted" if is_adjusted else "p"
-    return Quantity(kind, (first, *more), match.start(), stop, corrected=bool(is_adjusted and corrected))
+    corrected = not is_raw and re.search(_CORRECTED, name) is not None
+    is_adjusted = corrected or (not is_raw and "adj" in name)
+    return Quantity("adjusted" if is_adjusted else "p", (first, *more), span[0], stop, corrected=corrected)
 
 
 def _number(match: re.Match[str], text: str) -> Quantity:
-    before = text[max(match.start() - 70, 0) : match.start()]
-    named = _NAMED_JUST_BEFORE.search(before)
-    measure = meanings.measure(named["name"]) if named else Measure.UNNAMED
-    if named and measure and not _ends_in_a_measure(named["name"], named["link"]):
-        measure = Measure.UNNAMED
-    if not measure and re.search(r"\b(?:was|were|is|are) $", before):  # "the hazard ratio for death was 0.8"
-        subject = re.search(
-            r"\b((?:\w+ ){0,2}(?:ratio|difference|risk)s?) (?:for|of|in|between)\b[^()]*$", text[: match.start()]
-        )
-        measure = meanings.measure(subject[1]) if subject else measure
-    if not measure or re.match(r" ?(?:% ?ci|days?|weeks?|months?|years?)\b", text[match.end() :], re.IGNORECASE):
+    """A number is bare unless a measure is named just before it, or is the subject of its sentence."""
+    before = text[max(match.start() - _LONGEST_SUBJECT, 0) : match.start()]
+    subject = _SUBJECT.search(before) if before.endswith((" was ", " were ", " is ", " are ")) else None
+    if subject and subject["p"] and _pattern(_PROBABILITY).fullmatch(match[0]):
+        return _probabilities(subject["name"], clean(match[0]), match.span(), text)
+    named = _NAMED_JUST_BEFORE.search(before[-70:])
+    measure = Measure.UNNAMED
+    if named and _ends_in_a_measure(named["name"], named["link"]):
+        measure = meanings.measure(named["name"])
+    if subject and not measure and not subject["p"]:
+        measure = meanings.measure(subject["name"])
+    if not measure or _A_TIME_OR_A_LEVEL.match(text, match.end()):
         return Quantity("number", (clean(match[0]),), *match.span())
     more, stop = _rest_of_list(text, match.end(), rf"(?=[-\d]*\.\d){_NUMBER}")
     return Quantity("estimate", (clean(match[0]), *more), match.start(), stop, measure=measure)

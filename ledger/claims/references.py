@@ -2,26 +2,45 @@
 
 import re
 
-from ledger.claims import vocabulary, words
+from ledger.claims import meanings, vocabulary, words
 from ledger.claims.results import Result
-from ledger.model.claims import CAUTIONS, WINS, Claim, Says
+from ledger.model.claims import CAUTIONS, WINS, Analysis, Claim, Role, Says
 
 _PLACES = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "latter": -1, "last": -1}
 _BY_PLACE = re.compile(rf"\bthe ({'|'.join(_PLACES)})(?: (two|three))?\b")
+_OPENING = r"\W*(?:(?:and|but|only|so|yet|thus|however|(?:al)?though),? )*"
+_A_RESULT = (
+    r"(?:result|difference|finding|effect|association|comparison|estimate|increase|decrease|reduction|analys[ie])s?"
+)
+_BY_ORDER = rf"(?:all (?:but|except) )?{_BY_PLACE.pattern}(?! \w+ (?:outcome|end ?point|hypothes))"  # the first two
+_BY_COUNT = (  # all three were
+    rf"(?:all|both|neither|none|each|(?:all )?{vocabulary.COUNT})(?: of (?:these|them|which))? (?:was|were|is|are|remain)"
+)
+_BY_HYPOTHESIS = r"(?:supporting|confirming) (?:h\d|our (?:\w+ )?(?:hypothes|predict))"
+_POINTS = re.compile(rf"{_OPENING}(?:{_BY_ORDER}|{_BY_COUNT}|{_BY_HYPOTHESIS})")
+_DEMONSTRATIVE = re.compile(  # this difference was
+    rf"{_OPENING}(?:(?:this|that|it|which|they|these)(?: {_A_RESULT})?|the {_A_RESULT}) "
+    r"(?:was|were|is|are|d[io]\w* not|can|should|fail|fell)"
+)
 _A_SUBJECT_OF_ITS_OWN = re.compile(r"(?i)\b(?:hypothes[ie]s|predictions?|outcomes?|end ?points?|metrics?|tests)\b")
 
 
-def leans_back(clause: str) -> bool:
-    """Whether a clause names nothing, and so speaks of what came before."""
-    if re.match(rf"\W*{vocabulary.COUNT} (?:was|were)\b", clause):  # "two were supported" leaves open which
+def leans_back(clause: str, said: Says) -> bool:
+    """Whether a clause speaks of what came before: it names nothing, or its subject only points."""
+    text = words.numbered(clause).lower()
+    if _POINTS.match(text) or (said in CAUTIONS and _DEMONSTRATIVE.match(text)):
         return True
-    return not words.names_something(clause) and not _A_SUBJECT_OF_ITS_OWN.search(clause)
+    return not words.names_something(clause) and not _has_own_subject(clause)
 
 
-def take_name(claim: Claim, earlier: list[Claim]) -> None:
+def _has_own_subject(clause: str) -> bool:
+    return _A_SUBJECT_OF_ITS_OWN.search(vocabulary.MULTIPLICITY.blank(clause.lower())) is not None
+
+
+def take_name(claim: Claim, last_named: str | None) -> None:
     """A result with no name of its own is about what was last named."""
-    if earlier and not _A_SUBJECT_OF_ITS_OWN.search(claim.wording or ""):
-        claim.heading = earlier[-1].heading or earlier[-1].wording
+    if not words.names_something(claim.wording or "") and not _has_own_subject(claim.wording or ""):
+        claim.heading = last_named
 
 
 def judge_earlier(clause: str, said: Says, earlier: list[Claim]) -> None:
@@ -32,15 +51,26 @@ def judge_earlier(clause: str, said: Says, earlier: list[Claim]) -> None:
         if overrules and not (said == Says.NO_EFFECT and claim.says in WINS and "not" not in clause):
             claim.says = said
             claim.borrowed = False
-    if meant and said in WINS and re.search(r"\bonly\b", clause):
+    if meant and said in WINS and re.search(r"\b(?:only|all but|all except)\b", clause):
         for claim in earlier:
             claim.says = claim.says if any(claim is other for other in meant) else Says.NO_EFFECT
+
+
+def calls_earlier_exploratory(clause: str, earlier: list[Claim]) -> bool:
+    """Labels the claims that "These analyses were exploratory" points to, and says whether the clause is of that kind."""
+    if not (_DEMONSTRATIVE.match(clause) and meanings.is_exploratory(clause)):
+        return False
+    for claim in _pointed_to(clause, earlier):
+        claim.role, claim.analysis = Role.EXPLORATORY, Analysis.FURTHER
+    return True
 
 
 def _pointed_to(clause: str, earlier: list[Claim]) -> list[Claim]:
     if place := _BY_PLACE.search(clause):
         index, size = _PLACES[place[1]], vocabulary.NUMBER_WORDS.get(place[2], 1)
-        return earlier[-size:] if index < 0 else earlier[index : index + size]
+        named = earlier[-size:] if index < 0 else earlier[index : index + size]
+        is_exception = re.search(r"\ball (?:but|except)\b", clause)
+        return [claim for claim in earlier if all(claim is not other for other in named)] if is_exception else named
     if re.match(rf"\W*{vocabulary.COUNT}\b", clause):
         return []
     if re.search(r"\b(?:both|neither)\b", clause):

@@ -10,7 +10,7 @@ from ledger.model.claims import Claim, Measure
 
 _ADJACENT = 5  # words between an estimate and the interval or standard error that is surely its own
 _NOT_AN_EFFECT_BEFORE = re.compile(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
-_NOT_AN_EFFECT_AFTER = re.compile(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|±|vs\b|versus)")
+_NOT_AN_EFFECT_AFTER = re.compile(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
 
 
 @dataclass
@@ -53,6 +53,19 @@ def _add_list(results: list[Result], quantity: Quantity) -> None:
 
 
 def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity], text: str) -> None:
+    waiting = [result for result in results if result.is_listed and not result.holds(quantity.kind)]
+    if (
+        waiting
+        and results[-1].is_listed
+        and quantity.kind in ("p", "adjusted")
+        and not words.names_something(text[results[-1].stop : quantity.start])
+    ):
+        is_shared = quantity.values[0][0] in "<>" and re.search(
+            r"(?i)\b(?:all|both|ps)\b", text[quantity.start - 6 : quantity.stop + 8]
+        )
+        for result in waiting if is_shared else waiting[:1]:  # "0.4 and 0.1 (p = .01 and p = .3)"
+            _put(result, quantity, quantity.values[0])
+        return
     if not results or not _continues(results[-1], quantity, text):
         results.append(Result(quantity.start, quantity.stop))
     result = results[-1]
@@ -100,6 +113,10 @@ def _adopt_estimate(result: Result, quantity: Quantity, bare_numbers: list[Quant
     candidates = [number for number in bare_numbers if _may_be_an_effect(number, text)]
     if quantity.kind == "interval":
         candidates = [number for number in candidates if _lies_within(number.values[0], quantity.values)]
+    elif quantity.kind != "se":
+        candidates = [
+            number for number in candidates if "." in number.values[0] and not text.startswith((" ±", "±"), number.stop)
+        ]
     if not candidates:
         return
     number = candidates[-1]

@@ -57,6 +57,10 @@ class Reading:
         return f"{meanings.lowered(self.caption)} {self.legend.general}"
 
     @cached_property
+    def has_evidence(self) -> bool:
+        return not self.by_kind.keys().isdisjoint(fields.EVIDENCE)
+
+    @cached_property
     def has_adjusted(self) -> bool:
         return any("adjusted" in (field.kind, field.in_brackets) for field in self.fields) or (
             "adjusted" in self.legend.brackets.values()
@@ -79,8 +83,9 @@ class Reading:
             percent=quantities.is_percent(about),
             unsigned=vocabulary.REVERSED.search(about) is not None,
             confidence=next((field.confidence for field in estimates if field.confidence), None),
-            sided=vocabulary.SIDES.search(about) is not None,
+            sides=meanings.sides(about),
             corrected=any(field.corrected for field in group.fields) or "adjusted" in self.legend.brackets.values(),
+            borrowed=any(field.is_doubtful for field in group.fields),
             context=self.caption,
         )
 
@@ -112,7 +117,18 @@ def claims_in(row: Row, reading: Reading) -> Iterator[Claim]:
     quote = " | ".join(cell.replace(legends.BOLD, "") for cell in row.cells[:20] if cell)[:300]
     for column, (group, blank) in enumerate(reading.blanks):
         is_lone = group.fields[0].kind == "number"
-        if is_lone and not composites.may_hold_a_result(row.cells[group.fields[0].column], reading.legend):
+        cell = row.cells[group.fields[0].column]
+        if is_lone and not composites.may_hold_a_result(cell, reading.legend):
+            if not reading.has_evidence and quantities.PROBABILITY_LIKE.fullmatch(cell):
+                yield replace(
+                    blank,
+                    **named,
+                    quote=quote,
+                    start=row.number,
+                    stop=row.number + 1,
+                    column=column,
+                    printed={"stray": cell},
+                )
             continue
         claim = replace(blank, **named, quote=quote, start=row.number, stop=row.number + 1, column=column, printed={})
         claim.heading = "; ".join([*map(legends.unmarked, row.headings), group.heading])

@@ -17,6 +17,8 @@ _CITATION = re.compile(
 _LEAD_IN = re.compile(r"\W*(?:in|among|as|after|for|when|at|on|using|under)\b[^,]{0,100},")
 _NAMED_AFTERWARDS = re.compile(r" (?:for|in|on) .{1,80}?(?=,| and |\.?$)")
 _AFTER_AN_ANOVA = re.compile(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
+_SIZE_OF_EFFECT = re.compile(r"\bby (\d+\.\d+)(?![\d%])|(?<![\w.])(\d+\.\d+) (?:percentage )?points")
+_SUBORDINATE = re.compile(r"(?i)\W*(?:because|since|(?:al)?though|as|while|given)\b")
 _FINDS = re.compile(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
 
 
@@ -27,6 +29,8 @@ class Setting:
     part: Part = "unknown"
     prominent: bool = False
     labels: Labels = field(default_factory=Labels)
+    has_errors: bool = False
+    """Its paragraph speaks of standard errors, so that a number after ± is one."""
     before: str = ""
     """The heading above it and the sentence before it."""
     earlier: list[Claim] = field(default_factory=list)
@@ -47,7 +51,9 @@ class Sentence:
 
     @cached_property
     def results(self) -> list[Result]:
-        return results.gather(self.text, filter(self._is_a_result, quantities.scan(self.text)))
+        return results.gather(
+            self.text, filter(self._is_a_result, quantities.scan(self.text, with_errors=self.setting.has_errors))
+        )
 
     @cached_property
     def _brackets(self) -> list[Span]:
@@ -80,31 +86,59 @@ class Sentence:
 
     def claims(self) -> list[Claim]:
         claims: list[Claim] = []
-        spans = clauses.split(self._bare)
-        for clause in spans:
-            claims += self._of_clause(clause, claims)
+        subject = None
+        for start, stop in clauses.split(self._bare):
+            of_clause = self._of_clause((start, stop), claims, subject)
+            if of_clause:
+                subject = None
+            elif words.names_something(self.text[start:stop]):
+                subject = self.text[start:stop]
+            claims += of_clause
         references.name_listed(self.text, self.results, self.setting.earlier)
+        claims += self._strays()
         for claim in claims:
             claim.context = f"{self.setting.before} {self.text}"
         return claims
 
-    def _of_clause(self, clause: Span, before: list[Claim]) -> list[Claim]:
+    def _strays(self) -> list[Claim]:
+        """In a sentence that speaks of p-values, the numbers that may be some and were not understood."""
+        if not re.search(r"\b[pq]\b|signific|probabilit", self.lower):
+            return []
+        read = {text.lstrip("<>-") for result in self.results for text in result.claim.printed.values()}
+        numbers = [number for number in quantities.PROBABILITY_LIKE.findall(self.text) if number not in read]
+        return [Claim(wording=self.text, printed={"stray": number}) for number in dict.fromkeys(numbers)][:10]
+
+    def _of_clause(self, clause: Span, before: list[Claim], subject: str | None) -> list[Claim]:
+        """`subject` is the clause before, if that names something and claims nothing of it."""
         start, stop = clause
         bare = " ".join(self._bare[start:stop].split())
         earlier = before or self.setting.earlier
         said = self._says(bare, earlier)
-        inside = [result for result in self.results if start <= result.start < stop]
-        if inside:
-            return self._of_results(clause, inside, said, earlier)
+        if inside := [result for result in self.results if start <= result.start < stop]:
+            last_named = subject or (earlier[-1].heading or earlier[-1].wording if earlier else None)
+            return self._of_results(clause, inside, said, last_named)
         wording = self.text[start:stop]
-        if said not in (Says.NOTHING, Says.EFFECT) and not self._is_posed(clause) and references.leans_back(wording):
-            references.judge_earlier(bare, said, earlier)
-            return []
+        if (
+            said not in (Says.NOTHING, Says.EFFECT)
+            and not self._is_posed(clause)
+            and references.leans_back(wording, said)
+        ):
+            if not subject or _SUBORDINATE.match(subject):
+                meant = [claim for claim in before if claim.printed] or (
+                    self.setting.earlier if _SUBORDINATE.match(self.text) else earlier
+                )
+                references.judge_earlier(bare, said, meant or earlier)
+                return []
+            wording = subject + wording
         claim = Claim(wording=wording, says=said, direction=meanings.direction(bare))
         claim.role = meanings.role_said(self.lower[start:stop])
         claim.analysis = self._analysis(clause, clause)
         if self._is_posed(clause):
             claim.says = Says.NOTHING
+        elif self.setting.prominent and (size := _SIZE_OF_EFFECT.search(wording)):
+            claim.printed["estimate"] = size[1] or size[2]
+            claim.guessed = claim.unsigned = True
+            claim.percent = quantities.is_percent(wording)
         return [claim] if claim.says or claim.role else []
 
     def _says(self, bare: str, earlier: list[Claim]) -> Says:
@@ -128,16 +162,18 @@ class Sentence:
     def _analysis(self, clause: Span, own: Span) -> Analysis:
         """By the words nearest to it, then by its clause, its sentence's opening and its heading."""
         start, stop = clause
-        cites = _CITATION.search(self.text) and self.setting.part in ("introduction", "discussion")
-        is_ours = vocabulary.OURS.search(self.lower[start:stop])
+        part = self.setting.part
+        cites = part == "introduction" or (part == "discussion" and _CITATION.search(self.text))
+        is_ours = vocabulary.OURS.search(self.lower[start:stop]) or _FINDS.search(self.lower[:stop])
         if not is_ours and (cites or vocabulary.OTHERS.search(self.lower[:stop])):
             return Analysis.ASIDE
-        for text in (self.lower[own[0] : own[1]], self._bare[start : own[1]], self.lead_in):
+        is_relative = re.match(r"\W*(?:\w+ )?(?:which|where)\b", self.lower[start:stop])
+        for text in (self.lower[own[0] : own[1]], self._bare[0 if is_relative else start : own[1]], self.lead_in):
             if kind := meanings.analysis(text):
                 return kind
         return self.setting.labels.analysis
 
-    def _of_results(self, clause: Span, inside: list[Result], said: Says, earlier: list[Claim]) -> list[Claim]:
+    def _of_results(self, clause: Span, inside: list[Result], said: Says, last_named: str | None) -> list[Claim]:
         start, stop = clause
         verb_at = self._position_of_verdict(clause)
         claims = []
@@ -146,8 +182,9 @@ class Sentence:
             own = min(start, result.start), own_stop
             self._describe(result, clause, own, said)
             result.claim.borrowed = len(inside) > 1 and not own[0] <= verb_at < own[1]
-            if not words.names_something(result.claim.wording or "") and not result.is_listed:
-                references.take_name(result.claim, claims or earlier)
+            if not result.is_listed:
+                references.take_name(result.claim, last_named)
+            last_named = result.claim.heading or result.claim.wording
             claims.append(result.claim)
             start = own_stop
         rest = self.text[start:stop]
@@ -186,9 +223,9 @@ class Sentence:
         claim.analysis = Analysis.ASIDE if vocabulary.POWER.search(own_words) else self._analysis(clause, own)
         claim.role = self._role(clause, own_words)
         claim.percent = quantities.is_percent(self.text)
-        claim.sided = vocabulary.SIDES.search(self.lower) is not None
-        is_bare = result.has_bare_estimate and not claim.direction
-        claim.unsigned = is_bare or claim.direction < 0 or vocabulary.REVERSED.search(own_words) is not None
+        claim.sides = meanings.sides(own_words) or meanings.sides(self.lower)
+        is_a_size = result.has_bare_estimate and claim.direction <= 0  # "fell by 0.4"
+        claim.unsigned = is_a_size or vocabulary.REVERSED.search(own_words) is not None
 
     def _role(self, clause: Span, own_words: str) -> Role:
         if meanings.is_exploratory(_AFTER_AN_ANOVA.sub("", f"{self.lead_in} {own_words}")):

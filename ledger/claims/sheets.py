@@ -78,6 +78,8 @@ def _role(lines: tuple[str, ...], spans_of_estimates: set[str]) -> str | None:
         return whole
     if headers.role(lines[-1]) == "p" and lines[0] in spans_of_estimates and not headers.procedure_in(lines[0]):
         return "p"  # 'Adjusted' over an estimate and its p speaks of covariates
+    if headers.role(lines[-1]) == "adjusted":
+        return "adjusted"
     if whole:
         return whole
     for line in reversed(lines):

@@ -21,7 +21,7 @@ _LEVELS = (
     # α = .05; an alpha level of 5%; alpha was set at .05
     Phrases(rf"(?:α|alpha)(?:[- ](?:level|error|threshold))?(?: was| is)?(?: set)? ?(?:=|of|at|to|:|<)? ?{_LEVEL}"),
     # controlled the false discovery rate across four outcomes at q = 0.10
-    Phrases(rf"{_RATE}{_WORDS} (?:at(?: most)?|of|to|below|was)(?: an?| the)?(?: level)?(?: of)? {_BELOW}?{_LEVEL}"),
+    Phrases(rf"{_RATE}{_WORDS} (?:at(?: most)?|of|to|below|was|is)(?: an?| the)?(?: level)?(?: of)? {_BELOW}?{_LEVEL}"),
     # a significance level of .05; statistical significance was set at p < .05
     Phrases(
         rf"(?:significance(?= (?:level|threshold|was|is))|level of (?:statistical )?significance|(?:sided|tailed|overall) level)"
@@ -32,6 +32,7 @@ _LEVELS = (
     # Holm's procedure at 0.05
     Phrases(rf"(?:procedure|correction|corrected|method|tested|rejecting|holm|hochberg){_WORDS} at {_BELOW}?{_LEVEL}"),
 )
+_THRESHOLD = Phrases(rf"{vocabulary.THRESHOLD}{_WORDS}(?: of| was| is| =|:)? {_BELOW}?{_LEVEL}")  # a threshold of .0125
 _DEFINED_LEVEL = Phrases(rf"{_BELOW}{_LEVEL}")  # P < 0.05 was considered significant
 _HEADED_LEVEL = Phrases(rf"(?:q|fdr|fwer|level) ?(?:=|<|:) ?{_LEVEL}")  # in a caption or a header
 
@@ -77,6 +78,10 @@ def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
     patterns = list(_LEVELS)
     if "significan" in text and vocabulary.DEFINITION.search(text) and not re.search(r"[*†‡]", text):
         patterns.append(_DEFINED_LEVEL)
+    if vocabulary.MULTIPLICITY.search(text) or re.search(
+        r"(?:significance|corrected|adjusted) (?:\w+ )?(?:thr|cri|cut)", text
+    ):
+        patterns.append(_THRESHOLD)
     if is_heading:
         patterns.append(_HEADED_LEVEL)
     matches = {match.span("level"): match for pattern in patterns for match in pattern.every(text)}

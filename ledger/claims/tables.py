@@ -29,6 +29,7 @@ from ledger.model.plan import Plan
 
 LONG = 1_000  # rows; a longer table is a program's output, with no panels, stacked cells or legend
 _SAMPLE = 200
+_AN_ITEM_OF_DESIGN = re.compile(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
 _HASH_NAMES = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
 
 
@@ -53,6 +54,8 @@ def read(sheet: Sheet, block: int, plan: Plan, collected: Collected) -> None:
         collected.statements += _summary(layout, reading, index, passage)
         if reading.groups:
             _add_statements(sheet, notes, reading, index, collected)
+        elif len(layout.header) == 2:
+            _add_design(layout, passage, collected)
 
 
 def _last_names(sheet: Sheet) -> list[str]:
@@ -150,6 +153,17 @@ def _add_statements(sheet: Sheet, notes: list[str], reading: Reading, index: int
             is_a_legend = re.search(r"[*†‡]", plain[start:stop])
             kept = [one for one in stated if not (one.kind == "level" and is_a_legend)]
             collected.add_statements(kept, index, passage.locate(0, 0, note[start:stop]))
+
+
+def _add_design(layout: Layout, table: Passage, collected: Collected) -> None:
+    """A table of items and their values, such as "Significance level | 0.05", is read as the methods would be."""
+    for row in layout.rows:
+        item, value = row.cells
+        if _AN_ITEM_OF_DESIGN.search(item.lower()):
+            passage = Passage(table.file, table.block, table.place, "methods")
+            stated = statements.in_sentence(meanings.lowered(f"{item} was {value}"))
+            location = table.locate(row.number, row.number + 1, " | ".join(row.cells))
+            collected.add_statements(stated, collected.add_passage(passage), location)
 
 
 def _summary(layout: Layout, reading: Reading, index: int, passage: Passage) -> Iterator[Statement]:

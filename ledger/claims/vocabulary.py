@@ -43,6 +43,7 @@ NUMBER_WORDS = {
 }
 COUNT = rf"(?:\d{{1,7}}|{'|'.join(NUMBER_WORDS)})"
 OUTCOME = r"(?:outcome|end[- ]?point|hypothes[ie]s|metric|objective|measure|variable|test|prediction|comparison)s?"
+THRESHOLD = r"(?:threshold|criteri(?:on|a)|critical value|bar|cut-?off|boundary)"
 REGISTERED = r"(?:pre-?registered|registered|pre-?specified|planned|confirmatory)"
 
 # Decisions
@@ -54,7 +55,8 @@ SIGNIFICANCE = Phrases(
     rf"(?:surviv|withst[ao]{{1,2}}n?d|pass|h[eo]ld|remain|robust)\w{{0,3}}{_within(4)}(?:correction|adjustment)",
     r"statistically (?:different|distinguishable|reliable|detectable|meaningful)",
     r"statistical differences?",
-    r"cross(?:ed|es)?(?: the| its)?(?: \w{1,14})? boundary",
+    rf"(?:me+t|reach|clear|pass|cross|surviv|miss|short of|below|under|beat)\w{{0,3}}{_within(4)}{THRESHOLD}",
+    rf"(?P<failed>(?:exceed|above|over|outside)\w{{0,3}}{_within(4)}{THRESHOLD})",
 )
 SUPPORT = Phrases(
     rf"(?:met|meets?|achieved|reached|hit){_within(3)}(?:outcome|end[- ]?point|objective)s?",
@@ -147,7 +149,7 @@ VERB = Phrases(
 )
 # A new clause starts at each of these.
 CONTRASTING = Phrases(
-    r"(?<!not only )but(?! also)|whereas|whil(?:e|st)|(?:al)?though|yet|despite|unlike|except|apart from|because",
+    r"(?<!not only )(?<!all )but(?! also)|whereas|whil(?:e|st)|(?:al)?though|yet|despite|unlike|(?<!all )except|apart from|because",
     r"in contrast (?:to|with)|with(?: no| little|out (?:a|any|significantly)| an? (?:trend|numerical|non-?significant))",
     r"(?<=, )not|and not|nor(?= (?:did|was|were|is|are|does|do))|regardless of|independent(?:ly)? of",
 )
@@ -164,7 +166,7 @@ EXPLORATORY = (
     r"|(?:not|non)[- ]pre-?(?:specified|registered)|not registered)"
 )
 MAIN_ANALYSIS = Phrases(
-    r"(?<!with the )(?<!to the )(?<!as the )(?<!as in the )(?<!than the )(?<!from the )(?<!of the )(?<!of our )"
+    r"(?<!with the )(?<!to the )(?<!as the )(?<!as in the )(?<!than the )(?<!from the )(?<!of the )(?<!of our )(?<!for the )"
     r"(?<!with our )(?:primary|main(?= analysis\)))(?: [\w-]{1,18})? analys[ie]s",
     rf"(?<!not )(?<!non-)(?<!not a )confirmatory|(?<!not )(?<!non-)(?<!not a )pre-?registered {OUTCOME}",
 )
@@ -183,7 +185,7 @@ CHECK = Phrases(
     r"normality|shapiro|kolmogorov|levene|mauchly|sphericity|homogeneity|proportional[- ]hazards assumption",
     r"goodness[- ]of[- ]fit|cronbach|reliability|attrition|take-?up|first[- ]stage|sample[- ]ratio|a/a test",
     r"intercept|constant|_cons|correlation matrix|(?:inter-?)?correlations (?:among|between)|^(?:zero-order )?correlations\W*$",
-    r"(?:among|of) the (?:covariates|controls)|the covariates?|(?:as a|as) covariates?|^covariates?(?![- ]adjust)|^control variables",
+    r"(?:among|of) the (?:covariates|controls)|the covariates?|(?:as|a) covariates?|^covariates?(?![- ]adjust)|^control variables",
 )
 BASELINE = Phrases(
     r"(?<!from )(?<!for )(?<!over )(?<!since )(?<!its )baseline(?!-adjusted)|balanced?|(?:socio-?)?demographics?",
@@ -268,7 +270,8 @@ CRITERIA = {
     "per-test": Phrases(r"per[- ]?(?:test|comparison)"),
 }
 ORDER = Phrases(
-    r"in (?:that|this|the following)(?: \w{1,12})? (?:order|sequence)|(?:fixed|hierarchical|testing) (?:order|sequence)",
+    r"in (?:that|this|the following)(?: \w{1,12})? (?:order|sequence)|(?:fixed|hierarchical|testing|pre-?(?:specified|defined|determined)) (?:order|sequence)",
+    r"tested (?:\w{1,14} ){0,3}(?:first|in order|in sequence)|hierarchical(?= .{0,200}(?:then|followed by))",
     r"order of testing|hierarch(?:y|ically)|tested sequentially",
 )
 SIDES = Phrases(r"(?:one|two|1|2)[- ](?:sided|tailed)")
@@ -280,13 +283,14 @@ PERCENT = Phrases(r"per ?cent(?:age)?|pp|p\.p\.|points?|pts?")
 # The more particular names come first. Capitals tell an odds ratio, OR, from the word, so `quantities` spells it out.
 MEASURES = {
     Measure.STANDARDISED: Phrases(
+        r"relative (?:lift|change|difference|increase|decrease|effect|(?:risk )?reduction)s?|(?:vaccine )?efficacy|nnt",
         r"standardi[sz]ed(?: \w{1,12}){0,2}|smd|effect sizes?|(?:cohen|hedges)(?:'s?)? [dfg]z?|[dg]z?|β|beta",
         r"(?:partial )?(?:η|ω|eta)[ -]?(?:p|g)?(?:²|2|squared)?p?|r²|r2|(?:cram[eé]r's )?v|φ",
     ),
     Measure.HAZARD_RATIO: Phrases(r"hazard ratios?|a?hrs?"),
     Measure.ODDS_RATIO: Phrases(r"odds ratios?|aor"),
     Measure.RISK_RATIO: Phrases(r"risk ratios?|relative risks?|a?rrs?(?<!arr)"),
-    Measure.RATIO: Phrases(r"ratios?|irr"),
+    Measure.RATIO: Phrases(r"ratios?|irr|(?<!log )(?<!log2 )(?<!log₂ )fold[- ]changes?"),
     Measure.DIFFERENCE: Phrases(r"differences?|diff|md|rd|arr"),
     Measure.ESTIMATE: Phrases(r"estimates?|effects?|coefficients?|coef|slope|lift|itt|ate|b|r|rs|ρ|rho|correlations?"),
 }
@@ -330,13 +334,15 @@ GENERIC_WORDS = frozenset(
     higher lower greater smaller larger shorter more less fewer increase increased decrease decreased reduce reduced
     reduction improve improved improvement raised lowered rose fell similar differ differed different observed found
     showed shown show reported occurred seen often common frequent likely rank fisher exact wilcoxon mann whitney chi
-    anova sided tailed met supported confirmed once again still nevertheless raise raises rise rises cut cuts
+    anova sided tailed met supported confirmed once again still nevertheless exploratory post hoc analysed analyzed analyses
+    preregistered registered prespecified planned confirmatory prediction predicted hypotheses hypothesised hypothesized
+    contrast criterion threshold critical bar cleared missed short passed win raise raises rise rises cut cuts
     prolonged lengthened shortened affected changed produced led made versus cannot could much slightly somewhat
     markedly substantially numerically marginally nominally better worse superior here now even very about
     """.split()
 )
 # These are in the names of many outcomes, so they count for less.
-COMMON_WORDS = "time duration overall clinical use daily postoperative day symptom serum plasma blood final global"
+COMMON_WORDS = "time duration overall clinical use daily postoperative day symptom serum plasma blood final global abundance density concentration"
 # Each line's words are one word, for the purpose of matching names.
 SYNONYMS = (
     "death mortality died die dying",

@@ -46,8 +46,12 @@ class Wording:
 
     def modifiers_of(self, stems: frozenset[str]) -> frozenset[str]:
         """The telling stems that stand right beside any of these."""
-        beside = (self.stems[max(index - 1, 0) : index + 2] for index, stem in enumerate(self.stems) if stem in stems)
-        return frozenset(stem for run in beside for stem in run if stem in self.telling) - stems
+        return frozenset(other for stem in stems for side in (-1, 1) for other in self.neighbours(stem, side)) - stems
+
+    def neighbours(self, stem: str, side: int) -> frozenset[str]:
+        """The telling stems right before (-1) or after (1) this one."""
+        padded = ("~", *self.stems, "~")
+        return frozenset(padded[index + side] for index, own in enumerate(padded) if own == stem) & self.telling
 
     def has_time(self, days: float) -> bool:
         return any(abs(days - time) <= _SAME_TIME * max(days, time) for time in self.times)
@@ -126,7 +130,7 @@ def abbreviations_in(text: str) -> Iterator[tuple[str, str]]:
     text = numbered(text)
     for match in _IN_BRACKETS.finditer(text):
         short = match[1]
-        before = re.split(r"[.;:()] ", text[max(match.start() - 150, 0) : match.start()])[-1]
+        before = re.split(r"[.;:()],? ", text[max(match.start() - 150, 0) : match.start()])[-1]
         if re.fullmatch(r"H\d+[a-z]?", short):
             yield short, f"{short} {' '.join(before.split()[-5:])}"
         elif long := _long_form(short, before):

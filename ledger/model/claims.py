@@ -52,7 +52,7 @@ class Measure(IntEnum):
     UNNAMED = 0
     ESTIMATE = 1  # "effect", "coefficient": whatever was estimated
     DIFFERENCE = 2
-    STANDARDISED = 3
+    STANDARDISED = 3  # or relative: on a scale of its own
     RATIO = 4
     HAZARD_RATIO = 5
     ODDS_RATIO = 6
@@ -67,6 +67,7 @@ QUANTITIES = (
     *("p", "adjusted", "e", "w", "neg_log10_p", "log_e", "log10_e"),
     *("estimate", "lower", "upper", "se", "statistic", "n"),
     *("marked_p", "marked_adjusted"),  # the bound that a legend gives to a mark
+    "stray",  # a number that could be a p-value, where nothing says what it is
     *("level", "threshold", "look", "rank"),
 )
 
@@ -95,7 +96,7 @@ class Claim:
 
     says: int = Says.NOTHING
     borrowed: bool = False
-    """What it says stands nearer to another result than to this one."""
+    """What it says may be of something else: the words are nearer to another result, or the header is unknown."""
     direction: int = 0
     """Whether its words say that something rose (1) or fell (-1)."""
     role: int = Role.UNSTATED
@@ -108,8 +109,8 @@ class Claim:
     unsigned: bool = False
     """The words, or a stated order of subtraction, give the sign."""
     confidence: float | None = None
-    sided: bool = False
-    """The p-value is said to be one-sided, or two-sided."""
+    sides: int = 0
+    """1 or 2, where the p-value is said to be one-sided or two-sided."""
     corrected: bool = False
     """The adjusted value is surely said to be corrected for multiplicity."""
 
@@ -126,8 +127,8 @@ SCHEMA: dict[str, type[pl.DataType]] = {
     **dict.fromkeys(("passage", "start", "stop", "column", "panel"), pl.Int32),
     **dict.fromkeys(("quote", "id", "label", "wording", "other_name", "heading", "context"), pl.String),
     **dict.fromkeys(("family", "procedure", "criterion", "unreadable"), pl.String),
-    **dict.fromkeys(("says", "direction", "role", "analysis", "measure"), pl.Int8),
-    **dict.fromkeys(("borrowed", "guessed", "percent", "unsigned", "sided", "corrected"), pl.Boolean),
+    **dict.fromkeys(("says", "direction", "sides", "role", "analysis", "measure"), pl.Int8),
+    **dict.fromkeys(("borrowed", "guessed", "percent", "unsigned", "corrected"), pl.Boolean),
     **dict.fromkeys(("confidence", *QUANTITIES), pl.Float64),
     **dict.fromkeys(map(numbers.text_of, QUANTITIES), pl.String),
 }
@@ -149,6 +150,9 @@ class Passage:
     caption: str = ""
     cautions: bool = False
     """It tells the reader that its p-values are nominal."""
+    speaks_of_correction: bool = False
+    is_a_note: bool = False
+    """It is text that belongs to the table in the same block."""
     unread_columns: Sequence[str] = ()
     """The headers of a table's numbers that are no part of any claim."""
 

@@ -32,6 +32,8 @@ class Candidate:
     """That a result of another test would agree as well. It is 1 where only bounds agree."""
     is_tight: bool
     """What agrees is more than a bound such as p < .05."""
+    may_be_its_p: bool
+    """The claim has a number of no known kind that equals the test's p or adjusted p."""
 
     @property
     def test(self) -> int:
@@ -68,13 +70,16 @@ def gather(claims: Claims, expected: Expected, names: Names, named: Ints) -> lis
     tests = np.array([naming.test for _, naming in pairs], np.int64)
     comparison = Comparison(expected, tests, claims.frame.head(len(named))[indices], claims.has_covariates)
     masks = {name: (one.agreed.tolist(), one.wrong.tolist()) for name, one in comparison.by_quantity.items()}
+    stray_fits = comparison.stray_fits.tolist()
     candidates: list[list[Candidate]] = [[] for _ in claims.typeset]
     for row, ((index, naming), shows) in enumerate(zip(pairs, comparison.shows.tolist(), strict=True)):
         agreed = frozenset(name for name, (mask, _) in masks.items() if mask[row])
         wrong = frozenset(name for name, (_, mask) in masks.items() if mask[row])
         printed = {name: claims.typeset[index].printed[name] for name in agreed if name not in MARKS}
         is_tight = any(map(_is_tight, printed.values()))
-        candidates[index].append(Candidate(index, naming, agreed, wrong, shows, _chance(printed), is_tight))
+        candidates[index].append(
+            Candidate(index, naming, agreed, wrong, shows, _chance(printed), is_tight, stray_fits[row])
+        )
     return candidates
 
 

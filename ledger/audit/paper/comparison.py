@@ -138,12 +138,17 @@ class Comparison:
             wrong[rows] = ~fits
         return Agreement(compared & ~wrong, wrong)
 
+    def _fits_other_side(self, rows: Ints, shown: Range, true: Range) -> Bools:
+        """A p that is said to be one-sided or two-sided may be the other."""
+        is_half, is_double = shown.overlaps(true.mapped(lambda p: p / 2)), shown.overlaps(true.mapped(lambda p: p * 2))
+        sides = self.printed["sides"].to_numpy()[rows]
+        return np.asarray((is_half & (sides == 1)) | (is_double & (sides == 2)))
+
     def _fits_as_another_p(self, name: str, rows: Ints, shown: Range, true: Range) -> Bools:
-        """A p said to be one-sided or two-sided may be the other; and a lone p may be the adjusted one."""
-        other_side = shown.overlaps(true.mapped(lambda p: p / 2)) | shown.overlaps(true.mapped(lambda p: p * 2))
+        """A p that has no adjusted value beside it may be the adjusted one."""
         adjusted = numbers.floats(self.recorded, "adjusted")[rows]
         as_adjusted = shown.overlaps(Range(adjusted, adjusted)) & ~self.given("adjusted")[rows] & (adjusted > true.high)
-        return np.asarray((other_side & self.flag("sided")[rows]) | (as_adjusted & (name == "p")))
+        return np.asarray(self._fits_other_side(rows, shown, true) | (as_adjusted & (name == "p")))
 
     def _logged(self, name: str) -> Agreement:
         kind, factor = LOGS[name]
@@ -175,7 +180,8 @@ class Comparison:
         agreed, wrong = given.copy(), np.zeros(len(given), bool)
         if len(rows):
             shown = printed.take(rows).printed_range(is_probability=True)
-            fits = shown.overlaps(self._adjusted_range(rows)) | self.adjusted_is_raw[rows]
+            true = self._adjusted_range(rows)
+            fits = shown.overlaps(true) | self._fits_other_side(rows, shown, true) | self.adjusted_is_raw[rows]
             agreed[rows] = fits
             wrong[rows] = ~fits & self._can_be_wrong(rows, shown)
         return Agreement(agreed, wrong)
@@ -204,6 +210,16 @@ class Comparison:
         has_none = (decision == NOT_TESTED) & (self.tests[rows] < self.expected.registered)
         contradicts = np.where(decision == NOT_TESTED, has_none & (not self.expected.outcome.looks), suggests_rejection)
         return np.asarray(np.where(is_recomputed & ~is_extra, True, contradicts) & (decision != EXPLORATORY))
+
+    @cached_property
+    def stray_fits(self) -> Bools:
+        fits = np.zeros(len(self.tests), bool)
+        if self.prints("stray"):
+            shown = self.written("stray").printed_range(is_probability=True)
+            for name in ("p", "adjusted"):
+                recorded = numbers.floats(self.recorded, name)
+                fits |= shown.overlaps(Range(recorded, recorded))
+        return fits
 
     def _size(self, name: str) -> Agreement:
         printed, recorded = numbers.floats(self.printed, name), numbers.floats(self.recorded, name)

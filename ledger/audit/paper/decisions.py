@@ -10,7 +10,7 @@ from ledger.audit.paper.comparison import MARKS
 from ledger.audit.paper.ties import Ties
 from ledger.claims import meanings, vocabulary
 from ledger.model import numbers
-from ledger.model.claims import CAUTIONS, DENIALS, RATIOS, WINS, Analysis, Says
+from ledger.model.claims import CAUTIONS, DENIALS, RATIOS, WINS, Analysis, Role, Says
 from ledger.model.evidence import EXPLORATORY, NOT_REJECTED, NOT_TESTED
 from ledger.model.verdict import Finding
 from ledger.procedures.core import TOLERANCE, Bools, Floats, Ints
@@ -99,7 +99,8 @@ def _is_doubtful(ties: Ties) -> Bools:
     borrowed = comparison.flag("borrowed")
     if borrowed.any():
         is_over_level = numbers.floats(comparison.printed, "p") > comparison.level
-        doubtful = doubtful | (borrowed & (is_over_level | comparison.rejected))
+        in_table = ties.of_passage(lambda passage: passage.is_table)
+        doubtful = doubtful | (borrowed & (is_over_level | comparison.rejected | in_table))
     return np.asarray(doubtful)
 
 
@@ -230,10 +231,14 @@ def uncorrected(ties: Ties, accounted_for: Bools) -> Iterator[Finding]:
     suggested = _as_p(ties, rows)
     has_no_p = np.isinf(suggested) & ~comparison.given("p")[rows]
     rows = rows[(suggested <= comparison.level[rows]) | (has_no_p & _interval_excludes_no_effect(ties, rows))]
-    pair = ties.passage.astype(np.int64) * len(ties.expected.frame) + ties.test
+    pair = ties.blocks[ties.passage] * len(ties.expected.frame) + ties.test
     is_of_its_look = ties.of_passage(lambda passage: passage.is_table) & comparison.early
     rows = rows[~np.isin(pair[rows], pair[tells | accounted_for]) | is_of_its_look[rows]]
     here, elsewhere = _thresholds_stated(ties, rows)
+    elsewhere |= ties.of_passage(lambda passage: passage.speaks_of_correction)[
+        rows
+    ]  # in words that were not understood
+    elsewhere |= _has_unplaced_caution(ties, rows)
     faulty, asked = np.zeros((2, len(ties.claim)), bool)
     faulty[rows[~here & ~elsewhere & ties.is_sure[rows]]] = True
     asked[rows[~here & (elsewhere | ~ties.is_sure[rows])]] = True
@@ -246,6 +251,22 @@ def uncorrected(ties: Ties, accounted_for: Bools) -> Iterator[Finding]:
         yield ties.question("match-unsure", group, describe, ask)
 
 
+def _is_beside(ties: Ties, index: int) -> Bools:
+    """By passage: whether it is this one, or a table that this one stands right under."""
+    own = ties.claims.passages[index]
+    return np.array(
+        [other.file == own.file and 0 <= own.block - other.block <= other.is_table for other in ties.claims.passages]
+    )
+
+
+def _has_unplaced_caution(ties: Ties, rows: Ints) -> Bools:
+    """The paragraph says of something that it is not significant, and that may be this test."""
+    loose = set(ties.loose[: len(ties.claims.typeset)].tolist())
+    cautions = [claim for index, claim in enumerate(ties.claims.typeset) if index in loose and not claim.printed]
+    passages = [claim.passage for claim in cautions if claim.says in DENIALS or claim.role == Role.EXPLORATORY]
+    return np.isin(ties.blocks[ties.passage[rows]], ties.blocks[passages])
+
+
 def _thresholds_stated(ties: Ties, rows: Ints) -> tuple[Bools, Bools]:
     """Whether the paper states a threshold that the claim's p fails: in the same passage, and anywhere."""
     p = numbers.floats(ties.comparison.recorded, "p")[rows]
@@ -255,7 +276,7 @@ def _thresholds_stated(ties: Ties, rows: Ints) -> tuple[Bools, Bools]:
             fails = (float(statement.value) < p) & (
                 float(statement.value) < ties.comparison.level[rows] * (1 - 2 * TOLERANCE)
             )
-            here |= fails & (ties.passage[rows] == statement.passage)
+            here |= fails & _is_beside(ties, statement.passage)[ties.passage[rows]]
             anywhere |= fails
     return here, anywhere
 

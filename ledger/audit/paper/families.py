@@ -27,6 +27,7 @@ _CODES: dict[str, Code] = {
     "discoveries": "decision-mismatch",
 }
 _ROUNDING = 0.05  # of a level; 0.1 is no rounded 0.05
+_USUAL_TWO_SIDED = 0.05  # the equal of a one-sided 0.025; a two-sided 0.10 is not taken for a registered 0.05
 _MOST_THRESHOLDS = 1_000
 _AS_A_CONDITION = re.compile(r"\b(?:after|if|once|when|behind|on)\b[^,;]{0,60}?\b(?:primary|secondary)\b")
 
@@ -175,9 +176,10 @@ class _Statements:
         if any(_agrees(kind, value, family) for family in families):
             return True
         if kind == "level":
-            is_sided = vocabulary.SIDES.search(statement.location.quote.lower())
-            others = [family.family.level * factor for family in families for factor in (0.5, 2)] if is_sided else []
-            return _is_close(float(value), value, [*self._other_sided(statement, others), *filter(None, [bound.value])])
+            factor = {0: 1.0, 1: 0.5, 2: 2.0}[meanings.sides(meanings.lowered(statement.location.quote))]
+            equals = [factor * level for family in families for level in _implied_levels(family)]
+            equals = [level for level in equals if factor < 2 or level <= _USUAL_TWO_SIDED]
+            return _is_close(float(value), value, [*equals, *filter(None, [bound.value])])
         if kind == "criterion":
             return value == bound.criterion and (
                 len(self.expected.families) > 1
@@ -185,12 +187,6 @@ class _Statements:
                 or "study-wide" in statement.location.quote.lower()
             )
         return kind == "tests" and int(value) in (sum(family.m for family in families), self.expected.registered)
-
-    def _other_sided(self, statement: Statement, levels: list[float]) -> list[float]:
-        """Half the level is its one-sided equal, and twice it the two-sided equal of a one-sided 0.025."""
-        is_one_sided = re.search(r"\b(?:one|1)[- ]", statement.location.quote.lower())
-        halves, doubles = levels[::2], [level for level in levels[1::2] if level <= 0.05]
-        return [*(halves if is_one_sided else []), *doubles]
 
     def _fits_discoveries(self, statement: Statement, families: list[FamilyOutcome]) -> bool:
         sizes = [(family.m, int(family.rejected.sum())) for family in families]

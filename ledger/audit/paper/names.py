@@ -9,7 +9,7 @@ from ledger.audit.paper.expected import Expected
 from ledger.claims import vocabulary, words
 from ledger.claims.vocabulary import Phrases
 from ledger.claims.words import Wording
-from ledger.model.claims import Claim, Role
+from ledger.model.claims import Analysis, Claim, Role
 
 NAMED = 0.5
 """The share of a name that some words must have, to name it."""
@@ -20,15 +20,16 @@ _GENERIC_WEIGHT, _NUMBER_WEIGHT, _TIME_WEIGHT, _BRACKETED_WEIGHT = 0.15, 0.7, 0.
 _COMMON_WEIGHT = 0.4
 _LONG_NAME = 4.0  # a registry's label runs on, and nobody repeats it all
 _ONLY_A_HEADING = 0.6
+_ONLY_A_ROLE = 0.4
 _MODIFIED = 0.7
 _MOST_LOOKED_AT = 40
 _MOST_KEPT = 8
 
 _BY_ROLE = Phrases(r"primary(?: \w{1,12}){0,2}? (?:outcome|end[- ]?point|metric|composite|hypothesis)")
 _ALL_OF_THEM = Phrases(
-    rf"(?:all|both|each of|every)(?: of)?(?: the| our)?(?: (?P<count>{vocabulary.COUNT}))?"
+    rf"(?:all|both|each of|every)(?: of)?(?: the| our)?(?: (?P<count>{vocabulary.COUNT}))?(?: of (?:the|our))?"
     rf"(?: {vocabulary.REGISTERED})?(?: (?P<role>{vocabulary.PRIMARY}|{vocabulary.SECONDARY}))? {vocabulary.OUTCOME}",
-    rf"(?:our|the)(?: {vocabulary.REGISTERED})? (?:hypotheses|predictions) were(?: all| fully)?",
+    rf"(?<!of )(?:our|the)(?: {vocabulary.REGISTERED})? (?:hypotheses|predictions) were(?: all| fully)?",
 )
 
 
@@ -62,6 +63,8 @@ class Naming:
     at_another_time: bool = False
     is_outdone: bool = False
     """Another test's name has all the same words, and more."""
+    is_shared: bool = False
+    """The same words are in another test's name."""
     matched: frozenset[str] = frozenset()
 
     @property
@@ -106,6 +109,8 @@ class Names:
         """The tests that its words, or those around it, come close to; and `also` these, whatever its words."""
         own = self.own_words(claim)
         heading, context = self.read(claim.heading), self.read(claim.context)
+        if is_a_row and claim.analysis == Analysis.FURTHER:  # "Sensitivity analyses of stroke", over "Per protocol"
+            heading = self.read(claim.heading, claim.context)
         names = self._looked_up(own, heading, context) + [name for test in also for name in self.by_test.get(test, [])]
         namings = {test: Naming(test) for test in also}
         for name in names:
@@ -133,7 +138,7 @@ class Names:
     def _by_role(self, claim: Claim) -> dict[int, Naming]:
         """ "The primary outcome" names the only primary test, and "all three hypotheses" names them all."""
         text = (claim.wording or "").lower()
-        everything = _ALL_OF_THEM.search(text) if not claim.printed else None
+        everything = _ALL_OF_THEM.search(text) if not claim.printed.keys() - {"estimate"} else None
         if everything:
             role = everything["role"] and (Role.PRIMARY if "primary" in everything["role"] else Role.SECONDARY)
             tests = self._with_role(role) or self._with_role(None)
@@ -142,9 +147,11 @@ class Names:
             is_bare = not self.read(_ALL_OF_THEM.blank(text)).telling - words.read("preregistered experiment").telling
             return {test: Naming(test, 1.0, 1.0, is_full=is_sure and (is_bare or bool(count))) for test in tests}
         primary = self._with_role(Role.PRIMARY)
-        if len(primary) == 1 and _BY_ROLE.search(text) and claim.role != Role.PRIMARY:
-            return {primary[0]: Naming(primary[0], 1.0, 1.0, is_full=True)}
-        return {}
+        if len(primary) != 1 or not _BY_ROLE.search(text):
+            return {}
+        if claim.role == Role.PRIMARY:  # it says what the primary outcome is, which only its numbers can confirm
+            return {primary[0]: Naming(primary[0], _ONLY_A_ROLE, 1.0)} if claim.printed else {}
+        return {primary[0]: Naming(primary[0], 1.0, 1.0, is_full=True)}
 
     def _with_role(self, role: Role | None) -> list[int]:
         families = zip(self.expected.families, self.expected.roles, strict=False)
@@ -197,6 +204,10 @@ def _with_those_of_labels(abbreviations: Mapping[str, str], labels: list[str]) -
         initials = "".join(word[0] for word in parts).upper()
         if len(initials) > 1 and initials not in ("CI", "SD", "SE", "HR", "OR", "RR", "MD"):
             own[initials] = name
+        if len(initials) > 3 and words.is_generic(
+            words.stem(parts[-1].lower())
+        ):  # the HIT, of "Headache Impact Test score"
+            own[initials[:-1]] = name
         short = rest.removesuffix(")")
         if re.fullmatch(r"(?=.*[A-Z].*[A-Z\d])[\w-]{2,10}", short):
             own[short] = name
@@ -220,7 +231,7 @@ def _naming(name: Name, own: Wording, heading: Wording, context: Wording, *, is_
     near = (name.share_in(wider) + _TIME_WEIGHT * is_near_time) / total
     is_by_heading = bool(own.telling) and not own.telling & name.wording.telling
     is_full = name.share_in(stems) >= _FULL * name.weight and not is_by_heading
-    if not is_full and own.modifiers_of(matched) - name.wording.telling:  # "ablation time" is not "ablation volume"
+    if not is_full and _has_a_word_replaced(name.wording, own, matched):
         share *= _MODIFIED
     has_more = own.telling - name.wording.telling or (times and not is_on_time)
     return Naming(
@@ -234,6 +245,15 @@ def _naming(name: Name, own: Wording, heading: Wording, context: Wording, *, is_
     )
 
 
+def _has_a_word_replaced(name: Wording, own: Wording, matched: frozenset[str]) -> bool:
+    """As "ablation time" has, against "ablation volume"."""
+    return any(
+        name.neighbours(stem, side) - matched and own.neighbours(stem, side) - name.telling
+        for stem in matched
+        for side in (-1, 1)
+    )
+
+
 def _among_others(naming: Naming, others: list[Naming]) -> Naming:
     rivals = [other for other in others if other.test != naming.test and not other.at_another_time]
     is_outdone = any(
@@ -242,8 +262,12 @@ def _among_others(naming: Naming, others: list[Naming]) -> Naming:
         or (other.is_exact and not naming.is_exact)
         for other in rivals
     )
-    is_shared = any(naming.matched == other.matched and other.is_full for other in rivals)
-    is_alone = naming.is_full and not is_outdone and not is_shared
+    twins = [other for other in rivals if naming.matched == other.matched]
+    is_alone = naming.is_full and not is_outdone and not any(other.is_full for other in twins)
     return replace(
-        naming, is_outdone=is_outdone and naming.own > 0, is_full=is_alone, is_exact=naming.is_exact and is_alone
+        naming,
+        is_outdone=is_outdone and naming.own > 0,
+        is_shared=bool(twins),
+        is_full=is_alone,
+        is_exact=naming.is_exact and is_alone,
     )

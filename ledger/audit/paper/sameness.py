@@ -131,13 +131,22 @@ class Sameness:
     def is_plainly_named(self, candidate: Candidate, most_strange: int = _MOST_STRANGE_WORDS) -> bool:
         """It has the test's whole name, and no word that makes it another outcome, time or group."""
         claim, naming = self.claims[candidate.claim], candidate.naming
-        if naming.is_exact or not naming.is_full or not naming.matched:  # with no word matched, it is named by its role
+        if naming.is_exact or not naming.matched:  # with no word matched, it is named by its role
             return naming.is_full
+        if not naming.is_full:  # where there is little else to mean, a part of a name will do if no other test has it
+            if naming.is_shared or not self._gives_little_else:
+                return False
+            most_strange = min(most_strange, 1)
         text = vocabulary.EFFECT.pattern.sub("the", _FOLLOW_UP.sub("", claim.wording or ""))
         wording = self.names.read(text, claim.heading)
         right = [self.names.own_words(self.claims[one.claim]) for one in self.agreeing.get(candidate.test, [])]
         usual = {stem for other in right for stem in other.modifiers_of(naming.matched)}
-        is_modified = bool(wording.modifiers_of(naming.matched) - usual)
+        is_modified = bool(wording.modifiers_of(naming.matched) - usual) and not (
+            claim.role
+            and self._gives_little_else
+            and claim.role != Role.EXPLORATORY
+            and len(self._strange(wording)) <= 1
+        )
         is_of_a_subgroup = any(self._strange(words.read(group)) for group in _POPULATION.findall(claim.quote or ""))
         is_qualified = is_modified or is_of_a_subgroup or self._has_another_time(wording, candidate.test)
         return not is_qualified and len(self._strange(wording)) <= most_strange
@@ -162,7 +171,9 @@ class Sameness:
             is_of_this_result = self._gives_little_else or (
                 self.passages[claim.passage].prominent and self.is_plainly_named(candidate, most_strange=0)
             )
-            return True if is_sure and not has_exceptions and is_of_this_result else None
+            return (
+                is_sure if is_of_this_result and not has_exceptions and (is_sure or self._gives_little_else) else None
+            )
         if "inferior" in (claim.wording or "").lower():  # that may rest on an interval, and not on the recorded p
             is_sure &= "inferior" in self.names.expected.outcome.plan.model_dump_json().lower()
         return None if is_further and claim.says == Says.EFFECT else is_sure

@@ -144,6 +144,8 @@ class _Pairs:
         yield (lambda values: values * 100), self.percent
         yield (lambda values: values / 100), self.percent & ~self.is_ratio
         yield np.exp, self.is_ratio & (self.is_recorded_as_ratio != 1)
+        yield np.exp2, (self.measure == Measure.RATIO) & (self.is_recorded_as_ratio != 1)  # a fold change
+        yield (lambda ratio: 100 * (ratio - 1)), self.percent & ~self.is_ratio & (self.is_recorded_as_ratio == 1)
         yield np.log, ~self.is_ratio & (self.is_recorded_as_ratio == 1) & (self.measure != Measure.UNNAMED)
 
     def _fit(self, scale: Scale, *, turned: bool = False) -> dict[str, Bools]:

@@ -49,6 +49,13 @@ class Ties:
         return self.column("passage")
 
     @cached_property
+    def blocks(self) -> Ints:
+        """By passage: a number that a table shares with its notes."""
+        return np.unique([f"{passage.block} {passage.file}" for passage in self.claims.passages], return_inverse=True)[
+            1
+        ]
+
+    @cached_property
     def says(self) -> Ints:
         return self.column("says")
 

@@ -15,6 +15,7 @@ _BEYOND_DOUBT = 0.001
 _UNLIKELY = 0.03
 _PLAUSIBLE = 1.0
 
+_FEWEST_RESULTS = 5  # so that two digits alone, such as p = .22, never tie
 _CLEARLY_NAMED = 0.75
 _MOST_QUOTED = 3
 
@@ -59,7 +60,10 @@ class Tier:
     @cached_property
     def _results(self) -> int:
         """How many different results the paper has, any of which might agree by chance."""
-        return max(len({tuple(claim.printed.items()) for claim in self.claims if claim.printed}), 3)
+        return max(
+            len({tuple(claim.printed.items()) for claim in self.claims if claim.printed.keys() - {"stray"}}),
+            _FEWEST_RESULTS,
+        )
 
     def _by_chance(self, candidate: Candidate) -> float:
         return candidate.chance * self._results
@@ -82,7 +86,24 @@ class Tier:
         if candidate.naming.names_it:
             return None
         others = (other for other in self.candidates[candidate.claim] if other.naming.names_it)
-        return next((other for other in others if other.naming.own >= _CLEARLY_NAMED), None)
+        is_clear = (
+            other
+            for other in others
+            if other.naming.own >= _CLEARLY_NAMED or (candidate.test, other.test) in self._crossings
+        )
+        return next(is_clear, None)
+
+    @cached_property
+    def _crossings(self) -> set[tuple[int, int]]:
+        """The pairs of tests of which some claim has the first's name and the second's numbers."""
+        return {
+            (named.test, numbered.test)
+            for candidates in self.candidates
+            for named in candidates
+            if named.naming.names_it and named.wrong
+            for numbered in candidates
+            if numbered.agrees and numbered.chance < 1 and not numbered.naming.names_it
+        }
 
     def _convinces(self, candidate: Candidate) -> bool:
         if not candidate.agrees or self._named_instead(candidate):
@@ -92,9 +113,7 @@ class Tier:
         if naming.at_another_time:
             return by_chance < _BEYOND_DOUBT
         if analysis in (Analysis.ASIDE, Analysis.FURTHER):
-            return (naming.names_it and candidate.chance < 1) or by_chance < (
-                _BEYOND_DOUBT if analysis == Analysis.ASIDE else _UNLIKELY
-            )
+            return (naming.names_it and candidate.chance < 1) or by_chance < _BEYOND_DOUBT
         return naming.names_it or by_chance < _UNLIKELY
 
     def _tie_convincing(self) -> None:
@@ -162,7 +181,9 @@ class Tier:
         for candidates in self._open():
             for candidate in candidates:
                 is_known_by_numbers = self._by_chance(candidate) < _BEYOND_DOUBT and not self._named_instead(candidate)
-                if candidate.wrong and (candidate.naming.names_it or is_known_by_numbers):
+                naming, is_further = candidate.naming, self.claims[candidate.claim].analysis == Analysis.FURTHER
+                is_hinted = is_further and naming.own >= HINTED and not naming.is_outdone and not naming.at_another_time
+                if candidate.wrong and (naming.names_it or is_known_by_numbers or is_hinted):
                     rivals[candidate.test].append(candidate)
         return rivals
 
@@ -206,6 +227,8 @@ class Tier:
 
     def _may_show(self, candidate: Candidate) -> bool:
         naming, instead = candidate.naming, self._named_instead(candidate)
+        if candidate.may_be_its_p:
+            return naming.near >= HINTED and not naming.is_outdone
         if not (candidate.agrees and candidate.shows):
             return False
         if instead and (
@@ -225,7 +248,11 @@ class Tier:
         return True
 
     def _blame(self, rivals: list[Candidate]) -> None:
-        free = [rival for rival in rivals if self.claims[rival.claim].analysis != Analysis.ASIDE]
+        free = [
+            rival
+            for rival in rivals
+            if self.claims[rival.claim].analysis != Analysis.ASIDE and (rival.naming.names_it or rival.agreed)
+        ]
         free.sort(key=lambda rival: (self.claims[rival.claim].analysis == Analysis.FURTHER, -rival.naming.own))
         for rival in free[:_MOST_QUOTED]:
             if rival.naming.own == free[0].naming.own:

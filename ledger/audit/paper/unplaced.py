@@ -40,7 +40,9 @@ class Unplaced:
         return frame.with_columns(
             has_evidence=has_evidence,
             is_significant=self._is_significant(),
-            names_a_test=pl.col("claim").is_in(list(ties.tying.other_analyses)),
+            names_a_test=pl.col("claim").is_in(
+                [claim for claim, one in ties.tying.other_analyses.items() if one.naming.is_full or one.agreed]
+            ),
             in_table=pl.col("passage").is_in([index for index, one in enumerate(ties.claims.passages) if one.is_table]),
         )
 
@@ -180,7 +182,15 @@ class Unplaced:
         return sorted({*unmarked, *self._reviving(), *self._unmarked_in_abstract(), *self._undeclared_primaries()})
 
     def _is_harmless(self, index: int) -> bool:
-        return self._is_a_component(index) or self._is_beside_its_test(index)
+        claim = self._claim(index)
+        is_a_covariate = claim.guessed and claim.passage in self._tables_of_results and "p" not in claim.printed
+        return is_a_covariate or self._is_a_component(index) or self._is_beside_its_test(index)
+
+    @cached_property
+    def _tables_of_results(self) -> set[int]:
+        """In these, stars on numbers of no known kind are a covariate's, or compare one arm with its baseline."""
+        passages = np.unique(self.ties.passage[self.ties.comparison.shows]).tolist()
+        return {index for index in passages if self.ties.claims.passages[index].is_table}
 
     def _is_beside_its_test(self, index: int) -> bool:
         """A second model of a rejected test, in the same row or sentence."""
@@ -209,10 +219,10 @@ class Unplaced:
     def _reviving(self) -> list[int]:
         """Further analyses that make an unrejected outcome significant."""
         decisions, others = self.ties.expected.frame["decision"], self.ties.tying.other_analyses
-        significant = self._where(pl.col("is_significant"), pl.col("names_a_test"), _ANALYSIS == Analysis.FURTHER)
-        return [
-            claim for claim in significant if decisions[others[claim].test] != REJECTED and others[claim].naming.is_full
-        ]
+        significant = self._where(
+            pl.col("is_significant"), pl.col("claim").is_in(list(others)), _ANALYSIS == Analysis.FURTHER
+        )
+        return [claim for claim in significant if decisions[others[claim].test] != REJECTED]
 
     def _unmarked_in_abstract(self) -> list[int]:
         """What the results mark as exploratory, and the abstract gives with no such mark."""

@@ -11,11 +11,12 @@ from ledger.audit.paper.comparison import LOGS, MARKS
 from ledger.audit.paper.scales import PARTS
 from ledger.audit.paper.ties import Ties
 from ledger.model import numbers
-from ledger.model.claims import Measure
+from ledger.model.claims import RATIOS, Measure
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools, Ints
 
 _REMEDY = "Print the recorded and recomputed values, which `ledger report` writes; label any other analysis as such."
+_NEAR_MISS = 3  # times the right estimate, at most
 _NAMES = {
     "adjusted": "an adjusted p of",
     "lower": "a lower limit of",
@@ -60,9 +61,16 @@ def _is_a_second_measure(ties: Ties) -> Bools:
             comparison.agreed("estimate") & np.isin(ties.test, ties.test[rows]) & (measure > Measure.ESTIMATE)
         )
         recorded_as = dict(zip(ties.test[right].tolist(), measure[right].tolist(), strict=True))
+        start, agreeing = (
+            ties.column("start"),
+            np.flatnonzero(comparison.agreed("estimate") & np.isin(ties.test, ties.test[rows])),
+        )
+        right_at = set(zip(ties.test[agreeing], ties.passage[agreeing], start[agreeing], strict=True))
         for row in rows.tolist():
             named = {recorded_as.get(ties.test[row], measure[row]), measure[row]}
-            second[row] = len(named) == 2 and not named & {Measure.UNNAMED, Measure.ESTIMATE, Measure.RATIO}
+            is_named_apart = len(named) == 2 and not named & {Measure.UNNAMED, Measure.ESTIMATE, Measure.RATIO}
+            is_beside_it = (ties.test[row], ties.passage[row], start[row]) in right_at
+            second[row] = is_named_apart or (is_beside_it and (len(named) == 2 or measure[row] not in RATIOS))
     return second
 
 
@@ -140,17 +148,47 @@ def doubtful_estimates(ties: Ties, wrong: Bools) -> Iterator[Finding]:
     """Estimates that differ from the recorded ones, and may be another measure or the other way round."""
     comparison, answered = ties.comparison, ties.answered
     estimates = comparison.estimates
-    if not (estimates.other_measure | estimates.reversed).any():
+    is_inflated = _is_near_miss_in_summary(ties)
+    if not (estimates.other_measure | estimates.reversed | is_inflated).any():
         return
     is_unnamed = estimates.other_measure & (ties.column("measure") == Measure.UNNAMED)
     is_this_result = comparison.agreed("p", "adjusted") | ties.of_passage(lambda passage: passage.is_table)
-    doubtful = ((is_unnamed | (estimates.contrary & comparison.rejected)) & is_this_result) | _may_be_reversed(ties)
+    doubtful = (
+        ((is_unnamed | (estimates.contrary & comparison.rejected)) & is_this_result)
+        | _may_be_reversed(ties)
+        | is_inflated
+    )
     for rows in _by_place(ties, doubtful & ~wrong):
         passage = ties.claims.passages[ties.passage[rows[0]]]
         key = answered.keys.of_estimates(passage)
         if not answered.is_aside(key, passage.file):
             ask = "Is this another measure, or the groups compared the other way round? If so, the paper should say which."
             yield ties.question("match-unsure", rows, partial(_describe, ties), ask, key)
+
+
+def _is_near_miss_in_summary(ties: Ties) -> Bools:
+    """An abstract's estimate that stands nowhere else, and is written just like the right one: 1.84 for 0.84."""
+    comparison = ties.comparison
+    is_near_miss = np.zeros(len(ties.claim), bool)
+    in_summary = ties.of_passage(lambda passage: passage.prominent)
+    if not in_summary.any() or not comparison.prints("estimate"):
+        return is_near_miss
+    agreed, written = comparison.agreed("estimate"), comparison.written("estimate")
+    in_body = {
+        claim.printed.get("estimate", "").lstrip("-")
+        for claim in ties.claims.typeset
+        if not ties.claims.passages[claim.passage].prominent
+    }
+    for row in np.flatnonzero(in_summary & comparison.given("estimate") & ~agreed).tolist():
+        right = np.flatnonzero(agreed & (ties.test == ties.test[row]))
+        ratio = np.abs(written.values[right] / written.values[row])
+        is_alike = (
+            (written.half_unit[right] == written.half_unit[row]) & (ratio > 1 / _NEAR_MISS) & (ratio < _NEAR_MISS)
+        )
+        is_near_miss[row] = (
+            is_alike.any() and not in_summary[right].any() and written.text[row].lstrip("-") not in in_body
+        )
+    return is_near_miss
 
 
 def _by_place(ties: Ties, faulty: Bools) -> list[Ints]:
