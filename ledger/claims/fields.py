@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from ledger.claims import headers, legends, meanings, quantities, sheets, vocabulary
+from ledger.claims import headers, legends, meanings, sheets, vocabulary
 from ledger.claims.legends import Legend
 from ledger.claims.meanings import Labels
 from ledger.model.claims import Measure, Says
@@ -214,11 +214,11 @@ def _settled(fields: list[Field], legend: Legend) -> list[Field]:
     are_called_corrected = "adjusted" not in kinds and any(map(meanings.calls_p_corrected, legend.general.split(". ")))
     with_intervals = [field for field in fields if field.kind == "number" and _HAS_INTERVAL.search(field.title.lower())]
     is_limma = "B" in (field.title for field in fields) and kinds.count("estimate") > 1 and "se" not in kinds
-    has_numbers = not {*EVIDENCE, "estimate", "interval"}.isdisjoint(kinds)
     several_n = kinds.count("n") > 1
     settled = []
     for field in fields:
         changes: dict[str, object] = {}
+        follows_numbers = not {*EVIDENCE, "estimate", "interval"}.isdisjoint(kinds[: field.column])
         if field.kind == "adjusted" and not field.corrected and is_for_covariates:
             changes = {"kind": "p"}
         elif field.kind == "p" and are_called_corrected and not field.in_brackets:
@@ -232,7 +232,7 @@ def _settled(fields: list[Field], legend: Legend) -> list[Field]:
                 if follows_p and not _OF_DESIGN.search(field.title.lower())
                 else {"kind": "text"}
             )
-        elif field.kind == "decision" and not has_numbers and not _is_headed_as_decision(field):
+        elif field.kind == "decision" and not follows_numbers and not _is_headed_as_decision(field):
             changes = {"kind": "text"}
         elif (field.kind == "n" and several_n) or (field.title == "B" and is_limma):
             changes = {"kind": "number"}
@@ -265,23 +265,13 @@ def groups(fields: list[Field]) -> list[Group]:
 
 
 def _group(run: list[Field], before: list[Field]) -> Group:
-    """With several results side by side, the headers of the descriptive columns before each say which it is."""
-    described = [field for field in before if field.kind == "number"]
-    lines = dict.fromkeys(line for field in [*described, *run] for line in field.lines)
-    is_crude = any(field.kind == "estimate" for field in run)
-    heading = "; ".join(lines)
-    telling = heading if is_crude else re.sub(r"(?i)\bunadjusted\b", "", heading)
-    return Group(
-        run,
-        heading,
-        meanings.of_heading(
-            re.sub(r"(?i)\bunadjusted(?=;)", "crude", telling) if is_crude and _spans_crude(run) else telling
-        ),
-    )
-
-
-def _spans_crude(run: list[Field]) -> bool:
-    return any(field.kind == "estimate" and "unadjusted" in field.title.lower() for field in run)
+    """Where p-values alone stand side by side, the headers of the descriptive columns before each say which it is."""
+    has_estimate = any(field.kind == "estimate" for field in run)
+    described = [] if has_estimate else [field for field in before if field.kind == "number"]
+    heading = "; ".join(dict.fromkeys(line for field in [*described, *run] for line in field.lines))
+    is_crude = any(field.kind == "estimate" and "unadjusted" in field.title.lower() for field in run)
+    # Of an estimate, "unadjusted" speaks of covariates; of a p-value alone, of the correction.
+    return Group(run, heading, meanings.of_heading(re.sub(r"(?i)\bunadjusted\b", "crude" if is_crude else "", heading)))
 
 
 def id_columns(fields: list[Field], plan: Plan) -> list[int]:
@@ -303,7 +293,3 @@ def name_columns(fields: list[Field]) -> list[int]:
     first_result = next((field.column for field in fields if field.kind in RESULTS), len(fields))
     worded = [field for field in fields[:first_result] if field.kind == "text"]
     return [field.column for field in [*named, *worded]][:2]
-
-
-def is_percent(field: Field) -> bool:
-    return quantities.is_percent(field.title)

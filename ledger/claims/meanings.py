@@ -34,7 +34,7 @@ _NAMES_AFTER = re.compile(
     r" ?(?:[,:] ?(?!with |and |but |so |which |as )[^\W\d]|\([^\W\d]{4}|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)"
 )
 _IS_PASSIVE = re.compile(
-    r" ?(?:was|were|is|are) (?:\w{1,12} )?(?!defined)(?:\w{2,14}ed|met|to be)(?: (?:by|with|at|in|using|for|under|on|as|only|between|after)\b|\W*$)"
+    r" ?(?:was|were|is|are) (?:\w{1,12} )?(?!defined)(?:\w{2,14}ed|met|significant|to be)(?: (?:by|with|at|in|using|for|under|on|as|only|between|after)\b|\W*$)"
 )
 _LEADS_IN = re.compile(r"^\W*(?:among|of|for|in|on|turning to|regarding|as for) (?:\w{1,10} ){0,2}$")
 _SETS_APART = re.compile(r"\b(?:after|unlike|like|than|with|to|from|if|because|since|once|beyond|besides) \w{1,5} $")
@@ -67,7 +67,9 @@ def _negation_before(text: str, stop: int) -> int | None:
         return None
     if negations[0][0] in ("neither", "none"):
         return 0
-    return len(text[negations[-1].end() : stop].split())
+    between = text[negations[-1].end() : stop]
+    is_in_another_phrase = "," in between and len(text[: negations[-1].start()].split()) > 1
+    return None if is_in_another_phrase and not re.search(r"\b(?:or|nor)\b", between) else len(between.split())
 
 
 def says(clause: str) -> Says:

@@ -62,7 +62,7 @@ def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Coll
         and re.search(r"(?i)\bs\.?e\.?m?\b|standard error", text) is not None
         and not re.search(r"\b[pP] ?[=<]", text)
     )
-    setting = Setting(passage.part, passage.prominent, labels, has_errors, heading)
+    setting = Setting(passage.part, passage.prominent, labels, passage.is_a_note, has_errors, before=heading)
     for start, stop in clauses.sentences(text):
         words = text[start:stop]
         setting = _after_run_in_heading(setting, words)

@@ -14,7 +14,8 @@ _A_RESULT = (
 )
 _BY_ORDER = rf"(?:all (?:but|except) )?{_BY_PLACE.pattern}(?! \w+ (?:outcome|end ?point|hypothes))"  # the first two
 _BY_COUNT = (  # all three were
-    rf"(?:all|both|neither|none|each|(?:all )?{vocabulary.COUNT})(?: of (?:these|them|which))? (?:was|were|is|are|remain)"
+    rf"(?:of [^,]{{1,80}}, )?(?:all|both|neither|none|each|(?:all )?{vocabulary.COUNT})"
+    r"(?: of (?:these|them|which))? (?:was|were|is|are|remain)"
 )
 _BY_HYPOTHESIS = r"(?:supporting|confirming) (?:h\d|our (?:\w+ )?(?:hypothes|predict))"
 _POINTS = re.compile(rf"{_OPENING}(?:{_BY_ORDER}|{_BY_COUNT}|{_BY_HYPOTHESIS})")

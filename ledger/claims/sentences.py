@@ -15,10 +15,11 @@ _CITATION = re.compile(
     r"\[(?:ref|\d{1,3}(?:[,-] ?\d{1,3}){0,9})\]|\([^()]{0,80}\b(?:19|20)\d\d[a-z]?\)|[a-z.,][⁰¹²³⁴-⁹]{1,9}(?: |$)"
 )
 _LEAD_IN = re.compile(r"\W*(?:in|among|as|after|for|when|at|on|using|under)\b[^,]{0,100},")
-_NAMED_AFTERWARDS = re.compile(r" (?:for|in|on) .{1,80}?(?=,| and |\.?$)")
+_NAMED_AFTERWARDS = re.compile(r"(?:(?: \w{1,12}){1,2} for| for| in| on) .{1,80}?(?=,| and |\.?$)")
 _AFTER_AN_ANOVA = re.compile(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
 _SIZE_OF_EFFECT = re.compile(r"\bby (\d+\.\d+)(?![\d%])|(?<![\w.])(\d+\.\d+) (?:percentage )?points")
 _SUBORDINATE = re.compile(r"(?i)\W*(?:because|since|(?:al)?though|as|while|given)\b")
+_RELATIVE = re.compile(r"\W*(?:\w+ )?(?:which|where)\b")
 _FINDS = re.compile(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
 
 
@@ -29,6 +30,7 @@ class Setting:
     part: Part = "unknown"
     prominent: bool = False
     labels: Labels = field(default_factory=Labels)
+    is_a_note: bool = False
     has_errors: bool = False
     """Its paragraph speaks of standard errors, so that a number after ± is one."""
     before: str = ""
@@ -73,7 +75,8 @@ class Sentence:
 
     @cached_property
     def _is_a_definition(self) -> bool:
-        return self.setting.part == "methods" or vocabulary.DEFINITION.search(self.lower) is not None
+        is_where_terms_are_defined = self.setting.part == "methods" or self.setting.is_a_note
+        return is_where_terms_are_defined or vocabulary.DEFINITION.search(self.lower) is not None
 
     def _is_a_result(self, quantity: Quantity) -> bool:
         if any(start < quantity.stop and quantity.start < stop for start, stop in self.stated):
@@ -102,10 +105,11 @@ class Sentence:
 
     def _strays(self) -> list[Claim]:
         """In a sentence that speaks of p-values, the numbers that may be some and were not understood."""
-        if not re.search(r"\b[pq]\b|signific|probabilit", self.lower):
+        if self._is_a_definition or not re.search(r"\b[pq]\b|signific|probabilit", self.lower):
             return []
         read = {text.lstrip("<>-") for result in self.results for text in result.claim.printed.values()}
-        numbers = [number for number in quantities.PROBABILITY_LIKE.findall(self.text) if number not in read]
+        unstated = clauses.blanked(self.text, self.stated)
+        numbers = [number for number in quantities.PROBABILITY_LIKE.findall(unstated) if number not in read]
         return [Claim(wording=self.text, printed={"stray": number}) for number in dict.fromkeys(numbers)][:10]
 
     def _of_clause(self, clause: Span, before: list[Claim], subject: str | None) -> list[Claim]:
@@ -118,19 +122,17 @@ class Sentence:
             last_named = subject or (earlier[-1].heading or earlier[-1].wording if earlier else None)
             return self._of_results(clause, inside, said, last_named)
         wording = self.text[start:stop]
-        if (
-            said not in (Says.NOTHING, Says.EFFECT)
-            and not self._is_posed(clause)
-            and references.leans_back(wording, said)
-        ):
+        pointed_to = self._pointed_to(before)
+        if references.calls_earlier_exploratory(bare, pointed_to):
+            return []
+        is_a_verdict = said not in (Says.NOTHING, Says.EFFECT) and not self._is_posed(clause)
+        if is_a_verdict and references.leans_back(wording, said):
             if not subject or _SUBORDINATE.match(subject):
-                meant = [claim for claim in before if claim.printed] or (
-                    self.setting.earlier if _SUBORDINATE.match(self.text) else earlier
-                )
-                references.judge_earlier(bare, said, meant or earlier)
+                references.judge_earlier(bare, said, pointed_to)
                 return []
             wording = subject + wording
         claim = Claim(wording=wording, says=said, direction=meanings.direction(bare))
+        claim.borrowed = _RELATIVE.match(bare) is not None  # of all that came before, it may speak of the last alone
         claim.role = meanings.role_said(self.lower[start:stop])
         claim.analysis = self._analysis(clause, clause)
         if self._is_posed(clause):
@@ -140,6 +142,14 @@ class Sentence:
             claim.guessed = claim.unsigned = True
             claim.percent = quantities.is_percent(wording)
         return [claim] if claim.says or claim.role else []
+
+    def _pointed_to(self, before: list[Claim]) -> list[Claim]:
+        """What "this" or "both" would mean, after the sentence's claims so far."""
+        if with_numbers := [claim for claim in before if claim.printed]:
+            return with_numbers
+        if _SUBORDINATE.match(self.text):  # "Because the gate was closed, this is nominal"
+            return self.setting.earlier or before
+        return before or self.setting.earlier
 
     def _says(self, bare: str, earlier: list[Claim]) -> Says:
         if earlier and vocabulary.LIKEWISE.search(bare) and not vocabulary.SIGNIFICANCE.search(bare):
@@ -155,9 +165,10 @@ class Sentence:
         part = self.setting.part
         if part == "methods" or (part == "introduction" and not _FINDS.search(self.lower)):
             return True
-        is_a_question = self.text.endswith("?") or vocabulary.DEFINITION.search(self._bare[start:stop])
-        is_supposed = vocabulary.SUPPOSED.search(self.lower[:stop]) or vocabulary.MODALS.search(self._bare[start:stop])
-        return bool(is_a_question or is_supposed)
+        bare = self._bare[start:stop]
+        is_a_definition = vocabulary.DEFINITION.search(bare) and not vocabulary.NEGATION.search(bare)
+        is_supposed = vocabulary.SUPPOSED.search(self.lower[:stop]) or vocabulary.MODALS.search(bare)
+        return bool(self.text.endswith("?") or is_a_definition or is_supposed)
 
     def _analysis(self, clause: Span, own: Span) -> Analysis:
         """By the words nearest to it, then by its clause, its sentence's opening and its heading."""
@@ -167,7 +178,7 @@ class Sentence:
         is_ours = vocabulary.OURS.search(self.lower[start:stop]) or _FINDS.search(self.lower[:stop])
         if not is_ours and (cites or vocabulary.OTHERS.search(self.lower[:stop])):
             return Analysis.ASIDE
-        is_relative = re.match(r"\W*(?:\w+ )?(?:which|where)\b", self.lower[start:stop])
+        is_relative = _RELATIVE.match(self.lower[start:stop])
         for text in (self.lower[own[0] : own[1]], self._bare[0 if is_relative else start : own[1]], self.lead_in):
             if kind := meanings.analysis(text):
                 return kind

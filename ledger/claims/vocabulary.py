@@ -71,6 +71,7 @@ AS_PREDICTED = Phrases(
     r"as (?:we )?(?:hypothesi[sz]ed|predicted|expected)",
     r"(?:consistent|in line|in keeping) with (?:our|the)(?: \w{1,14})? (?:hypothes[ie]s|predictions?)",
     r"(?:consistent|in line) with h(?:ypothesis )?\d",
+    r"(?:supporting|confirming|in support of) h(?:ypothesis )?\d[a-z]?",
 )
 AGAINST_PREDICTION = Phrases(r"contrary|opposite|unexpected(?:ly)?|surprising(?:ly)?|instead|against|revers(?:e|ed|al)")
 # "Significant" in another sense than the statistician's.
@@ -83,7 +84,8 @@ PLAIN_SIGNIFICANT = Phrases(
     r"|morbidity|impairment|distress|adverse|side|complication|toxicity|bleeding|disease)s?",
 )
 NEGATION = Phrases(
-    r"not(?! only)|no(?!\.)|never|neither|nor|none|cannot|without|nothing|\w{2,6}n't",
+    r"not(?! only)|no(?!\.)|never|neither|nor|none|cannot|nothing|\w{2,6}n't",
+    r"without(?= (?:an?|any|reaching|being|statistical(?:ly)?|significan\w{1,3})\b)",
     r"fail(?:s|ed|ing)?|lack(?:s|ed|ing)?|absence|lost|los(?:es|ing)|short of|miss(?:es|ed)|unable",
 )
 # A near miss, which claims no rejection.
@@ -144,8 +146,9 @@ VERB = Phrases(
     r"was|were|is|are|be|been|had|has|have|did|does|do|would|will|should|may|might|could|can|cannot",
     r"(?:remain|show|report|occurr?|suggest|confirm|indicat|fail|reach|surviv|produc|yield|seem|appear)(?:e|es|ed|s)?",
     r"(?:improv|enhanc|reduc|increas|decreas|declin|rais|chang|correlat|prolong|shorten|delay|worsen)(?:es|ed|s)",
+    r"(?:includ|exclud)es",
     r"lowered|lowers|differ(?:s|ed)?|affected|predicted|rose|fell|cut|held|met|found|find|led|felt|made|saw|gave|stopped|ended",
-    r"(?:in|non-?)?significant(?:ly)?|suggesting|confirming|showing|indicating|supporting",
+    r"(?:in|non-?)?significant(?:ly)?|(?<=, )(?:suggesting|confirming|showing|indicating|supporting)",
 )
 # A new clause starts at each of these.
 CONTRASTING = Phrases(
@@ -316,6 +319,7 @@ FUNCTION_WORDS = frozenset(
     their they them there we our ours i was were is are be been being had has have do did does not no so also both each
     either neither between among across within during over into per via vs v versus after before since until when
     while whereas although though however only then thus therefore respectively such same one two three s
+    because despite given due
     """.split()
 )
 # These are said of any outcome, so they count for little in a name.

@@ -8,9 +8,9 @@ from functools import cache, cached_property, lru_cache
 
 from ledger.claims import vocabulary
 
-_STEM_LENGTH = 5
+_STEM_LENGTH, _STEM_AFTER_PREFIX = 5, 3
 _PREFIX = re.compile(r"hyper|hypo|intra|inter|extra|micro|macro|cardio|neuro|gastro|anti|trans|post|peri|non|self")
-_ENDING = re.compile(r"(?:ings?|ies|ied|ed|es|s|e|y)$")
+_ENDING = re.compile(r"(?<=...)(?:ments?|ings?|ies|ied|ed|es|(?<!s)s|e|y)$")
 _WORD = re.compile(r"\d+(?:\.\d+)?(?:[^\W_]+)?|[^\W_]+|[,;:()]")
 _RAISED = re.compile("[ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹]")
 
@@ -61,10 +61,9 @@ def _cut(word: str) -> str:
     if not word.isalpha():
         return word
     word = word.replace("ae", "e").replace("oe", "e").replace("our", "or").replace("z", "s")
-    if len(word) > 3:
-        word = _ENDING.sub("", word) if len(word) > 4 else word.removesuffix("s").removesuffix("e")
+    word = _ENDING.sub("", word)
     prefix = _PREFIX.match(word)
-    return word[: _STEM_LENGTH + (prefix.end() if prefix else 0)]
+    return word[: prefix.end() + _STEM_AFTER_PREFIX if prefix else _STEM_LENGTH]
 
 
 @cache

@@ -18,6 +18,7 @@ from ledger.procedures.core import Ints
 _ALL_BY_WORDS = 5_000  # tests; of more, words find only those whose id they hold
 _COMMON = 12  # tests; a number that fits more of them points to none
 _TIGHT = 0.001  # a bound on p that is this small is how journals print the value itself
+_FITTING_ERROR = 0.3  # the chance that another result's standard error would fit the recorded p
 _DECADES = 4  # over which half of all p-values are spread evenly in their logarithm
 
 
@@ -27,6 +28,8 @@ class Candidate:
     naming: Naming
     agreed: frozenset[str]
     wrong: frozenset[str]
+    differs: bool
+    """A number is wrong, or an estimate is not the recorded one and may be another measure."""
     shows: bool
     chance: float
     """That a result of another test would agree as well. It is 1 where only bounds agree."""
@@ -71,15 +74,16 @@ def gather(claims: Claims, expected: Expected, names: Names, named: Ints) -> lis
     comparison = Comparison(expected, tests, claims.frame.head(len(named))[indices], claims.has_covariates)
     masks = {name: (one.agreed.tolist(), one.wrong.tolist()) for name, one in comparison.by_quantity.items()}
     stray_fits = comparison.stray_fits.tolist()
+    differs = (comparison.wrong() | comparison.estimates.other_measure).tolist()
     candidates: list[list[Candidate]] = [[] for _ in claims.typeset]
     for row, ((index, naming), shows) in enumerate(zip(pairs, comparison.shows.tolist(), strict=True)):
         agreed = frozenset(name for name, (mask, _) in masks.items() if mask[row])
         wrong = frozenset(name for name, (_, mask) in masks.items() if mask[row])
         printed = {name: claims.typeset[index].printed[name] for name in agreed if name not in MARKS}
         is_tight = any(map(_is_tight, printed.values()))
-        candidates[index].append(
-            Candidate(index, naming, agreed, wrong, shows, _chance(printed), is_tight, stray_fits[row])
-        )
+        chance = _chance(printed) * (_FITTING_ERROR if shows and agreed == {"estimate"} else 1)
+        candidate = Candidate(index, naming, agreed, wrong, differs[row], shows, chance, is_tight, stray_fits[row])
+        candidates[index].append(candidate)
     return candidates
 
 

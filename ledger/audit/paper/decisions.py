@@ -10,7 +10,7 @@ from ledger.audit.paper.comparison import MARKS
 from ledger.audit.paper.ties import Ties
 from ledger.claims import meanings, vocabulary
 from ledger.model import numbers
-from ledger.model.claims import CAUTIONS, DENIALS, RATIOS, WINS, Analysis, Role, Says
+from ledger.model.claims import CAUTIONS, DENIALS, RATIOS, WINS, Analysis, Passage, Role, Says
 from ledger.model.evidence import EXPLORATORY, NOT_REJECTED, NOT_TESTED
 from ledger.model.verdict import Finding
 from ledger.procedures.core import TOLERANCE, Bools, Floats, Ints
@@ -254,9 +254,12 @@ def uncorrected(ties: Ties, accounted_for: Bools) -> Iterator[Finding]:
 def _is_beside(ties: Ties, index: int) -> Bools:
     """By passage: whether it is this one, or a table that this one stands right under."""
     own = ties.claims.passages[index]
-    return np.array(
-        [other.file == own.file and 0 <= own.block - other.block <= other.is_table for other in ties.claims.passages]
-    )
+    reach = 0 if own.part == "methods" else 1
+
+    def is_beside(other: Passage) -> bool:
+        return other.file == own.file and 0 <= own.block - other.block <= reach * other.is_table
+
+    return np.array([is_beside(other) for other in ties.claims.passages])
 
 
 def _has_unplaced_caution(ties: Ties, rows: Ints) -> Bools:

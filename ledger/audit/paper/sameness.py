@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ledger.audit.paper.candidates import Candidate
 from ledger.audit.paper.names import Names
+from ledger.audit.paper.scales import PARTS
 from ledger.claims import vocabulary, words
 from ledger.claims.words import Wording
 from ledger.model.claims import DENIALS, Analysis, Claim, Passage, Role, Says
@@ -60,21 +61,35 @@ class Sameness:
         claim = self.claims[rival.claim]
         right = [self.claims[candidate.claim] for candidate in self.agreeing.get(rival.test, [])]
         beside = [other for other in right if other.passage == claim.passage]
-        if any(other.start == claim.start for other in beside) or claim.analysis == Analysis.FURTHER:
+        is_a_row = self.passages[claim.passage].is_table
+        if claim.analysis == Analysis.FURTHER:
             return False
+        if any(other.start == claim.start for other in beside):
+            return is_a_row and self._is_in_the_column_of_estimates(rival)
         if is_known_by_numbers and claim.analysis != Analysis.ASIDE:
-            return not (beside and self.passages[claim.passage].is_table)
+            return not (beside and is_a_row)
         if not rival.naming.is_full:
             return False
-        if self.passages[claim.passage].is_table:
+        if is_a_row:
             return self._is_the_same_row(rival, beside)
-        is_alone = claim.analysis != Analysis.ASIDE and self._is_the_only_rival(rival)
-        return (
-            is_alone and self.is_plainly_named(rival) and (self._gives_little_else or self._is_only_in_summary(rival))
-        )
+        if claim.analysis == Analysis.ASIDE or not self._is_the_only_rival(rival):
+            return False
+        if not self.passages[claim.passage].prominent:
+            return self.gives_little_else and self.is_plainly_named(rival, most_strange=1)
+        return self.is_plainly_named(rival) and (self.gives_little_else or self._is_only_in_summary(rival))
+
+    def may_be_the_same_comparison(self, rival: Candidate) -> bool:
+        claim = self.claims[rival.claim]
+        is_unlabelled = claim.analysis <= Analysis.MAIN and not self.passages[claim.passage].is_table
+        return is_unlabelled and self.gives_little_else and self.is_plainly_named(rival)
+
+    def _is_in_the_column_of_estimates(self, rival: Candidate) -> bool:
+        """Its row has the test's p, and the other rows of its column have their recorded estimates."""
+        agree, disagree = (count[_panel(self.claims[rival.claim])] for count in self._panels)
+        return rival.wrong <= set(PARTS) and agree > disagree
 
     @cached_property
-    def _gives_little_else(self) -> bool:
+    def gives_little_else(self) -> bool:
         """Nearly all of the paper's unlabelled results are registered ones, so it is not one to give an outcome many."""
         agreeing = {one.claim for of_test in self.agreeing.values() for one in of_test}
         others = {
@@ -134,7 +149,7 @@ class Sameness:
         if naming.is_exact or not naming.matched:  # with no word matched, it is named by its role
             return naming.is_full
         if not naming.is_full:  # where there is little else to mean, a part of a name will do if no other test has it
-            if naming.is_shared or not self._gives_little_else:
+            if naming.is_shared or not self.gives_little_else:
                 return False
             most_strange = min(most_strange, 1)
         text = vocabulary.EFFECT.pattern.sub("the", _FOLLOW_UP.sub("", claim.wording or ""))
@@ -143,7 +158,7 @@ class Sameness:
         usual = {stem for other in right for stem in other.modifiers_of(naming.matched)}
         is_modified = bool(wording.modifiers_of(naming.matched) - usual) and not (
             claim.role
-            and self._gives_little_else
+            and self.gives_little_else
             and claim.role != Role.EXPLORATORY
             and len(self._strange(wording)) <= 1
         )
@@ -156,6 +171,8 @@ class Sameness:
         claim, naming = self.claims[candidate.claim], candidate.naming
         is_further = claim.analysis == Analysis.FURTHER and claim.role != Role.EXPLORATORY
         is_sure = not is_further and not claim.borrowed and self.is_plainly_named(candidate)
+        if "inferior" in (claim.wording or "").lower():  # that may rest on an interval, and not on the recorded p
+            is_sure &= "inferior" in self.names.expected.outcome.plan.model_dump_json().lower()
         if self.passages[claim.passage].is_table or claim.role:
             return is_sure
         if claim.says == Says.UNTESTED:
@@ -168,15 +185,12 @@ class Sameness:
             return None  # it may well be said of another result that the paper gives for that outcome
         if claim.says in DENIALS:
             has_exceptions = analyses or _EXCEPTION.search(claim.quote or "")
-            is_of_this_result = self._gives_little_else or (
+            is_of_this_result = self.gives_little_else or (
                 self.passages[claim.passage].prominent and self.is_plainly_named(candidate, most_strange=0)
             )
-            return (
-                is_sure if is_of_this_result and not has_exceptions and (is_sure or self._gives_little_else) else None
-            )
-        if "inferior" in (claim.wording or "").lower():  # that may rest on an interval, and not on the recorded p
-            is_sure &= "inferior" in self.names.expected.outcome.plan.model_dump_json().lower()
-        return None if is_further and claim.says == Says.EFFECT else is_sure
+            return is_sure if is_of_this_result and not has_exceptions and (is_sure or self.gives_little_else) else None
+        is_vague = is_further or (naming.is_shared and not naming.is_full and not claim.printed)
+        return None if is_vague and claim.says == Says.EFFECT else is_sure
 
 
 def _same_numbers(numbers: set[tuple[str, str]], other: Claim) -> bool:

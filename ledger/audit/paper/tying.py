@@ -28,6 +28,8 @@ class Tying:
     """By claim and test: whether it is sure that the claim's words are said of that test."""
     other_analyses: dict[int, Candidate] = field(default_factory=dict)
     """The claims that name a test and have other numbers, where it is not surely the same comparison."""
+    unexplained: set[int] = field(default_factory=set)
+    """Those of them that may be, so that they need a label whether they are significant or not."""
     repeats: set[int] = field(default_factory=set)
     """The claims that seem only to repeat a result that is surely shown elsewhere."""
     unsure: dict[int, list[int]] = field(default_factory=dict)
@@ -100,13 +102,20 @@ class Tier:
             (named.test, numbered.test)
             for candidates in self.candidates
             for named in candidates
-            if named.naming.names_it and named.wrong
+            if named.naming.names_it and named.differs
             for numbered in candidates
             if numbered.agrees and numbered.chance < 1 and not numbered.naming.names_it
         }
 
+    def _is_outfitted(self, candidate: Candidate) -> bool:
+        """More of the claim's numbers agree with another test, and only a part of a name stands against that."""
+        return not candidate.naming.is_full and any(
+            other.agrees and candidate.agreed < other.agreed and self._by_chance(other) < _BEYOND_DOUBT
+            for other in self.candidates[candidate.claim]
+        )
+
     def _convinces(self, candidate: Candidate) -> bool:
-        if not candidate.agrees or self._named_instead(candidate):
+        if not candidate.agrees or self._named_instead(candidate) or self._is_outfitted(candidate):
             return False
         naming, by_chance = candidate.naming, self._by_chance(candidate)
         analysis = self.claims[candidate.claim].analysis
@@ -131,7 +140,7 @@ class Tier:
     def _is_plausible(self, candidate: Candidate) -> bool:
         naming, by_chance = candidate.naming, self._by_chance(candidate)
         instead = self._named_instead(candidate)
-        if not (candidate.agrees and candidate.shows) or naming.at_another_time:
+        if not (candidate.agrees and candidate.shows) or naming.at_another_time or self._is_outfitted(candidate):
             return False
         if instead and (instead.naming.is_exact or instead.test not in self.shown):
             return False
@@ -197,6 +206,8 @@ class Tier:
                 self._add(rival)
             elif rival.claim not in self.tying.other_analyses or rival.naming.is_full:
                 self.tying.other_analyses[rival.claim] = rival
+                if sameness.may_be_the_same_comparison(rival):
+                    self.tying.unexplained.add(rival.claim)
 
     def _doubt_weak_ties(self, rivals: dict[int, list[Candidate]]) -> None:
         """A test is not shown by a common number, where a claim that names it better has another."""
@@ -229,13 +240,13 @@ class Tier:
         naming, instead = candidate.naming, self._named_instead(candidate)
         if candidate.may_be_its_p:
             return naming.near >= HINTED and not naming.is_outdone
-        if not (candidate.agrees and candidate.shows):
+        if not (candidate.agrees and candidate.shows) or self._is_outfitted(candidate):
             return False
         if instead and (
             instead.naming.is_exact or (candidate.claim, instead.test) in self.tying.ties and instead.wrong
         ):
             return False
-        if instead and instead.wrong and instead.test not in self.shown and self._by_chance(candidate) < _UNLIKELY:
+        if instead and instead.differs and instead.test not in self.shown and self._by_chance(candidate) < _UNLIKELY:
             return False  # the two have changed places
         if not candidate.is_tight:
             return (

@@ -17,6 +17,7 @@ from ledger.model.verdict import MOST_IDS, Code, Finding
 from ledger.procedures.core import TOLERANCE
 
 _SAME_WORDS = 0.6  # the share of a wording that another must repeat, to be about the same thing
+_USUAL_Z = 1.96
 _PANEL = ("passage", "column", "panel")
 _COMPOSITE = re.compile(r"\b(?:or|composite)\b|,")
 _ANALYSIS, _ROLE, _SAYS = pl.col("analysis"), pl.col("role"), pl.col("says")
@@ -43,8 +44,12 @@ class Unplaced:
             names_a_test=pl.col("claim").is_in(
                 [claim for claim, one in ties.tying.other_analyses.items() if one.naming.is_full or one.agreed]
             ),
-            in_table=pl.col("passage").is_in([index for index, one in enumerate(ties.claims.passages) if one.is_table]),
+            in_table=pl.col("passage").is_in(self._tables),
         )
+
+    @cached_property
+    def _tables(self) -> list[int]:
+        return [index for index, passage in enumerate(self.ties.claims.passages) if passage.is_table]
 
     def _is_significant(self) -> pl.Expr:
         level = self.ties.expected.levels[-1] * (1 + TOLERANCE)
@@ -56,7 +61,9 @@ class Unplaced:
         ]
         no_effect = pl.col("measure").is_in(RATIOS).cast(pl.Float64)
         is_an_effect = (pl.col("measure") != Measure.UNNAMED) & ~pl.col("guessed") & ~self._in_a_table_of_p_values()
-        by_interval = is_an_effect & ((pl.col("lower") - no_effect) * (pl.col("upper") - no_effect) > 0)
+        is_clear = (pl.col("lower") - no_effect) * (pl.col("upper") - no_effect) > 0
+        is_far = (pl.col("estimate") - no_effect).abs() > _USUAL_Z * pl.col("se")
+        by_interval = is_an_effect & pl.coalesce(is_clear, is_far & ~pl.col("passage").is_in(self._tables))
         by_numbers = pl.coalesce(*by_p, by_interval, False) & ~_SAYS.is_in([*DENIALS, Says.UNTESTED, Says.NOMINAL])
         return _SAYS.is_in(WINS) | by_numbers
 
@@ -170,7 +177,7 @@ class Unplaced:
         """Significant results that nothing labels, and labelled ones that matter all the same."""
         passages = self.ties.claims.passages
         is_unlabelled = (_ANALYSIS <= Analysis.MAIN) & (_ROLE != Role.EXPLORATORY)
-        has_numbers = pl.col("has_evidence") | pl.col("lower").is_not_null()
+        has_numbers = pl.col("has_evidence") | pl.col("lower").is_not_null() | pl.col("se").is_not_null()
         with_numbers = self._where("is_significant", is_unlabelled, has_numbers)  # type: ignore[arg-type]
         is_reporting = pl.col("passage").is_in(
             [index for index, one in enumerate(passages) if one.prominent or one.part in ("results", "unknown")]
@@ -179,6 +186,7 @@ class Unplaced:
         in_words = [claim for claim in in_words if self._may_hide_a_null(claim)]
         typeset = len(self.ties.claims.typeset)
         unmarked = [claim for claim in [*with_numbers, *in_words] if claim >= typeset or not self._is_harmless(claim)]
+        unmarked += self._where(pl.col("claim").is_in(list(self.ties.tying.unexplained)))
         return sorted({*unmarked, *self._reviving(), *self._unmarked_in_abstract(), *self._undeclared_primaries()})
 
     def _is_harmless(self, index: int) -> bool:
