@@ -1,7 +1,7 @@
 """A manuscript in, and out what it says about tests. Nothing here knows what the ledger recorded."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ledger.claims import layouts, legends, meanings, paragraphs, sheets, tables, vocabulary, words
@@ -47,6 +47,7 @@ def _read_blocks(manuscript: Manuscript, plan: Plan, quotable: Collection[str], 
     opens_section = False
     for index, block in enumerate(manuscript.blocks):
         if isinstance(block, Table):
+            block = _with_notes_of_its_continuation(block, manuscript.blocks[index + 1 : index + 2])
             for sheet in sheets.sheets_of(block, manuscript.name, wanted):
                 last_sheet = layouts.continued(sheet, last_sheet)
                 tables.read(last_sheet, index, plan, collected)
@@ -64,6 +65,13 @@ def _read_blocks(manuscript: Manuscript, plan: Plan, quotable: Collection[str], 
             labels = paragraphs.labels_of(block, opens_section=opens_section)
             _read_paragraph(block, passage, labels, quotable, collected)
         opens_section = isinstance(block, Paragraph) and block.kind == "heading"
+
+
+def _with_notes_of_its_continuation(table: Table, following: Sequence[Paragraph | Table]) -> Table:
+    for block in following:
+        if isinstance(block, Table) and re.search(r"(?i)\bcont(?:inued|'?d|\.)", f"{block.label} {block.caption}"):
+            return replace(table, notes=(*table.notes, *block.notes))
+    return table
 
 
 def _read_paragraph(

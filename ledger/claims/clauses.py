@@ -78,7 +78,9 @@ def split(sentence: str) -> list[Span]:
         ends_an_aside = joint == "," and _OPENS_WITHOUT_A_VERB.match(sentence, starts[-1])
         if joint == ", and":
             last_comma_and = start
-        if start and (start in contrasts or joint.strip() in (";", ":", "—", "-") or ends_an_aside):
+        opens_a_list = joint == ":" and has_verb and not vocabulary.VERB.search(sentence[start:])
+        is_a_stop = joint.strip() in (";", ":", "—", "-") and not opens_a_list
+        if start and (start in contrasts or is_a_stop or ends_an_aside):
             starts.append(start)
             has_verb = False
         elif has_verb and piece_has_verb:  # in "A fell, and B and C rose", the new clause began at B

@@ -14,6 +14,7 @@ _IN_BRACKETS = re.compile(r"([(\[{]) ?([<>]? ?-?[\d.,]{1,20}(?:e-?\d{1,3})?) ?[)
 _NO_VALUE = re.compile(
     r"(?i)ref(?:erence|erent|\.)?|n[ec]|n\.a\.?|x|/|not (?:\w+ )?\w+|nominal|exploratory|filtered|[-—·.…]+"
 )
+_IN_PER_CENT = re.compile(r"(?<![\d ]) ?\(?(?:%|per ?cent)\)?$")
 _A_RESULT = re.compile(r"(?i)\b[pq] ?[=<>]|\d ?[(\[][^()]*\d ?(?:to|[,;-]) ?-?\.?\d|[)\]] ?\[")
 
 
@@ -33,6 +34,8 @@ def read(cell: str, field: Field, legend: Legend, decimal: cells.Decimal) -> lis
             return [_named(("lower", "upper"), cells.interval_parts(cell, decimal or "."))]
         if kind == "n":
             cell = re.sub(r"^(\d{1,3})\.(\d{3})$", r"\1\2", cell) if decimal == "," else cell
+        if kind in P_VALUES and _IN_PER_CENT.search(field.title) and cell[-1].isdigit():
+            cell += "%"
         number = cells.clean(alone[2] if alone else cell, decimal or ".")
         return [_named((kind,), (number if kind in EVIDENCE else _without_percent(number, cell),))]
     if _NO_VALUE.fullmatch(cell):

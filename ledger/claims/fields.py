@@ -12,7 +12,7 @@ from ledger.model.plan import Grid, Plan
 NAMES = ("id", "label", "name")
 P_VALUES = ("p", "adjusted")
 EVIDENCE = (*headers.EVIDENCE, "adjusted")
-RESULTS = (*EVIDENCE, "estimate", "interval", "lower", "upper", "se", "statistic", "decision")
+RESULTS = (*EVIDENCE, "estimate", "interval", "lower", "upper", "se", "statistic", "decision", "marks")
 ROW_NUMBERS = ("n", "level", "threshold", "look", "rank")
 ROW_WORDS = ("family", "procedure", "criterion")
 
@@ -24,29 +24,33 @@ _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split(
 _JOURNAL_HEADERS = {
     "threshold": r"^(?!.*\bq\b)(?:[\w-]+ ){0,2}(?:threshold|boundary|critical (?:p|value|alpha|α)|cut-?off)\b"
     r"|^(?:adjusted|corrected|local|nominal|holm\S*|bonferroni\S*) (?:α|alpha|significance level)",
-    "rank": r"^(?:rank|step|(?:test(?:ing)? )?order|position|hierarchy)\b",
+    "level": r"^(?:(?:family-?wise|overall|study)[ _])?(?:α|alpha)(?:[ _]level)?$",
+    "adjusted": r"^(?:p(?:[- ]values?)?,? )?after (?:\S+ )?(?:correction|adjustment for multipl\w+)$|^ap$",
+    "p": r"^(?:p(?:[- ]values?)?,? )?before (?:\S+ )?(?:correction|adjustment for multipl\w+)$|^probability$",
+    "rank": r"^(?:rank|step|(?:test(?:ing)? )?order|position|hierarchy)\b(?![- ]?(?:down|up))",
     "se": r"^\(?(?:robust )?(?:s\.?e\.?|std\.? ?err(?:or)?\.?|standard errors?|lfcse)\)?(?: ?\(?b\)?)?$",
     "interval": r"^[(\[]?(?:[\d.]+ ?% ?)?(?:ci|cri|c\.i\.|confidence (?:limits|intervals?|bounds))[)\]]?(?: for \w+)?$",
-    "lower": r"^(?:[\d.]+ ?% ?)?(?:c[il] )?lower\b(?: [\d.]+ ?%)?(?: (?:c[il]|confidence|limit|bound))*$",
-    "upper": r"^(?:[\d.]+ ?% ?)?(?:c[il] )?upper\b(?: [\d.]+ ?%)?(?: (?:c[il]|confidence|limit|bound))*$",
+    "lower": r"^(?:[\d.]+ ?% ?)?(?:c[il] )?(?:lower|lc[il]|ll)\b(?: [\d.]+ ?%)?(?: (?:c[il]|confidence|limit|bound))*$",
+    "upper": r"^(?:[\d.]+ ?% ?)?(?:c[il] )?(?:upper|uc[il]|ul)\b(?: [\d.]+ ?%)?(?: (?:c[il]|confidence|limit|bound))*$",
     "n": r"^(?:total |analy[sz]ed )?(?:n|no\.?|number)(?: of)?(?: (?:analy[sz]ed|participants|patients|total))?$",
     "statistic": r"^(?:t|f|z|χ[²2]) ?\([\d., ]+\)$|^χ[²2]$",
 }
 _STARTS_WITH_P = re.compile(r"^p(?:[- ]?values?)? ?(?:\(|,|vs\b|v\b|versus\b|for\b|between\b|of\b|by\b|\d?$)")
 _DECIDES = re.compile(
-    r"\b(?:differentially|met|inference|decision|passe[sd]|success|h0|win)\b|after (?:\w+ )?(?:correction|adjustment)|superior|inferior|demonstrat|surviv(?:es|ed)|signific|reject|support|confirm"
+    r"\b(?:differentially|met|inference|retained|decision|passe[sd]|success|h0|win)\b|after (?:\w+ )?(?:correction|adjustment)|superior|inferior|demonstrat|surviv(?:es|ed)|signific|reject|support|confirm"
 )
 _OF_ANOTHER_QUESTION = re.compile(
-    r"\b(?:before|prior to|without|unadjusted|uncorrected|nominal(?:ly)?|raw|clinical(?:ly)?)\b"
+    r"\b(?:before|prior to|without|unadjusted|uncorrected|nominal(?:ly)?|raw|clinical(?:ly)?|assumptions?)\b"
 )
 _OF_DESIGN = re.compile(
     r"registered|specified|planned|primary|adjust|control|covariate|effects|\bfe\b|blind|includ|novel|known|replic"
 )
+_INVERTS = re.compile(r"^(?!.*(?:/| or )).*\b(?:not|non-? ?sig\w*|insig\w*|retain\w*|fail\w*)\b")
 _POSES = re.compile(r"claim|predict|expect|direction|test$|remark|note|comment")
 _NUMBERING = re.compile(r"^\(\d{1,2}\) (?=\S)| \(\d{1,2}\)$")
 _HAS_INTERVAL = re.compile(r"\b(?:ci|cri|confidence)\b")
 _A_PROBABILITY = re.compile(r"[(\[]?(?:p ?)?[<>=]{0,2} ?(?:[01]?[.,]\d|\d(?:\.\d+)? ?[e×]|[01]$|n\.?s)", re.IGNORECASE)
-_A_NUMBER = re.compile(r"[^\w]{0,4}(?:[a-z]{1,3} ?[=<>] ?)?-?[.,]?\d", re.IGNORECASE)
+_A_NUMBER = re.compile(r"[^\w]{0,4}(?:[a-z]{1,3} ?[=<>] ?|(?-i:[A-Z]{2,3}) (?=-?\d+\.))?-?[.,]?\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,16 @@ class Field:
     measure: Measure = Measure.UNNAMED
     corrected: bool = False
     is_doubtful: bool = False
+
+    @property
+    def asks_for_support(self) -> bool:
+        """Of a column of decisions: its yes says that the prediction came true."""
+        return re.search("support|confirm(?!atory)", self.title.lower()) is not None
+
+    @property
+    def is_inverted(self) -> bool:
+        """Of a column of decisions: it asks "Not significant?", so that yes means no."""
+        return _INVERTS.search(self.title.lower()) is not None
 
     @property
     def title(self) -> str:
@@ -92,6 +106,8 @@ def of_columns(header: list[tuple[str, ...]], samples: list[list[str]], legend: 
     for column, lines in enumerate(bare):
         sample = [legends.unmarked(cell) or cell for cell in samples[column][:_SAMPLE]]
         kind = stated.get(column) or _kind(lines, roles[column], sample, is_first=column == 0)
+        if samples[column] and set(samples[column]) <= legend.marks.keys():
+            kind = "marks"
         marks = tuple(mark for line in header[column] for mark in legends.marks_on(line))
         fields.append(_described(Field(column, kind, lines, marks), legend))
     return _settled(fields, legend)
@@ -176,7 +192,7 @@ def _kind_of_words(title: str, role: str | None, sample: list[str]) -> str:
     if _DECIDES.search(title) or (role == "decision" and _are_decisions(sample)):
         are_short = 2 * sum(len(cell.split()) <= _LONGEST_DECISION for cell in sample) >= len(sample)
         return "decision" if are_short and not _OF_ANOTHER_QUESTION.search(title) else "text"
-    if _are_decisions(sample) and not _POSES.search(title):
+    if _are_decisions(sample) and not _POSES.search(title) and not _OF_ANOTHER_QUESTION.search(title):
         are_answers = any(
             re.fullmatch(r"(?i)yes|no|y|n|true|false|none|[01](\.0)?|up|down|\W", cell) for cell in sample
         )

@@ -8,9 +8,13 @@ import polars as pl
 from ledger.claims import headers, legends, meanings, sheets
 from ledger.claims.meanings import Labels
 from ledger.claims.sheets import Sheet
+from ledger.model.claims import Says
 
 _BRACKETED = re.compile(r"[(\[{].*\d.*[)\]}]\W{0,4}")
 _A_NOTE = re.compile(r"(?i)[*†‡§¶#ᵃ-ᵿ]|notes?\b|abbreviations|signif\. codes|.{70}|.{15,}\.$")
+_A_VERDICT = re.compile(
+    r"(?i)(?:outcomes )?(?:not |non-? ?)?(?:statistically )?significant(?:ly| (?:after|at|outcomes|results)\b|\W*$)"
+)
 _LONGEST_P_HEADER = 40
 
 
@@ -26,6 +30,15 @@ class Row:
     @property
     def is_heading(self) -> bool:
         return bool(self.cells[0]) and not any(self.cells[1:])
+
+    @property
+    def says(self) -> Says:
+        """By a heading such as "Not significant after correction"."""
+        for heading in reversed(self.headings):
+            said = meanings.says(meanings.lowered(heading))
+            if said in (Says.NOMINAL, Says.UNTESTED) or _A_VERDICT.match(heading):
+                return said
+        return Says.NOTHING
 
     @property
     def labels(self) -> Labels:
@@ -129,7 +142,7 @@ def _opens_a_panel(heading: str) -> bool:
     is_of_several = re.search(
         r"(?i)\b(?:panel|outcomes?|end ?points?|analys[ie]s|population|study|experiment)\b", heading
     )
-    return bool(is_of_several or labels.role)
+    return bool(is_of_several or labels.role or _A_VERDICT.match(heading))
 
 
 def _is_p_row(row: Row) -> bool:

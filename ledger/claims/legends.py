@@ -11,7 +11,7 @@ from ledger.model.claims import WINS, Analysis, Role, Says
 BOLD = "\ue000"
 """Put after a bold cell's text, so that bold type is a mark like any other."""
 
-_SIGN = r"\*{1,4}|†{1,3}|‡{1,3}|§{1,2}|[¶‖#]"
+_SIGN = r"\*{1,4}|†{1,3}|‡{1,3}|§{1,2}|[¶‖#▲▼△▽◆◊♦↑↓↔⚪\U0001f534\U0001f7e0-\U0001f7eb]"
 _LETTER = "[ᵃ-ᵿʰ-ʸᶜ-ᶿ]"
 _MARK = re.compile(rf"{_SIGN}|{_LETTER}|{BOLD}|(?<=\d)\+{{1,3}}$")
 _DEFINED_MARK = re.compile(rf"(?:^|(?<=[ (;,.:]))({_SIGN}|{_LETTER}|\+{{1,3}}(?= ?p ?<))(?! ?[*†‡])")
@@ -41,6 +41,8 @@ class Meaning:
     corrected: bool = False
     labels: Labels = field(default_factory=Labels)
     text: str = ""
+    adjusted: str | None = None
+    """The adjusted p-value that a footnote gives for the cell."""
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,9 @@ def _meaning(definition: str) -> Meaning:
             return Meaning(bound=f"<{level}", corrected=_is_corrected(text), labels=labels, text=text)
     if said == Says.NOMINAL and "signific" in text:
         return Meaning(bound="<0.1", labels=labels, text=text)
-    return Meaning(
-        Says.NOTHING if said == Says.EFFECT else said, corrected=_is_corrected(text), labels=labels, text=text
-    )
+    given = [quantity.values[0] for quantity in quantities.scan(text) if quantity.kind == "adjusted"]
+    adjusted = given[0] if len(given) == 1 else None
+    return Meaning(Says.NOTHING if said == Says.EFFECT else said, None, _is_corrected(text), labels, text, adjusted)
 
 
 def _with_stars_alike(marks: dict[str, Meaning], general: str) -> dict[str, Meaning]:

@@ -69,11 +69,9 @@ def _of_stars(starred: pl.Series, field: Field, reading: Reading) -> Columns:
 def _results(sheet: Sheet, group: Group, reading: Reading) -> Columns:
     columns: Columns = {}
     for field in group.fields:
-        read = (
-            _decisions(sheet.text(field.column), reading)
-            if field.kind == "decision"
-            else _numbers(sheet, field, reading)
-        )
+        if field.kind == "marks":
+            continue
+        read = _decisions(sheet, field, reading) if field.kind == "decision" else _numbers(sheet, field, reading)
         if "says" in read and "says" in columns:  # a star is believed over a word
             is_starred = columns["says"] == Says.SIGNIFICANT
             read["says"] = columns["says"].zip_with(is_starred | (read["says"] == Says.NOTHING), read["says"])
@@ -85,8 +83,9 @@ def _distinct(text: pl.Series) -> list[str]:
     return text.to_frame().lazy().unique().drop_nulls().collect().to_series().to_list()
 
 
-def _decisions(text: pl.Series, reading: Reading) -> Columns:
-    said = {cell: reading.says(cell) for cell in _distinct(text)}
+def _decisions(sheet: Sheet, field: Field, reading: Reading) -> Columns:
+    text = sheet.text(field.column)
+    said = {cell: reading.says(cell, field) for cell in _distinct(text)}
     codes = {cell: int(says or Says.NOTHING) for cell, says in said.items()}
     coded = pl.first().replace_strict(codes, default=int(Says.NO_EFFECT), return_dtype=pl.Int8)
     columns = {"says": text.to_frame().lazy().select(coded).collect().to_series()}

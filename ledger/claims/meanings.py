@@ -21,15 +21,15 @@ _SIGNS = str.maketrans(
 _NEAR = 4  # words between a negation and what it surely negates
 
 _ROLES = {
-    Role.PRIMARY: vocabulary.PRIMARY,
-    Role.SECONDARY: vocabulary.SECONDARY,
+    Role.PRIMARY: vocabulary.PRIMARY + vocabulary.AS_A_ROLE,
+    Role.SECONDARY: vocabulary.SECONDARY + vocabulary.AS_A_ROLE,
     Role.EXPLORATORY: vocabulary.EXPLORATORY,
 }
 _ANY_ROLE = Phrases(*(f"(?P<{role.name}>{words})" for role, words in _ROLES.items()))
 _EXPLORATORY = Phrases(vocabulary.EXPLORATORY)
 _ROLE_OUTCOME = Phrases(rf"{_ANY_ROLE.source}(?: [\w-]{{1,14}}){{0,2}}? {vocabulary.OUTCOME}(?: measures?)?")
 # What must stand before or after "primary outcome" for it to be said of something in the clause.
-_NAMES_BEFORE = re.compile(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:\w{1,14} ){0,2}$")
+_NAMES_BEFORE = re.compile(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:[\w']{1,14} ){0,2}$")
 _NAMES_AFTER = re.compile(
     r" ?(?:[,:] ?(?!with |and |but |so |which |as )[^\W\d]|\([^\W\d]{4}|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)"
 )
@@ -84,6 +84,7 @@ def says(clause: str) -> Says:
         return _says_of_an_effect(text)
     gap = _negation_before(text, verdict.end())
     is_negative = re.match(r"(?:in|non-? ?)significan", verdict[0]) is not None
+    is_negative |= gap is None and vocabulary.NOT_FOUND.search(text[verdict.end() :]) is not None
     if significance and significance["failed"]:  # a p-value above its threshold; but an effect may be above one too
         return Says.NO_EFFECT if gap is None else Says.NOTHING
     if significance and "significan" not in text and not _is_of_testing(text, significance[0]):
@@ -236,6 +237,8 @@ def of_row(name: str) -> Labels:
     role = _role_of(tag) if tag and is_tag else Role.UNSTATED
     if role == Role.EXPLORATORY:
         return Labels(role, Analysis.FURTHER)
+    if re.search(r"\bet al\b", text):
+        return Labels(role, Analysis.ASIDE)
     return Labels(role, analysis(_EXPLORATORY.blank(text)))
 
 

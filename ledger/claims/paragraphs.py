@@ -32,7 +32,7 @@ def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
         part,
         prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
         cautions=cautions(text),
-        speaks_of_correction=bool(
+        may_tell=bool(
             vocabulary.MULTIPLICITY.search(text)
             or re.search(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch", text)
         ),

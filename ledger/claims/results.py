@@ -9,6 +9,9 @@ from ledger.claims.quantities import Quantity
 from ledger.model.claims import Claim, Measure
 
 _ADJACENT = 5  # words between an estimate and the interval or standard error that is surely its own
+_IS_OF_THE_SAME = re.compile(
+    r"(?i)^\W*(?:\w+ ){0,6}(?:after|with\w*|surviv\w+) (?:\S+ ){0,2}(?:correction|adjustment)\W*\w*\W*$"
+)
 _NOT_AN_EFFECT_BEFORE = re.compile(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
 _NOT_AN_EFFECT_AFTER = re.compile(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
 
@@ -85,6 +88,8 @@ def _continues(result: Result, quantity: Quantity, text: str) -> bool:
         return False
     gap = text[result.stop : quantity.start]
     named = len(words.read(gap).telling)
+    if quantity.kind == "adjusted" and result.holds("p") and _IS_OF_THE_SAME.search(gap):
+        return True
     has_left = re.search(r"[)\]]|\b(?:and|but|whereas|while|nor|or)\b", gap) is not None
     if has_left and quantity.kind not in ("p", "adjusted") and result.holds("p"):
         return False

@@ -12,6 +12,10 @@ from ledger.claims.legends import Legend, Meaning
 from ledger.claims.meanings import Labels
 from ledger.model.claims import CAUTIONS, WINS, Analysis, Claim, Measure, Role, Says
 
+_INVERTED = {
+    **dict.fromkeys(("yes", "y", "true"), Says.NOT_SIGNIFICANT),
+    **dict.fromkeys(("no", "n", "false"), Says.SIGNIFICANT),
+}
 _ANY_STAR = "<0.1"  # the weakest p-value that a star is ever given to
 
 
@@ -97,9 +101,13 @@ class Reading:
         ]
         return [(group, self.blank_claim(group)) for group in [*self.groups, *lone]]
 
-    def says(self, cell: str) -> Says | None:
+    def says(self, cell: str, field: Field) -> Says | None:
+        if field.is_inverted and cell.strip().lower() in _INVERTED:
+            return _INVERTED[cell.strip().lower()]
         if self.rejects_hypotheses and cell.strip().lower() == "rejected":
             return Says.UNSUPPORTED
+        if field.asks_for_support and cell.strip().lower() in ("yes", "no"):
+            return Says.SUPPORTED if cell.strip().lower() == "yes" else Says.UNSUPPORTED
         return meanings.cell_says(cell)
 
     def meaning_of(self, mark: str, *, on_adjusted: bool) -> Meaning:
@@ -165,7 +173,7 @@ def _read_cells(claim: Claim, row: Row, group: Group, reading: Reading) -> list[
         cell = row.cells[field.column]
         bare = legends.unmarked(cell)
         if field.kind == "decision":
-            _read_decision(claim, cell, bare, reading)
+            _read_decision(claim, cell, field, reading)
         elif bare:
             first, *others = composites.read(bare, field, reading.legend, reading.decimal) or [None]
             if first is None and field.kind in fields.EVIDENCE:
@@ -174,16 +182,17 @@ def _read_cells(claim: Claim, row: Row, group: Group, reading: Reading) -> list[
             further += [other for other in others if other]
             if field.kind in fields.P_VALUES and (remark := re.search(r"(?i)[a-z]{2}[a-z. ]*|n\.s", bare)):
                 said = meanings.cell_says(remark[0])
-                claim.says = claim.says or (said if said in CAUTIONS else Says.NOTHING)
+                claim.says = claim.says or (said if said in (*CAUTIONS, *WINS) else Says.NOTHING)
                 claim.role = Role.EXPLORATORY if meanings.is_exploratory(bare.lower()) else claim.role
     return further
 
 
-def _read_decision(claim: Claim, cell: str, bare: str, reading: Reading) -> None:
+def _read_decision(claim: Claim, cell: str, field: Field, reading: Reading) -> None:
+    bare = legends.unmarked(cell)
     if not bare:  # where only the rejections are marked, a blank says no
         claim.says = claim.says if "*" in cell else Says.NO_EFFECT
         return
-    said = reading.says(bare)
+    said = reading.says(bare, field)
     if said is None:
         claim.unreadable = cell
     claim.says = said or Says.NOTHING
@@ -206,6 +215,7 @@ def _label(claim: Claim, row: Row, group: Group, reading: Reading, row_marks: li
         if meaning.says in CAUTIONS or (meaning.says in WINS and mark in row_marks):
             claim.says = claim.says or meaning.says
     labels = _read_marks(claim, row, group, reading, labels)
+    claim.says = claim.says or (row.says if claim.printed else Says.NOTHING)
     claim.role = claim.role or labels.role
     claim.analysis = Analysis.FURTHER if claim.role == Role.EXPLORATORY else labels.analysis
 
@@ -231,6 +241,8 @@ def _apply(meaning: Meaning, claim: Claim) -> None:
         claim.printed["marked_adjusted" if meaning.corrected else "marked_p"] = meaning.bound
     elif meaning.says in WINS or (meaning.says and not claim.says):
         claim.says = meaning.says
+    elif meaning.adjusted:
+        claim.printed["adjusted"], claim.corrected = meaning.adjusted, meaning.corrected
     elif meaning.corrected and "p" in claim.printed and "adjusted" not in claim.printed:
         claim.printed["adjusted"], claim.corrected = claim.printed.pop("p"), True
 

@@ -19,6 +19,7 @@ _NAMED_AFTERWARDS = re.compile(r"(?:(?: \w{1,12}){1,2} for| for| in| on) .{1,80}
 _AFTER_AN_ANOVA = re.compile(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
 _SIZE_OF_EFFECT = re.compile(r"\bby (\d+\.\d+)(?![\d%])|(?<![\w.])(\d+\.\d+) (?:percentage )?points")
 _SUBORDINATE = re.compile(r"(?i)\W*(?:because|since|(?:al)?though|as|while|given)\b")
+_A_CRITERION = re.compile(r"\b(?:[pq]|alpha|α|if|when|level|threshold|only)\b|\.\d|%")
 _RELATIVE = re.compile(r"\W*(?:\w+ )?(?:which|where)\b")
 _FINDS = re.compile(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
 
@@ -166,7 +167,8 @@ class Sentence:
         if part == "methods" or (part == "introduction" and not _FINDS.search(self.lower)):
             return True
         bare = self._bare[start:stop]
-        is_a_definition = vocabulary.DEFINITION.search(bare) and not vocabulary.NEGATION.search(bare)
+        defines = vocabulary.DEFINITION.search(bare) and not vocabulary.NEGATION.search(bare)
+        is_a_definition = defines and _A_CRITERION.search(self.lower)
         is_supposed = vocabulary.SUPPOSED.search(self.lower[:stop]) or vocabulary.MODALS.search(bare)
         return bool(self.text.endswith("?") or is_a_definition or is_supposed)
 
@@ -204,8 +206,10 @@ class Sentence:
         return claims
 
     def _position_of_verdict(self, clause: Span) -> int:
-        verdict = vocabulary.SIGNIFICANCE.pattern.search(self._bare, *clause)
-        return verdict.start() if verdict else clause[0]
+        for verdicts in (vocabulary.UNTESTED, vocabulary.SIGNIFICANCE):
+            if verdict := verdicts.pattern.search(self._bare, *clause):
+                return verdict.start()
+        return clause[0]
 
     def _end_of_own_words(self, result: Result, inside: list[Result], clause_stop: int) -> int:
         """A result's words run from the one before to its closing bracket, and the last takes the rest."""

@@ -12,8 +12,8 @@ from ledger.model.claims import Analysis
 
 _HIGHEST_LEVEL = 0.3  # a larger alpha is Cronbach's
 _DECIMAL = r"(?:\d(?:\.\d+)?(?:e-| ?[×x] ?10(?:\^?-|⁻))[\d⁰¹²³⁴-⁹]{1,2}|0?\.\d+|0,\d+)"
-_PER_CENT = r"\d{1,2}(?:\.\d+)? ?(?:%|per ?cent)"
-_LEVEL = rf"(?P<level>{_DECIMAL}|{_PER_CENT})(?! ?(?:%|ci\b|confidence))"
+_PER_CENT = r"(?:\d{1,2}(?:\.\d+)?|one|five|ten|twenty) ?(?:%|per ?cent)"
+_LEVEL = rf"(?P<level>{_DECIMAL}(?: ?/ ?[1-9]\d{{0,6}}(?![\d.]\d))?|{_PER_CENT})(?! ?(?:%|ci\b|confidence))"
 _WORDS = r"(?: [^\s\d]{1,24}){0,10}?"
 _RATE = r"(?:false[- ]discovery rate|fdr|fwer|family-? ?wise(?: error| rate| level)|type (?:i|1) error|error rate)"
 _BELOW = r"(?:[pq](?:[- ]values?)?(?: of)? ?(?:<=?|=|less than(?: or equal to)?|below|under) ?)"
@@ -33,8 +33,9 @@ _LEVELS = (
     Phrases(rf"(?:procedure|correction|corrected|method|tested|rejecting|holm|hochberg){_WORDS} at {_BELOW}?{_LEVEL}"),
 )
 _THRESHOLD = Phrases(rf"{vocabulary.THRESHOLD}{_WORDS}(?: of| was| is| =|:)? {_BELOW}?{_LEVEL}")  # a threshold of .0125
+_COMPARED_WITH = Phrases(rf"(?:compared|tested|judged|smallest|next|largest) (?:with|against|to) {_LEVEL}")
 _DEFINED_LEVEL = Phrases(rf"{_BELOW}{_LEVEL}")  # P < 0.05 was considered significant
-_HEADED_LEVEL = Phrases(rf"(?:q|fdr|fwer|level) ?(?:=|<|:) ?{_LEVEL}")  # in a caption or a header
+_HEADED_LEVEL = Phrases(rf"(?:q|fdr|fwer|level|significant if(?: p)?) ?(?:=|<|:) ?{_LEVEL}")  # in a caption or a header
 
 _KIND = rf"(?:{vocabulary.PRIMARY}|{vocabulary.SECONDARY}|{vocabulary.REGISTERED}|main|key|co-equal|statistical)"
 _TESTS = r"(?:tests|outcomes|hypotheses|comparisons|end[- ]?points|correlations|metrics|predictions)"
@@ -73,7 +74,7 @@ def in_sentence(text: str, *, is_heading: bool = False) -> list[Stated]:
 
 
 def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
-    if not re.search(r"\d", text):
+    if not re.search(r"\d|cent\b", text):
         return
     patterns = list(_LEVELS)
     if "significan" in text and vocabulary.DEFINITION.search(text) and not re.search(r"[*†‡]", text):
@@ -82,11 +83,13 @@ def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
         r"(?:significance|corrected|adjusted) (?:\w+ )?(?:thr|cri|cut)", text
     ):
         patterns.append(_THRESHOLD)
+    if vocabulary.MULTIPLICITY.search(text):
+        patterns.append(_COMPARED_WITH)
     if is_heading:
         patterns.append(_HEADED_LEVEL)
     matches = {match.span("level"): match for pattern in patterns for match in pattern.every(text)}
     for span, match in matches.items():
-        level = quantities.clean(re.sub(r"per ?cent", "%", match["level"]))
+        level = _as_a_number(match["level"])
         is_a_result = re.search(r"\([^()]*\bp ?[=<] ?$", text[: span[0]]) and not re.search(
             r"level|threshold", text[: span[0]]
         )
@@ -97,13 +100,22 @@ def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
             yield Stated("level", level, span)
 
 
+def _as_a_number(level: str) -> str:
+    """Of "0.05", "ten per cent" or "0.05/3"."""
+    amount, is_per_cent, _ = re.sub(r" ?per ?cent", "%", level).partition("%")
+    amount, _, divisor = amount.partition("/")
+    number = quantities.clean(f"{vocabulary.NUMBER_WORDS.get(amount, amount)}{is_per_cent}")
+    return f"{float(number) / int(divisor):.3g}" if number and divisor else number
+
+
 def _procedures(text: str) -> Iterator[Stated]:
     if not vocabulary.MULTIPLICITY.search(text) and not re.search("storey|sequence|hierarchical|bky", text):
         return
     for name, phrases in vocabulary.PROCEDURES.items():
         if match := phrases.search(text):
             is_declined = re.search(
-                r"\b(?:than|not(?: \w+)?|instead of|without|no|unlike)(?: an?| the)? $", text[: match.start()]
+                r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $",
+                text[: match.start()],
             )
             if not is_declined:
                 yield Stated("procedure", name)

@@ -30,6 +30,7 @@ from ledger.model.plan import Plan
 LONG = 1_000  # rows; a longer table is a program's output, with no panels, stacked cells or legend
 _SAMPLE = 200
 _AN_ITEM_OF_DESIGN = re.compile(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
+_SAYS_WHICH_SURVIVE = re.compile(r"surviv(?:e|es|ed|ing)\b|significan\w+ (?:\w+ ){0,3}(?:after|under|following)\b")
 _HASH_NAMES = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
 
 
@@ -99,6 +100,7 @@ def _passage(sheet: Sheet, block: int, layout: Layout, reading: Reading) -> Pass
         unit=layout.unit,
         caption=sheet.caption,
         cautions=paragraphs.cautions(f"{reading.about} {headers_of_p}"),
+        may_tell=_SAYS_WHICH_SURVIVE.search(reading.legend.general) is not None,
         unread_columns=unread,
     )
 
@@ -141,7 +143,7 @@ def _add_statements(sheet: Sheet, notes: list[str], reading: Reading, index: int
     passage = collected.passages[index]
     if reading.labels.analysis in (Analysis.FURTHER, Analysis.ASIDE):
         return
-    titles = [field.title for field in reading.fields if field.kind in ("adjusted", "decision", "threshold")]
+    titles = [field.title for field in reading.fields if field.kind in (*fields.P_VALUES, "decision", "threshold")]
     spelled = [re.sub(r"(?i)^p[_.]?(?=holm|bonf|bh)", "p ", title) for title in titles]
     for text in filter(None, [sheet.caption, *spelled]):
         stated = statements.in_sentence(meanings.lowered(text), is_heading=True)

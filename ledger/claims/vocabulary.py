@@ -42,7 +42,9 @@ NUMBER_WORDS = {
     "ninety": 90,
 }
 COUNT = rf"(?:\d{{1,7}}|{'|'.join(NUMBER_WORDS)})"
-OUTCOME = r"(?:outcome|end[- ]?point|hypothes[ie]s|metric|objective|measure|variable|test|prediction|comparison)s?"
+OUTCOME = (
+    r"(?:outcome|end[- ]?point|hypothes[ie]s|metric|objective|measure|variable|test|prediction|comparison|response)s?"
+)
 THRESHOLD = r"(?:threshold|criteri(?:on|a)|critical value|bar|cut-?off|boundary)"
 REGISTERED = r"(?:pre-?registered|registered|pre-?specified|planned|confirmatory)"
 
@@ -59,10 +61,10 @@ SIGNIFICANCE = Phrases(
     rf"(?P<failed>(?:exceed|above|over|outside)\w{{0,3}}{_within(4)}{THRESHOLD})",
 )
 SUPPORT = Phrases(
-    rf"(?:met|meets?|achieved|reached|hit){_within(3)}(?:outcome|end[- ]?point|objective)s?",
+    rf"(?:met|meets?|achieved|reached|hit){_within(5)}(?:outcome|end[- ]?point|objective)s?",
     r"(?:was|were|is|are|been)(?: \w{1,12})? (?:met|supported|confirmed|superior|non-?inferior)",
     rf"(?:support|confirm|corroborat)(?:s|ed|ing|es)?(?: for)?{_within(3)}(?:hypothes[ie]s|predictions?|h\d[a-z]?)",
-    rf"(?:show|demonstrat|establish|confirm|prov)\w{{0,3}}{_within(2)}(?:superiority|non-?inferiority|efficacy)",
+    rf"(?:show|demonstrat|establish|confirm|prov)\w{{0,3}}(?:{_within(2)}(?:superiority|non-?inferiority)|(?: the)? efficacy)",
     r"(?:superiority|non-?inferiority) (?:was|is)(?: \w{1,12})? (?:shown|demonstrated|established)",
     r"superior to",
 )
@@ -87,6 +89,7 @@ NEGATION = Phrases(
     r"not(?! only)|no(?!\.)|never|neither|nor|none|cannot|nothing|\w{2,6}n't",
     r"without(?= (?:an?|any|reaching|being|statistical(?:ly)?|significan\w{1,3})\b)",
     r"fail(?:s|ed|ing)?|lack(?:s|ed|ing)?|absence|lost|los(?:es|ing)|short of|miss(?:es|ed)|unable",
+    r"far from|nowhere near|(?:wrong|premature|misleading) to",
 )
 # A near miss, which claims no rejection.
 NEAR_MISS = Phrases(r"approach\w{0,3}|trend\w{0,3}|tend\w{0,5}|verge|close to|near(?:ly|ing)?|almost|towards?")
@@ -104,8 +107,16 @@ UNTESTED = Phrases(
     r"(?<!has )(?<!have )(?:not|never)(?: (?:\w{2,12}ly|be|therefore|then|further)){0,2} tested|untested",
     r"no formal (?:\w{1,12} )?test(?:s|ing)?",
 )
+# A denial that follows its subject: "a significant difference was not found".
+NOT_FOUND = Phrases(
+    r"(?<!data )(?<!results )(?:was|were|is|are|could|ha[sd]|have) (?:not|never)(?: be| been)?"
+    r" (?:shown|demonstrated|established|seen|observed|detected|found|reached|achieved|attained|noted|present|evident)",
+    r"(?:was|were|is|are) (?:absent|lacking|negligible|lost)|disappeared|vanished",
+)
 NO_EFFECT = Phrases(
     r"similar(?! (?:declin|decreas|increas|reduc|improv|effect|result|pattern|benefit))|comparable|unchanged|unaffected|unrelated|flat|equally|indistinguishable|null|inconclusive|unproven",
+    r"negligible|f[ae]lls? short|nowhere near",
+    NOT_FOUND.source,
     r"little|imprecise(?:ly)?|uncertain|unclear|numerically|close to zero|includes? (?:zero|no effect)|n\.?s\.?",
 )
 RISES = Phrases(r"increas(?:e|es|ed|ing)|rais(?:e|es|ed)|ris(?:e|es)|rose|boost(?:s|ed)?|(?:prolong|lengthen)(?:s|ed)?")
@@ -128,10 +139,10 @@ CONTRAST = Phrases(EFFECT.source, r"differences?|different|effects?|evidence|cha
 # A cell in a column of decisions holds little more than one of these.
 CELL_NO = Phrases(
     r"no|n|not|non(?!-?inferior)|none|false|falsch|faux|fail(?:s|ed)?|accept(?:ed)?|retain(?:ed)?|ns|n\.s\.?|negative|neutral",
-    r"uncertain|inconclusive|unsupported|unconfirmed|unproven|null|(?:in|non-?)significant|cannot|0(?:\.0)?|[✗✘×❌]",
+    r"uncertain|inconclusive|unsupported|unconfirmed|unproven|null|(?:in|non-?)significant|cannot|0(?:\.0)?|[✗✘×❌○]",
 )
 CELL_YES = Phrases(
-    r"yes|y|true|wahr|vrai|reject(?:s|ed)?|significant|sig\.?|discovery|pass(?:es|ed)?|crossed|1(?:\.0)?|[✓✔✅]",
+    r"yes|y|true|wahr|vrai|reject(?:s|ed)?|significant|sig\.?|discovery|pass(?:es|ed)?|crossed|1(?:\.0)?|[✓✔✅●]",
     r"(?:up|down)(?:-?regulated)?|harm(?:ful)?|differen(?:t|ce)",
 )
 CELL_SUPPORTED = Phrases(
@@ -146,7 +157,7 @@ VERB = Phrases(
     r"was|were|is|are|be|been|had|has|have|did|does|do|would|will|should|may|might|could|can|cannot",
     r"(?:remain|show|report|occurr?|suggest|confirm|indicat|fail|reach|surviv|produc|yield|seem|appear)(?:e|es|ed|s)?",
     r"(?:improv|enhanc|reduc|increas|decreas|declin|rais|chang|correlat|prolong|shorten|delay|worsen)(?:es|ed|s)",
-    r"(?:includ|exclud)es",
+    r"(?:includ|exclud)es|went|left(?= .{1,80}untested)",
     r"lowered|lowers|differ(?:s|ed)?|affected|predicted|rose|fell|cut|held|met|found|find|led|felt|made|saw|gave|stopped|ended",
     r"(?:in|non-?)?significant(?:ly)?|(?<=, )(?:suggesting|confirming|showing|indicating|supporting)",
 )
@@ -154,7 +165,7 @@ VERB = Phrases(
 CONTRASTING = Phrases(
     r"(?<!not only )(?<!all )but(?! also)|whereas|whil(?:e|st)|(?:al)?though|yet|despite|unlike|(?<!all )except|apart from|because",
     r"in contrast (?:to|with)|with(?: no| little|out (?:a|any|significantly)| an? (?:trend|numerical|non-?significant))",
-    r"(?<=, )not|and not|nor(?= (?:did|was|were|is|are|does|do))|regardless of|independent(?:ly)? of",
+    r"and(?= significantly )|(?<=, )not|and not|nor(?= (?:did|was|were|is|are|does|do))|regardless of|independent(?:ly)? of",
 )
 LIKEWISE = Phrases(r"^\W*(?:and )?(?:(?:so|as|nor|neither) (?:did|was|were|is|are|does|do)|likewise|the same was true)")
 PLURAL = Phrases(r"both|all|neither|none|these|they|each")
@@ -163,9 +174,16 @@ PLURAL = Phrases(r"both|all|neither|none|these|they|each")
 
 PRIMARY = r"(?:co-?)?primary"
 SECONDARY = r"(?:key )?secondary"
+# What follows either of those where it gives a role, as it does not in "primary care".
+AS_A_ROLE = (
+    r"(?! (?:school|care|education|prevention))(?= ?(?:$|[^\w -]|- )| (?:and|or|was|were|is|are|in|for|ones?)\b"
+    rf"|(?:[ -][\w-]{{1,16}}){{0,3}}? (?:{OUTCOME}|analys[ie]s|famil\w+|results?|aims?|composite|contrasts?|efficacy)\b)"
+)
 EXPLORATORY = (
-    r"(?<!non-)(?<!no )(?<!not )(?:explorator(?:y|ily)|hypothesis-generating|unplanned|unregistered|tertiary"
-    r"|post[- ]?hoc(?! (?:tests?|testing|comparisons?|correction|tukey|bonferroni|pairwise|contrasts?))"
+    r"(?<!non-)(?<!no )(?<!not )(?:explorator(?:y|ily)(?! (?:laparo|thoraco|surg|behavio|activity|factor))"
+    r"|hypothesis-generating|unplanned(?! (?!analys|compar|contrast|test|outcome|and )\w)|unregistered"
+    r"|tertiary(?! (?:care|cent|hosp|refer|educ))"
+    r"|post[- ]?hoc(?! (?:tests?(?! of )|testing|comparisons?|correction|tukey|bonferroni|pairwise|contrasts?))"
     r"|(?:not|non)[- ]pre-?(?:specified|registered)|not registered)"
 )
 MAIN_ANALYSIS = Phrases(
@@ -222,7 +240,7 @@ DEFINITION = Phrases(
     r"(?:consider|deem|regard|declar|accept|defin|interpret|denot|judg|assum)\w{0,4}(?= (?:[\w-]{1,14} ){0,6}significan)",
     r"(?:indicat|call|treat)\w{0,3}(?= (?:as|an? \w{1,14}|statistical|statistically) ?significan)",
     r"(?:taken|set)(?= (?:as|to|at) .{0,40}significan)",
-    r"significan(?:ce|t)(?= (?:\w{1,12} ){0,3}(?:set|defined|accepted|(?:when|if)(?: the| its)?(?: [\w-]{1,12})? [pq])\b)",
+    r"significan(?:ce|t)(?= (?:\w{1,12} ){0,3}(?:set (?:at|to|as)|defined|accepted|(?:when|if)(?: the| its)?(?: [\w-]{1,12})? [pq])\b)",
     r"significance (?:level|threshold)|level of (?:statistical )?significance|threshold (?:of|was|for)|only p",
 )
 OTHERS = Phrases(
@@ -281,7 +299,7 @@ SIDES = Phrases(r"(?:one|two|1|2)[- ](?:sided|tailed)")
 REVERSED = Phrases(
     r"minus|subtract\w{0,3}|revers\w{1,3}|reciprocal|favou?r\w{0,3}|reductions?|decreases?|improvements?"
 )
-PERCENT = Phrases(r"per ?cent(?:age)?|pp|p\.p\.|points?|pts?")
+PERCENT = Phrases(r"per ?cent(?:age)?|pp|p\.p\.|points?|pts?|bps|per 10{1,2},?0{1,3}")
 
 # The more particular names come first. Capitals tell an odds ratio, OR, from the word, so `quantities` spells it out.
 MEASURES = {
@@ -290,6 +308,7 @@ MEASURES = {
         r"standardi[sz]ed(?: \w{1,12}){0,2}|smd|effect sizes?|(?:cohen|hedges)(?:'s?)? [dfg]z?|[dg]z?|β|beta",
         r"(?:partial )?(?:η|ω|eta)[ -]?(?:p|g)?(?:²|2|squared)?p?|r²|r2|(?:cram[eé]r's )?v|φ",
     ),
+    Measure.LOGARITHM: Phrases(r"(?:log|ln)[ (-]{1,2}(?:(?:\w{1,10} )?ratios?|odds|[hr]r|relative risks?)"),
     Measure.HAZARD_RATIO: Phrases(r"hazard ratios?|a?hrs?"),
     Measure.ODDS_RATIO: Phrases(r"odds ratios?|aor"),
     Measure.RISK_RATIO: Phrases(r"risk ratios?|relative risks?|a?rrs?(?<!arr)"),

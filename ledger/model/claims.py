@@ -57,6 +57,7 @@ class Measure(IntEnum):
     HAZARD_RATIO = 5
     ODDS_RATIO = 6
     RISK_RATIO = 7
+    LOGARITHM = 8  # of a ratio
 
 
 RATIOS = (Measure.RATIO, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
@@ -150,7 +151,8 @@ class Passage:
     caption: str = ""
     cautions: bool = False
     """It tells the reader that its p-values are nominal."""
-    speaks_of_correction: bool = False
+    may_tell: bool = False
+    """It speaks of the correction, and so may tell the reader of a decision in words that were not understood."""
     is_a_note: bool = False
     """It is text that belongs to the table in the same block."""
     unread_columns: Sequence[str] = ()

@@ -8,7 +8,7 @@ import numpy as np
 from ledger.audit.paper import diagnosis
 from ledger.audit.paper.comparison import MARKS
 from ledger.audit.paper.ties import Ties
-from ledger.claims import meanings, vocabulary
+from ledger.claims import meanings, quantities, vocabulary
 from ledger.model import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, RATIOS, WINS, Analysis, Passage, Role, Says
 from ledger.model.evidence import EXPLORATORY, NOT_REJECTED, NOT_TESTED
@@ -93,14 +93,14 @@ def _is_doubtful(ties: Ties) -> Bools:
     """The words may be said of something else, the more so where the claim's own p contradicts them."""
     comparison = ties.comparison
     doubtful = ~ties.is_sure
-    denies_in_text = _says_any(ties, *DENIALS) & ties.of_passage(lambda passage: not passage.is_table)
+    denies_in_text = _says_any(ties, *DENIALS) & ~ties.in_table
     if denies_in_text.any():
         doubtful = doubtful | (denies_in_text & comparison.written("p").starts_with("<"))
     borrowed = comparison.flag("borrowed")
     if borrowed.any():
         is_over_level = numbers.floats(comparison.printed, "p") > comparison.level
-        in_table = ties.of_passage(lambda passage: passage.is_table)
-        doubtful = doubtful | (borrowed & (is_over_level | comparison.rejected | in_table))
+        in_table = ties.in_table
+        doubtful = doubtful | (borrowed & (is_over_level | _says_any(ties, *CAUTIONS) | in_table))
     return np.asarray(doubtful)
 
 
@@ -232,12 +232,12 @@ def uncorrected(ties: Ties, accounted_for: Bools) -> Iterator[Finding]:
     has_no_p = np.isinf(suggested) & ~comparison.given("p")[rows]
     rows = rows[(suggested <= comparison.level[rows]) | (has_no_p & _interval_excludes_no_effect(ties, rows))]
     pair = ties.blocks[ties.passage] * len(ties.expected.frame) + ties.test
-    is_of_its_look = ties.of_passage(lambda passage: passage.is_table) & comparison.early
+    is_of_its_look = ties.in_table & comparison.early
     rows = rows[~np.isin(pair[rows], pair[tells | accounted_for]) | is_of_its_look[rows]]
+    rows = rows[~_has_survivors_named(ties, rows) & ~_has_it_unlabelled(ties, rows)]
     here, elsewhere = _thresholds_stated(ties, rows)
-    elsewhere |= ties.of_passage(lambda passage: passage.speaks_of_correction)[
-        rows
-    ]  # in words that were not understood
+    elsewhere |= ties.of_passage(lambda passage: passage.may_tell)[rows]
+    elsewhere |= ties.of_passage(lambda passage: _has_unread_text(ties, passage))[rows]
     elsewhere |= _has_unplaced_caution(ties, rows)
     faulty, asked = np.zeros((2, len(ties.claim)), bool)
     faulty[rows[~here & ~elsewhere & ties.is_sure[rows]]] = True
@@ -249,6 +249,33 @@ def uncorrected(ties: Ties, accounted_for: Bools) -> Iterator[Finding]:
     for group in ties.groups(asked):
         ask = "Would a reader of this passage alone know that? If not, the decision should be given beside it."
         yield ties.question("match-unsure", group, describe, ask)
+
+
+def _has_survivors_named(ties: Ties, rows: Ints) -> Bools:
+    """A note under the table names the tests that survive the correction, and so tells of the rest."""
+    in_such_a_note = ties.of_passage(lambda passage: passage.is_a_note and passage.may_tell)
+    names_a_survivor = in_such_a_note & _says_any(ties, *WINS) & ties.comparison.rejected
+    return np.isin(ties.blocks[ties.passage[rows]], ties.blocks[ties.passage[names_a_survivor]])
+
+
+def _has_it_unlabelled(ties: Ties, rows: Ints) -> Bools:
+    """The row has the adjusted value or the threshold, under a header that was not understood."""
+    has_it = np.zeros(len(rows), bool)
+    for index in np.flatnonzero(ties.in_table[rows] & (ties.claim[rows] < len(ties.claims.typeset))).tolist():
+        claim, test = ties.claims.typeset[ties.claim[rows[index]]], int(ties.test[rows[index]])
+        read = {float(text) for text in claim.printed.values() if text[0] not in "<>n"}
+        unread = [text for text in quantities.PROBABILITY_LIKE.findall(claim.quote or "") if float(text) not in read]
+        has_it[index] = any(
+            abs(float(text) - telling) <= numbers.last_digit(text) / 2
+            for text in unread
+            for telling in ties.expected.telling_values(test)
+        )
+    return has_it
+
+
+def _has_unread_text(ties: Ties, passage: Passage) -> bool:
+    unread = (one for file, one in ties.claims.unread if file == passage.file and one.may_hold_results)
+    return any(passage.place in one.where for one in unread)
 
 
 def _is_beside(ties: Ties, index: int) -> Bools:

@@ -91,7 +91,7 @@ class _FamilyInTable:
         family, first = ties.expected.family_of(int(ties.test[faulty[0]])), faulty[0]
         if not family or not (family.started and family.is_open):
             return None
-        in_table = ties.of_passage(lambda passage: passage.is_table)
+        in_table = ties.in_table
         is_beside = (ties.passage == ties.passage[first]) & (ties.column("column") == ties.column("column")[first])
         is_member = (ties.test >= family.span.start) & (ties.test < family.span.stop)
         is_member &= ~ties.comparison.recorded["other_look"].to_numpy()

@@ -84,6 +84,14 @@ class Expected:
         index = self.frame["family"][test]
         return self.families[index] if index >= 0 else None
 
+    def telling_values(self, test: int) -> list[float]:
+        """The adjusted value and the threshold, by either of which a reader can tell the decision."""
+        family = self.family_of(test)
+        if family is None or test not in family.span:
+            return []
+        threshold = float(family.thresholds[test - family.span.start])
+        return [self.frame["adjusted"][test] or np.nan, threshold]
+
     def rows(self, tests: Ints, printed: pl.DataFrame) -> pl.DataFrame:
         """The row of each test, for the claim beside it. `early` says that the claim is of a look before the deciding one."""
         is_in_order = len(tests) > 1 and tests[-1] == len(tests) - 1 and (tests[1:] > tests[:-1]).all()

@@ -27,8 +27,8 @@ _MOST_KEPT = 8
 
 _BY_ROLE = Phrases(r"primary(?: \w{1,12}){0,2}? (?:outcome|end[- ]?point|metric|composite|hypothesis)")
 _ALL_OF_THEM = Phrases(
-    rf"(?:all|both|each of|every)(?: of)?(?: the| our)?(?: (?P<count>{vocabulary.COUNT}))?(?: of (?:the|our))?"
-    rf"(?: {vocabulary.REGISTERED})?(?: (?P<role>{vocabulary.PRIMARY}|{vocabulary.SECONDARY}))? {vocabulary.OUTCOME}",
+    rf"(?:all|both|each of|every|none of|neither of)(?: of)?(?: the| our| its)?(?: (?P<count>{vocabulary.COUNT}))?(?: of (?:the|our|its))?"
+    rf"(?: (?:{vocabulary.REGISTERED}|ranked|key|main))?(?: (?P<role>{vocabulary.PRIMARY}|{vocabulary.SECONDARY}))? {vocabulary.OUTCOME}",
     rf"(?<!of )(?:our|the)(?: {vocabulary.REGISTERED})? (?:hypotheses|predictions) were(?: all| fully)?",
 )
 

@@ -48,7 +48,7 @@ def _is_of_another_analysis(ties: Ties) -> Bools:
     """An exploratory row whose numbers are not the test's is an exploratory analysis of its outcome."""
     comparison = ties.comparison
     has_numbers = comparison.any_of([comparison.given(name) for name in ("p", "adjusted", "estimate")])
-    in_table = ties.of_passage(lambda passage: passage.is_table)
+    in_table = ties.in_table
     return np.asarray((ties.column("role") == Role.EXPLORATORY) & (has_numbers | in_table) & ~comparison.agreed())
 
 

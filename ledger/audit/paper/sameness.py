@@ -11,7 +11,7 @@ from ledger.audit.paper.names import Names
 from ledger.audit.paper.scales import PARTS
 from ledger.claims import vocabulary, words
 from ledger.claims.words import Wording
-from ledger.model.claims import DENIALS, Analysis, Claim, Passage, Role, Says
+from ledger.model.claims import DENIALS, WINS, Analysis, Claim, Passage, Role, Says
 from ledger.model.evidence import NOT_TESTED
 
 _MOST_STRANGE_WORDS = 3
@@ -62,10 +62,10 @@ class Sameness:
         right = [self.claims[candidate.claim] for candidate in self.agreeing.get(rival.test, [])]
         beside = [other for other in right if other.passage == claim.passage]
         is_a_row = self.passages[claim.passage].is_table
-        if claim.analysis == Analysis.FURTHER:
-            return False
+        if claim.analysis == Analysis.FURTHER:  # a word in a caption is easily planted
+            return is_a_row and not beside and rival.naming.is_exact and self._is_among_registered_rows(rival)
         if any(other.start == claim.start for other in beside):
-            return is_a_row and self._is_in_the_column_of_estimates(rival)
+            return is_a_row and rival.wrong <= set(PARTS) and self._is_among_registered_rows(rival)
         if is_known_by_numbers and claim.analysis != Analysis.ASIDE:
             return not (beside and is_a_row)
         if not rival.naming.is_full:
@@ -81,12 +81,11 @@ class Sameness:
     def may_be_the_same_comparison(self, rival: Candidate) -> bool:
         claim = self.claims[rival.claim]
         is_unlabelled = claim.analysis <= Analysis.MAIN and not self.passages[claim.passage].is_table
-        return is_unlabelled and self.gives_little_else and self.is_plainly_named(rival)
+        return is_unlabelled and self.gives_little_else and rival.naming.is_full
 
-    def _is_in_the_column_of_estimates(self, rival: Candidate) -> bool:
-        """Its row has the test's p, and the other rows of its column have their recorded estimates."""
+    def _is_among_registered_rows(self, rival: Candidate) -> bool:
         agree, disagree = (count[_panel(self.claims[rival.claim])] for count in self._panels)
-        return rival.wrong <= set(PARTS) and agree > disagree
+        return agree > disagree
 
     @cached_property
     def gives_little_else(self) -> bool:
@@ -163,8 +162,11 @@ class Sameness:
             and len(self._strange(wording)) <= 1
         )
         is_of_a_subgroup = any(self._strange(words.read(group)) for group in _POPULATION.findall(claim.quote or ""))
-        is_qualified = is_modified or is_of_a_subgroup or self._has_another_time(wording, candidate.test)
-        return not is_qualified and len(self._strange(wording)) <= most_strange
+        if is_of_a_subgroup or self._has_another_time(wording, candidate.test):
+            return False
+        has_nothing_else_to_mean = self.gives_little_else and not self.rivals.get(candidate.test)
+        may_run_on = claim.says in WINS and naming.is_full and has_nothing_else_to_mean
+        return not is_modified and (may_run_on or len(self._strange(wording)) <= most_strange)
 
     def of_words(self, candidate: Candidate) -> bool | None:
         """Whether a claim with no numbers is surely said of the test that it names, or None if it is not said of it."""

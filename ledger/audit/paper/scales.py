@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -15,8 +16,10 @@ from ledger.model.claims import RATIOS, Measure
 from ledger.procedures.core import Bools, Floats, Ints
 
 PARTS = ("estimate", "lower", "upper")
+_RATES = (100, 1_000, 10_000, 100_000)  # per cent, per 1,000, basis points
 _RECORDED_CONFIDENCE = 95.0
 _RESCALING_SLACK = 0.04  # of an interval's width, since another level's bounds are found by a normal approximation
+_SAME_WIDTH = 0.1  # intervals of two measures are seldom this alike in width
 _ERROR_SLACK = 0.2  # of a standard error that is found from an interval or a p-value
 
 Scale = Callable[[Floats], Floats]
@@ -30,6 +33,8 @@ class Estimates:
     """The interval agrees; or the estimate does, and has a standard error that fits."""
     reversed: Bools
     """They would agree if the groups were compared the other way round, which nothing says that they are."""
+    turned: Bools
+    """They agree only with the groups compared the other way round, which something says that they may be."""
     other_measure: Bools
     """They differ, and are not said to be the recorded measure."""
     contrary: Bools
@@ -45,7 +50,7 @@ def compare(printed: pl.DataFrame, recorded: pl.DataFrame, tests: Ints, expected
     }
     agreed = {part: precision.same(numbers.floats(printed, part), numbers.floats(recorded, part)) for part in compared}
     wrong = {part: np.zeros(size, bool) for part in compared}
-    is_reversed, other_measure, contrary = np.zeros((3, size), bool)
+    is_reversed, is_turned, other_measure, contrary = np.zeros((4, size), bool)
     rows = np.flatnonzero(sum((compared[part] & ~agreed[part] for part in compared), np.zeros(size, bool)))
     if len(rows):
         references = [getattr(expected.hypotheses.get(test), "reference", None) for test in tests[rows].tolist()]
@@ -55,13 +60,14 @@ def compare(printed: pl.DataFrame, recorded: pl.DataFrame, tests: Ints, expected
         fits = pairs.best_fit()
         nothing_fits = ~np.logical_or.reduce(list(fits.values()))
         is_reversed[rows] = pairs.is_reversed({part: mask[rows] for part, mask in compared.items()})
+        is_turned[rows] = is_reversed[rows] & fits["estimate"] & pairs.has_the_other_sign()
         other_measure[rows] = nothing_fits & ~is_reversed[rows] & pairs.is_other_measure() & ~pairs.guessed
         contrary[rows] = other_measure[rows] & pairs.points_the_other_way()
         for part in compared:
             agreed[part][rows] = fits[part]
             wrong[part][rows] = compared[part][rows] & ~fits[part] & ~other_measure[rows] & ~pairs.guessed
     by_quantity = {part: (agreed[part], wrong[part]) for part in compared}
-    return Estimates(by_quantity, _shows(agreed, printed, recorded), is_reversed, other_measure, contrary)
+    return Estimates(by_quantity, _shows(agreed, printed, recorded), is_reversed, is_turned, other_measure, contrary)
 
 
 def _shows(agreed: dict[str, Bools], printed: pl.DataFrame, recorded: pl.DataFrame) -> Bools:
@@ -141,7 +147,8 @@ class _Pairs:
     def _scales(self) -> Iterator[tuple[Scale, Bools]]:
         """Each change of scale, with the rows that state it."""
         yield (lambda values: values), np.ones(len(self.measure), bool)
-        yield (lambda values: values * 100), self.percent
+        for factor in _RATES:
+            yield partial(np.multiply, factor), self.percent
         yield (lambda values: values / 100), self.percent & ~self.is_ratio
         yield np.exp, self.is_ratio & (self.is_recorded_as_ratio != 1)
         yield np.exp2, (self.measure == Measure.RATIO) & (self.is_recorded_as_ratio != 1)  # a fold change
@@ -182,11 +189,17 @@ class _Pairs:
             is_reversed |= is_stated & np.logical_and.reduce([turned[part] | ~mask for part, mask in compared.items()])
         return is_reversed
 
+    def has_the_other_sign(self) -> Bools:
+        return np.asarray(self.printed_estimate * self.estimate < 0)
+
     def is_other_measure(self) -> Bools:
         is_other_kind = (self.is_ratio & (self.is_recorded_as_ratio == 0)) | (
             (self.measure == Measure.DIFFERENCE) & (self.is_recorded_as_ratio == 1)
         )
-        return np.asarray(np.isin(self.measure, (Measure.UNNAMED, Measure.STANDARDISED)) | is_other_kind)
+        width = self.printed["upper"].low - self.printed["lower"].low
+        is_on_the_same_scale = np.abs(width / (self.upper - self.lower) - 1) < _SAME_WIDTH
+        is_unnamed = (self.measure == Measure.UNNAMED) & ~is_on_the_same_scale
+        return np.asarray(is_unnamed | (self.measure == Measure.STANDARDISED) | is_other_kind)
 
     def points_the_other_way(self) -> Bools:
         recorded_side = np.sign(self.estimate - self.is_recorded_as_ratio)

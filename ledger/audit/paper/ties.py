@@ -66,6 +66,10 @@ class Ties:
         return np.asarray(qualities[self.passage])
 
     @cached_property
+    def in_table(self) -> Bools:
+        return self.of_passage(lambda passage: passage.is_table)
+
+    @cached_property
     def is_registered(self) -> Bools:
         return np.asarray(self.test < self.expected.registered)
 

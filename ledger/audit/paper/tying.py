@@ -246,6 +246,8 @@ class Tier:
             instead.naming.is_exact or (candidate.claim, instead.test) in self.tying.ties and instead.wrong
         ):
             return False
+        if naming.at_another_time and candidate.differs:
+            return False
         if instead and instead.differs and instead.test not in self.shown and self._by_chance(candidate) < _UNLIKELY:
             return False  # the two have changed places
         if not candidate.is_tight:

@@ -36,9 +36,18 @@ def is_wrong(ties: Ties) -> Bools:
 def _has_wrong_estimate(ties: Ties) -> Bools:
     estimates = ties.comparison.estimates
     wrong = ties.comparison.wrong(*PARTS) & ~_may_be_reversed(ties) & ~_is_a_second_measure(ties)
-    if estimates.other_measure.any():
-        wrong |= estimates.other_measure & (_in_a_column_of_recorded_estimates(ties) | _is_answered(ties))
-    return np.asarray(wrong)
+    if estimates.other_measure.any():  # whatever its header, a column holds the recorded measure if half its rows do
+        is_recorded_measure = _outnumbered_in_column(ties, estimates.other_measure, ties.comparison.agreed("estimate"))
+        wrong |= estimates.other_measure & (is_recorded_measure | _is_answered(ties))
+    return np.asarray(wrong | (_is_turned_alone(ties) & np.isin(ties.test, ties.expected.opposite)))
+
+
+def _is_turned_alone(ties: Ties) -> Bools:
+    """A row that is the other way round, in a column whose other rows are not."""
+    turned = ties.comparison.estimates.turned
+    if not turned.any():
+        return turned
+    return np.asarray(turned & _outnumbered_in_column(ties, turned, ties.comparison.agreed("estimate") & ~turned))
 
 
 def _may_be_reversed(ties: Ties) -> Bools:
@@ -46,7 +55,7 @@ def _may_be_reversed(ties: Ties) -> Bools:
     is_reversed = ties.comparison.estimates.reversed & ties.comparison.wrong(*PARTS)
     if not is_reversed.any():
         return is_reversed
-    in_text = ties.of_passage(lambda passage: not passage.is_table)
+    in_text = ~ties.in_table
     return np.asarray(is_reversed & in_text & ~np.isin(ties.test, ties.expected.opposite) & ~_is_answered(ties))
 
 
@@ -74,13 +83,11 @@ def _is_a_second_measure(ties: Ties) -> Bools:
     return second
 
 
-def _in_a_column_of_recorded_estimates(ties: Ties) -> Bools:
-    """Whatever its header, a column holds the recorded measure if half of its rows do."""
-    frame = ties.comparison.printed.select("passage", "column").with_columns(
-        agrees=ties.comparison.agreed("estimate"), differs=ties.comparison.estimates.other_measure
-    )
-    holds = (pl.col("agrees").sum() >= pl.col("differs").sum()).over("passage", "column")
-    return np.asarray(frame.select(holds).to_series().to_numpy() & ties.of_passage(lambda passage: passage.is_table))
+def _outnumbered_in_column(ties: Ties, odd: Bools, usual: Bools) -> Bools:
+    """Whether each tie is in a table's column that has at least as many usual rows as odd ones."""
+    frame = ties.comparison.printed.select("passage", "column").with_columns(odd=odd, usual=usual)
+    is_outnumbered = frame.select((pl.col("usual").sum() >= pl.col("odd").sum()).over("passage", "column"))
+    return np.asarray(is_outnumbered.to_series().to_numpy() & ties.in_table)
 
 
 def _is_answered(ties: Ties) -> Bools:
@@ -152,12 +159,9 @@ def doubtful_estimates(ties: Ties, wrong: Bools) -> Iterator[Finding]:
     if not (estimates.other_measure | estimates.reversed | is_inflated).any():
         return
     is_unnamed = estimates.other_measure & (ties.column("measure") == Measure.UNNAMED)
-    is_this_result = comparison.agreed("p", "adjusted") | ties.of_passage(lambda passage: passage.is_table)
-    doubtful = (
-        ((is_unnamed | (estimates.contrary & comparison.rejected)) & is_this_result)
-        | _may_be_reversed(ties)
-        | is_inflated
-    )
+    is_this_result = comparison.agreed("p", "adjusted") | ties.in_table | comparison.given("lower")
+    is_unexplained = is_unnamed | (estimates.contrary & comparison.rejected)
+    doubtful = (is_unexplained & is_this_result) | _may_be_reversed(ties) | _is_turned_alone(ties) | is_inflated
     for rows in _by_place(ties, doubtful & ~wrong):
         passage = ties.claims.passages[ties.passage[rows[0]]]
         key = answered.keys.of_estimates(passage)
