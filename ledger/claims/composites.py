@@ -12,7 +12,7 @@ Printed = dict[str, str]
 _LONGEST = 200  # characters
 _IN_BRACKETS = re.compile(r"([(\[{]) ?([<>]? ?-?[\d.,]{1,20}(?:e-?\d{1,3})?) ?[)\]}]")
 _NO_VALUE = re.compile(
-    r"(?i)ref(?:erence|erent|\.)?|n[ec]|n\.a\.?|x|/|not (?:\w+ )?\w+|nominal|exploratory|filtered|[-—·.…]+"
+    r"(?i)ref(?:erence|erent|\.)?|n[ec]|n\.a\.?|x|/|not (?:\w+ )?\w+|nominal|exploratory|filtered|see \w+|\(\d+[:/]\d+\)|[-—·.…]+"
 )
 _IN_PER_CENT = re.compile(r"(?<![\d ]) ?\(?(?:%|per ?cent)\)?$")
 _A_RESULT = re.compile(r"(?i)\b[pq] ?[=<>]|\d ?[(\[][^()]*\d ?(?:to|[,;-]) ?-?\.?\d|[)\]] ?\[")

@@ -53,7 +53,7 @@ class Labels:
 
 def plain(text: str) -> str:
     """With one kind of minus, of decimal point and of each sign. Every character keeps its position."""
-    return re.sub(r"(?<=[\d =<>])[·⋅∙](?=\d)", ".", text.translate(_SIGNS))
+    return re.sub(r"(?<=[\d =<>])[·⋅∙•](?=\d)", ".", text.translate(_SIGNS))
 
 
 def lowered(text: str) -> str:
@@ -75,6 +75,7 @@ def _negation_before(text: str, stop: int) -> int | None:
 def says(clause: str) -> Says:
     """What one clause, in lower case, says of a decision."""
     text = vocabulary.PLAIN_SIGNIFICANT.blank(clause)
+    text = vocabulary.LEVEL_OF_SIGNIFICANCE.pattern.sub("alpha threshold", text)
     if vocabulary.UNTESTED.search(text):
         return Says.UNTESTED
     significance = vocabulary.SIGNIFICANCE.search(text)
@@ -122,8 +123,12 @@ def _says_of_an_effect(text: str) -> Says:
         gap = _negation_before(text, contrast.start())
         if gap is not None:
             return Says.NO_EFFECT if gap <= _NEAR else Says.NOTHING
-        is_an_adjective = contrast[0].endswith("ed") and re.search(r"\b(?:of|for|in|the) $", text[: contrast.start()])
-        if vocabulary.EFFECT.search(contrast[0]) and not is_an_adjective:
+        before = text[: contrast.start()]
+        is_an_adjective = contrast[0].endswith(("ed", "more")) and re.search(r"\b(?:of|for|in|the|\w{3,}ive) $", before)
+        is_a_purpose = before.endswith(" to ") and not re.search(
+            r"(?:found|shown|(?:appear|seem|prov)\w+|led) to $", before
+        )
+        if vocabulary.EFFECT.search(contrast[0]) and not is_an_adjective and not is_a_purpose:
             return Says.NOTHING if vocabulary.NEAR_MISS.search(text) else Says.EFFECT
     return Says.NOTHING
 

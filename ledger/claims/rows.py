@@ -16,6 +16,7 @@ _INVERTED = {
     **dict.fromkeys(("yes", "y", "true"), Says.NOT_SIGNIFICANT),
     **dict.fromkeys(("no", "n", "false"), Says.SIGNIFICANT),
 }
+_WORDS_BEFORE_A_P = re.compile(r"[^=<>]{6,60}(?=[=<>])")
 _ANY_STAR = "<0.1"  # the weakest p-value that a star is ever given to
 
 
@@ -206,6 +207,9 @@ def _label(claim: Claim, row: Row, group: Group, reading: Reading, row_marks: li
     remarks = [row.cells[field.column] for field in reading.by_kind.get("status", [])]
     for remark in filter(None, [*remarks, claim.family]):
         labels = meanings.of_heading(remark).under(labels)
+    for field in group.fields:  # "Interaction: p = .6"
+        if lead := _WORDS_BEFORE_A_P.match(row.cells[field.column]):
+            labels = Labels(analysis=meanings.analysis(lead[0].lower())).under(labels)
     for name in filter(None, (claim.other_name, claim.wording, claim.id)):
         labels = meanings.of_row(legends.unmarked(name)).under(labels)
     header_marks = [mark for field in group.fields for mark in field.marks if mark in reading.legend.marks]

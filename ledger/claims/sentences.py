@@ -121,7 +121,10 @@ class Sentence:
         said = self._says(bare, earlier)
         if inside := [result for result in self.results if start <= result.start < stop]:
             last_named = subject or (earlier[-1].heading or earlier[-1].wording if earlier else None)
-            return self._of_results(clause, inside, said, last_named)
+            of_results = self._of_results(clause, inside, said, last_named)
+            if subject and _RELATIVE.match(bare):
+                of_results[0].wording = f"{subject} {of_results[0].wording}"
+            return of_results
         wording = self.text[start:stop]
         pointed_to = self._pointed_to(before)
         if references.calls_earlier_exploratory(bare, pointed_to):

@@ -76,11 +76,14 @@ AS_PREDICTED = Phrases(
     r"(?:supporting|confirming|in support of) h(?:ypothesis )?\d[a-z]?",
 )
 AGAINST_PREDICTION = Phrases(r"contrary|opposite|unexpected(?:ly)?|surprising(?:ly)?|instead|against|revers(?:e|ed|al)")
+LEVEL_OF_SIGNIFICANCE = Phrases(
+    r"significance (?:level|threshold|criteri(?:on|a))|(?:level|threshold|criteri(?:on|a)) (?:of|for)(?: statistical)? significance"
+)
 # "Significant" in another sense than the statistician's.
 PLAIN_SIGNIFICANT = Phrases(
     r"(?:clinically|practically|economically|biologically|ecologically|ha?emodynamically) (?:in|non-?)?significant",
     r"(?:clinical|practical|economic|biological|public health) significance",
-    r"significance (?:level|threshold|test(?:s|ing)?|criteri(?:on|a))|(?:level|threshold|tests?) (?:of|for) significance",
+    r"significance test(?:s|ing)?|tests? (?:of|for) significance",
     r"significant (?:others?|digits?|figures?|role|part|portion|proportion|minority|number|amount|share|burden|threat"
     r"|challenge|concern|problem|cause|source|barrier|limitation|cost|investment|effort|event|storm|implication"
     r"|morbidity|impairment|distress|adverse|side|complication|toxicity|bleeding|disease)s?",
@@ -164,7 +167,7 @@ VERB = Phrases(
 # A new clause starts at each of these.
 CONTRASTING = Phrases(
     r"(?<!not only )(?<!all )but(?! also)|whereas|whil(?:e|st)|(?:al)?though|yet|despite|unlike|(?<!all )except|apart from|because",
-    r"in contrast (?:to|with)|with(?: no| little|out (?:a|any|significantly)| an? (?:trend|numerical|non-?significant))",
+    r"in contrast (?:to|with)|with(?: no| little|out (?:an?|any|significantly)| an? (?:trend|numerical|non-?significant))",
     r"and(?= significantly )|(?<=, )not|and not|nor(?= (?:did|was|were|is|are|does|do))|regardless of|independent(?:ly)? of",
 )
 LIKEWISE = Phrases(r"^\W*(?:and )?(?:(?:so|as|nor|neither) (?:did|was|were|is|are|does|do)|likewise|the same was true)")
@@ -227,6 +230,7 @@ USUAL_COVARIATES = Phrases(r"^(?:age|sex|gender|female|male|education|race|ethni
 # What follows one of these in a sentence is supposed, and not found.
 SUPPOSED = Phrases(
     r"(?<!as )(?<!as we )(?:hypothesi[sz]ed?|predict(?:ed)?|expect(?:ed)?|anticipated?|assum(?:e|ed|ing)) that",
+    r"(?<!as )we (?:had )?(?:hypothesi[sz]ed|predicted|expected|anticipated)(?= (?:an?|no|significant\w*) )",
     r"(?:hypothesis|prediction) (?:was|is) that|whether|if|unless|^h(?:ypothesis )?\d[a-z]?:|^had|future",
 )
 # These make their own clause a supposition.

@@ -23,6 +23,8 @@ _CIRCUMSTANCE = re.compile(
     r"(?i)\b(?:before|after|during|following|than|(?:adjusting|controlling) for)\b(?:(?! and )[^,;]){1,80}"
 )
 _EXCEPTION = re.compile(r"(?i)\b(?:except|other than|apart from|only|otherwise)\b")
+_ONE_GROUP = re.compile(r"(?i)\bin the (?:control|placebo|sham) (?:group|arm)")
+_COMPARES = re.compile(r"(?i)\b(?:than|compared|between|versus|vs|from)\b")
 _FOLLOW_UP = re.compile(r"(?i)\bfollow\w* (?:up )?(?:for|of) (?:\S+ ){1,5}?(?:years?|months?|weeks?|days?)")
 
 
@@ -186,7 +188,9 @@ class Sameness:
         if is_incidental or min(analyses, default=Analysis.ASIDE) <= Analysis.MAIN:
             return None  # it may well be said of another result that the paper gives for that outcome
         if claim.says in DENIALS:
-            has_exceptions = analyses or _EXCEPTION.search(claim.quote or "")
+            is_of_one_group = _ONE_GROUP.search(claim.wording or "") and not _COMPARES.search(claim.wording or "")
+            has_exceptions = analyses or is_of_one_group or _EXCEPTION.search(claim.quote or "")
+            is_sure = is_sure and self.is_plainly_named(candidate, most_strange=2)
             is_of_this_result = self.gives_little_else or (
                 self.passages[claim.passage].prominent and self.is_plainly_named(candidate, most_strange=0)
             )

@@ -13,6 +13,7 @@ from ledger.model.claims import WINS, Analysis, Claims
 # How many of the paper's results would agree as well by chance, at most.
 _BEYOND_DOUBT = 0.001
 _UNLIKELY = 0.03
+_UNCOMMON = 0.2
 _PLAUSIBLE = 1.0
 
 _FEWEST_RESULTS = 5  # so that two digits alone, such as p = .22, never tie
@@ -221,7 +222,13 @@ class Tier:
     def _is_weaker(self, candidate: Candidate, rival_name: float) -> bool:
         if not candidate.is_tight:
             return candidate.naming.own <= rival_name
-        return candidate.chance < 1 and self._by_chance(candidate) >= _UNLIKELY and candidate.naming.own < HINTED
+        naming, by_chance = candidate.naming, self._by_chance(candidate)
+        is_named_nearby = (
+            naming.near >= _CLEARLY_NAMED and not self.passages[self.claims[candidate.claim].passage].is_table
+        )
+        if candidate.chance == 1 or by_chance < (_UNCOMMON if is_named_nearby else _UNLIKELY):
+            return False
+        return naming.own < HINTED or (not naming.names_it and rival_name >= _CLEARLY_NAMED and by_chance > _UNCOMMON)
 
     def _account_for_unshown(self, rivals: dict[int, list[Candidate]]) -> None:
         """Asks about the likeliest claim that has an unshown test's numbers. With none, its rivals are in the wrong."""

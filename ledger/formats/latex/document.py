@@ -135,7 +135,7 @@ class _Document(Setter):
             self._abstract(environment.nodes)
         elif name == "verbatim" and not self._float:
             plain.add_code(source_of(environment.nodes), self.builder)
-        elif tabular.looks_like_table(environment.nodes):
+        elif tabular.looks_like_table(environment.nodes) or _is_a_table_made_elsewhere(name, environment):
             self._name_unread(f"a table in the environment {name[:40]}, which is not known")
         elif name in (*_TABLE_FLOATS, *_FIGURE_FLOATS) and not self._float:
             self._float = Float("table" if name in _TABLE_FLOATS else "figure")
@@ -282,3 +282,16 @@ class _Document(Setter):
 
     def _name_unread(self, what: str) -> None:
         self.builder.unread(what, where=self._float.label if self._float else "")
+
+
+def _is_a_table_made_elsewhere(name: str, environment: Environment) -> bool:
+    """It is called a table, and holds none: a style file fills it in."""
+    is_known = name in (*_TABLE_FLOATS, "subtable")
+    return name.lower().endswith(("table", "tabular")) and not is_known and not _holds_an_environment(environment.nodes)
+
+
+def _holds_an_environment(nodes: list[Node]) -> bool:
+    groups = (node for node in nodes if isinstance(node, Group))
+    return any(isinstance(node, Environment) for node in nodes) or any(
+        _holds_an_environment(one.nodes) for one in groups
+    )
