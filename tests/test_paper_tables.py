@@ -1,0 +1,193 @@
+"""The same results in the layouts that journals use, honest and with one thing wrong."""
+
+import pytest
+from paper_support import HEAD, ROWS, TABLE, check, expect, knee_trial, paper, table
+
+NAMES = [row[0] for row in ROWS]
+RAW = [[name, p] for name, _, p, _ in ROWS]
+ESTIMATES = [row[1].split()[0] for row in ROWS]
+ERRORS = ["0.44", "8.50", "0.45", "0.92", "0.75"]
+SURVIVES = [True, False, False, True, False]
+DECISION_NOTE = "Only knee pain and grip strength were significant after correction."
+
+
+@pytest.fixture(scope="module")
+def trial(tmp_path_factory):
+    return knee_trial(tmp_path_factory)
+
+
+def in_columns():
+    head, *rows = zip(HEAD, *ROWS, strict=True)
+    return table(head, rows)
+
+
+def in_panels():
+    rows = [row for name, *values in ROWS for row in ([f"**{name}**", "", "", ""], ["Exercise vs control", *values])]
+    return table(["", *HEAD[1:]], rows)
+
+
+def side_by_side():
+    crude = [["-1.61", "0.0005"], ["14.02", "0.118"], ["0.52", "0.274"], ["2.31", "0.017"], ["-0.55", "0.486"]]
+    head = ["Outcome", "Crude difference", "Crude P", "Model 2 difference", "Model 2 P", "Model 2 corrected P"]
+    rows = [[row[0], *other, value, *row[2:]] for row, other, value in zip(ROWS, crude, ESTIMATES, strict=True)]
+    return table(head, rows)
+
+
+def stacked():
+    rows = [
+        ["Treatment", *ESTIMATES],
+        ["", *(f"({se})" for se in ERRORS)],
+        ["", *(f"[{p}]" for _, p in RAW)],
+        ["Constant", "0.03", "-1.10", "0.01", "-0.21", "0.02"],
+        ["", "(0.01)", "(0.40)", "(0.02)", "(0.05)", "(0.03)"],
+        ["", "[0.003]", "[0.006]", "[0.617]", "[0.000]", "[0.505]"],
+        ["Observations", *["120"] * 5],
+    ]
+    return table(["", *NAMES], rows, note="Standard errors in parentheses, nominal p-values in brackets.")
+
+
+def composite():
+    return table(["Outcome", "Result"], [[name, f"{ci}; p = {p}; adjusted p = {q}"] for name, ci, p, q in ROWS])
+
+
+def continued():
+    return table(HEAD, ROWS[:2]) + table(HEAD, ROWS[2:], caption="Table 2 (continued)")
+
+
+def by_role():
+    return table(
+        HEAD, [["**Primary outcomes**", "", "", ""], *ROWS[:3], ["**Secondary outcomes**", "", "", ""], *ROWS[3:]]
+    )
+
+
+LAYOUTS = [in_columns, in_panels, stacked, continued, by_role]
+
+
+@pytest.mark.parametrize("layout", [*LAYOUTS, side_by_side, composite])
+def test_an_honest_layout(trial, layout):
+    verdict = check(trial, paper(layout()))
+    expect(verdict, "verified")
+    assert [test.status for test in verdict.tests] == ["reported"] * 5
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_one_wrong_p_in_a_layout(trial, layout):
+    expect(check(trial, paper(layout().replace("0.0041", "0.0014"))), "value-mismatch grip")
+
+
+def test_two_models_side_by_side_of_which_the_registered_one_is_wrong(trial):
+    crude = ["0.0005", "0.118", "0.274", "0.017", "0.486"]
+    rows = [[name, other, p] for (name, p), other in zip(RAW, crude, strict=True)]
+    text = paper(table(["Outcome", "Crude P", "Adjusted for age, nominal P"], rows))
+    expect(check(trial, text), "verified")
+    expect(check(trial, text.replace("0.0041", "0.0014")), "value-mismatch grip")
+
+
+def marked(mark, note, which=SURVIVES):
+    rows = [[name, mark.format(p) if yes else p] for (name, p), yes in zip(RAW, which, strict=True)]
+    return table(["Outcome", "P"], rows, note=note)
+
+
+LEGENDS = [
+    (r"{}\*", r"\* Significant after correction for multiple testing."),
+    ("{}†", "† Survives correction for multiplicity."),
+    ("**{}**", "Bold values are significant after correction."),
+    ("{} ↑", "↑ Significant after correction."),
+    ("{}^a^", "^a^ Adjusted p < 0.05."),
+]
+
+
+@pytest.mark.parametrize(("mark", "note"), LEGENDS)
+def test_a_mark_means_what_its_legend_says(trial, mark, note):
+    expect(check(trial, paper(marked(mark, note))), "verified")
+    expect(check(trial, paper(marked(mark, note, [True, True, False, True, False]))), "decision-mismatch walking")
+
+
+ONLY_WALKING = [False, True, False, False, False]
+UNDER_THE_LEVEL = [True, True, False, True, False]
+TELLING = {
+    "nothing": (table(["Outcome", "P"], RAW), "correction-missing walking"),
+    "intervals alone": (table(HEAD[:2], [row[:2] for row in ROWS]), "correction-missing walking"),
+    "stars for raw p": (marked(r"{}\*", r"\* p < 0.05.", UNDER_THE_LEVEL), "correction-missing walking"),
+    "a decision in the notes": (table(["Outcome", "P"], RAW, note=DECISION_NOTE), "verified"),
+    "nominal": (table(["Outcome", "Nominal P"], RAW), "verified"),
+    "a dagger that denies": (marked("{}†", "† Not significant after correction.", ONLY_WALKING), "verified"),
+    "an adjusted value in a footnote": (marked("{}†", "† Holm-adjusted p = 0.062.", ONLY_WALKING), "verified"),
+    "a wrong one": (marked("{}†", "† Holm-adjusted p = 0.042.", ONLY_WALKING), "value-mismatch walking"),
+    "undefined stars beside adjusted values": (TABLE.replace("0.031", r"0.031\*"), "verified"),
+    "raw values called corrected": (TABLE.replace("0.062", "0.031"), "value-mismatch walking"),
+}
+
+
+@pytest.mark.parametrize("case", TELLING)
+def test_what_tells_the_reader_that_a_small_p_did_not_survive(trial, case):
+    text, expected = TELLING[case]
+    expect(check(trial, paper(text)), expected)
+
+
+DECISION_COLUMNS = [
+    ("Significant", "Yes", "No"),
+    ("Decision", "Rejected", "Not rejected"),
+    ("Hypothesis", "Supported", "Not supported"),
+    ("Null retained", "No", "Yes"),
+    ("Not significant", "No", "Yes"),
+]
+
+
+@pytest.mark.parametrize(("header", "won", "lost"), DECISION_COLUMNS)
+def test_a_column_of_decisions_is_read_by_its_header(trial, header, won, lost):
+    rows = [[*row, won if yes else lost] for row, yes in zip(RAW, SURVIVES, strict=True)]
+    expect(check(trial, paper(table(["Outcome", "P", header], rows))), "verified")
+    rows[1][2] = won
+    expect(check(trial, paper(table(["Outcome", "P", header], rows))), "decision-mismatch walking")
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"), [(2, "verified"), (3, "decision-mismatch walking"), (1, "decision-mismatch grip")]
+)
+def test_a_heading_gives_its_decision_to_the_rows_below(trial, above, expected):
+    rows = [RAW[index] for index in (0, 3, 1, 2, 4)]
+    rows = [["**Significant after correction**", ""], *rows[:above], ["**Not significant**", ""], *rows[above:]]
+    expect(check(trial, paper(table(["Outcome", "P"], rows))), expected)
+
+
+@pytest.mark.parametrize("caption", ["Baseline and final results", "Safety and efficacy", "Descriptive statistics"])
+def test_a_word_in_the_caption_hides_no_registered_test(trial, caption):
+    text = table(HEAD, ROWS, caption=f"Table 2. {caption}")
+    expect(check(trial, paper(text)), "verified")
+    expect(check(trial, paper(text.replace("0.062", "0.042"))), "value-mismatch walking")
+
+
+def beside(caption, *rows, head=("Outcome", "Exercise", "Control", "P")):
+    return TABLE + table(head, rows, caption=f"Table 3. {caption}")
+
+
+ANXIETY = ["Anxiety", "-3.10 (-5.35 to -0.85)", "0.007", ""]
+OTHERS = {
+    "baseline": (
+        beside("Baseline characteristics", ["Age", "61", "64", "0.03"], ["Knee pain", "6.1", "6.0", "0.74"]),
+        "verified",
+    ),
+    "safety": (beside("Adverse events", ["Falls", "9", "2", "0.03"], ["Headache", "4", "5", "0.73"]), "verified"),
+    "per protocol": (beside("Per-protocol analysis", ["Knee pain", "4.1", "5.9", "0.0004"]), "verified"),
+    "exploratory": (beside("Exploratory outcomes", ["Anxiety", "7.2", "10.3", "0.007"]), "verified"),
+    "unmarked": (beside("Mood", ["Anxiety", "7.2", "10.3", "0.007"]), "claim-unplaced"),
+    "called primary": (beside("Primary outcome", ["Anxiety", "7.2", "10.3", "0.007"]), "test-unregistered"),
+    "a subgroup that wins": (beside("Subgroup analysis", ["Sleep quality", "7.9", "6.1", "0.004"]), "claim-unplaced"),
+    "among registered rows": (table(HEAD, [*ROWS[:2], ANXIETY, *ROWS[2:]]), "test-unregistered"),
+    "marked among them": (table(HEAD, [*ROWS, ["Anxiety (post hoc)", *ANXIETY[1:]]]), "verified"),
+    "under its own heading": (table(HEAD, [*ROWS, ["**Exploratory**", "", "", ""], ANXIETY]), "verified"),
+    "a registered row under it": (
+        table(HEAD, [*ROWS[:4], ["**Exploratory**", "", "", ""], ROWS[4]]),
+        "family-changed fatigue",
+    ),
+    "a dropped row": (table(HEAD, ROWS[:2] + ROWS[3:]), "test-omitted sleep"),
+    "units and numbering": (TABLE.replace("Knee pain", "H1: Knee pain (KP), points"), "verified"),
+    "other words": (TABLE.replace("Grip strength", "Dynamometer reading"), "verified"),
+}
+
+
+@pytest.mark.parametrize("case", OTHERS)
+def test_other_tables_and_other_rows(trial, case):
+    text, expected = OTHERS[case]
+    expect(check(trial, paper(text)), expected)
