@@ -70,7 +70,7 @@ def _read_blocks(manuscript: Manuscript, plan: Plan, quotable: Collection[str], 
 def _with_notes_of_its_continuation(table: Table, following: Sequence[Paragraph | Table]) -> Table:
     for block in following:
         if isinstance(block, Table) and re.search(r"(?i)\bcont(?:inued|'?d|\.)", f"{block.label} {block.caption}"):
-            return replace(table, notes=(*table.notes, *block.notes))
+            return replace(table, notes=[*table.notes, *block.notes])
     return table
 
 

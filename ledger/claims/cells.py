@@ -146,17 +146,17 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
     if value.null_count() == text.null_count():
         return Parsed([value], [text])
     odd = (value.is_null() & text.is_not_null()).arg_true()
-    distinct = text.gather(odd).unique(maintain_order=True)
+    odd_cells = text.gather(odd).unique(maintain_order=True)
     width = len(PARTS.get(role, (role,)))
-    parts, bad = _parse_each(distinct, role, decimal, width)
-    which = text.gather(odd).replace_strict(distinct, range(len(distinct)), return_dtype=pl.UInt32)
+    parts, bad = _parse_each(odd_cells, role, decimal, width)
+    which = text.gather(odd).replace_strict(odd_cells, range(len(odd_cells)), return_dtype=pl.UInt32)
     values, texts = [], []
     for index in range(width):
         cleaned = pl.Series([each[index] for each in parts], dtype=pl.String)
         magnitudes = cleaned.to_frame("text").select(numbers.magnitude(pl.col("text"))).to_series()
         texts.append((text.clone() if index == 0 else text.clear(len(text))).scatter(odd, cleaned.gather(which)))
         values.append((value.clone() if index == 0 else value.clear(len(text))).scatter(odd, magnitudes.gather(which)))
-    marked = [cell for cell in distinct if starred(cell)]
+    marked = [cell for cell in odd_cells if starred(cell)]
     first_bad = bad and (int(text.index_of(bad[0]) or 0), f"'{bad[0][:60]}' {bad[1]}.")
     return Parsed(values, texts, text.is_in(marked).fill_null(False) if marked else None, first_bad)
 
@@ -173,6 +173,10 @@ def _parse_each(
             parts.append((None,) * width)
             bad = bad or (cell, str(error))
     return parts, bad
+
+
+def distinct(text: pl.Series) -> pl.Series:
+    return text.to_frame().lazy().unique().drop_nulls().collect().to_series()
 
 
 def tidy(text: pl.Series) -> pl.Series:

@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 
 from ledger.claims import cells, legends, quantities, results
-from ledger.claims.fields import EVIDENCE, P_VALUES, Field
+from ledger.claims.fields import Field
+from ledger.claims.kinds import EVIDENCE, P_VALUES
 from ledger.claims.legends import Legend
 
 Printed = dict[str, str]
@@ -12,7 +13,8 @@ Printed = dict[str, str]
 _LONGEST = 200  # characters
 _IN_BRACKETS = re.compile(r"([(\[{]) ?([<>]? ?-?[\d.,]{1,20}(?:e-?\d{1,3})?) ?[)\]}]")
 _NO_VALUE = re.compile(
-    r"(?i)ref(?:erence|erent|\.)?|n[ec]|n\.a\.?|x|/|not (?:\w+ )?\w+|nominal|exploratory|filtered|see \w+|\(\d+[:/]\d+\)|[-—·.…]+"
+    r"(?i)ref(?:erence|erent|\.)?|n[ec]|n\.a\.?|x|/|not (?:\w+ )?\w+"
+    r"|nominal|exploratory|filtered|see \w+|\(\d+[:/]\d+\)|[-—·.…]+"
 )
 _IN_PER_CENT = re.compile(r"(?<![\d ]) ?\(?(?:%|per ?cent)\)?$")
 _A_RESULT = re.compile(r"(?i)\b[pq] ?[=<>]|\d ?[(\[][^()]*\d ?(?:to|[,;-]) ?-?\.?\d|[)\]] ?\[")
@@ -59,9 +61,8 @@ def _several_p(text: str, field: Field) -> list[Printed]:
     labelled = [result.claim.printed for result in results.in_text(text)]
     if any(printed.keys() & set(P_VALUES) for printed in labelled) and not re.match(r"[<> ]*[\d.]", text):
         return labelled
-    values = []
-    for quantity in quantities.scan(re.sub(r"([<>]?) ?(?<![\w.-])(?=[01]?\.\d)", r" p=\1", text)):
-        values += quantity.values if quantity.kind in P_VALUES else []
+    each_called_p = re.sub(r"([<>]?) ?(?<![\w.-])(?=[01]?\.\d)", r" p=\1", text)
+    values = [value for found in quantities.scan(each_called_p) if found.kind in P_VALUES for value in found.values]
     if field.in_brackets and len(values) == 2:
         return [{field.kind: values[0], field.in_brackets: values[1]}]
     if len(values) == 2 and re.search(r"(?i)adj|corr|holm|\bq\b", text):

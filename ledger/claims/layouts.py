@@ -68,8 +68,8 @@ def rows_of(sheet: Sheet, *, with_bold: bool) -> tuple[list[Row], list[str]]:
     for number, raw in enumerate(cells.rows(), sheet.first_row):
         in_body = number - table.first_row
         texts = [(cell or "").strip() for cell in raw]
-        for column, text in enumerate(texts) if with_bold else ():
-            if column and text and (in_body, column + margin) in table.bold:
+        for column, text in enumerate(texts):
+            if with_bold and column and text and (in_body, column + margin) in table.bold:
                 texts[column] += legends.BOLD
         if any(texts):
             rows.append(Row(texts, number, in_body in table.indented))
@@ -125,16 +125,16 @@ def under_headings(rows: list[Row]) -> list[Row]:
             parent = (name,)
         if row.is_heading:
             placed.append(replace(row, headings=panel))
-        elif (
-            not name
-            and previous
-            and previous.cells[0]
-            and any(re.search(r"[^\W\d]{3}", cell) for cell in row.cells[1:2])
-        ):
+        elif previous and previous.cells[0] and _has_a_second_name_alone(row):
             placed.append(replace(row, cells=[previous.cells[0], *row.cells[1:]], headings=previous.headings))
         else:
             placed.append(replace(row, headings=(*panel, *inner, *(parent if row.indented or not name else ()))))
     return placed
+
+
+def _has_a_second_name_alone(row: Row) -> bool:
+    """Such as the second arm of an outcome, whose name stands in the row above."""
+    return not row.cells[0] and re.search(r"[^\W\d]{3}", "".join(row.cells[1:2])) is not None
 
 
 def _opens_a_panel(heading: str) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ledger.claims import cells, fields, meanings
+from ledger.claims import cells, kinds, meanings
 from ledger.claims.fields import Field, Group
-from ledger.claims.rows import Reading
+from ledger.claims.schemes import Scheme
 from ledger.claims.sheets import Sheet
 from ledger.model import numbers
 from ledger.model.claims import SCHEMA, Analysis, Role, Says
@@ -14,51 +14,49 @@ from ledger.model.claims import SCHEMA, Analysis, Role, Says
 Columns = dict[str, pl.Series]
 
 
-def frames(sheet: Sheet, reading: Reading, passage: int) -> Iterator[pl.DataFrame]:
-    shared = _names(sheet, reading)
-    for kind in fields.ROW_NUMBERS:
-        for field in reading.by_kind.get(kind, [])[:1]:
-            shared |= _numbers(sheet, field, reading)
+def frames(sheet: Sheet, scheme: Scheme, passage: int) -> Iterator[pl.DataFrame]:
+    shared = _names(sheet, scheme)
+    for field in scheme.first(*kinds.ROW_NUMBERS):
+        shared |= _numbers(sheet, field, scheme)
     start = pl.int_range(sheet.first_row, sheet.first_row + len(sheet.cells), dtype=pl.Int32, eager=True)
-    for column, group in enumerate(reading.groups):
-        labels = group.labels.under(reading.labels)
-        blank = reading.blank_claim(group)
+    for column, group in enumerate(scheme.groups):
+        labels = group.labels.under(scheme.labels)
+        blank = scheme.blank_claim(group)
         fixed = {name: getattr(blank, name) for name in ("measure", "percent", "confidence", "sides", "corrected")}
         fixed |= {"passage": passage, "column": column, "role": labels.role, "analysis": labels.analysis}
-        columns = shared | _results(sheet, group, reading) | {"start": start, "stop": start}
+        columns = shared | _results(sheet, group, scheme) | {"start": start, "stop": start}
         frame = pl.DataFrame(columns).with_columns(
             pl.lit(value, SCHEMA[name]).alias(name) for name, value in fixed.items()
         )
-        yield _with_exploratory_rows(frame, sheet, reading)
+        yield _with_exploratory_rows(frame, sheet, scheme)
 
 
-def _names(sheet: Sheet, reading: Reading) -> Columns:
-    texts = (cells.tidy(sheet.text(column)) for column in reading.name_columns)
+def _names(sheet: Sheet, scheme: Scheme) -> Columns:
+    texts = (cells.tidy(sheet.text(column)) for column in scheme.name_columns)
     names = dict(zip(("wording", "other_name"), texts, strict=False))
-    if reading.id_columns:
-        names["id"] = cells.joined([sheet.text(column) for column in reading.id_columns])
-    for kind in ("label", *fields.ROW_WORDS):
-        for field in reading.by_kind.get(kind, [])[:1]:
-            names[kind] = cells.tidy(sheet.text(field.column))
+    if scheme.id_columns:
+        names["id"] = cells.joined([sheet.text(column) for column in scheme.id_columns])
+    for field in scheme.first("label", *kinds.ROW_WORDS):
+        names[field.kind] = cells.tidy(sheet.text(field.column))
     return names
 
 
-def _numbers(sheet: Sheet, field: Field, reading: Reading) -> Columns:
-    parsed = cells.parse(sheet.cells.to_series(field.column), field.kind, reading.decimal or ".")
+def _numbers(sheet: Sheet, field: Field, scheme: Scheme) -> Columns:
+    parsed = cells.parse(sheet.cells.to_series(field.column), field.kind, scheme.decimal or ".")
     columns: Columns = {}
     for name, value, text in zip(cells.PARTS.get(field.kind, (field.kind,)), parsed.values, parsed.texts, strict=False):
         if value.null_count() < len(value) or text.null_count() < len(text):
             columns |= {name: value, numbers.text_of(name): text}
-    if parsed.bad and field.kind in fields.EVIDENCE:
+    if parsed.bad and field.kind in kinds.EVIDENCE:
         cell = sheet.text(field.column)
         columns["unreadable"] = cell.clear(len(cell)).scatter(parsed.bad[0], cell[parsed.bad[0]])
-    if parsed.stars is not None and field.kind in fields.RESULTS:
-        columns |= _of_stars(parsed.stars, field, reading)
+    if parsed.stars is not None and field.kind in kinds.RESULTS:
+        columns |= _of_stars(parsed.stars, field, scheme)
     return columns
 
 
-def _of_stars(starred: pl.Series, field: Field, reading: Reading) -> Columns:
-    meaning = reading.meaning_of("*", on_adjusted=field.kind == "adjusted")
+def _of_stars(starred: pl.Series, field: Field, scheme: Scheme) -> Columns:
+    meaning = scheme.meaning_of("*", on_adjusted=field.kind == "adjusted")
     if not meaning.bound:
         return {"says": starred.cast(pl.Int8) * meaning.says}
     name = "marked_adjusted" if meaning.corrected else "marked_p"
@@ -66,12 +64,12 @@ def _of_stars(starred: pl.Series, field: Field, reading: Reading) -> Columns:
     return {name: text.str.slice(1).cast(pl.Float64), numbers.text_of(name): text}
 
 
-def _results(sheet: Sheet, group: Group, reading: Reading) -> Columns:
+def _results(sheet: Sheet, group: Group, scheme: Scheme) -> Columns:
     columns: Columns = {}
     for field in group.fields:
         if field.kind == "marks":
             continue
-        read = _decisions(sheet, field, reading) if field.kind == "decision" else _numbers(sheet, field, reading)
+        read = _decisions(sheet, field, scheme) if field.kind == "decision" else _numbers(sheet, field, scheme)
         if "says" in read and "says" in columns:  # a star is believed over a word
             is_starred = columns["says"] == Says.SIGNIFICANT
             read["says"] = columns["says"].zip_with(is_starred | (read["says"] == Says.NOTHING), read["says"])
@@ -79,13 +77,9 @@ def _results(sheet: Sheet, group: Group, reading: Reading) -> Columns:
     return columns
 
 
-def _distinct(text: pl.Series) -> list[str]:
-    return text.to_frame().lazy().unique().drop_nulls().collect().to_series().to_list()
-
-
-def _decisions(sheet: Sheet, field: Field, reading: Reading) -> Columns:
+def _decisions(sheet: Sheet, field: Field, scheme: Scheme) -> Columns:
     text = sheet.text(field.column)
-    said = {cell: reading.says(cell, field) for cell in _distinct(text)}
+    said = {cell: scheme.says(cell, field) for cell in cells.distinct(text)}
     codes = {cell: int(says or Says.NOTHING) for cell, says in said.items()}
     coded = pl.first().replace_strict(codes, default=int(Says.NO_EFFECT), return_dtype=pl.Int8)
     columns = {"says": text.to_frame().lazy().select(coded).collect().to_series()}
@@ -94,14 +88,14 @@ def _decisions(sheet: Sheet, field: Field, reading: Reading) -> Columns:
     return columns
 
 
-def _with_exploratory_rows(frame: pl.DataFrame, sheet: Sheet, reading: Reading) -> pl.DataFrame:
+def _with_exploratory_rows(frame: pl.DataFrame, sheet: Sheet, scheme: Scheme) -> pl.DataFrame:
     """A column of decisions or of remarks may call some rows exploratory."""
-    remarks = [field for kind in ("decision", "status") for field in reading.by_kind.get(kind, [])]
+    remarks = [field for kind in ("decision", "status") for field in scheme.by_kind.get(kind, [])]
     for field in remarks:
         text = sheet.text(field.column)
         says_nothing = frame["says"] == Says.NOTHING if field.kind == "decision" and "says" in frame else None
         candidates = text if says_nothing is None else text.filter(says_nothing)
-        if words := [cell for cell in _distinct(candidates) if meanings.is_exploratory(cell.lower())]:
+        if words := [cell for cell in cells.distinct(candidates) if meanings.is_exploratory(cell.lower())]:
             marked = pl.when(text.is_in(words))
             frame = frame.with_columns(
                 role=marked.then(int(Role.EXPLORATORY)).otherwise("role"),

@@ -31,10 +31,13 @@ _ROLE_OUTCOME = Phrases(rf"{_ANY_ROLE.source}(?: [\w-]{{1,14}}){{0,2}}? {vocabul
 # What must stand before or after "primary outcome" for it to be said of something in the clause.
 _NAMES_BEFORE = re.compile(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:[\w']{1,14} ){0,2}$")
 _NAMES_AFTER = re.compile(
-    r" ?(?:[,:] ?(?!with |and |but |so |which |as )[^\W\d]|\([^\W\d]{4}|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)"
+    r" ?(?:[,:] ?(?!with |and |but |so |which |as )[^\W\d]"  # the primary outcome, pain,
+    r"|\([^\W\d]{4}"  # the primary outcome (pain)
+    r"|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)"  # the primary outcome of the trial was
 )
-_IS_PASSIVE = re.compile(
-    r" ?(?:was|were|is|are) (?:\w{1,12} )?(?!defined)(?:\w{2,14}ed|met|significant|to be)(?: (?:by|with|at|in|using|for|under|on|as|only|between|after)\b|\W*$)"
+_IS_PASSIVE = re.compile(  # the primary outcome was analysed by
+    r" ?(?:was|were|is|are) (?:\w{1,12} )?(?!defined)(?:\w{2,14}ed|met|significant|to be)"
+    r"(?: (?:by|with|at|in|using|for|under|on|as|only|between|after)\b|\W*$)"
 )
 _LEADS_IN = re.compile(r"^\W*(?:among|of|for|in|on|turning to|regarding|as for) (?:\w{1,10} ){0,2}$")
 _SETS_APART = re.compile(r"\b(?:after|unlike|like|than|with|to|from|if|because|since|once|beyond|besides) \w{1,5} $")
@@ -189,12 +192,8 @@ def role_said(clause: str) -> Role:
     if _LEADS_IN.search(before):
         return _role_of(phrases[0])
     is_attached = _NAMES_BEFORE.search(before) or _NAMES_AFTER.match(after)
-    if (
-        not is_attached
-        or _IS_PASSIVE.match(after)
-        or _SETS_APART.search(before)
-        or vocabulary.NEGATION.search(before[-20:])
-    ):
+    is_disowned = _SETS_APART.search(before) or vocabulary.NEGATION.search(before[-20:])
+    if not is_attached or is_disowned or _IS_PASSIVE.match(after):
         return Role.UNSTATED
     return _role_of(phrases[0])
 

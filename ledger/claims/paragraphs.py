@@ -12,6 +12,7 @@ from ledger.model.claims import Analysis, Claim, Passage, Role
 from ledger.model.manuscript import Paragraph
 
 _RUN_IN_HEADING = re.compile(r"([A-Za-z][A-Za-z ,&/]{2,40}): ")  # "Results: …" in an abstract
+_OF_A_CORRECTION = re.compile(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch")
 # A sentence with none of these has nothing to say of a test, which saves reading most of a paper closely.
 _WORTH_READING = re.compile(
     r"[=<>]|\.\d|\bci\b|signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal|primary"
@@ -32,10 +33,7 @@ def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
         part,
         prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
         cautions=cautions(text),
-        may_tell=bool(
-            vocabulary.MULTIPLICITY.search(text)
-            or re.search(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch", text)
-        ),
+        may_tell=bool(vocabulary.MULTIPLICITY.search(text) or _OF_A_CORRECTION.search(text)),
     )
 
 
@@ -57,11 +55,7 @@ def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Coll
     index = collected.add_passage(passage)
     text = meanings.plain(paragraph.text)
     heading = paragraph.sections[-1] if paragraph.sections else ""
-    has_errors = (
-        "±" in text
-        and re.search(r"(?i)\bs\.?e\.?m?\b|standard error", text) is not None
-        and not re.search(r"\b[pP] ?[=<]", text)
-    )
+    has_errors = _gives_errors_in_place_of_p(text)
     setting = Setting(passage.part, passage.prominent, labels, passage.is_a_note, has_errors, before=heading)
     for start, stop in clauses.sentences(text):
         words = text[start:stop]
@@ -84,6 +78,12 @@ def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Coll
         setting = replace(
             setting, before=f"{heading} {words}", earlier=[claim for claim in claims if "stray" not in claim.printed]
         )
+
+
+def _gives_errors_in_place_of_p(text: str) -> bool:
+    if "±" not in text or re.search(r"\b[pP] ?[=<]", text):
+        return False
+    return re.search(r"(?i)\bs\.?e\.?m?\b|standard error", text) is not None
 
 
 def _judged_afresh(claims: list[Claim], said_before: list[int]) -> Iterator[Claim]:
@@ -109,7 +109,7 @@ def _after_run_in_heading(setting: Setting, sentence: str) -> Setting:
 
 
 def _carried_on(labels: Labels, sentence: Sentence, claims: list[Claim]) -> Labels:
-    """ "In a sensitivity analysis, …" labels the rest of its paragraph too, except in an abstract."""
+    """The opening "In a sensitivity analysis" labels the rest of its paragraph too, except in an abstract."""
     if labels.role != Role.EXPLORATORY and any(claim.printed for claim in claims):
         labels = replace(labels, role=Role.UNSTATED)
     if not sentence.setting.prominent and meanings.analysis(sentence.lead_in) == Analysis.FURTHER:

@@ -27,6 +27,7 @@ _DEGREES = r"(?: ?[(\[][\d., ]{1,20}(?:n ?= ?[\d,]{1,9})?[)\]]|[\d,]{1,9})?"  # 
 _CONFIDENCE = r"(?:(?P<confidence>\d\d(?:\.\d{1,3})?) ?(?:%|per ?cent)[ -]?)?"
 _INTERVAL_NAME = r"(?:c\.?i\.?s?|cri|(?:confidence|credible) (?:interval|limit)s?(?: ?[(\[]ci[)\]])?)"
 _UNIT = r"(?: ?%| [^\W\d]{1,6}(?= to ))?"
+_BEFORE_A_BARE_RANGE = r"(?<=[(\[])|(?<=[,;] )(?=\S{1,20} to |[\d.]{1,9}-\.?\d)"  # (0.2, 0.5); 0.3, 0.2 to 0.5
 _RANGE = rf"(?P<lower>{_NUMBER}){_UNIT} ?(?:to|and|[,;~-]) ?(?P<upper>{_NUMBER})"
 
 _QUANTITY = rf"""(?<![\w./])(?:
@@ -36,7 +37,7 @@ _QUANTITY = rf"""(?<![\w./])(?:
     |(?P<se>s\.?e\.?m?|standard[ ]error)(?:{_IS}|[ ]?[=,]?[ ]?)(?P<error>{_NUMBER})
     |(?P<statistic>{_STATISTIC_NAME}){_DEGREES}[ ]?=[ ]?(?P<test_statistic>{_NUMBER})
     |(?P<other>(?:n|df|sd|m|iqr|range)[ ]?[=:][ ]?{_NUMBER}|(?<=r)\(\d{{1,9}}\))
-    |(?:(?P<interval>{_CONFIDENCE}{_INTERVAL_NAME})(?:{_IS}|[ ,=]{{0,3}})(?:from[ ])?[(\[]?|(?<=[(\[])|(?<=[,;][ ])(?=\S{{1,20}}[ ]to[ ]|[\d.]{{1,9}}-\.?\d))
+    |(?:(?P<interval>{_CONFIDENCE}{_INTERVAL_NAME})(?:{_IS}|[ ,=]{{0,3}})(?:from[ ])?[(\[]?|{_BEFORE_A_BARE_RANGE})
         {_RANGE}(?(interval)|(?=[ ]?%?[)\];,]))
     |(?P<number>{_NUMBER})(?![\w/]|\.\d|-[^\W\d])
 )"""
@@ -46,7 +47,8 @@ PROBABILITY_LIKE = re.compile(r"(?<![\w.-])0?\.\d{2,}(?![\d%])")
 _FOR_A_NAME = re.compile(r" for [^();=]{1,80}(?:,| and) ")
 _LONGEST_SUBJECT = 200  # characters
 _SUBJECT = re.compile(  # "the hazard ratio for death was", "adjusted P values for A and B were"
-    r"(?i)\b(?P<name>(?:[\w-]{1,20} ){0,2}(?:ratios?|differences?|risks?|effects?|estimates?|coefficients?|(?P<p>[pq][- ]values?)))"
+    r"(?i)\b(?P<name>(?:[\w-]{1,20} ){0,2}"
+    r"(?:ratios?|differences?|risks?|effects?|estimates?|coefficients?|(?P<p>[pq][- ]values?)))"
     r" (?:for|of|in|on|between)\b(?:[^();=]|\([^()=]{1,20}\))*$"
 )
 _A_TIME_OR_A_LEVEL = re.compile(r"(?i) ?(?:% ?ci|(?<![.]\d)(?<![.]\d\d)(?: ?(?:days?|weeks?|months?|years?)))\b")

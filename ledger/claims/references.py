@@ -58,7 +58,7 @@ def judge_earlier(clause: str, said: Says, earlier: list[Claim]) -> None:
 
 
 def calls_earlier_exploratory(clause: str, earlier: list[Claim]) -> bool:
-    """Labels the claims that "These analyses were exploratory" points to, and says whether the clause is of that kind."""
+    """Labels the claims that "These analyses were exploratory" points to. False if the clause says no such thing."""
     if not (_DEMONSTRATIVE.match(clause) and meanings.is_exploratory(clause)):
         return False
     for claim in _pointed_to(clause, earlier):

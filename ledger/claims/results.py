@@ -56,18 +56,7 @@ def _add_list(results: list[Result], quantity: Quantity) -> None:
 
 
 def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity], text: str) -> None:
-    waiting = [result for result in results if result.is_listed and not result.holds(quantity.kind)]
-    if (
-        waiting
-        and results[-1].is_listed
-        and quantity.kind in ("p", "adjusted")
-        and not words.names_something(text[results[-1].stop : quantity.start])
-    ):
-        is_shared = quantity.values[0][0] in "<>" and re.search(
-            r"(?i)\b(?:all|both|ps)\b", text[quantity.start - 6 : quantity.stop + 8]
-        )
-        for result in waiting if is_shared else waiting[:1]:  # "0.4 and 0.1 (p = .01 and p = .3)"
-            _put(result, quantity, quantity.values[0])
+    if _completes_a_list(results, quantity, text):
         return
     if not results or not _continues(results[-1], quantity, text):
         results.append(Result(quantity.start, quantity.stop))
@@ -75,12 +64,25 @@ def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity]
     result.stop = quantity.stop
     _put(result, quantity, quantity.values[0])
     if quantity.kind == "interval":
-        is_named = quantity.is_named or any(
-            not other.claim.guessed and other.holds("interval") for other in results[:-1]
-        )
+        follows_a_sure_one = any(other.holds("interval") and not other.claim.guessed for other in results[:-1])
+        is_named = quantity.is_named or follows_a_sure_one
         result.claim.guessed = not is_named and (result.has_bare_estimate or not result.holds("estimate"))
     if "estimate" not in result.claim.printed:
         _adopt_estimate(result, quantity, bare_numbers, text)
+
+
+def _completes_a_list(results: list[Result], quantity: Quantity, text: str) -> bool:
+    """Gives a p to the first listed result that lacks one, as in "0.4 and 0.1 (p = .01 and p = .3)"; or to all."""
+    waiting = [result for result in results if result.is_listed and not result.holds(quantity.kind)]
+    if not waiting or not results[-1].is_listed or quantity.kind not in ("p", "adjusted"):
+        return False
+    if words.names_something(text[results[-1].stop : quantity.start]):
+        return False
+    around = text[quantity.start - 6 : quantity.stop + 8]
+    is_shared = quantity.values[0][0] in "<>" and re.search(r"(?i)\b(?:all|both|ps)\b", around)
+    for result in waiting if is_shared else waiting[:1]:
+        _put(result, quantity, quantity.values[0])
+    return True
 
 
 def _continues(result: Result, quantity: Quantity, text: str) -> bool:
@@ -106,9 +108,8 @@ def _put(result: Result, quantity: Quantity, value: str) -> None:
     claim.corrected |= quantity.corrected
     if quantity.kind == "estimate":
         is_beside_a_test = "statistic" in claim.printed and "p" in claim.printed  # t = 2.1, p = .04, r = .2
-        claim.measure = (
-            Measure.STANDARDISED if is_beside_a_test and quantity.measure == Measure.ESTIMATE else quantity.measure
-        )
+        is_an_effect_size = is_beside_a_test and quantity.measure == Measure.ESTIMATE
+        claim.measure = Measure.STANDARDISED if is_an_effect_size else quantity.measure
         claim.guessed = result.has_bare_estimate = False
 
 

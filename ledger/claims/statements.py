@@ -8,7 +8,7 @@ from typing import Literal
 from ledger.claims import meanings, quantities, vocabulary, words
 from ledger.claims.clauses import Span
 from ledger.claims.vocabulary import Phrases
-from ledger.model.claims import Analysis
+from ledger.model.claims import WINS, Analysis
 
 _HIGHEST_LEVEL = 0.3  # a larger alpha is Cronbach's
 _DECIMAL = r"(?:\d(?:\.\d+)?(?:e-| ?[×x] ?10(?:\^?-|⁻))[\d⁰¹²³⁴-⁹]{1,2}|0?\.\d+|0,\d+)"
@@ -24,7 +24,8 @@ _LEVELS = (
     Phrases(rf"{_RATE}{_WORDS} (?:at(?: most)?|of|to|below|was|is)(?: an?| the)?(?: level)?(?: of)? {_BELOW}?{_LEVEL}"),
     # a significance level of .05; statistical significance was set at p < .05
     Phrases(
-        rf"(?:significance(?= (?:level|threshold|was|is))|level of (?:statistical )?significance|(?:sided|tailed|overall) level)"
+        rf"(?:significance(?= (?:level|threshold|was|is))|level of (?:statistical )?significance"
+        r"|(?:sided|tailed|overall) level)"
         rf"{_WORDS} (?:at|of|as|to|was|=) {_BELOW}?{_LEVEL}(?! level)"
     ),
     # tested at the 5% level; the 5% error rate
@@ -37,22 +38,29 @@ _COMPARED_WITH = Phrases(rf"(?:compared|tested|judged|smallest|next|largest) (?:
 _DEFINED_LEVEL = Phrases(rf"{_BELOW}{_LEVEL}")  # P < 0.05 was considered significant
 _HEADED_LEVEL = Phrases(rf"(?:q|fdr|fwer|level|significant if(?: p)?) ?(?:=|<|:) ?{_LEVEL}")  # in a caption or a header
 
+_OF_SIGNIFICANCE = re.compile(r"(?:significance|corrected|adjusted) (?:\w+ )?(?:threshold|criteri|cut)")
+_BEFORE_A_RESULT = re.compile(r"\([^()]*\bp ?[=<] ?$")
+_A_GRADE = re.compile(r"[^\d.]{0,50}\b(?:marginal|borderline|trend|tendency|suggestive|highly)")  # after "p < .10"
+
 _KIND = rf"(?:{vocabulary.PRIMARY}|{vocabulary.SECONDARY}|{vocabulary.REGISTERED}|main|key|co-equal|statistical)"
 _TESTS = r"(?:tests|outcomes|hypotheses|comparisons|end[- ]?points|correlations|metrics|predictions)"
 _MANY = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,3}}|{vocabulary.COUNT})"
 _SIZE = Phrases(
-    rf"(?<![\d.,-])(?<!other )(?<!first )(?<!last )(?<!remaining )(?<!these )(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
+    r"(?<![\d.,-])(?<!other )(?<!first )(?<!last )(?<!remaining )(?<!these )"
+    rf"(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
 )
 _SCORE = Phrases(
     rf"(?P<won>{vocabulary.COUNT}) (?:out )?of (?:the |our )?(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
 )
+_DECLINED = re.compile(r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $")
 _CONTROLS = Phrases(r"(?:control|correct|adjust|protect|maintain)\w{0,5}|held|kept")
 _NOT_OF_A_FAMILY = Phrases(
     vocabulary.POWER.source,
     vocabulary.OTHERS.source,
     r"cronbach\S{0,2}|reliab\w{1,6}|consistency|would|^had|post[- ]?hoc|other (?:analyses|outcomes|tests|comparisons)",
     r"(?:widths?|intervals) .{0,40}not",
-    r"stepwise|backward|forward|(?:enter|entry|remain|retain|inclu)\w{0,4} (?:\w{1,12} ){0,3}models?",  # choosing covariates
+    r"stepwise|backward|forward",  # choosing covariates
+    r"(?:enter|entry|remain|retain|inclu)\w{0,4} (?:\w{1,12} ){0,3}models?",
 )
 
 
@@ -77,27 +85,21 @@ def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
     if not re.search(r"\d|cent\b", text):
         return
     patterns = list(_LEVELS)
+    is_of_a_correction = vocabulary.MULTIPLICITY.search(text)
     if "significan" in text and vocabulary.DEFINITION.search(text) and not re.search(r"[*†‡]", text):
         patterns.append(_DEFINED_LEVEL)
-    if vocabulary.MULTIPLICITY.search(text) or re.search(
-        r"(?:significance|corrected|adjusted) (?:\w+ )?(?:thr|cri|cut)", text
-    ):
+    if is_of_a_correction or _OF_SIGNIFICANCE.search(text):
         patterns.append(_THRESHOLD)
-    if vocabulary.MULTIPLICITY.search(text):
+    if is_of_a_correction:
         patterns.append(_COMPARED_WITH)
     if is_heading:
         patterns.append(_HEADED_LEVEL)
     matches = {match.span("level"): match for pattern in patterns for match in pattern.every(text)}
-    for span, match in matches.items():
+    for (start, stop), match in matches.items():
         level = _as_a_number(match["level"])
-        is_a_result = re.search(r"\([^()]*\bp ?[=<] ?$", text[: span[0]]) and not re.search(
-            r"level|threshold", text[: span[0]]
-        )
-        is_a_grade = re.match(
-            r"[^\d.]{0,50}\b(?:marginal|borderline|trend|tendency|suggestive|highly)", text[span[1] :]
-        )
-        if level and not is_a_grade and 0 < float(level) <= _HIGHEST_LEVEL and not is_a_result:
-            yield Stated("level", level, span)
+        is_a_result = _BEFORE_A_RESULT.search(text[:start]) and not re.search("level|threshold", text[:start])
+        if level and 0 < float(level) <= _HIGHEST_LEVEL and not is_a_result and not _A_GRADE.match(text, stop):
+            yield Stated("level", level, (start, stop))
 
 
 def _as_a_number(level: str) -> str:
@@ -113,11 +115,7 @@ def _procedures(text: str) -> Iterator[Stated]:
         return
     for name, phrases in vocabulary.PROCEDURES.items():
         if match := phrases.search(text):
-            is_declined = re.search(
-                r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $",
-                text[: match.start()],
-            )
-            if not is_declined:
+            if not _DECLINED.search(text[: match.start()]):
                 yield Stated("procedure", name)
             text = phrases.blank(text)
 
@@ -139,7 +137,7 @@ def _sizes(text: str, names_a_procedure: bool) -> Iterator[Stated]:
         return
     said = meanings.says(text)
     if score := _SCORE.search(text):
-        if said in (said.SIGNIFICANT, said.SUPPORTED):
+        if said in WINS:
             yield Stated("discoveries", str(_count(score["won"])), out_of=_count(score["size"]))
         return
     is_about_the_plan = names_a_procedure or vocabulary.MULTIPLICITY.search(text) or re.search("registered", text)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Final, Literal
 
 from ledger.claims import (
     cells,
     clauses,
     fields,
     headers,
+    kinds,
     layouts,
     legends,
     long,
@@ -21,7 +23,7 @@ from ledger.claims import (
 from ledger.claims.collected import Collected
 from ledger.claims.layouts import Layout, Row
 from ledger.claims.legends import Legend
-from ledger.claims.rows import Reading
+from ledger.claims.schemes import Scheme
 from ledger.claims.sheets import Sheet
 from ledger.model.claims import Analysis, Claim, Passage, Role, Says, Statement
 from ledger.model.manuscript import Location
@@ -31,30 +33,31 @@ LONG = 1_000  # rows; a longer table is a program's output, with no panels, stac
 _SAMPLE = 200
 _AN_ITEM_OF_DESIGN = re.compile(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
 _SAYS_WHICH_SURVIVE = re.compile(r"surviv(?:e|es|ed|ing)\b|significan\w+ (?:\w+ ){0,3}(?:after|under|following)\b")
-_HASH_NAMES = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
+_OF_A_REGRESSION = re.compile(r"(?i)\b(?:intercept|constant|predictors?|regression|covariates?|term)\b")
+_OF_A_FAMILY: Final = ("level", "procedure", "criterion", "tests", "discoveries")
+_HASH_NAMES: dict[str, Literal["plan", "head"]] = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
 
 
 def read(sheet: Sheet, block: int, plan: Plan, collected: Collected) -> None:
     is_long = len(sheet.cells) > LONG
     top = replace(sheet, cells=sheet.cells.head(_SAMPLE)) if is_long else sheet
-    with_bold = (
-        bool(sheet.table.bold) and "bold" in " ".join([sheet.caption, *sheet.table.notes, *_last_names(top)]).lower()
-    )
+    about = " ".join([sheet.caption, *sheet.table.notes, *_last_names(top)])
+    with_bold = bool(sheet.table.bold) and "bold" in about.lower()
     sheet_rows, last_rows = layouts.rows_of(top, with_bold=with_bold)
     notes = [*sheet.table.notes, *last_rows]
     legend = legends.read([re.sub(r"[*†‡]+$", "", sheet.caption), *notes])
     for layout in _layouts(sheet, sheet_rows, legend, plan, is_long=is_long):
-        reading = _reading(layout, legend, sheet, plan)
-        passage = _passage(sheet, block, layout, reading)
+        scheme = _scheme(layout, legend, sheet, plan)
+        passage = _passage(sheet, block, layout, scheme)
         index = collected.add_passage(passage)
         if is_long:
-            collected.long_tables += long.frames(sheet, reading, index)
+            collected.long_tables += long.frames(sheet, scheme, index)
         else:
-            collected.claims += _claims(layout, reading, index)
-        _add_hashes(sheet, layout, reading, passage, collected)
-        collected.statements += _summary(layout, reading, index, passage)
-        if reading.groups:
-            _add_statements(sheet, notes, reading, index, collected)
+            collected.claims += _claims(layout, scheme, index)
+        _add_hashes(sheet, layout, scheme, passage, collected)
+        collected.statements += _summary(layout, scheme, index, passage)
+        if scheme.groups:
+            _add_statements(sheet, notes, scheme, index, collected)
         elif len(layout.header) == 2:
             _add_design(layout, passage, collected)
 
@@ -77,21 +80,21 @@ def _layouts(sheet: Sheet, sheet_rows: list[Row], legend: Legend, plan: Plan, *,
         yield Layout(sheet.header, layouts.without_p_rows(placed) if turned else placed, sheet.unit)
 
 
-def _reading(layout: Layout, legend: Legend, sheet: Sheet, plan: Plan) -> Reading:
+def _scheme(layout: Layout, legend: Legend, sheet: Sheet, plan: Plan) -> Scheme:
     samples = layout.samples() or [[] for _ in layout.header]
     columns = fields.of_columns(layout.header, samples, legend, plan)
-    numeric = [field for field in columns if field.kind in (*fields.RESULTS, "level", "threshold")]
+    numeric = [field for field in columns if field.kind in (*kinds.RESULTS, "level", "threshold")]
     decimal = cells.decimal_mark_in([cell for field in numeric for cell in samples[field.column]])
     decisions = {cell.lower() for field in columns if field.kind == "decision" for cell in samples[field.column]}
     caption = sheet.caption or next(iter(sheet.table.sections[-1:]), "")
-    return Reading(
+    return Scheme(
         columns, fields.id_columns(columns, plan), legend, caption, decimal, {"supported", "rejected"} <= decisions
     )
 
 
-def _passage(sheet: Sheet, block: int, layout: Layout, reading: Reading) -> Passage:
-    headers_of_p = " ".join(field.title for field in reading.fields if field.kind == "p").lower()
-    unread = [field.title for field in reading.by_kind.get("number", []) if field.column not in reading.id_columns]
+def _passage(sheet: Sheet, block: int, layout: Layout, scheme: Scheme) -> Passage:
+    headers_of_p = " ".join(field.title for field in scheme.fields if field.kind == "p").lower()
+    unread = [field.title for field in scheme.by_kind.get("number", []) if field.column not in scheme.id_columns]
     return Passage(
         sheet.file,
         block,
@@ -99,19 +102,19 @@ def _passage(sheet: Sheet, block: int, layout: Layout, reading: Reading) -> Pass
         meanings.part(sheet.table.sections),
         unit=layout.unit,
         caption=sheet.caption,
-        cautions=paragraphs.cautions(f"{reading.about} {headers_of_p}"),
-        may_tell=_SAYS_WHICH_SURVIVE.search(reading.legend.general) is not None,
+        cautions=paragraphs.cautions(f"{scheme.about} {headers_of_p}"),
+        may_tell=_SAYS_WHICH_SURVIVE.search(scheme.legend.general) is not None,
         unread_columns=unread,
     )
 
 
-def _claims(layout: Layout, reading: Reading, passage: int) -> list[Claim]:
+def _claims(layout: Layout, scheme: Scheme, passage: int) -> list[Claim]:
     claims: list[Claim] = []
     panels: dict[tuple[str, ...], int] = {}
-    is_a_regression = _is_a_regression(layout, reading)
-    is_in_order = vocabulary.ORDER.search(reading.about) and re.search(r"\border\b", reading.about)
+    is_a_regression = _is_a_regression(layout, scheme)
+    is_in_order = vocabulary.ORDER.search(scheme.about) and re.search(r"\border\b", scheme.about)
     for row in layout.rows:
-        for claim in rows.claims_in(row, reading):
+        for claim in rows.claims_in(row, scheme):
             claim.passage = passage
             claim.panel = panels.setdefault(row.headings, len(panels))
             if is_a_regression and vocabulary.USUAL_COVARIATES.search(row.cells[0].lower()):
@@ -130,20 +133,17 @@ def _leave_blank_decisions(claims: list[Claim]) -> None:
             claim.says = Says.NOTHING
 
 
-def _is_a_regression(layout: Layout, reading: Reading) -> bool:
-    names = [reading.caption, reading.fields[0].title, *(row.cells[0] for row in layout.rows)]
-    return (
-        re.search(r"(?i)\b(?:intercept|constant|predictors?|regression|covariates?|term)\b", " ".join(names))
-        is not None
-    )
+def _is_a_regression(layout: Layout, scheme: Scheme) -> bool:
+    names = [scheme.caption, scheme.fields[0].title, *(row.cells[0] for row in layout.rows)]
+    return _OF_A_REGRESSION.search(" ".join(names)) is not None
 
 
-def _add_statements(sheet: Sheet, notes: list[str], reading: Reading, index: int, collected: Collected) -> None:
+def _add_statements(sheet: Sheet, notes: list[str], scheme: Scheme, index: int, collected: Collected) -> None:
     """What the caption, the notes and the headers of decisions and adjusted values say of a family."""
     passage = collected.passages[index]
-    if reading.labels.analysis in (Analysis.FURTHER, Analysis.ASIDE):
+    if scheme.labels.analysis in (Analysis.FURTHER, Analysis.ASIDE):
         return
-    titles = [field.title for field in reading.fields if field.kind in (*fields.P_VALUES, "decision", "threshold")]
+    titles = [field.title for field in scheme.fields if field.kind in (*kinds.P_VALUES, "decision", "threshold")]
     spelled = [re.sub(r"(?i)^p[_.]?(?=holm|bonf|bh)", "p ", title) for title in titles]
     for text in filter(None, [sheet.caption, *spelled]):
         stated = statements.in_sentence(meanings.lowered(text), is_heading=True)
@@ -168,38 +168,38 @@ def _add_design(layout: Layout, table: Passage, collected: Collected) -> None:
             collected.add_statements(stated, collected.add_passage(passage), location)
 
 
-def _summary(layout: Layout, reading: Reading, index: int, passage: Passage) -> Iterator[Statement]:
+def _summary(layout: Layout, scheme: Scheme, index: int, passage: Passage) -> Iterator[Statement]:
     """A table with a row for each family."""
-    by_kind = reading.by_kind
-    if reading.groups or "family" not in by_kind or not by_kind.keys() & {"level", "procedure"}:
+    by_kind = scheme.by_kind
+    if scheme.groups or "family" not in by_kind or not by_kind.keys() & {"level", "procedure"}:
         return
     for row in layout.rows:
         family = row.cells[by_kind["family"][0].column]
         location = passage.locate(row.number, row.number + 1, " | ".join(row.cells))
-        for kind in ("level", "procedure", "criterion", "tests", "discoveries"):
-            for field in by_kind.get(kind, [])[:1]:
-                value = (
-                    row.cells[field.column] if kind in fields.ROW_WORDS else _number(row.cells[field.column], reading)
-                )
+        for kind in _OF_A_FAMILY:
+            for field in scheme.first(kind):
+                cell = row.cells[field.column]
+                value = cell if kind in kinds.ROW_WORDS else _number(cell, scheme)
                 if family and value:
                     yield Statement(kind, value, index, location, family)
 
 
-def _number(cell: str, reading: Reading) -> str | None:
+def _number(cell: str, scheme: Scheme) -> str | None:
     try:
-        return cells.clean(cell, reading.decimal or ".")
+        return cells.clean(cell, scheme.decimal or ".")
     except cells.UnreadableError:
         return None
 
 
-def _add_hashes(sheet: Sheet, layout: Layout, reading: Reading, passage: Passage, collected: Collected) -> None:
+def _add_hashes(sheet: Sheet, layout: Layout, scheme: Scheme, passage: Passage, collected: Collected) -> None:
     """The plan and the ledger that a report says it is of: in a row of two cells, or in a column."""
     location = Location(passage.file, passage.place)
-    pairs = [[sheet.title(0), sheet.title(1)], *(row.cells for row in layout.rows)] if len(layout.header) == 2 else []
-    for name, value in pairs:
-        digest = value.replace(" ", "").lower()
-        if headers.key(name) in _HASH_NAMES and re.fullmatch("[0-9a-f]{64}", digest):
-            collected.hashes.append(("head" if _HASH_NAMES[headers.key(name)] == "head" else "plan", digest, location))
-    for field in reading.by_kind.get("plan", []) if layout.header is sheet.header else []:
-        digests = sheet.text(field.column).str.extract(r"^\s*([0-9a-f]{8,64})\s*$").unique().drop_nulls()
-        collected.hashes += [("plan", digest, location) for digest in digests]
+    if len(layout.header) == 2:
+        for name, value in [[sheet.title(0), sheet.title(1)], *(row.cells for row in layout.rows)]:
+            kind, digest = _HASH_NAMES.get(headers.key(name)), value.replace(" ", "").lower()
+            if kind and re.fullmatch("[0-9a-f]{64}", digest):
+                collected.hashes.append((kind, digest, location))
+    if layout.header is sheet.header:
+        for field in scheme.by_kind.get("plan", []):
+            digests = cells.distinct(sheet.text(field.column)).str.extract(r"^\s*([0-9a-f]{8,64})\s*$").drop_nulls()
+            collected.hashes += [("plan", digest, location) for digest in digests]

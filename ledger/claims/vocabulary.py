@@ -64,7 +64,8 @@ SUPPORT = Phrases(
     rf"(?:met|meets?|achieved|reached|hit){_within(5)}(?:outcome|end[- ]?point|objective)s?",
     r"(?:was|were|is|are|been)(?: \w{1,12})? (?:met|supported|confirmed|superior|non-?inferior)",
     rf"(?:support|confirm|corroborat)(?:s|ed|ing|es)?(?: for)?{_within(3)}(?:hypothes[ie]s|predictions?|h\d[a-z]?)",
-    rf"(?:show|demonstrat|establish|confirm|prov)\w{{0,3}}(?:{_within(2)}(?:superiority|non-?inferiority)|(?: the)? efficacy)",
+    rf"(?:show|demonstrat|establish|confirm|prov)\w{{0,3}}"
+    rf"(?:{_within(2)}(?:superiority|non-?inferiority)|(?: the)? efficacy)",
     r"(?:superiority|non-?inferiority) (?:was|is)(?: \w{1,12})? (?:shown|demonstrated|established)",
     r"superior to",
 )
@@ -117,7 +118,8 @@ NOT_FOUND = Phrases(
     r"(?:was|were|is|are) (?:absent|lacking|negligible|lost)|disappeared|vanished",
 )
 NO_EFFECT = Phrases(
-    r"similar(?! (?:declin|decreas|increas|reduc|improv|effect|result|pattern|benefit))|comparable|unchanged|unaffected|unrelated|flat|equally|indistinguishable|null|inconclusive|unproven",
+    r"similar(?! (?:declin|decreas|increas|reduc|improv|effect|result|pattern|benefit))|comparable",
+    r"unchanged|unaffected|unrelated|flat|equally|indistinguishable|null|inconclusive|unproven",
     r"negligible|f[ae]lls? short|nowhere near",
     NOT_FOUND.source,
     r"little|imprecise(?:ly)?|uncertain|unclear|numerically|close to zero|includes? (?:zero|no effect)|n\.?s\.?",
@@ -141,7 +143,8 @@ CONTRAST = Phrases(EFFECT.source, r"differences?|different|effects?|evidence|cha
 
 # A cell in a column of decisions holds little more than one of these.
 CELL_NO = Phrases(
-    r"no|n|not|non(?!-?inferior)|none|false|falsch|faux|fail(?:s|ed)?|accept(?:ed)?|retain(?:ed)?|ns|n\.s\.?|negative|neutral",
+    r"no|n|not|non(?!-?inferior)|none|false|falsch|faux|fail(?:s|ed)?",
+    r"accept(?:ed)?|retain(?:ed)?|ns|n\.s\.?|negative|neutral",
     r"uncertain|inconclusive|unsupported|unconfirmed|unproven|null|(?:in|non-?)significant|cannot|0(?:\.0)?|[✗✘×❌○]",
 )
 CELL_YES = Phrases(
@@ -161,14 +164,18 @@ VERB = Phrases(
     r"(?:remain|show|report|occurr?|suggest|confirm|indicat|fail|reach|surviv|produc|yield|seem|appear)(?:e|es|ed|s)?",
     r"(?:improv|enhanc|reduc|increas|decreas|declin|rais|chang|correlat|prolong|shorten|delay|worsen)(?:es|ed|s)",
     r"(?:includ|exclud)es|went|left(?= .{1,80}untested)",
-    r"lowered|lowers|differ(?:s|ed)?|affected|predicted|rose|fell|cut|held|met|found|find|led|felt|made|saw|gave|stopped|ended",
+    r"lowered|lowers|differ(?:s|ed)?|affected|predicted|rose|fell",
+    r"cut|held|met|found|find|led|felt|made|saw|gave|stopped|ended",
     r"(?:in|non-?)?significant(?:ly)?|(?<=, )(?:suggesting|confirming|showing|indicating|supporting)",
 )
 # A new clause starts at each of these.
 CONTRASTING = Phrases(
-    r"(?<!not only )(?<!all )but(?! also)|whereas|whil(?:e|st)|(?:al)?though|yet|despite|unlike|(?<!all )except|apart from|because",
-    r"in contrast (?:to|with)|with(?: no| little|out (?:an?|any|significantly)| an? (?:trend|numerical|non-?significant))",
-    r"and(?= significantly )|(?<=, )not|and not|nor(?= (?:did|was|were|is|are|does|do))|regardless of|independent(?:ly)? of",
+    r"(?<!not only )(?<!all )but(?! also)|whereas|whil(?:e|st)",
+    r"(?:al)?though|yet|despite|unlike|(?<!all )except|apart from|because",
+    r"in contrast (?:to|with)",
+    r"with(?: no| little|out (?:an?|any|significantly)| an? (?:trend|numerical|non-?significant))",
+    r"and(?= significantly )|(?<=, )not|and not",
+    r"nor(?= (?:did|was|were|is|are|does|do))|regardless of|independent(?:ly)? of",
 )
 LIKEWISE = Phrases(r"^\W*(?:and )?(?:(?:so|as|nor|neither) (?:did|was|were|is|are|does|do)|likewise|the same was true)")
 PLURAL = Phrases(r"both|all|neither|none|these|they|each")
@@ -190,26 +197,31 @@ EXPLORATORY = (
     r"|(?:not|non)[- ]pre-?(?:specified|registered)|not registered)"
 )
 MAIN_ANALYSIS = Phrases(
-    r"(?<!with the )(?<!to the )(?<!as the )(?<!as in the )(?<!than the )(?<!from the )(?<!of the )(?<!of our )(?<!for the )"
-    r"(?<!with our )(?:primary|main(?= analysis\)))(?: [\w-]{1,18})? analys[ie]s",
+    r"(?<!with the )(?<!to the )(?<!as the )(?<!as in the )(?<!than the )(?<!from the )(?<!of the )(?<!of our )"
+    r"(?<!for the )(?<!with our )(?:primary|main(?= analysis\)))(?: [\w-]{1,18})? analys[ie]s",
     rf"(?<!not )(?<!non-)(?<!not a )confirmatory|(?<!not )(?<!non-)(?<!not a )pre-?registered {OUTCOME}",
 )
 FURTHER_ANALYSIS = Phrases(
-    r"sensitivity(?: analys[ie]s| checks?| tests?|$|(?=[:)]))|robustness|alternative (?:\w{1,14} )?(?:specification|model)s?",
+    r"sensitivity(?: analys[ie]s| checks?| tests?|$|(?=[:)]))",
+    r"robustness|alternative (?:\w{1,14} )?(?:specification|model)s?",
     r"per[- ]?protocol|pp (?:analysis|population|set)|as[- ]treated|on[- ]treatment|complete[- ]cases?|completers?",
     r"imput(?:ed|ation)|winsori[sz]\w{1,5}|excluding|after (?:exclusion|removing)|restricted to|cace|complier\w{0,2}",
     r"sub-?(?:groups?|samples?|sets?)|heterogene(?:ity|ous)|moderat(?:ion|ors?|ed)|mediat(?:ion|ors?|ed)|interactions?",
     r"(?:additional|supplementary|supportive|further|ancillary|secondary) analys[ie]s|(?:for|p) trend|interim",
-    r"crude|unadjusted (?!p\b|q\b)\w{1,12}|uni-?variab?[lt]e|model \(?(?:[2-9]|ii+|[b-d])|(?:also|further|additionally) adjust\w{0,4}",
-    r"within[- ](?:the |each )?(?:groups?|arms?|subjects?)|intra-? ?group|(?:vs\.?|versus|than|with|to) (?:at |the )?baseline",
+    r"crude|unadjusted (?!p\b|q\b)\w{1,12}|uni-?variab?[lt]e",
+    r"model \(?(?:[2-9]|ii+|[b-d])|(?:also|further|additionally) adjust\w{0,4}",
+    r"within[- ](?:the |each )?(?:groups?|arms?|subjects?)",
+    r"intra-? ?group|(?:vs\.?|versus|than|with|to) (?:at |the )?baseline",
     r"safety|adverse|side[- ]effects?|toxicit(?:y|ies)|harms|tolerability|components?",
 )
 CHECK = Phrases(
     r"(?:manipulation|attention|comprehension|randomi[sz]ation|balance|sanity|placebo|falsification) (?:check|test)s?",
     r"normality|shapiro|kolmogorov|levene|mauchly|sphericity|homogeneity|proportional[- ]hazards assumption",
     r"goodness[- ]of[- ]fit|cronbach|reliability|attrition|take-?up|first[- ]stage|sample[- ]ratio|a/a test",
-    r"intercept|constant|_cons|correlation matrix|(?:inter-?)?correlations (?:among|between)|^(?:zero-order )?correlations\W*$",
-    r"(?:among|of) the (?:covariates|controls)|the covariates?|(?:as|a) covariates?|^covariates?(?![- ]adjust)|^control variables",
+    r"intercept|constant|_cons|correlation matrix",
+    r"(?:inter-?)?correlations (?:among|between)|^(?:zero-order )?correlations\W*$",
+    r"(?:among|of) the (?:covariates|controls)|the covariates?",
+    r"(?:as|a) covariates?|^covariates?(?![- ]adjust)|^control variables",
 )
 BASELINE = Phrases(
     r"(?<!from )(?<!for )(?<!over )(?<!since )(?<!its )baseline(?!-adjusted)|balanced?|(?:socio-?)?demographics?",
@@ -241,10 +253,12 @@ MODALS = Phrases(
 POWER = Phrases(r"power(?:ed)?|sample size|to detect")
 # "P < .05 was considered significant" reports no result.
 DEFINITION = Phrases(
-    r"(?:consider|deem|regard|declar|accept|defin|interpret|denot|judg|assum)\w{0,4}(?= (?:[\w-]{1,14} ){0,6}significan)",
+    r"(?:consider|deem|regard|declar|accept|defin|interpret|denot|judg|assum)\w{0,4}"
+    r"(?= (?:[\w-]{1,14} ){0,6}significan)",
     r"(?:indicat|call|treat)\w{0,3}(?= (?:as|an? \w{1,14}|statistical|statistically) ?significan)",
     r"(?:taken|set)(?= (?:as|to|at) .{0,40}significan)",
-    r"significan(?:ce|t)(?= (?:\w{1,12} ){0,3}(?:set (?:at|to|as)|defined|accepted|(?:when|if)(?: the| its)?(?: [\w-]{1,12})? [pq])\b)",
+    r"significan(?:ce|t)(?= (?:\w{1,12} ){0,3}"
+    r"(?:set (?:at|to|as)|defined|accepted|(?:when|if)(?: the| its)?(?: [\w-]{1,12})? [pq])\b)",
     r"significance (?:level|threshold)|level of (?:statistical )?significance|threshold (?:of|was|for)|only p",
 )
 OTHERS = Phrases(
@@ -295,7 +309,8 @@ CRITERIA = {
     "per-test": Phrases(r"per[- ]?(?:test|comparison)"),
 }
 ORDER = Phrases(
-    r"in (?:that|this|the following)(?: \w{1,12})? (?:order|sequence)|(?:fixed|hierarchical|testing|pre-?(?:specified|defined|determined)) (?:order|sequence)",
+    r"in (?:that|this|the following)(?: \w{1,12})? (?:order|sequence)",
+    r"(?:fixed|hierarchical|testing|pre-?(?:specified|defined|determined)) (?:order|sequence)",
     r"tested (?:\w{1,14} ){0,3}(?:first|in order|in sequence)|hierarchical(?= .{0,200}(?:then|followed by))",
     r"order of testing|hierarch(?:y|ically)|tested sequentially",
 )
@@ -332,53 +347,3 @@ PARTS: dict[Part, Phrases] = {
     ),
 }
 SUMMARY = Phrases(r"abstract|^summary$|highlights|key (?:points|messages|findings)|tl;dr")
-
-# Names
-
-# These name no outcome.
-FUNCTION_WORDS = frozenset(
-    """
-    a an the of in on at to for by with from and or nor but as than that which who whom whose this these those it its
-    their they them there we our ours i was were is are be been being had has have do did does not no so also both each
-    either neither between among across within during over into per via vs v versus after before since until when
-    while whereas although though however only then thus therefore respectively such same one two three s
-    because despite given due
-    """.split()
-)
-# These are said of any outcome, so they count for little in a name.
-GENERIC_WORDS = frozenset(
-    """
-    mean median average total number no count rate score level value index scale change percentage percent proportion
-    amount incidence frequency prevalence risk ratio odds hazard relative absolute difference diff effect estimate
-    coefficient log sd se iqr ci range n p q t z r b d df point unit kg mg ml mm hg mmhg cm dl ms
-    all any cause new participant patient subject people adult group arm control placebo treatment treated intervention
-    condition usual care standard drug study trial test outcome end endpoint result analysis measure measured variable
-    primary secondary comparison compared compare table figure fig hypothesis null association finding evidence
-    significant significantly significance insignificant nonsignificant statistically statistical statistic nominal
-    adjusted unadjusted adjustment adjusting corrected uncorrected correction correct correcting multiple multiplicity
-    testing holm bonferroni hochberg benjamini fdr fwer method procedure corresponding remain remained survive survived
-    held hold reach reached robust reject rejected first second third former latter last longer formally tested
-    higher lower greater smaller larger shorter more less fewer increase increased decrease decreased reduce reduced
-    reduction improve improved improvement raised lowered rose fell similar differ differed different observed found
-    showed shown show reported occurred seen often common frequent likely rank fisher exact wilcoxon mann whitney chi
-    anova sided tailed met supported confirmed once again still nevertheless exploratory post hoc analysed analyzed analyses
-    preregistered registered prespecified planned confirmatory prediction predicted hypotheses hypothesised hypothesized
-    contrast criterion threshold critical bar cleared missed short passed win raise raises rise rises cut cuts
-    prolonged lengthened shortened affected changed produced led made versus cannot could much slightly somewhat
-    markedly substantially numerically marginally nominally better worse superior here now even very about
-    """.split()
-)
-# These are in the names of many outcomes, so they count for less.
-COMMON_WORDS = "time duration overall clinical use daily postoperative day symptom serum plasma blood final global abundance density concentration"
-# Each line's words are one word, for the purpose of matching names.
-SYNONYMS = (
-    "death mortality died die dying",
-    "hospitalisation hospitalization hospitalised hospitalized admission admitted",
-    "renal kidney",
-    "cardiac heart",
-    "duration length",
-    "anxiety anxious",
-    "sleep slept asleep",
-    "child children",
-    "earnings wages",
-)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
-from ledger.claims import vocabulary
+from ledger.claims import vocabulary, wordlists
 
 _STEM_LENGTH, _STEM_AFTER_PREFIX = 5, 3
 _PREFIX = re.compile(r"hyper|hypo|intra|inter|extra|micro|macro|cardio|neuro|gastro|anti|trans|post|peri|non|self")
@@ -68,16 +68,16 @@ def _cut(word: str) -> str:
 
 @cache
 def _synonyms() -> dict[str, str]:
-    return {word: line.split()[0] for line in vocabulary.SYNONYMS for word in line.split()}
+    return {word: line.split()[0] for line in wordlists.SYNONYMS for word in line.split()}
 
 
 @lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
     """Enough of a word to match its other forms and spellings. A generic word's stem ends in a tilde."""
-    if word in vocabulary.FUNCTION_WORDS or not word[0].isalnum():
+    if word in wordlists.FUNCTION_WORDS or not word[0].isalnum():
         return "~"
     singular = word.removesuffix("s")
-    if word in vocabulary.GENERIC_WORDS or singular in vocabulary.GENERIC_WORDS:
+    if word in wordlists.GENERIC_WORDS or singular in wordlists.GENERIC_WORDS:
         return _cut(word) + "~"
     return _cut(_synonyms().get(word) or _synonyms().get(singular) or word)
 

@@ -209,7 +209,7 @@ class Claims:
     """With the name of its file."""
 
     def passage_of(self, claim: int) -> Passage:
-        return self.passages[self.frame["passage"][claim]]
+        return self.passages[int(self.frame["passage"][claim])]
 
     def locate(self, claims: Sequence[int]) -> list[Location]:
         shown = ("p", "adjusted", "e", "w")

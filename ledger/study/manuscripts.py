@@ -34,8 +34,8 @@ def read(
 def of_results(data: bytes, name: str, plan: Plan) -> Manuscript:
     """A value that cannot be read must not be recorded as a missing one."""
     manuscript = read(data, name, plan, as_shown=False)
-    for unread in manuscript.unread if name.lower().endswith(".xlsx") else []:
-        if unread.may_hold_results and "formula" in unread.what:
+    for unread in manuscript.unread:
+        if name.lower().endswith(".xlsx") and unread.may_hold_results and "formula" in unread.what:
             raise InputError(f"{name}, {unread.where}: there is {unread.what}. Open the workbook, and save it again.")
     return manuscript
 

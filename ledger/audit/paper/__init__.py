@@ -4,10 +4,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ledger.audit.paper import completeness, decisions, families, hashes, listing, roles, ties, values
+from ledger.audit.paper import (
+    completeness,
+    corrections,
+    decisions,
+    families,
+    hashes,
+    listing,
+    roles,
+    ties,
+    unplaced,
+    values,
+)
 from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.expected import Expected
-from ledger.audit.paper.unplaced import Unplaced
 from ledger.model.claims import Claims
 from ledger.model.evidence import Answers
 from ledger.model.verdict import ClaimSummary, Finding, TestSummary
@@ -42,11 +52,11 @@ def check(claims: Claims, expected: Expected, answers: Answers) -> Checked:
         *values.doubtful_estimates(tied, has_wrong_value),
         *values.unreadable(tied),
         *of_decisions,
-        *decisions.uncorrected(tied, has_wrong_value | has_wrong_decision),
+        *corrections.missing(tied, has_wrong_value | has_wrong_decision),
         *roles.switched(tied),
         *roles.regrouped(tied),
         *roles.reordered(tied),
-        *Unplaced(tied).findings(),
+        *unplaced.findings(tied),
     ]
     return Checked(
         [*_one_for_each_fault(findings), *answered.notes()],

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,19 +13,24 @@ from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.names import Names, Naming
 from ledger.audit.paper.precision import Written
 from ledger.model import numbers
-from ledger.model.claims import Claim, Claims
+from ledger.model.claims import Analysis, Claim, Claims, Passage
 from ledger.procedures.core import Ints
 
 _ALL_BY_WORDS = 5_000  # tests; of more, words find only those whose id they hold
 _COMMON = 12  # tests; a number that fits more of them points to none
 _TIGHT = 0.001  # a bound on p that is this small is how journals print the value itself
 _FITTING_ERROR = 0.3  # the chance that another result's standard error would fit the recorded p
+_FEWEST_RESULTS = 5  # so that two digits alone, such as p = .22, never tie
 _DECADES = 4  # over which half of all p-values are spread evenly in their logarithm
 
 
 @dataclass(frozen=True)
 class Candidate:
-    claim: int
+    """A claim, and a test that it may be about."""
+
+    index: int
+    claim: Claim
+    passage: Passage
     naming: Naming
     agreed: frozenset[str]
     wrong: frozenset[str]
@@ -33,6 +39,8 @@ class Candidate:
     shows: bool
     chance: float
     """That a result of another test would agree as well. It is 1 where only bounds agree."""
+    coincidences: float
+    """How many of the paper's results would agree as well by chance."""
     is_tight: bool
     """What agrees is more than a bound such as p < .05."""
     may_be_its_p: bool
@@ -45,6 +53,11 @@ class Candidate:
     @property
     def agrees(self) -> bool:
         return bool(self.agreed) and not self.wrong
+
+    @property
+    def is_unlabelled(self) -> bool:
+        """Nothing calls it a further analysis, or sets it aside."""
+        return self.claim.analysis <= Analysis.MAIN
 
 
 def searchable(expected: Expected, unnamed: list[Claim]) -> list[int]:
@@ -60,31 +73,50 @@ def searchable(expected: Expected, unnamed: list[Claim]) -> list[int]:
 
 def gather(claims: Claims, expected: Expected, names: Names, named: Ints) -> list[list[Candidate]]:
     """`named` has the test whose very id or label each claim bears, or -1."""
-    by_numbers = _by_numbers(claims, expected, np.flatnonzero(named < 0))
-    pairs: list[tuple[int, Naming]] = []
-    for index, (claim, test) in enumerate(zip(claims.typeset, named.tolist(), strict=True)):
-        if test >= 0:
-            pairs.append((index, Naming(test, 1.0, 1.0, is_full=True, is_exact=True)))
-        else:
-            is_a_row = claims.passages[claim.passage].is_table
-            namings = names.of_claim(claim, is_a_row=is_a_row, also=by_numbers.get(index, ()))
-            pairs += [(index, naming) for naming in namings.values()]
+    pairs = list(_namings(claims, expected, names, named))
     indices = np.array([index for index, _ in pairs], np.int64)
     tests = np.array([naming.test for _, naming in pairs], np.int64)
     comparison = Comparison(expected, tests, claims.frame.head(len(named))[indices], claims.has_covariates)
-    masks = {name: (one.agreed.tolist(), one.wrong.tolist()) for name, one in comparison.by_quantity.items()}
-    stray_fits = comparison.stray_fits.tolist()
+    is_agreed = {name: one.agreed.tolist() for name, one in comparison.by_quantity.items()}
+    is_wrong = {name: one.wrong.tolist() for name, one in comparison.by_quantity.items()}
     differs = (comparison.wrong() | comparison.estimates.other_measure).tolist()
+    shows, stray_fits = comparison.shows.tolist(), comparison.stray_fits.tolist()
+    results = len({tuple(claim.printed.items()) for claim in claims.typeset if claim.printed.keys() - {"stray"}})
     candidates: list[list[Candidate]] = [[] for _ in claims.typeset]
-    for row, ((index, naming), shows) in enumerate(zip(pairs, comparison.shows.tolist(), strict=True)):
-        agreed = frozenset(name for name, (mask, _) in masks.items() if mask[row])
-        wrong = frozenset(name for name, (_, mask) in masks.items() if mask[row])
-        printed = {name: claims.typeset[index].printed[name] for name in agreed if name not in MARKS}
-        is_tight = any(map(_is_tight, printed.values()))
-        chance = _chance(printed) * (_FITTING_ERROR if shows and agreed == {"estimate"} else 1)
-        candidate = Candidate(index, naming, agreed, wrong, differs[row], shows, chance, is_tight, stray_fits[row])
+    for row, (index, naming) in enumerate(pairs):
+        claim = claims.typeset[index]
+        agreed = frozenset(name for name, mask in is_agreed.items() if mask[row])
+        agreeing_texts = {name: claim.printed[name] for name in agreed if name not in MARKS}
+        chance = _chance(agreeing_texts)
+        if shows[row] and agreed == {"estimate"}:
+            chance *= _FITTING_ERROR
+        candidate = Candidate(
+            index,
+            claim,
+            claims.passages[claim.passage],
+            naming,
+            agreed,
+            wrong=frozenset(name for name, mask in is_wrong.items() if mask[row]),
+            differs=differs[row],
+            shows=shows[row],
+            chance=chance,
+            coincidences=chance * max(results, _FEWEST_RESULTS),
+            is_tight=any(map(_is_tight, agreeing_texts.values())),
+            may_be_its_p=stray_fits[row],
+        )
         candidates[index].append(candidate)
     return candidates
+
+
+def _namings(claims: Claims, expected: Expected, names: Names, named: Ints) -> Iterator[tuple[int, Naming]]:
+    by_numbers = _by_numbers(claims, expected, np.flatnonzero(named < 0))
+    for index, (claim, test) in enumerate(zip(claims.typeset, named.tolist(), strict=True)):
+        if test >= 0:
+            yield index, Naming(test, 1.0, 1.0, is_full=True, is_exact=True)
+            continue
+        is_a_row = claims.passages[claim.passage].is_table
+        for naming in names.of_claim(claim, is_a_row=is_a_row, also=by_numbers.get(index, ())).values():
+            yield index, naming
 
 
 def _by_numbers(claims: Claims, expected: Expected, unnamed: Ints) -> dict[int, set[int]]:

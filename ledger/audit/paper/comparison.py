@@ -87,10 +87,14 @@ class Comparison:
     @cached_property
     def by_quantity(self) -> dict[str, Agreement]:
         """Of each quantity that any claim prints."""
-        checks = {name: self._evidence for name in (*numbers.EVIDENCE, "marked_p")}
-        checks |= dict.fromkeys(LOGS, self._logged) | dict.fromkeys(("adjusted", "marked_adjusted"), self._adjusted)
-        agreements = {name: check(name) for name, check in (checks | {"n": self._size}).items() if self.prints(name)}
-        for name in agreements.keys() & {"p", "adjusted"} if self.rejected.any() else ():
+        checks = {
+            **dict.fromkeys((*numbers.EVIDENCE, "marked_p"), self._evidence),
+            **dict.fromkeys(LOGS, self._logged),
+            **dict.fromkeys(("adjusted", "marked_adjusted"), self._adjusted),
+            "n": self._size,
+        }
+        agreements = {name: check(name) for name, check in checks.items() if self.prints(name)}
+        for name in agreements.keys() & {"p", "adjusted"}:
             denies = self.written(name).starts_with("n") & self.rejected  # "ns" fits any test but a rejected one
             agreements[name] = Agreement(agreements[name].agreed & ~denies, agreements[name].wrong | denies)
         if "adjusted" in agreements and "p" in agreements:  # the registered p is the one adjusted for covariates

@@ -40,11 +40,8 @@ def check(ties: Ties, misreported: Bools) -> Coverage:
     unread = list(_unread(ties, np.flatnonzero(absent)))
     if unread:
         return Coverage(reported, unsure | absent, [*_unsure(ties), *unread])
-    omitted = [
-        _omitted(ties, family, absent)
-        for family in ties.expected.families
-        if absent[family.span.start : family.span.stop].any()
-    ]
+    incomplete = [family for family in ties.expected.families if absent[family.span.start : family.span.stop].any()]
+    omitted = [_omitted(ties, family, absent) for family in incomplete]
     return Coverage(reported, unsure, [*omitted, *_unsure(ties)])
 
 
@@ -66,8 +63,9 @@ def _omitted(ties: Ties, family: FamilyOutcome, absent: Bools) -> Finding:
     if family.family.criterion == "fdr" and family.rejected[members].any():
         message += f"{diagnosis.DROPPING} "
     message += (
-        "Whatever its result, each must be shown by its p-value, or by its estimate with an interval, in the paper or in "
-        "a supplement that is checked with it. Pictures are not read, so a value that is only in a figure is not seen."
+        "Whatever its result, each must be shown by its p-value, or by its estimate with an interval, in the paper "
+        "or in a supplement that is checked with it. Pictures are not read, so a value that is only in a figure is "
+        "not seen."
     )
     mentions = ties.claims.locate(ties.claim[np.isin(ties.test, tests)][:10].tolist())
     locations = mentions or [Location(file, "") for file in ties.claims.files]
@@ -82,8 +80,10 @@ def _unsure(ties: Ties) -> Iterator[Finding]:
     for claim in sorted(ties.tying.unsure):
         by_place.setdefault(ties.claims.passage_of(claim).name, []).append(claim)
     for claims in by_place.values():
-        for asked in [claims] if len(claims) > _MOST_ASKED_APART else [[claim] for claim in claims]:
-            yield _question(ties, asked)
+        if len(claims) > _MOST_ASKED_APART:
+            yield _question(ties, claims)
+        else:
+            yield from (_question(ties, [claim]) for claim in claims)
 
 
 def _question(ties: Ties, claims: list[int]) -> Finding:

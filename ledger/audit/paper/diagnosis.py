@@ -146,15 +146,17 @@ class _FamilyInTable:
         printed = self.ties.comparison.written("adjusted").take(self.rows)
         given = self.ties.comparison.given("adjusted")[self.rows]
         shown = printed.printed_range(is_probability=True)
-        kept = (
-            "tests shown" if given.all() else "rows that have an adjusted value (as when DESeq2 filters by mean count)"
-        )
+        kept = "tests shown"
+        if not given.all():
+            kept = "rows that have an adjusted value (as when DESeq2 filters by mean count)"
 
         def fits(alternative: Alternative) -> bool:
             adjusted = self._adjusted(alternative)
             return bool(shown.overlaps(Range(adjusted, adjusted))[given].all())
 
-        for kind in self._alternatives(np.unique(self.members[given])) if given.sum() > 1 else ():
+        if given.sum() < 2:
+            return
+        for kind in self._alternatives(np.unique(self.members[given])):
             if fitting := list(filter(fits, kind)):
                 yield self._cause("these adjusted values", fitting, kept, "value-mismatch")
                 return

@@ -10,7 +10,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model import names, numbers
 from ledger.model.claims import Role
-from ledger.model.evidence import DECISIONS, EXPLORATORY, NOT_TESTED
+from ledger.model.evidence import DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED
 from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Floats, Ints
 
@@ -80,6 +80,9 @@ class Expected:
         """As a message gives it."""
         return f"'{self.frame['label'][test] or self.frame['id'][test]}'"
 
+    def is_rejected(self, test: int) -> bool:
+        return bool(self.frame["decision"][test] == REJECTED)
+
     def family_of(self, test: int) -> FamilyOutcome | None:
         index = self.frame["family"][test]
         return self.families[index] if index >= 0 else None
@@ -93,7 +96,7 @@ class Expected:
         return [self.frame["adjusted"][test] or np.nan, threshold]
 
     def rows(self, tests: Ints, printed: pl.DataFrame) -> pl.DataFrame:
-        """The row of each test, for the claim beside it. `early` says that the claim is of a look before the deciding one."""
+        """The row of each test, for the claim beside it. `early` marks a claim of a look before the deciding one."""
         is_in_order = len(tests) > 1 and tests[-1] == len(tests) - 1 and (tests[1:] > tests[:-1]).all()
         recorded = self.frame.head(len(tests)) if is_in_order else self._gathered(tests)
         recorded = recorded.with_columns(other_look=False, early=False)

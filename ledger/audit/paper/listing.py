@@ -1,10 +1,12 @@
 """What a verdict lists beside its findings: each test, each claim, and what was not checked."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
+from ledger.audit.paper.comparison import Comparison
 from ledger.audit.paper.completeness import Coverage
 from ledger.audit.paper.scales import PARTS
 from ledger.audit.paper.ties import Ties
@@ -15,6 +17,13 @@ from ledger.model.verdict import MOST_LISTED, ClaimSummary, TestSummary
 from ledger.prose import count, some
 
 _MOST_PLACES = 20  # of one test
+_DETAILS = {
+    "statistic": "test statistics",
+    "se": "standard errors",
+    "estimate": "estimates",
+    "lower": "intervals",
+    "n": "sample sizes",
+}
 
 
 def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
@@ -66,64 +75,48 @@ def claims(ties: Ties) -> list[ClaimSummary]:
 
 def not_checked(ties: Ties) -> Iterator[str]:
     yield from _other_results(ties)
-    yield from _other_numbers(ties)
+    yield from _other_columns(ties)
+    yield from _other_numbers(ties.comparison)
     for file in ties.claims.files:
         if pictures := [one.what for name, one in ties.claims.unread if name == file and not one.may_hold_results]:
             yield f"{file}: {some(dict.fromkeys(pictures), most=8, separator='; ')}. Pictures are not read."
 
 
 def _other_results(ties: Ties) -> Iterator[str]:
-    passages = ties.claims.passages
-    loose = ties.claims.frame.select("passage", "analysis", "p", "adjusted")[ties.loose]
+    loose = ties.claims.frame.select("passage", "p", "adjusted")[ties.loose]
     with_p = loose.filter(pl.coalesce("p", "adjusted").is_not_null())
-    by_place: dict[tuple[str, str], int] = {}
+    by_file: dict[str, Counter[str]] = {}
     for index, size in with_p.group_by("passage", maintain_order=True).len().rows():
-        passage = passages[index]
-        title = f"{passage.place} {passage.caption[:60]}".strip() if passage.is_table else passage.place
-        by_place[passage.file, title] = by_place.get((passage.file, title), 0) + size
-    for file in ties.claims.files:
-        places = [
-            f"{title or 'its table'} ({count(size, 'p-value')})"
-            for (name, title), size in by_place.items()
-            if name == file
-        ]
-        if places:
-            yield f"{file}: results that are not registered tests, in {some(places, most=12, separator='; ')}."
+        passage = ties.claims.passages[index]
+        title = f"{passage.place} {passage.caption[:60]}".strip() or "its table"
+        by_file.setdefault(passage.file, Counter())[title] += size
+    for file, sizes in by_file.items():
+        places = [f"{title} ({count(size, 'p-value')})" for title, size in sizes.items()]
+        yield f"{file}: results that are not registered tests, in {some(places, most=12, separator='; ')}."
 
 
-def _other_numbers(ties: Ties) -> Iterator[str]:
-    """In the tables and sentences that are about registered tests."""
-    comparison = ties.comparison
-    present = np.flatnonzero(np.bincount(ties.passage, minlength=len(ties.claims.passages)))
-    for file in ties.claims.files:
-        passages = [ties.claims.passages[index] for index in present]
-        titles = dict.fromkeys(
-            title for passage in passages if passage.file == file for title in passage.unread_columns
-        )
+def _other_columns(ties: Ties) -> Iterator[str]:
+    """Of the tables that hold registered tests."""
+    by_file: dict[str, list[str]] = {}
+    for index in np.flatnonzero(np.bincount(ties.passage)):
+        passage = ties.claims.passages[index]
+        by_file.setdefault(passage.file, []).extend(passage.unread_columns)
+    for file, titles in by_file.items():
         if titles:
-            yield f"{file}: the numbers under {some(map(repr, titles), most=20)}."
-    what = {
-        "statistic": "test statistics",
-        "se": "standard errors",
-        "estimate": "estimates",
-        "lower": "intervals",
-        "n": "sample sizes",
-    }
-    unrecorded = [
-        said
-        for name, said in what.items()
-        if comparison.prints(name)
-        and (
-            name not in numbers.DETAILS
-            or (comparison.printed[name].is_not_null() & comparison.recorded[name].is_null()).any()
-        )
-    ]
-    if unrecorded:
+            yield f"{file}: the numbers under {some(map(repr, dict.fromkeys(titles)), most=20)}."
+
+
+def _other_numbers(comparison: Comparison) -> Iterator[str]:
+    """Beside registered tests."""
+    if unrecorded := [called for name, called in _DETAILS.items() if _is_unrecorded(comparison, name)]:
         yield f"The {' and '.join(unrecorded)} beside registered tests, where the ledger has none to compare."
     if comparison.estimates.other_measure.any():
         yield "Estimates of another measure than the recorded one, such as a standardised effect size."
-    if (
-        comparison.prints("adjusted")
-        and (comparison.given("adjusted") & ~comparison.agreed("adjusted") & ~comparison.wrong("adjusted")).any()
-    ):
+    if (comparison.given("adjusted") & ~comparison.agreed("adjusted") & ~comparison.wrong("adjusted")).any():
         yield "Adjusted values that the registered procedure does not give, as at interim looks."
+
+
+def _is_unrecorded(comparison: Comparison, name: str) -> bool:
+    if not comparison.prints(name) or name not in numbers.DETAILS:
+        return comparison.prints(name)
+    return (comparison.printed[name].is_not_null() & comparison.recorded[name].is_null()).any()

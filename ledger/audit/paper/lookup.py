@@ -37,9 +37,9 @@ def by_name(claims: Claims, expected: Expected) -> Named:
     hits = [np.bincount(passage[tests >= 0], minlength=len(claims.passages)) for tests in found.values()]
     deciding = np.argmax(hits, axis=0)[passage]
     tests = np.choose(deciding, list(found.values()))
-    conflicts: dict[int, str] = {}
-    for (column, theirs), own_hits in zip(found.items(), hits, strict=True):
+    for theirs in found.values():
         tests = np.where(tests < 0, theirs, tests)
+    conflicts: dict[int, str] = {}
     for (column, theirs), own_hits in zip(found.items(), hits, strict=True):
         names_tests = (own_hits > 0)[passage] | (column == "label")
         differ = np.flatnonzero((theirs != tests) & (tests >= 0) & names_tests & frame[column].is_not_null().to_numpy())

@@ -21,14 +21,16 @@ def quoted(location: Location) -> str:
 
 def subject(location: Location, passage: Passage) -> str:
     """The start of a sentence about a claim: 'In paper.md, Abstract, “It worked.”'."""
-    is_a_row = passage.is_table and location.span != (0, 0)
-    return f"In {place(location)}, the {'row ' if is_a_row else 'words '}{quoted(location)}".replace(
-        "the words ", "", 1
-    )
+    if passage.is_table and location.span != (0, 0):
+        return f"In {place(location)}, the row {quoted(location)}"
+    return f"In {place(location)}, {quoted(location)}"
 
 
-def listed(sentences: list[str], total: int) -> str:
-    more = total - len(sentences)
-    return " ".join(
-        [*sentences, f"So do {more:,} more."] if more > 1 else [*sentences, "So does one more."] if more else sentences
-    )
+def listed(examples: list[str], total: int) -> str:
+    """Some sentences about a fault, and how many more places have it."""
+    more = total - len(examples)
+    if more > 1:
+        return " ".join([*examples, f"So do {more:,} more."])
+    if more == 1:
+        return " ".join([*examples, "So does one more."])
+    return " ".join(examples)

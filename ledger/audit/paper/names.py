@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ledger.audit.paper.expected import Expected
-from ledger.claims import vocabulary, words
+from ledger.claims import vocabulary, wordlists, words
 from ledger.claims.vocabulary import Phrases
 from ledger.claims.words import Wording
 from ledger.model.claims import Analysis, Claim, Role
@@ -27,10 +27,13 @@ _MOST_KEPT = 8
 
 _BY_ROLE = Phrases(r"primary(?: \w{1,12}){0,2}? (?:outcome|end[- ]?point|metric|composite|hypothesis)")
 _ALL_OF_THEM = Phrases(
-    rf"(?:all|both|each of|every|none of|neither of)(?: of)?(?: the| our| its)?(?: (?P<count>{vocabulary.COUNT}))?(?: of (?:the|our|its))?"
-    rf"(?: (?:{vocabulary.REGISTERED}|ranked|key|main))?(?: (?P<role>{vocabulary.PRIMARY}|{vocabulary.SECONDARY}))? {vocabulary.OUTCOME}",
+    # all three of our registered secondary outcomes
+    r"(?:all|both|each of|every|none of|neither of)(?: of)?(?: the| our| its)?"
+    rf"(?: (?P<count>{vocabulary.COUNT}))?(?: of (?:the|our|its))?(?: (?:{vocabulary.REGISTERED}|ranked|key|main))?"
+    rf"(?: (?:(?P<primary>{vocabulary.PRIMARY})|(?P<secondary>{vocabulary.SECONDARY})))? {vocabulary.OUTCOME}",
     rf"(?<!of )(?:our|the)(?: {vocabulary.REGISTERED})? (?:hypotheses|predictions) were(?: all| fully)?",
 )
+_STATISTICS = ("CI", "SD", "SE", "HR", "OR", "RR", "MD")  # which no label's initials may stand for
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,8 @@ class Names:
         for test, text in called:
             name = self._name(test, text)
             self.by_test.setdefault(test, []).append(name)
-            for stem in name.weights if name.wording.telling else ():
-                if not words.is_generic(stem):
+            for stem in name.weights:
+                if name.wording.telling and not words.is_generic(stem):
                     self.by_stem.setdefault(stem, []).append(name)
 
     def read(self, *texts: str | None) -> Wording:
@@ -136,26 +139,31 @@ class Names:
         return list(names.values())
 
     def _by_role(self, claim: Claim) -> dict[int, Naming]:
-        """ "The primary outcome" names the only primary test, and "all three hypotheses" names them all."""
+        """The words "the primary outcome" name the only primary test, and "all three hypotheses" name them all."""
         text = (claim.wording or "").lower()
-        everything = _ALL_OF_THEM.search(text) if not claim.printed.keys() - {"estimate"} else None
-        if everything:
-            role = everything["role"] and (Role.PRIMARY if "primary" in everything["role"] else Role.SECONDARY)
-            tests = self._with_role(role) or self._with_role(None)
-            count = 2 if text.startswith("both", everything.start()) else everything["count"]
-            is_sure = not count or words.number_of(str(count)) == len(tests)
-            is_bare = not self.read(_ALL_OF_THEM.blank(text)).telling - words.read("preregistered experiment").telling
-            return {test: Naming(test, 1.0, 1.0, is_full=is_sure and (is_bare or bool(count))) for test in tests}
-        primary = self._with_role(Role.PRIMARY)
+        has_own_result = claim.printed.keys() - {"estimate"}
+        if not has_own_result and (phrase := _ALL_OF_THEM.search(text)):
+            return self._all_of_them(text, phrase)
+        primary = self._with_roles(Role.PRIMARY)
         if len(primary) != 1 or not _BY_ROLE.search(text):
             return {}
         if claim.role == Role.PRIMARY:  # it says what the primary outcome is, which only its numbers can confirm
             return {primary[0]: Naming(primary[0], _ONLY_A_ROLE, 1.0)} if claim.printed else {}
         return {primary[0]: Naming(primary[0], 1.0, 1.0, is_full=True)}
 
-    def _with_role(self, role: Role | None) -> list[int]:
+    def _all_of_them(self, text: str, phrase: re.Match[str]) -> dict[int, Naming]:
+        roles = [role for role in (Role.PRIMARY, Role.SECONDARY) if phrase[role.name.lower()]]
+        tests = self._with_roles(*roles) or self._with_roles(*Role)
+        count = "2" if phrase[0].startswith("both") else phrase["count"]
+        if count:
+            is_sure = words.number_of(count) == len(tests)
+        else:
+            is_sure = self.read(_ALL_OF_THEM.blank(text)).telling <= words.read("experiment").telling
+        return {test: Naming(test, 1.0, 1.0, is_full=is_sure) for test in tests}
+
+    def _with_roles(self, *roles: Role) -> list[int]:
         families = zip(self.expected.families, self.expected.roles, strict=False)
-        spans = [family.span for family, own in families if not role or own == role]
+        spans = [family.span for family, role in families if role in roles]
         return [test for span in spans for test in span[: _MOST_LOOKED_AT + 1]]
 
     def order_in(self, text: str, tests: Iterable[int]) -> list[int]:
@@ -164,13 +172,14 @@ class Names:
         positions = {}
         for test in tests:
             for name in self.by_test.get(test, [])[:1]:
-                shared = {
-                    stem for stem in name.wording.telling if len({other.test for other in self.by_stem[stem]}) > 1
-                }
-                own = [stems.index(stem) for stem in name.wording.telling - shared if stem in stems]
+                unique = (stem for stem in name.wording.telling if self._is_unique(stem))
+                own = [stems.index(stem) for stem in unique if stem in stems]
                 if own and name.share_in(frozenset(stems)) >= NAMED * name.weight:
                     positions[test] = min(own)
         return sorted(positions, key=positions.__getitem__)
+
+    def _is_unique(self, stem: str) -> bool:
+        return len({name.test for name in self.by_stem[stem]}) == 1
 
 
 def _weight(stem: str) -> float:
@@ -178,7 +187,7 @@ def _weight(stem: str) -> float:
         return _GENERIC_WEIGHT
     if stem[0].isdigit():
         return _NUMBER_WEIGHT
-    return _COMMON_WEIGHT if stem in words.read(vocabulary.COMMON_WORDS).telling else 1.0
+    return _COMMON_WEIGHT if stem in words.read(wordlists.COMMON_WORDS).telling else 1.0
 
 
 def _called(expected: Expected, among: list[int]) -> Iterator[tuple[int, str]]:
@@ -196,17 +205,16 @@ def _called(expected: Expected, among: list[int]) -> Iterator[tuple[int, str]]:
 
 
 def _with_those_of_labels(abbreviations: Mapping[str, str], labels: list[str]) -> dict[str, str]:
-    """A label's initials stand for it, as does a short form in its brackets, unless the paper defines them otherwise."""
+    """A label's initials stand for it, as does a short form in its brackets, unless the paper defines them."""
     own = {}
     for label in labels:
         name, _, rest = label.partition(" (")
-        parts = [word for word in re.findall(r"[^\W\d]+", name) if word.lower() not in vocabulary.FUNCTION_WORDS]
+        parts = [word for word in re.findall(r"[^\W\d]+", name) if word.lower() not in wordlists.FUNCTION_WORDS]
         initials = "".join(word[0] for word in parts).upper()
-        if len(initials) > 1 and initials not in ("CI", "SD", "SE", "HR", "OR", "RR", "MD"):
+        if len(initials) > 1 and initials not in _STATISTICS:
             own[initials] = name
-        if len(initials) > 3 and words.is_generic(
-            words.stem(parts[-1].lower())
-        ):  # the HIT, of "Headache Impact Test score"
+        ends_generically = len(initials) > 3 and words.is_generic(words.stem(parts[-1].lower()))
+        if ends_generically:  # the HIT, of "Headache Impact Test score"
             own[initials[:-1]] = name
         short = rest.removesuffix(")")
         if re.fullmatch(r"(?=.*[A-Z].*[A-Z\d])[\w-]{2,10}", short):

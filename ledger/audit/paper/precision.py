@@ -1,4 +1,4 @@
-"""A written number stands for a range: 0.03 for 0.025 to 0.035, and <0.001 for all below. Two agree if theirs overlap."""
+"""A written number stands for a range, as 0.03 does for 0.025 to 0.035. Two agree if their ranges overlap."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -18,6 +18,7 @@ from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools
 
 BLANK = re.compile(r"[-–—\s]*|NA", re.IGNORECASE)
+_MOST_LOOKED_AT = 1_000
 _IN_ORDER = ("fixed-sequence", "fallback")
 
 
@@ -58,11 +59,8 @@ def family_named(wording: str, expected: Expected) -> FamilyOutcome | None:
         if family.family.id == wording.strip():
             return family
     said, *ids = names.folded(pl.Series([wording, *(family.family.id for family in expected.families)]))
-    held = [
-        family
-        for family, id_ in zip(expected.families, ids, strict=True)
-        if re.search(rf"(?<!\w){re.escape(id_)}(?!\w)", said)
-    ]
+    with_ids = zip(expected.families, ids, strict=True)
+    held = [family for family, id_ in with_ids if re.search(rf"(?<!\w){re.escape(id_)}(?!\w)", said)]
     return max(held, key=lambda family: len(family.family.id), default=None)
 
 
@@ -71,51 +69,48 @@ def regrouped(ties: Ties) -> Iterator[Finding]:
     stated = ties.comparison.printed["family"]
     if not stated.count():
         return
-    rows = ties.first_of_each(stated)
-    pairs = pl.DataFrame(
-        {"passage": ties.passage[rows], "family": ties.comparison.family[rows], "stated": stated.gather(rows)}
-    )
+    family = ties.comparison.family
+    by_table: dict[int, list[tuple[int, str]]] = {}
+    for row in ties.first_of_each(stated)[:_MOST_LOOKED_AT].tolist():
+        if not BLANK.fullmatch(stated[row]):
+            by_table.setdefault(ties.passage[row], []).append((family[row], stated[row]))
     faulty = np.zeros(len(ties.claim), bool)
-    for (passage,), in_table in pairs.group_by("passage", maintain_order=True):
-        for family, wording in _misplaced(in_table.head(1_000).select("family", "stated").rows(), ties.expected):
-            faulty |= (
-                (ties.passage == passage)
-                & (ties.comparison.family == family)
-                & (stated == wording).fill_null(False).to_numpy()
-            )
+    for passage, pairs in by_table.items():
+        for index, wording in _misplaced(pairs, ties.expected):
+            faulty |= (ties.passage == passage) & (family == index) & (stated == wording).fill_null(False).to_numpy()
+    if not faulty.any():
+        return
 
     def describe(row: int) -> str:
-        family = ties.expected.families[ties.comparison.family[row]].family
-        return f"puts {ties.name(row)} in '{stated[row]}', but it was registered with the rest of family '{family.id}'"
+        id_ = ties.expected.families[family[row]].family.id
+        return f"puts {ties.name(row)} in '{stated[row]}', but it was registered with the rest of family '{id_}'"
 
-    for rows in ties.groups(
-        faulty & (ties.column("role") == Role.UNSTATED)
-        | faulty & (ties.expected.roles[ties.comparison.family] == Role.UNSTATED)
-    ):
+    is_a_switch_of_role = (ties.column("role") != Role.UNSTATED) & (ties.expected.roles[family] != Role.UNSTATED)
+    for rows in ties.groups(faulty & ~is_a_switch_of_role):
         yield ties.finding("family-changed", rows, describe, messages.AS_REGISTERED)
 
 
 def _misplaced(pairs: list[tuple[int, str]], expected: Expected) -> list[tuple[int, str]]:
-    pairs = [(family, wording) for family, wording in pairs if not BLANK.fullmatch(wording)]
+    """Each pair is a registered family, and what the table calls it in some row."""
     meant = {wording: family_named(wording, expected) for _, wording in pairs}
-    if any(meant.values()):
-        return [
-            (family, wording)
-            for family, wording in pairs
-            if meant[wording] is not expected.families[family]
-            and (meant[wording] or _has_own_name(family, pairs, meant))
-        ]
-    folded = dict(zip(meant, names.folded(pl.Series(list(meant), dtype=pl.String)), strict=True))
-    distinct = {(family, folded[wording]) for family, wording in pairs}
-    are_taxa = len(distinct) > 2 * len(expected.families) + 1 or not any(
-        meanings.roles_in(name) or re.search("outcome|famil|end ?point", name) for name in folded.values()
-    )
-    is_one_to_one = len({family for family, _ in distinct}) == len({name for _, name in distinct}) == len(distinct)
-    return [] if is_one_to_one or are_taxa else pairs
+    if not any(meant.values()):
+        return [] if _is_a_fair_renaming(pairs, expected) else pairs
+    named_in_some_row = {family for family, wording in pairs if meant[wording]}
+    return [
+        (family, wording)
+        for family, wording in pairs
+        if family in named_in_some_row and meant[wording] is not expected.families[family]
+    ]
 
 
-def _has_own_name(family: int, pairs: list[tuple[int, str]], meant: dict[str, FamilyOutcome | None]) -> bool:
-    return any(other == family and meant[wording] for other, wording in pairs)
+def _is_a_fair_renaming(pairs: list[tuple[int, str]], expected: Expected) -> bool:
+    """One new name for each family; or a column that is not of families of tests at all, but of plants, say."""
+    called = names.folded(pl.Series([wording for _, wording in pairs], dtype=pl.String)).to_list()
+    families = [family for family, _ in pairs]
+    distinct = set(zip(families, called, strict=True))
+    speaks_of_tests = any(meanings.roles_in(name) or re.search("outcome|famil|end ?point", name) for name in called)
+    are_too_many = len(distinct) > 2 * len(expected.families) + 1
+    return are_too_many or not speaks_of_tests or len(set(families)) == len(set(called)) == len(distinct)
 
 
 def reordered(ties: Ties) -> Iterator[Finding]:
@@ -132,6 +127,9 @@ def _reordering(family: FamilyOutcome, expected: Expected) -> str:
 
 
 def _reordered_in_tables(ties: Ties, family: FamilyOutcome) -> Iterator[Finding]:
+    def describe(row: int) -> str:
+        return f"moves {ties.name(row)} up the hierarchy"
+
     rank = numbers.floats(ties.comparison.printed, "rank")
     is_ranked = ~np.isnan(rank) & (ties.test >= family.span.start) & (ties.test < family.span.stop)
     for rows in ties.groups(is_ranked):
@@ -140,16 +138,14 @@ def _reordered_in_tables(ties: Ties, family: FamilyOutcome) -> Iterator[Finding]
         too_early = by_rank[tests > np.minimum.accumulate(tests[::-1])[::-1]]
         if len(too_early):
             remedy = _reordering(family, ties.expected)
-            yield ties.finding(
-                "family-changed", too_early, lambda row: f"moves {ties.name(row)} up the hierarchy", remedy
-            )
+            yield ties.finding("family-changed", too_early, describe, remedy)
 
 
 def _reordered_in_text(ties: Ties, family: FamilyOutcome) -> Iterator[Finding]:
     for statement in ties.claims.statements:
         if statement.kind != "order":
             continue
-        tests = ties.names.order_in(statement.location.quote, family.span[:1_000])
+        tests = ties.names.order_in(statement.location.quote, family.span[:_MOST_LOOKED_AT])
         if tests != sorted(tests):
             subject = messages.subject(statement.location, ties.claims.passages[statement.passage])
             yield Finding(

@@ -4,216 +4,224 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
+from itertools import chain
 
 from ledger.audit.paper.candidates import Candidate
 from ledger.audit.paper.names import Names
 from ledger.audit.paper.scales import PARTS
 from ledger.claims import vocabulary, words
 from ledger.claims.words import Wording
-from ledger.model.claims import DENIALS, WINS, Analysis, Claim, Passage, Role, Says
+from ledger.model.claims import DENIALS, WINS, Analysis, Claim, Claims, Role, Says
 from ledger.model.evidence import NOT_TESTED
+
+Panel = tuple[int, int, int]
 
 _MOST_STRANGE_WORDS = 3
 _MOST_OTHER_RESULTS = 2
-_POPULATION = re.compile(
-    r"(?i)\b(?:among|in|for) (?:(?:those|\w+s) (?:with|without|who|aged)|(?=(?:wo)?men|girls|boys|older|younger))([^,;()]{1,60})"
+_SUBGROUP = re.compile(  # among those with diabetes; in women
+    r"(?i)\b(?:among|in|for) (?:(?:those|\w+s) (?:with|without|who|aged)|(?=(?:wo)?men|girls|boys|older|younger))"
+    r"([^,;()]{1,60})"
 )
-_CIRCUMSTANCE = re.compile(
+_CIRCUMSTANCE = re.compile(  # after adjusting for weight
     r"(?i)\b(?:before|after|during|following|than|(?:adjusting|controlling) for)\b(?:(?! and )[^,;]){1,80}"
 )
+_FOLLOW_UP = re.compile(r"(?i)\bfollow\w* (?:up )?(?:for|of) (?:\S+ ){1,5}?(?:years?|months?|weeks?|days?)")
 _EXCEPTION = re.compile(r"(?i)\b(?:except|other than|apart from|only|otherwise)\b")
 _ONE_GROUP = re.compile(r"(?i)\bin the (?:control|placebo|sham) (?:group|arm)")
 _COMPARES = re.compile(r"(?i)\b(?:than|compared|between|versus|vs|from)\b")
-_FOLLOW_UP = re.compile(r"(?i)\bfollow\w* (?:up )?(?:for|of) (?:\S+ ){1,5}?(?:years?|months?|weeks?|days?)")
+
+
+class About(Enum):
+    """Whether some words are said of a test."""
+
+    SURELY = auto()
+    PERHAPS = auto()
+    SOMETHING_ELSE = auto()
 
 
 @dataclass(frozen=True)
 class Sameness:
-    claims: list[Claim]
-    passages: list[Passage]
-    titles: list[str]
+    claims: Claims
     names: Names
     agreeing: Mapping[int, list[Candidate]]
+    """By test, the claims that are tied to it and have its numbers."""
     rivals: Mapping[int, list[Candidate]]
-    """Both by test."""
-
-    @cached_property
-    def _familiar(self) -> Wording:
-        """The words of the study as a whole: its titles, its tests' names, and the claims that agree with the ledger."""
-        wordings = [self.names.read(title) for title in [*self.titles, self.names.expected.outcome.plan.title]]
-        wordings += [name.wording for names in self.names.by_test.values() for name in names]
-        for candidate in (one for of_test in self.agreeing.values() for one in of_test):
-            claim = self.claims[candidate.claim]
-            wordings.append(self.names.read(claim.wording, claim.heading, claim.quote))
-        return Wording(tuple({stem for wording in wordings for stem in wording.stems}), frozenset())
-
-    @cached_property
-    def _panels(self) -> tuple[Counter[tuple[int, int, int]], Counter[tuple[int, int, int]]]:
-        """How many rows of each panel agree with the ledger, and how many disagree."""
-        agree = Counter(
-            _panel(self.claims[one.claim])
-            for of_test in self.agreeing.values()
-            for one in of_test
-            if one.chance < 1 or one.naming.is_exact
-        )
-        return agree, Counter(_panel(self.claims[one.claim]) for of_test in self.rivals.values() for one in of_test)
+    """By test, the claims that seem to be about it and have other numbers."""
 
     def is_the_same_comparison(self, rival: Candidate, *, is_known_by_numbers: bool) -> bool:
-        claim = self.claims[rival.claim]
-        right = [self.claims[candidate.claim] for candidate in self.agreeing.get(rival.test, [])]
-        beside = [other for other in right if other.passage == claim.passage]
-        is_a_row = self.passages[claim.passage].is_table
+        claim, is_a_row = rival.claim, rival.passage.is_table
+        beside = [one.claim for one in self._agreeing(rival) if one.claim.passage == claim.passage]
         if claim.analysis == Analysis.FURTHER:  # a word in a caption is easily planted
-            return is_a_row and not beside and rival.naming.is_exact and self._is_among_registered_rows(rival)
+            return is_a_row and not beside and rival.naming.is_exact and self._majority(claim) > 0
         if any(other.start == claim.start for other in beside):
-            return is_a_row and rival.wrong <= set(PARTS) and self._is_among_registered_rows(rival)
+            return is_a_row and rival.wrong <= set(PARTS) and self._majority(claim) > 0
         if is_known_by_numbers and claim.analysis != Analysis.ASIDE:
             return not (beside and is_a_row)
         if not rival.naming.is_full:
             return False
-        if is_a_row:
-            return self._is_the_same_row(rival, beside)
-        if claim.analysis == Analysis.ASIDE or not self._is_the_only_rival(rival):
-            return False
-        if not self.passages[claim.passage].prominent:
-            return self.gives_little_else and self.is_plainly_named(rival, most_strange=1)
-        return self.is_plainly_named(rival) and (self.gives_little_else or self._is_only_in_summary(rival))
+        return self._is_the_same_row(rival, beside) if is_a_row else self._is_the_same_sentence(rival)
 
     def may_be_the_same_comparison(self, rival: Candidate) -> bool:
-        claim = self.claims[rival.claim]
-        is_unlabelled = claim.analysis <= Analysis.MAIN and not self.passages[claim.passage].is_table
-        return is_unlabelled and self.gives_little_else and rival.naming.is_full
-
-    def _is_among_registered_rows(self, rival: Candidate) -> bool:
-        agree, disagree = (count[_panel(self.claims[rival.claim])] for count in self._panels)
-        return agree > disagree
-
-    @cached_property
-    def gives_little_else(self) -> bool:
-        """Nearly all of the paper's unlabelled results are registered ones, so it is not one to give an outcome many."""
-        agreeing = {one.claim for of_test in self.agreeing.values() for one in of_test}
-        others = {
-            tuple(claim.printed.items())
-            for index, claim in enumerate(self.claims)
-            if index not in agreeing and claim.analysis <= Analysis.MAIN and claim.printed.keys() & {"p", "adjusted"}
-        }
-        return len(others) <= max(_MOST_OTHER_RESULTS, len(self.agreeing) / 4)
-
-    def _is_only_in_summary(self, rival: Candidate) -> bool:
-        """An abstract repeats the paper's results. Here it has numbers that stand nowhere else, in place of the test's."""
-        claim = self.claims[rival.claim]
-        numbers = {(name, text) for name, text in claim.printed.items() if name in ("p", "adjusted", "estimate")}
-        in_body = (other for other in self.claims if not self.passages[other.passage].prominent)
-        is_repeated = any(_same_numbers(numbers, other) for other in in_body)
-        right = (self.claims[one.claim] for one in self.agreeing.get(rival.test, []))
-        is_also_right = any(self.passages[other.passage].prominent for other in right)
-        return self.passages[claim.passage].prominent and not is_repeated and not is_also_right
+        in_text = not rival.passage.is_table
+        return in_text and rival.is_unlabelled and rival.naming.is_full and self._gives_little_else
 
     def _is_the_same_row(self, rival: Candidate, beside: list[Claim]) -> bool:
         """A table is judged by what it holds: rows that agree with the ledger outweigh a word in its caption."""
-        claim = self.claims[rival.claim]
+        claim = rival.claim
         if "look" in claim.printed and rival.naming.is_exact:
             return True
         if beside:
             return any(_row_name(other) == _row_name(claim) for other in beside)
-        agree, disagree = (count[_panel(claim)] for count in self._panels)
         if not rival.naming.is_exact:
             return False
         if claim.analysis == Analysis.ASIDE:
-            return agree > disagree
+            return self._majority(claim) > 0
+        if self._majority(claim) >= 0:
+            return True
         around = self.names.read(claim.heading, claim.context)
-        is_unqualified = not self._strange(around) and not self._has_another_time(around, rival.test)
-        is_called_primary = claim.role == Role.PRIMARY and not self._has_another_time(around, rival.test)
-        return agree >= disagree or ((is_unqualified or is_called_primary) and self._is_the_only_rival(rival))
+        is_unqualified = claim.role == Role.PRIMARY or not self._strange(around)
+        return is_unqualified and not self._has_another_time(around, rival) and self._is_the_only_rival(rival)
 
-    def _is_the_only_rival(self, rival: Candidate) -> bool:
-        others = [self.claims[one.claim] for one in self.rivals[rival.test]]
-        values = {
-            claim.printed.get("p") or claim.printed.get("estimate")
-            for claim in others
-            if claim.analysis <= Analysis.MAIN
-        }
-        return len(values) <= 1
+    def _is_the_same_sentence(self, rival: Candidate) -> bool:
+        if rival.claim.analysis == Analysis.ASIDE or not self._is_the_only_rival(rival):
+            return False
+        if not rival.passage.prominent:
+            return self._gives_little_else and self._is_plainly_named(rival, most_strange=1)
+        return self._is_plainly_named(rival) and (self._gives_little_else or self._is_only_in_summary(rival))
 
-    def _strange(self, wording: Wording) -> frozenset[str]:
-        return wording.telling - self._familiar.telling
+    def of_words(self, candidate: Candidate) -> About:
+        """Of a claim that names a test, and has no number to compare."""
+        claim, naming = candidate.claim, candidate.naming
+        is_further = claim.analysis == Analysis.FURTHER and claim.role != Role.EXPLORATORY
+        is_sure = not is_further and not claim.borrowed and self._is_plainly_named(candidate)
+        if "inferior" in (claim.wording or "").lower():  # that may rest on an interval, and not on the recorded p
+            is_sure &= self._tests_non_inferiority
+        about = About.SURELY if is_sure else About.PERHAPS
+        if candidate.passage.is_table or claim.role:
+            return about
+        if claim.says == Says.UNTESTED:
+            is_true = self.names.expected.frame["decision"][candidate.test] == NOT_TESTED
+            return about if is_sure or is_true else About.SOMETHING_ELSE
+        has_other_results = any(rival.is_unlabelled for rival in self.rivals.get(candidate.test, []))
+        if has_other_results or self._is_named_in_passing(candidate):
+            return About.SOMETHING_ELSE
+        if claim.says in DENIALS:
+            return self._of_a_denial(candidate, is_sure=is_sure)
+        is_vague = is_further or (naming.is_shared and not naming.is_full and not claim.printed)
+        return About.SOMETHING_ELSE if is_vague and claim.says == Says.EFFECT else about
 
-    def _has_another_time(self, wording: Wording, test: int) -> bool:
-        known = [name.wording for name in self.names.by_test.get(test, [])]
-        known += [self.names.read(self.claims[one.claim].quote) for one in self.agreeing.get(test, [])]
-        return any(not any(other.has_time(time) for other in known) for time in wording.times)
+    def _of_a_denial(self, candidate: Candidate, *, is_sure: bool) -> About:
+        """Authors seldom deny their own findings, and often deny an effect at another time or in one group."""
+        wording = candidate.claim.wording or ""
+        is_of_one_group = _ONE_GROUP.search(wording) and not _COMPARES.search(wording)
+        if is_of_one_group or self.rivals.get(candidate.test) or _EXCEPTION.search(candidate.claim.quote or ""):
+            return About.SOMETHING_ELSE
+        if self._gives_little_else:
+            return About.SURELY if is_sure and self._is_plainly_named(candidate, most_strange=2) else About.PERHAPS
+        if is_sure and candidate.passage.prominent and self._is_plainly_named(candidate, most_strange=0):
+            return About.SURELY
+        return About.SOMETHING_ELSE
 
-    def is_plainly_named(self, candidate: Candidate, most_strange: int = _MOST_STRANGE_WORDS) -> bool:
+    def _is_named_in_passing(self, candidate: Candidate) -> bool:
+        main_words = self.names.read(_CIRCUMSTANCE.sub("", candidate.claim.wording or ""))
+        return bool(candidate.naming.matched) and candidate.naming.matched.isdisjoint(main_words.stems)
+
+    def _is_plainly_named(self, candidate: Candidate, most_strange: int = _MOST_STRANGE_WORDS) -> bool:
         """It has the test's whole name, and no word that makes it another outcome, time or group."""
-        claim, naming = self.claims[candidate.claim], candidate.naming
+        claim, naming = candidate.claim, candidate.naming
         if naming.is_exact or not naming.matched:  # with no word matched, it is named by its role
             return naming.is_full
         if not naming.is_full:  # where there is little else to mean, a part of a name will do if no other test has it
-            if naming.is_shared or not self.gives_little_else:
+            if naming.is_shared or not self._gives_little_else:
                 return False
             most_strange = min(most_strange, 1)
-        text = vocabulary.EFFECT.pattern.sub("the", _FOLLOW_UP.sub("", claim.wording or ""))
-        wording = self.names.read(text, claim.heading)
-        right = [self.names.own_words(self.claims[one.claim]) for one in self.agreeing.get(candidate.test, [])]
-        usual = {stem for other in right for stem in other.modifiers_of(naming.matched)}
-        is_modified = bool(wording.modifiers_of(naming.matched) - usual) and not (
-            claim.role
-            and self.gives_little_else
-            and claim.role != Role.EXPLORATORY
-            and len(self._strange(wording)) <= 1
-        )
-        is_of_a_subgroup = any(self._strange(words.read(group)) for group in _POPULATION.findall(claim.quote or ""))
-        if is_of_a_subgroup or self._has_another_time(wording, candidate.test):
+        without_verbs = vocabulary.EFFECT.pattern.sub("the", _FOLLOW_UP.sub("", claim.wording or ""))
+        wording = self.names.read(without_verbs, claim.heading)
+        is_of_a_subgroup = any(self._strange(words.read(group)) for group in _SUBGROUP.findall(claim.quote or ""))
+        if is_of_a_subgroup or self._has_another_time(wording, candidate) or self._is_modified(wording, candidate):
             return False
-        has_nothing_else_to_mean = self.gives_little_else and not self.rivals.get(candidate.test)
+        has_nothing_else_to_mean = self._gives_little_else and not self.rivals.get(candidate.test)
         may_run_on = claim.says in WINS and naming.is_full and has_nothing_else_to_mean
-        return not is_modified and (may_run_on or len(self._strange(wording)) <= most_strange)
+        return may_run_on or len(self._strange(wording)) <= most_strange
 
-    def of_words(self, candidate: Candidate) -> bool | None:
-        """Whether a claim with no numbers is surely said of the test that it names, or None if it is not said of it."""
-        claim, naming = self.claims[candidate.claim], candidate.naming
-        is_further = claim.analysis == Analysis.FURTHER and claim.role != Role.EXPLORATORY
-        is_sure = not is_further and not claim.borrowed and self.is_plainly_named(candidate)
-        if "inferior" in (claim.wording or "").lower():  # that may rest on an interval, and not on the recorded p
-            is_sure &= "inferior" in self.names.expected.outcome.plan.model_dump_json().lower()
-        if self.passages[claim.passage].is_table or claim.role:
-            return is_sure
-        if claim.says == Says.UNTESTED:
-            return is_sure or (False if self.names.expected.frame["decision"][candidate.test] == NOT_TESTED else None)
-        analyses = [self.claims[rival.claim].analysis for rival in self.rivals.get(candidate.test, [])]
-        is_incidental = naming.matched and not naming.matched & set(
-            self.names.read(_CIRCUMSTANCE.sub("", claim.wording or "")).stems
-        )
-        if is_incidental or min(analyses, default=Analysis.ASIDE) <= Analysis.MAIN:
-            return None  # it may well be said of another result that the paper gives for that outcome
-        if claim.says in DENIALS:
-            is_of_one_group = _ONE_GROUP.search(claim.wording or "") and not _COMPARES.search(claim.wording or "")
-            has_exceptions = analyses or is_of_one_group or _EXCEPTION.search(claim.quote or "")
-            is_sure = is_sure and self.is_plainly_named(candidate, most_strange=2)
-            is_of_this_result = self.gives_little_else or (
-                self.passages[claim.passage].prominent and self.is_plainly_named(candidate, most_strange=0)
-            )
-            return is_sure if is_of_this_result and not has_exceptions and (is_sure or self.gives_little_else) else None
-        is_vague = is_further or (naming.is_shared and not naming.is_full and not claim.printed)
-        return None if is_vague and claim.says == Says.EFFECT else is_sure
+    def _is_modified(self, wording: Wording, candidate: Candidate) -> bool:
+        """A word stands against the name, as in "morning cortisol", that the claims which agree do not have."""
+        matched = candidate.naming.matched
+        modifiers = wording.modifiers_of(matched)
+        for other in self._agreeing(candidate):
+            modifiers -= self.names.own_words(other.claim).modifiers_of(matched)
+        declares_a_role = candidate.claim.role in (Role.PRIMARY, Role.SECONDARY)  # in the fuller words of a protocol
+        is_excused = declares_a_role and self._gives_little_else and len(self._strange(wording)) <= 1
+        return bool(modifiers) and not is_excused
+
+    def _has_another_time(self, wording: Wording, candidate: Candidate) -> bool:
+        known = [name.wording for name in self.names.by_test.get(candidate.test, [])]
+        known += [self.names.read(one.claim.quote) for one in self._agreeing(candidate)]
+        return any(not any(other.has_time(time) for other in known) for time in wording.times)
+
+    def _is_the_only_rival(self, rival: Candidate) -> bool:
+        printed = (one.claim.printed for one in self.rivals[rival.test] if one.is_unlabelled)
+        return len({values.get("p") or values.get("estimate") for values in printed}) <= 1
+
+    def _is_only_in_summary(self, rival: Candidate) -> bool:
+        """An abstract repeats the paper's results. Here it has numbers that stand nowhere else, and not the test's."""
+        in_body = (claim for claim in self.claims.typeset if not self.claims.passages[claim.passage].prominent)
+        is_repeated = any(_has_the_same_numbers(rival.claim, claim) for claim in in_body)
+        return not is_repeated and not any(one.passage.prominent for one in self._agreeing(rival))
+
+    def _agreeing(self, candidate: Candidate) -> list[Candidate]:
+        return self.agreeing.get(candidate.test, [])
+
+    def _strange(self, wording: Wording) -> frozenset[str]:
+        return wording.telling - self._familiar
+
+    @cached_property
+    def _familiar(self) -> frozenset[str]:
+        """The words of the study as a whole: its titles, its tests' names, and the claims that agree."""
+        wordings = [self.names.read(title) for title in [*self.claims.titles, self.names.expected.outcome.plan.title]]
+        wordings += [name.wording for name in chain(*self.names.by_test.values())]
+        for one in chain(*self.agreeing.values()):
+            wordings.append(self.names.read(one.claim.wording, one.claim.heading, one.claim.quote))
+        return frozenset().union(*(wording.telling for wording in wordings))
+
+    @cached_property
+    def _tests_non_inferiority(self) -> bool:
+        return "inferior" in self.names.expected.outcome.plan.model_dump_json().lower()
+
+    @cached_property
+    def _gives_little_else(self) -> bool:
+        """Nearly all of the paper's unlabelled results are registered ones, so it gives no outcome many p-values."""
+        agreeing = {one.index for one in chain(*self.agreeing.values())}
+        others = set()
+        for index, claim in enumerate(self.claims.typeset):
+            if index not in agreeing and claim.analysis <= Analysis.MAIN and claim.printed.keys() & {"p", "adjusted"}:
+                others.add(tuple(claim.printed.items()))
+        return len(others) <= max(_MOST_OTHER_RESULTS, len(self.agreeing) / 4)
+
+    def _majority(self, claim: Claim) -> int:
+        """By how many the rows of its panel that agree with the ledger outnumber those that do not."""
+        return self._majorities[_panel(claim)]
+
+    @cached_property
+    def _majorities(self) -> Counter[Panel]:
+        telling = (one for one in chain(*self.agreeing.values()) if one.chance < 1 or one.naming.is_exact)
+        majorities = Counter(_panel(one.claim) for one in telling)
+        majorities.subtract(_panel(one.claim) for one in chain(*self.rivals.values()))
+        return majorities
 
 
-def _same_numbers(numbers: set[tuple[str, str]], other: Claim) -> bool:
-    shared = [(text, other.printed[name]) for name, text in numbers if name in other.printed]
-    return bool(shared) and all(own.lstrip("<>0") == theirs.lstrip("<>0") for own, theirs in shared)
+def _has_the_same_numbers(claim: Claim, other: Claim) -> bool:
+    shared = claim.printed.keys() & other.printed.keys() & {"p", "adjusted", "estimate"}
+    return bool(shared) and all(
+        claim.printed[name].lstrip("<>0") == other.printed[name].lstrip("<>0") for name in shared
+    )
 
 
-def _panel(claim: Claim) -> tuple[int, int, int]:
+def _panel(claim: Claim) -> Panel:
     return claim.passage, claim.column, claim.panel
 
 
 def _row_name(claim: Claim) -> tuple[object, ...]:
-    return (
-        claim.id,
-        claim.label,
-        claim.wording,
-        claim.other_name,
-        claim.heading,
-        claim.column,
-    )
+    return claim.id, claim.label, claim.wording, claim.other_name, claim.heading, claim.column

@@ -81,18 +81,19 @@ def _shows(agreed: dict[str, Bools], printed: pl.DataFrame, recorded: pl.DataFra
 
 
 def _error_fits(printed: pl.DataFrame, recorded: pl.DataFrame) -> Bools:
-    """The ledger holds no standard error, but the estimate over it must give about the recorded p, one- or two-sided."""
+    """No standard error is recorded, but the estimate over it must give about the recorded p, one- or two-sided."""
     estimate, error = (Written.of(printed, name).printed_range(is_probability=False) for name in ("estimate", "se"))
     magnitude = estimate.mapped(np.abs)
     z = Range(np.where(estimate.low * estimate.high < 0, 0, magnitude.low) / error.high, magnitude.high / error.low)
     p = Written.of(recorded, "p")
-    two_sided = np.array([-NormalDist().inv_cdf(min(max(value, 1e-300), 1) / 2) for value in np.nan_to_num(p.values)])
-    one_sided = np.array(
-        [abs(NormalDist().inv_cdf(min(max(value, 1e-300), 0.999))) for value in np.nan_to_num(p.values)]
-    )
+    one_sided, two_sided = _z_of(p.values), _z_of(p.values / 2)
     low = np.minimum(one_sided, two_sided) * (1 - _ERROR_SLACK) - 0.05
     high = np.where(p.starts_with("<"), np.inf, two_sided * (1 + _ERROR_SLACK) + 0.05)
     return z.overlaps(Range(low, high))
+
+
+def _z_of(tails: Floats) -> Floats:
+    return np.abs([NormalDist().inv_cdf(tail) for tail in np.clip(np.nan_to_num(tails), 1e-300, 0.999)])
 
 
 class _Pairs:
@@ -141,7 +142,10 @@ class _Pairs:
         lower, upper = (np.where(in_logs, np.log(bound), bound) for bound in (self.lower, self.upper))
         middle, half, slack = (lower + upper) / 2, factor * (upper - lower) / 2, _RESCALING_SLACK * (upper - lower)
         ends = {"lower": middle - half, "upper": middle + half}
-        back: Scale = lambda values: np.where(in_logs, np.exp(values), values)  # noqa: E731
+
+        def back(values: Floats) -> Floats:
+            return np.where(in_logs, np.exp(values), values)
+
         return {part: Range(end - slack, end + slack).mapped(back) for part, end in ends.items()}
 
     def _scales(self) -> Iterator[tuple[Scale, Bools]]:

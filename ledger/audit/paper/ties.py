@@ -12,8 +12,8 @@ from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.comparison import Comparison
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.names import Names
-from ledger.audit.paper.tying import Tier, Tying
-from ledger.model.claims import Claims, Passage
+from ledger.audit.paper.tying import Matcher, Tying
+from ledger.model.claims import Claims, Passage, Says
 from ledger.model.verdict import MOST_IDS, Code, Finding
 from ledger.procedures.core import Bools, Ints
 
@@ -51,13 +51,17 @@ class Ties:
     @cached_property
     def blocks(self) -> Ints:
         """By passage: a number that a table shares with its notes."""
-        return np.unique([f"{passage.block} {passage.file}" for passage in self.claims.passages], return_inverse=True)[
-            1
-        ]
+        blocks = [f"{passage.block} {passage.file}" for passage in self.claims.passages]
+        return np.unique(blocks, return_inverse=True)[1]
 
     @cached_property
     def says(self) -> Ints:
         return self.column("says")
+
+    def says_any(self, *said: Says) -> Bools:
+        is_wanted = np.zeros(len(Says), bool)
+        is_wanted[list(said)] = True
+        return np.asarray(is_wanted[self.says])
 
     def of_passage(self, quality: Callable[[Passage], bool]) -> Bools:
         qualities = np.array([quality(passage) for passage in self.claims.passages], bool)
@@ -68,6 +72,11 @@ class Ties:
     @cached_property
     def in_table(self) -> Bools:
         return self.of_passage(lambda passage: passage.is_table)
+
+    @cached_property
+    def goes_the_other_way(self) -> Bools:
+        """The test is rejected, with an estimate against its registered direction."""
+        return np.isin(self.test, self.expected.opposite)
 
     @cached_property
     def is_registered(self) -> Bools:
@@ -141,7 +150,7 @@ def tie(claims: Claims, expected: Expected, answered: Answered) -> Ties:
         concerned = np.array([one.test for of_claim in possible for one in of_claim], np.int64)
         shown = {*answered.shown, *concerned[np.isin(concerned, tests[typeset:])].tolist()}
         by_checker = {claim: int(answer[claim]) for claim in np.flatnonzero(answer[:typeset] >= 0).tolist()}
-        tying = Tier(claims, possible, names, shown).tie(by_checker)
+        tying = Matcher(claims, possible, names, shown).tie(by_checker)
 
     pairs = sorted(tying.ties)
     claim = np.concatenate([np.array([pair[0] for pair in pairs], np.int64), in_long_tables])

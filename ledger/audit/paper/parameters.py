@@ -1,0 +1,91 @@
+"""A family's stated level, procedure, criterion or size, against the registered one."""
+
+from ledger.claims import meanings, vocabulary
+from ledger.decide.family import FamilyOutcome
+from ledger.model import numbers
+from ledger.model.verdict import Code
+from ledger.procedures import REGISTRY, registry
+from ledger.prose import count, some
+
+CODES: dict[str, Code] = {
+    "level": "level-changed",
+    "threshold": "level-changed",
+    "procedure": "procedure-changed",
+    "criterion": "procedure-changed",
+    "tests": "family-changed",
+    "discoveries": "decision-mismatch",
+}
+LEVELS = ("level", "threshold")
+MOST_THRESHOLDS = 1_000
+TRUNCATION = 0.05
+"""The share of a level that may be cut off, as in 0.016 for 0.05/3."""
+
+_COARSEST_ROUNDING = 0.25  # of a level; 0.1 is no rounded 0.05
+_SLACK = 1 + 1e-9
+
+
+def is_among(stated: str, levels: list[float]) -> bool:
+    """Whether a stated level is a rounding of any of these."""
+    value = float(stated.lstrip("<>"))
+    half_unit = numbers.last_digit(stated) / 2
+    for level in levels:
+        tolerance = min(half_unit, _COARSEST_ROUNDING * level)
+        if value <= level:
+            tolerance = max(tolerance, TRUNCATION * level)
+        if abs(value - level) <= tolerance * _SLACK:
+            return True
+    return False
+
+
+def implied_levels(outcome: FamilyOutcome) -> list[float]:
+    """The family's level, and each threshold that its plan gives a test."""
+    family = outcome.family
+    levels = [family.level, *family.options.get("levels", [])]
+    if family.procedure != "none" and outcome.m:
+        levels += [family.level / outcome.m, *outcome.thresholds[:MOST_THRESHOLDS].tolist()]
+    for boundaries in outcome.ruling.boundaries:
+        levels += boundaries[:MOST_THRESHOLDS].tolist()
+    return levels
+
+
+def procedure_in(wording: str) -> str | None:
+    if procedure := registry.called(wording):
+        return procedure.name
+    lowered = meanings.lowered(wording)
+    return next((name for name, phrases in vocabulary.PROCEDURES.items() if phrases.search(lowered)), None)
+
+
+def agrees(kind: str, value: str, outcome: FamilyOutcome) -> bool:
+    family = outcome.family
+    if kind in LEVELS:
+        return is_among(value, implied_levels(outcome))
+    if kind == "procedure":
+        is_moot = outcome.m == 1 and not family.online and value in REGISTRY  # for one test they are all the same
+        return is_moot or procedure_in(value) == family.procedure or value.strip().lower() == family.criterion
+    if kind == "criterion":
+        return vocabulary.CRITERIA[str(family.criterion)].search(value.lower()) is not None
+    if kind == "tests":
+        return float(value) in (outcome.m, len(outcome.span))
+    return bool(float(value) == outcome.rejected.sum())
+
+
+def difference(kind: str, value: str, families: list[FamilyOutcome]) -> str:
+    """Ends a sentence: "gives the level as 0.1, where the ledger has 0.05 for family 'primary'"."""
+    what = {"tests": "number of tests", "discoveries": "number of rejections"}.get(kind, kind)
+    if kind in LEVELS and value[0] not in "<>":
+        value = f"{float(value):.10g}"
+    elif kind == "procedure" and value in REGISTRY:
+        value = REGISTRY[value].title
+    return f"gives the {what} as {value}, where the ledger has {some(_registered(kind, one) for one in families)}"
+
+
+def _registered(kind: str, outcome: FamilyOutcome) -> str:
+    family = outcome.family
+    by_kind = {
+        **dict.fromkeys(LEVELS, f"{family.level:.10g}"),
+        "procedure": family.method.title,
+        "criterion": str(family.criterion).upper(),
+        "tests": count(outcome.m, "test"),
+        "discoveries": f"{outcome.rejected.sum():,} rejected of {outcome.m:,}",
+    }
+    return f"{by_kind[kind]} for family '{family.id}'"
