@@ -160,3 +160,26 @@ IN_SEQUENCE = [
 @pytest.mark.parametrize(("section", "sentence", "expected"), IN_SEQUENCE)
 def test_a_hierarchy(sequence, section, sentence, expected):
     expect(check(sequence, paper(STEPS, **{section: sentence})), expected)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("The significance level was 0.10.", "level-changed"),
+        ("The overall significance level of the study was 0.10.", "verified"),
+    ],
+)
+def test_the_sum_of_two_families_levels_is_the_level_of_neither(trial, sentence, expected):
+    expect(check(trial, paper(methods=sentence)), expected)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Sleep quality was analysed post hoc.",
+        "The analysis of sleep quality was post hoc.",
+        "Sleep quality was not prespecified.",
+    ],
+)
+def test_a_registered_outcome_said_to_be_an_afterthought(trial, sentence):
+    expect(check(trial, paper(methods=sentence)), "family-changed sleep")

@@ -29,6 +29,8 @@ ESTIMATES = [
     ("share", "Difference, % (95% CI)", "-5.4 (-9.4 to -1.3)", "-6.4 (-9.4 to -1.3)"),
     ("share", "Difference, percentage points (95% CI)", "-5.4 (-9.4 to -1.3)", "-5.4 (-9.4 to -2.3)"),
     ("share", "Difference per 1000 (95% CI)", "-53.7 (-94.3 to -13.1)", "-63.7 (-94.3 to -13.1)"),
+    ("share", "Difference per 1,000 (95% CI)", "-53.7 (-94.3 to -13.1)", "-63.7 (-94.3 to -13.1)"),
+    ("log", "Exp(B) (95% CI)", "0.66 (0.48 to 0.90)", "0.56 (0.48 to 0.90)"),
     ("share", "Control minus treatment (95% CI)", "0.054 (0.013 to 0.094)", "0.064 (0.013 to 0.094)"),
     ("share", "Difference (90% CI)", "-0.054 (-0.088 to -0.020)", "-0.054 (-0.070 to -0.037)"),
     ("ratio", "Odds ratio (99% CI)", "0.66 (0.44 to 1.00)", "0.66 (0.55 to 0.79)"),

@@ -60,10 +60,10 @@ def by_role():
     )
 
 
-LAYOUTS = [in_columns, in_panels, stacked, continued, by_role]
+LAYOUTS = [in_columns, in_panels, stacked, continued, by_role, side_by_side, composite]
 
 
-@pytest.mark.parametrize("layout", [*LAYOUTS, side_by_side, composite])
+@pytest.mark.parametrize("layout", LAYOUTS)
 def test_an_honest_layout(trial, layout):
     verdict = check(trial, paper(layout()))
     expect(verdict, "verified")
@@ -191,3 +191,39 @@ OTHERS = {
 def test_other_tables_and_other_rows(trial, case):
     text, expected = OTHERS[case]
     expect(check(trial, paper(text)), expected)
+
+
+@pytest.mark.parametrize("second_term", ["Constant", "Age"])
+def test_the_other_terms_of_a_regression_are_set_aside(trial, second_term):
+    regressions = stacked().replace("Constant", second_term).replace("Outcomes at", "Regressions at")
+    expect(check(trial, paper(regressions)), "verified")
+
+
+def test_a_note_tells_of_an_outcome_that_stands_in_a_column(trial):
+    told = stacked().replace("nominal p-values in brackets.", "p-values in brackets. ")
+    told = told.rstrip() + " Walking distance was not significant after correction.\n\n"
+    expect(check(trial, paper(told)), "verified")
+
+
+def test_a_note_that_names_only_some_survivors_does_not_tell_of_the_rest(trial):
+    note = "Knee pain was significant after correction."
+    expect(check(trial, paper(table(["Outcome", "P"], RAW, note=note))), "match-unsure walking")
+
+
+def test_a_table_of_unknown_columns_is_one_question(trial):
+    verdict = check(trial, paper(table(["Outcome", "x1"], RAW)))
+    expect(verdict, "match-unsure pain walking sleep grip fatigue")
+    assert "nothing says that one is its p-value" in verdict.findings[0].message
+
+
+@pytest.mark.parametrize(("cell", "sentence"), [(r"\sleepp", ""), ("0.411", r"Sleep did not change ($p = \sleepp$).")])
+def test_a_value_that_a_style_file_defines_is_asked_about(trial, cell, sentence):
+    lines = [" & ".join(row) + r" \\" for row in [HEAD, *ROWS]]
+    body = "\n".join(lines).replace("%", r"\%").replace("0.411", cell, 1)
+    text = rf"\begin{{document}}{sentence}\begin{{tabular}}{{llll}}{body}\end{{tabular}}\end{{document}}"
+    expect(check(trial, text, "paper.tex"), "unread")
+
+
+def test_an_environment_that_a_style_file_fills_is_asked_about(trial):
+    text = r"\begin{document}\begin{resulttable}{Outcomes}\load{out.txt}\end{resulttable}\end{document}"
+    expect(check(trial, text, "paper.tex"), "unread")

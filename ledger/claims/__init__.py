@@ -87,7 +87,7 @@ def _sentences_of(sheet: Sheet) -> list[Paragraph]:
     table = sheet.table
     rows = sheet.cells.rows() if len(sheet.cells) <= tables.LONG else []
     long_cells = [cell for row in rows for cell in row if isinstance(cell, str) and len(cell) > 50]
-    texts = [cell for cell in long_cells if len(cell.split()) > 7 and re.search(r"\b[pP] ?[=<]", cell)]
+    texts = [cell for cell in long_cells if len(re.findall("[a-z]{3,}", cell)) > 4 and re.search(r"\b[pP] ?[=<]", cell)]
     for text in [table.caption, *table.notes]:
         starts_of_legend = legends.MENTION.search(text)
         last_stop = text.rfind(". ", 0, starts_of_legend.start()) + 1 if starts_of_legend else len(text)

@@ -101,8 +101,9 @@ def _described(field: Field, legend: Legend) -> Field:
     if field.kind == "p" and kinds.names_a_second_p(title) and headers.role(title) == "adjusted":
         return replace(field, in_brackets="adjusted", corrected=True)
     if field.kind == "p":
-        names_a_correction = vocabulary.MULTIPLICITY.search(title) and not kinds.OF_ANOTHER_QUESTION.search(title)
-        if names_a_correction or meanings.calls_p_corrected(f"p values {noted}"):
+        names_a_correction = vocabulary.MULTIPLICITY.search(title) or re.search(r"(?<![\w-])corrected p\b", title)
+        is_corrected = names_a_correction and not kinds.OF_ANOTHER_QUESTION.search(title)
+        if is_corrected or meanings.calls_p_corrected(f"p values {noted}"):
             return replace(field, kind="adjusted", corrected=True)
     if field.kind == "adjusted":
         is_sure = vocabulary.MULTIPLICITY.search(f"{title} {noted}") or re.search(r"\bq|corr|holm|fdr", title)

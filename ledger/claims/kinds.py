@@ -24,7 +24,7 @@ _CORRECTION = r"(?:\S+ )?(?:correction|adjustment for multipl\w+)"
 _JOURNAL_HEADERS = {
     "threshold": r"^(?!.*\bq\b)(?:[\w-]+ ){0,2}(?:threshold|boundary|critical (?:p|value|alpha|α)|cut-?off)\b"
     r"|^(?:adjusted|corrected|local|nominal|holm\S*|bonferroni\S*) (?:α|alpha|significance level)",
-    "level": r"^(?:(?:family-?wise|overall|study)[ _])?(?:α|alpha)(?:[ _]level)?$",
+    "level": r"^(?:family-?wise|overall|study)[ _](?:α|alpha)(?:[ _]level)?$",
     "adjusted": rf"^{_P}after {_CORRECTION}$|^ap$",
     "p": rf"^{_P}before {_CORRECTION}$|^probability$",
     "rank": r"^(?:rank|step|(?:test(?:ing)? )?order|position|hierarchy)\b(?![- ]?(?:down|up))",
@@ -115,6 +115,8 @@ def names_a_second_p(title: str) -> bool:
 def measure(lines: tuple[str, ...]) -> Measure:
     """A single letter must stand alone, or else "Group B" would be a coefficient."""
     for line in reversed(lines):
+        if line.lower().startswith("exp("):
+            return Measure.RATIO
         name = re.sub(r"[(\[;,].*|[\d.]+ ?% ?ci.*", "", line, flags=re.IGNORECASE).strip()
         if len(name) > 2 and "'" not in name:
             name = re.sub(r"\b[^\W\d_]\b", "", name)

@@ -28,6 +28,9 @@ _ROLES = {
 _ANY_ROLE = Phrases(*(f"(?P<{role.name}>{words})" for role, words in _ROLES.items()))
 _EXPLORATORY = Phrases(vocabulary.EXPLORATORY)
 _ROLE_OUTCOME = Phrases(rf"{_ANY_ROLE.source}(?: [\w-]{{1,14}}){{0,2}}? {vocabulary.OUTCOME}(?: measures?)?")
+_CALLED_EXPLORATORY = Phrases(  # sleep was analysed post hoc.
+    rf"(?:was|were|is|are)(?: \w{{3,12}}ed)?(?: only| purely)?(?: as)? {vocabulary.EXPLORATORY}(?=\W*$)"
+)
 # What must stand before or after "primary outcome" for it to be said of something in the clause.
 _NAMES_BEFORE = re.compile(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:[\w']{1,14} ){0,2}$")
 _NAMES_AFTER = re.compile(
@@ -185,6 +188,8 @@ def roles_in(text: str) -> set[Role]:
 
 def role_said(clause: str) -> Role:
     """The role that a clause gives to what it names: "X was our primary outcome", "Among the secondary outcomes, X"."""
+    if _CALLED_EXPLORATORY.search(clause):
+        return Role.EXPLORATORY
     phrases = list(_ROLE_OUTCOME.every(clause))
     if len(roles_in(clause)) != 1 or not phrases:
         return Role.UNSTATED

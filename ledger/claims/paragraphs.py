@@ -16,8 +16,9 @@ _OF_A_CORRECTION = re.compile(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarc
 # A sentence with none of these has nothing to say of a test, which saves reading most of a paper closely.
 _WORTH_READING = re.compile(
     r"[=<>]|\.\d|\bci\b|signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal|primary"
-    r"|secondary|explorat|hoc|correct|adjust|boundary|%|percent|order|hierarch|sequen|registered|holm|bonferroni"
-    r"|hochberg|fdr|false discovery|wise|hommel|idák|idak|yekutieli|tukey|dunnett|romano|westfall|storey"
+    r"|secondary|explorat|hoc|correct|adjust|boundary|%|percent|order|hierarch|sequen|registered|specified|planned"
+    r"|holm|bonferroni|hochberg|fdr|false discovery|wise|hommel|id[aá]k|yekutieli|tukey|dunnett|romano|westfall|storey"
+    r"|\bbh\b|fwer|per cent|hypothes|predict|surviv|efficacy|threshold|end ?point"
 )
 
 

@@ -63,7 +63,7 @@ def _names(row: Row, scheme: Scheme) -> dict[str, str | None]:
 
 def _read_cells(claim: Claim, row: Row, group: Group, scheme: Scheme) -> list[dict[str, str]]:
     """Fills in the claim's numbers and decision. Returns the further results of a cell that has several."""
-    further = []
+    further: list[dict[str, str]] = []
     for field in group.fields:
         cell = row.cells[field.column]
         if field.kind == "decision":

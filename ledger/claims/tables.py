@@ -33,7 +33,7 @@ LONG = 1_000  # rows; a longer table is a program's output, with no panels, stac
 _SAMPLE = 200
 _AN_ITEM_OF_DESIGN = re.compile(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
 _SAYS_WHICH_SURVIVE = re.compile(r"surviv(?:e|es|ed|ing)\b|significan\w+ (?:\w+ ){0,3}(?:after|under|following)\b")
-_OF_A_REGRESSION = re.compile(r"(?i)\b(?:intercept|constant|predictors?|regression|covariates?|term)\b")
+_OF_A_REGRESSION = re.compile(r"(?i)\b(?:intercept|constant|predictors?|regressions?|covariates?|term)\b")
 _OF_A_FAMILY: Final = ("level", "procedure", "criterion", "tests", "discoveries")
 _HASH_NAMES: dict[str, Literal["plan", "head"]] = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
 
@@ -117,7 +117,8 @@ def _claims(layout: Layout, scheme: Scheme, passage: int) -> list[Claim]:
         for claim in rows.claims_in(row, scheme):
             claim.passage = passage
             claim.panel = panels.setdefault(row.headings, len(panels))
-            if is_a_regression and vocabulary.USUAL_COVARIATES.search(row.cells[0].lower()):
+            term = (claim.heading or "").rpartition("; ")[2] if layout.unit == "column" else row.cells[0]
+            if is_a_regression and vocabulary.USUAL_COVARIATES.search(term.lower()):
                 claim.analysis = Analysis.ASIDE
             if is_in_order and claim.printed:
                 claim.printed.setdefault("rank", str(row.number))

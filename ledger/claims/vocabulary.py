@@ -45,7 +45,7 @@ COUNT = rf"(?:\d{{1,7}}|{'|'.join(NUMBER_WORDS)})"
 OUTCOME = (
     r"(?:outcome|end[- ]?point|hypothes[ie]s|metric|objective|measure|variable|test|prediction|comparison|response)s?"
 )
-THRESHOLD = r"(?:threshold|criteri(?:on|a)|critical value|bar|cut-?off|boundary)"
+THRESHOLD = r"(?:thresholds?|criteri(?:on|a)|critical values?|bar|cut-?offs?|boundary)"
 REGISTERED = r"(?:pre-?registered|registered|pre-?specified|planned|confirmatory)"
 
 # Decisions
@@ -78,7 +78,8 @@ AS_PREDICTED = Phrases(
 )
 AGAINST_PREDICTION = Phrases(r"contrary|opposite|unexpected(?:ly)?|surprising(?:ly)?|instead|against|revers(?:e|ed|al)")
 LEVEL_OF_SIGNIFICANCE = Phrases(
-    r"significance (?:level|threshold|criteri(?:on|a))|(?:level|threshold|criteri(?:on|a)) (?:of|for)(?: statistical)? significance"
+    r"significance (?:level|threshold|criteri(?:on|a))",
+    r"(?:level|threshold|criteri(?:on|a)) (?:of|for)(?: statistical)? significance",
 )
 # "Significant" in another sense than the statistician's.
 PLAIN_SIGNIFICANT = Phrases(
@@ -187,7 +188,8 @@ SECONDARY = r"(?:key )?secondary"
 # What follows either of those where it gives a role, as it does not in "primary care".
 AS_A_ROLE = (
     r"(?! (?:school|care|education|prevention))(?= ?(?:$|[^\w -]|- )| (?:and|or|was|were|is|are|in|for|ones?)\b"
-    rf"|(?:[ -][\w-]{{1,16}}){{0,3}}? (?:{OUTCOME}|analys[ie]s|famil\w+|results?|aims?|composite|contrasts?|efficacy)\b)"
+    rf"|(?:[ -][\w-]{{1,16}}){{0,3}}? "
+    rf"(?:{OUTCOME}|analys[ie]s|famil\w+|results?|aims?|composite|contrasts?|efficacy)\b)"
 )
 EXPLORATORY = (
     r"(?<!non-)(?<!no )(?<!not )(?:explorator(?:y|ily)(?! (?:laparo|thoraco|surg|behavio|activity|factor))"
@@ -318,7 +320,7 @@ SIDES = Phrases(r"(?:one|two|1|2)[- ](?:sided|tailed)")
 REVERSED = Phrases(
     r"minus|subtract\w{0,3}|revers\w{1,3}|reciprocal|favou?r\w{0,3}|reductions?|decreases?|improvements?"
 )
-PERCENT = Phrases(r"per ?cent(?:age)?|pp|p\.p\.|points?|pts?|bps|per 10{1,2},?0{1,3}")
+PERCENT = Phrases(r"per ?cent(?:age)?|pp|p\.p\.|points?|pts?|bps|per 10{0,2},?000")
 
 # The more particular names come first. Capitals tell an odds ratio, OR, from the word, so `quantities` spells it out.
 MEASURES = {

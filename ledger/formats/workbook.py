@@ -98,7 +98,7 @@ class _Reader:
                 elif text is not None and text.content:
                     cells[row, column] = Cell(row, column, text)
         if uncomputed:
-            what = f"formulas with no computed value ({some(uncomputed)}), until a spreadsheet opens and saves the file"
+            what = f"a formula with no computed value (in {some(uncomputed)})"
             self.unread.append(Unread(label, what, may_hold_results=True))
         return cells, hidden_rows
 

@@ -80,20 +80,26 @@ def _unsure(ties: Ties) -> Iterator[Finding]:
     for claim in sorted(ties.tying.unsure):
         by_place.setdefault(ties.claims.passage_of(claim).name, []).append(claim)
     for claims in by_place.values():
-        if len(claims) > _MOST_ASKED_APART:
+        are_of_one_column = ties.claims.passage_of(claims[0]).is_table and all(_is_a_stray(ties, one) for one in claims)
+        if len(claims) > _MOST_ASKED_APART or are_of_one_column:
             yield _question(ties, claims)
         else:
             yield from (_question(ties, [claim]) for claim in claims)
 
 
+def _is_a_stray(ties: Ties, claim: int) -> bool:
+    return "stray" in ties.claims.typeset[claim].printed
+
+
 def _question(ties: Ties, claims: list[int]) -> Finding:
     expected, unsure = ties.expected, ties.tying.unsure
     locations = ties.claims.locate(claims)
-    examples = [
-        f"{messages.subject(location, ties.claims.passage_of(claim))} has numbers that would fit "
-        f"{' or '.join(map(expected.name, unsure[claim][:3]))}, but does not clearly name it."
-        for claim, location in zip(claims[: messages.MOST_EXAMPLES], locations, strict=False)
-    ]
+    examples = []
+    for claim, location in zip(claims[: messages.MOST_EXAMPLES], locations, strict=False):
+        subject = messages.subject(location, ties.claims.passage_of(claim))
+        tests = " or ".join(map(expected.name, unsure[claim][:3]))
+        doubt = "nothing says that one is its p-value" if _is_a_stray(ties, claim) else "does not clearly name it"
+        examples.append(f"{subject} has numbers that would fit {tests}, but {doubt}.")
     parts = [
         Question(key=ties.answered.keys.of_claim(claim), quote=location.quote, candidates=expected.ids(unsure[claim]))
         for claim, location in zip(claims, locations, strict=True)

@@ -118,10 +118,16 @@ def _has_adjusted_column(ties: Ties) -> Bools:
 
 
 def _has_survivors_named(ties: Ties, rows: Ints) -> Bools:
-    """A note under the table names the tests that survive the correction, and so tells of the rest."""
+    """A note under the table names all of its tests that survive the correction, and so tells of the rest."""
+    block, rejected = ties.blocks[ties.passage], ties.comparison.rejected
     in_such_a_note = ties.of_passage(lambda passage: passage.is_a_note and passage.may_tell)
-    names_a_survivor = in_such_a_note & ties.says_any(*WINS) & ties.comparison.rejected
-    return np.isin(ties.blocks[ties.passage[rows]], ties.blocks[ties.passage[names_a_survivor]])
+    names_a_survivor = in_such_a_note & ties.says_any(*WINS) & rejected
+    has_them_named = np.zeros(len(rows), bool)
+    for one in np.unique(block[names_a_survivor]):
+        named = ties.test[names_a_survivor & (block == one)]
+        if np.isin(ties.test[rejected & (block == one)], named).all():
+            has_them_named |= block[rows] == one
+    return has_them_named
 
 
 def _has_it_unlabelled(ties: Ties, rows: Ints) -> Bools:
@@ -157,9 +163,10 @@ def _is_beside(ties: Ties, index: int) -> Bools:
 
 def _has_unplaced_caution(ties: Ties, rows: Ints) -> Bools:
     """The paragraph says of something that it is not significant, and that may be this test."""
-    loose = set(ties.loose[: len(ties.claims.typeset)].tolist())
-    cautions = [claim for index, claim in enumerate(ties.claims.typeset) if index in loose and not claim.printed]
-    passages = [claim.passage for claim in cautions if claim.says in DENIALS or claim.role == Role.EXPLORATORY]
+    claims = ties.claims
+    loose = (claims.typeset[index] for index in ties.loose[ties.loose < len(claims.typeset)])
+    in_words = (claim for claim in loose if not claim.printed and not claims.passages[claim.passage].is_table)
+    passages = [claim.passage for claim in in_words if claim.says in DENIALS or claim.role == Role.EXPLORATORY]
     return np.isin(ties.blocks[ties.passage[rows]], ties.blocks[passages])
 
 

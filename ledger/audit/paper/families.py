@@ -19,6 +19,7 @@ from ledger.model.verdict import Code, Finding
 from ledger.procedures.core import Bools, Ints
 
 _USUAL_TWO_SIDED = 0.05  # the equal of a one-sided 0.025; a two-sided 0.10 is not taken for a registered 0.05
+_OF_THE_WHOLE_STUDY = re.compile(r"study-wide|overall|total|whole|across (?:\w+ ){0,2}famil")
 _AS_A_CONDITION = re.compile(r"\b(?:after|if|once|when|behind|on)\b[^,;]{0,60}?\b(?:primary|secondary)\b")
 
 
@@ -159,7 +160,7 @@ class _Stated:
         elif sides == 2:
             levels = [2 * level for level in levels if 2 * level <= _USUAL_TWO_SIDED]
         bound = self.expected.outcome.bound.value
-        return [*levels, bound] if bound else levels
+        return [*levels, bound] if bound and _OF_THE_WHOLE_STUDY.search(self.text) else levels
 
     def _fits_discoveries(self, families: list[FamilyOutcome]) -> bool:
         scores = [(family.m, int(family.rejected.sum())) for family in families]

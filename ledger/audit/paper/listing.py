@@ -86,9 +86,10 @@ def _other_results(ties: Ties) -> Iterator[str]:
     loose = ties.claims.frame.select("passage", "p", "adjusted")[ties.loose]
     with_p = loose.filter(pl.coalesce("p", "adjusted").is_not_null())
     by_file: dict[str, Counter[str]] = {}
+    titles: dict[str, str] = {}
     for index, size in with_p.group_by("passage", maintain_order=True).len().rows():
         passage = ties.claims.passages[index]
-        title = f"{passage.place} {passage.caption[:60]}".strip() or "its table"
+        title = titles.setdefault(passage.name, f"{passage.place} {passage.caption[:60]}".strip() or "its table")
         by_file.setdefault(passage.file, Counter())[title] += size
     for file, sizes in by_file.items():
         places = [f"{title} ({count(size, 'p-value')})" for title, size in sizes.items()]

@@ -54,7 +54,7 @@ class Sameness:
         claim, is_a_row = rival.claim, rival.passage.is_table
         beside = [one.claim for one in self._agreeing(rival) if one.claim.passage == claim.passage]
         if claim.analysis == Analysis.FURTHER:  # a word in a caption is easily planted
-            return is_a_row and not beside and rival.naming.is_exact and self._majority(claim) > 0
+            return is_a_row and rival.naming.is_exact and self._majority(claim) > 0
         if any(other.start == claim.start for other in beside):
             return is_a_row and rival.wrong <= set(PARTS) and self._majority(claim) > 0
         if is_known_by_numbers and claim.analysis != Analysis.ASIDE:
@@ -65,7 +65,8 @@ class Sameness:
 
     def may_be_the_same_comparison(self, rival: Candidate) -> bool:
         in_text = not rival.passage.is_table
-        return in_text and rival.is_unlabelled and rival.naming.is_full and self._gives_little_else
+        is_named = rival.naming.is_full and not self._has_another_time(self.names.own_words(rival.claim), rival)
+        return in_text and rival.is_unlabelled and is_named and self._gives_little_else
 
     def _is_the_same_row(self, rival: Candidate, beside: list[Claim]) -> bool:
         """A table is judged by what it holds: rows that agree with the ledger outweigh a word in its caption."""
@@ -114,6 +115,8 @@ class Sameness:
 
     def _of_a_denial(self, candidate: Candidate, *, is_sure: bool) -> About:
         """Authors seldom deny their own findings, and often deny an effect at another time or in one group."""
+        if is_sure and not self.names.expected.is_rejected(candidate.test):
+            return About.SURELY
         wording = candidate.claim.wording or ""
         is_of_one_group = _ONE_GROUP.search(wording) and not _COMPARES.search(wording)
         if is_of_one_group or self.rivals.get(candidate.test) or _EXCEPTION.search(candidate.claim.quote or ""):

@@ -208,4 +208,5 @@ class _Pairs:
     def points_the_other_way(self) -> Bools:
         recorded_side = np.sign(self.estimate - self.is_recorded_as_ratio)
         printed_side = np.sign(self.printed_estimate - self.is_ratio)
-        return np.asarray((recorded_side * printed_side < 0) & ~self.unsigned)
+        may_be_a_size = self.unsigned | ((self.measure == Measure.STANDARDISED) & (printed_side > 0))  # as d often is
+        return np.asarray((recorded_side * printed_side < 0) & ~may_be_a_size)

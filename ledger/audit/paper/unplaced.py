@@ -64,7 +64,9 @@ def _question(loose: Loose, passage: Passage, claims: list[int]) -> Finding:
     candidates = list(dict.fromkeys(one.test for one in named))
     revived = [one.test for one in named if one.naming.is_exact and not expected.is_rejected(one.test)]
     ask = "Is it exploratory, or a further analysis? If so, the paper should say so there."
-    if revived:
+    if all(loose.claim(claim).analysis == Analysis.FURTHER for claim in claims):
+        ask = "It is a further analysis of an outcome whose registered test is not rejected. Is that plain?"
+    elif revived:
         ask = f"The registered test of {expected.name(revived[0])} is not rejected. {ask}"
     said = "gives a finding that is not one of the registered results"
     as_a_question = {

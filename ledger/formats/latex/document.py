@@ -1,5 +1,6 @@
 """A LaTeX manuscript, or a fragment of one, as it would be typeset."""
 
+import re
 from collections.abc import Callable
 
 from ledger.formats import plain
@@ -27,6 +28,8 @@ _MADE_WHEN_TYPESET = (
 _READ_IN_PREAMBLE = ("\\title", "\\abstract", "\\ledger thetable", "\\numberwithin", "\\counterwithin", macros.UNREAD)
 _TABLE_FLOATS = ("table", "sidewaystable", "wraptable", "threeparttable", "ThreePartTable", "margintable")
 _FIGURE_FLOATS = ("figure", "sidewaysfigure", "wrapfigure", "marginfigure")
+_LONE_COMMAND = re.compile(r"[\s${]*+(\\[A-Za-z]++)[\s${}]*+")
+_OF_LAYOUT = re.compile(r"(?i)strut|rule|line|skip|space|size|small|tiny|large|center|ragged|fill|break|relax|bf|it$")
 _DRAWINGS = ("tikzpicture", "picture", "pspicture", "pgfpicture")
 
 
@@ -110,6 +113,16 @@ class _Document(Setter):
         self.line, self._is_inline, self.in_maths = outer
         return text
 
+    def _text_of_cell(self, nodes: list[Node]) -> Text:
+        text = self._text_of(nodes)
+        command = _LONE_COMMAND.fullmatch(source_of(nodes)) if not text.content else None
+        if command and command[1] not in self.handlers and not _OF_LAYOUT.search(command[1]):
+            self.unknown_value(command[1])
+        return text
+
+    def unknown_value(self, command: str) -> None:
+        self._name_unread(f"the value of {command[:40]}, which is defined outside the manuscript")
+
     def line_break(self, command: str, cursor: Cursor, style: Style) -> None:
         super().line_break(command, cursor, style)
         if command == PARAGRAPH or (self._float and not self.in_maths):
@@ -168,7 +181,7 @@ class _Document(Setter):
             self._float = Float("table", may_move=False)
         if options.caption is not None:
             self.set(["\\caption", Group(options.caption), "\\label", Group([options.label or "-"])])
-        exhibit = self.builder.table(*tabular.cells_of(rows, self._text_of))
+        exhibit = self.builder.table(*tabular.cells_of(rows, self._text_of_cell))
         if exhibit and self._float:
             self._float.exhibits.append(exhibit)
             exhibit.notes += [self._text_of(note).content for note in options.notes]

@@ -15,6 +15,7 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
 _LIGATURE = re.compile("|".join(_LIGATURES))
 _LENGTH = re.compile(r"\s*+=?\s*+-?[\d.]++\s*+(?:pt|em|ex|cm|mm|in)\b")
 _TAKES_A_LENGTH = ("\\kern", "\\hskip", "\\vskip", "\\tabcolsep", "\\parindent", "\\parskip", "\\baselineskip")
+_BEFORE_A_P_VALUE = re.compile(r"\b[pPq]\s*[=<>]\s*$")
 _OPENS_MATHS = {"\\(": True, "\\[": True, "\\)": False, "\\]": False}
 
 
@@ -37,6 +38,7 @@ class Setter:
         self.line = Line()
         self.in_maths = False
         self._is_displayed = False
+        self._last_characters = ""
         self.handlers: dict[str, Handler] = {
             **dict.fromkeys(commands.SIGNS, self._sign),
             **dict.fromkeys(commands.SPACES, self._space),
@@ -75,6 +77,11 @@ class Setter:
                 self._characters(node, style)
             elif node in commands.BOLD_FROM_HERE or node in commands.LIGHT_FROM_HERE:
                 style = style._replace(bold=node in commands.BOLD_FROM_HERE)
+            elif _BEFORE_A_P_VALUE.search(self._last_characters) and not _has_an_argument(cursor):
+                self.unknown_value(node)
+
+    def unknown_value(self, command: str) -> None:
+        """A command that is not known stands where a p-value should. Only a whole document can say so."""
 
     def environment(self, environment: Environment, style: Style) -> None:
         cursor = Cursor(environment.nodes)
@@ -101,6 +108,7 @@ class Setter:
         elif "--" in text or "`" in text or "''" in text:
             text = _LIGATURE.sub(lambda ligature: _LIGATURES[ligature[0]], text)
         self.line.add(text, style)
+        self._last_characters = (self._last_characters + text)[-8:]
 
     def _sign(self, command: str, cursor: Cursor, style: Style) -> None:
         self.line.add(commands.SIGNS[command], style)
@@ -196,6 +204,11 @@ class Setter:
         if unit not in (["\\percent"], ["\\%"]):
             self.line.add(" ")
         self.set(unit, style)
+
+
+def _has_an_argument(cursor: Cursor) -> bool:
+    following = cursor.peek()
+    return isinstance(following, Group) and bool(following.nodes)
 
 
 def skip_row_spacing(cursor: Cursor) -> None:
