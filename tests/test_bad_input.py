@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LEDGER, Lab, P, command, environment, family, plan
 
-from ledger import LedgerError, claims, formats, results
+from ledger import LedgerError, formats, results
+from ledger.claims import reading
 from ledger.audit import audit
 from ledger.claims import sheets
 from ledger.model import draft, records, roster, yamltext
@@ -279,7 +280,7 @@ def test_the_table_readers(standing, grid, named, suffix):
         table = results.read_results(read_file(content, name), standing.plan, standing.roster).table
         assert "p" not in table or table["p"].drop_nulls().is_between(0, 1).all()
     with contextlib.suppress(LedgerError):
-        audit(standing, Evidence(claims=claims.read([read_file(content, name)], standing.plan)))
+        audit(standing, Evidence(claims=reading.read([read_file(content, name)], standing.plan)))
     with contextlib.suppress(LedgerError):
         results.read_ids(content, name)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from ledger.audit import departures, integrity, paper, remarks, stopping, witnesses
-from ledger.audit.paper.expected import Expected
+from ledger.audit import departures, integrity, remarks, stopping, witnesses
+from ledger.audit.checked import Checked
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model.chain import Ledger
@@ -26,7 +26,7 @@ class Audit:
     """None if the ledger is too damaged to give one."""
 
 
-def audit(standing: Standing, evidence: Evidence) -> Audit:
+def audit(standing: Standing, evidence: Evidence, *, listings: bool = False) -> Audit:
     """Every way to be refused or qualified is called from here."""
     ledger = standing.ledger
     damage = integrity.damage(standing, evidence.damage)
@@ -38,7 +38,7 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
     ]
     if damage:
         unchecked = [remarks.NOTHING_RECOMPUTED]
-        return Audit(_verdict(ledger, evidence, None, paper.Checked(findings, unchecked)), None)
+        return Audit(_verdict(ledger, evidence, None, Checked(findings, unchecked)), None)
 
     outcome = Outcome.of(standing)
     departed = [
@@ -52,7 +52,7 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
         *departures.late_amendments(standing),
         *departures.forks(standing),
     ]
-    checked = paper.check(evidence.claims, Expected(outcome), evidence.answers) if evidence.claims else paper.Checked()
+    checked = _reports(outcome, evidence, listings=listings)
     findings += [
         *integrity.edited_draft(standing, evidence.draft),
         *integrity.other_plans(standing),
@@ -69,7 +69,15 @@ def audit(standing: Standing, evidence: Evidence) -> Audit:
     )
 
 
-def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checked: paper.Checked) -> Verdict:
+def _reports(outcome: Outcome, evidence: Evidence, *, listings: bool) -> Checked:
+    if not evidence.claims:
+        return Checked()
+    from ledger.audit import paper
+
+    return paper.check(evidence.claims, outcome, evidence.answers, listings=listings)
+
+
+def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checked: Checked) -> Verdict:
     findings = sorted(checked.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.severity))
     named = [entry.record.plan or entry.hash for entry in ledger.entries[-1:]]
     return Verdict(

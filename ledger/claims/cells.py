@@ -8,6 +8,7 @@ from typing import Literal
 import polars as pl
 
 from ledger.model import numbers
+from ledger.patterns import pattern
 
 Decimal = Literal[",", "."] | None
 
@@ -18,26 +19,26 @@ ESCAPED = r"^'('*[-=+@])"  # the apostrophe that keeps a spreadsheet from runnin
 _LONG = 100_000  # rows; a longer column is first given a quick look, since programs write tidy ones
 _LONGEST = 1_000  # characters in a cell of numbers
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
-_ALREADY_CLEAN = re.compile(r"[<>]?-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?")
+_ALREADY_CLEAN = pattern(r"[<>]?-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?")
 _STARS = "*∗⋆★"
-_BLANK = re.compile(
+_BLANK = pattern(
     r"|n/?a|n\.a\.?|#n/?a|<na>|nan|null|none|missing|[-.…]+|nt|n[.]?d[.]?|not (formally )?tested|not applicable"
 )
-_NS = re.compile(r"n\.? ?s\.?|not significant|non-?significant")
-_POWER = re.compile(r"(?:(?<=\d)\s*[×x*·⋅]\s*|(?<![\d.,]))10\s*(?:\^\s*[({]?([-+−–]?\d+)[)}]?|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
-_FLAT_POWER = re.compile(r"(?<=\d)\s*[×x⋅]\s*10\s*([-−–]\d+)")  # the superscript was lost in pasting
-_MARKS = re.compile(
+_NS = pattern(r"n\.? ?s\.?|not significant|non-?significant")
+_POWER = pattern(r"(?:(?<=\d)\s*[×x*·⋅]\s*|(?<![\d.,]))10\s*(?:\^\s*[({]?([-+−–]?\d+)[)}]?|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
+_FLAT_POWER = pattern(r"(?<=\d)\s*[×x⋅]\s*10\s*([-−–]\d+)")  # the superscript was lost in pasting
+_MARKS = pattern(
     rf"[{_STARS}†‡§¶‖ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹$]|\(\*+\)|\[[a-z]\]|\((?:[a-z]|n\.?s\.?|nominal|exploratory)\)|(?<=\d)\s?[a-d]$"
 )
-_DECIMAL_COMMA = re.compile(r"(^|[\s<>=(\[−-])(0?,\d|\d+,(\d\d?|\d{4,})(?![\d.]))")
-_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,e])")
+_DECIMAL_COMMA = pattern(r"(^|[\s<>=(\[−-])(0?,\d|\d+,(\d\d?|\d{4,})(?![\d.]))")
+_THOUSANDS = pattern(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,e])")
 _RANGE = rf"({_NUMBER})%?(?:\s*(?:to|[,;])\s*|\s+-\s+|-|\s+)({_NUMBER})%?"
 _LABELLED_CI = r"(?:[\d.]+\s*% ?ci[,:]?\s*)?"
-_ESTIMATE = re.compile(
+_ESTIMATE = pattern(
     rf"(?:[^\W\d]{{1,3}}\s*[ ,:=]\s*)?({_NUMBER})\s*(?:%|(?: [^\W\d]+)+)?"  # HR 0.87; 2.1 kg
     rf"(?:\s*[(\[,;]\s*{_LABELLED_CI}[(\[]?{_RANGE}\s*(?:[)\]].*)?|\s*[(±].*)?"
 )
-_INTERVAL = re.compile(rf"[(\[]?\s*{_RANGE}\s*[)\]]?")
+_INTERVAL = pattern(rf"[(\[]?\s*{_RANGE}\s*[)\]]?")
 _SIGNS = str.maketrans({"≤": "<", "⩽": "<", "≥": ">", "⩾": ">", "·": ".", **dict.fromkeys("−–—‒‐‑", "-")})
 
 

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ledger.claims import vocabulary
+from ledger.patterns import pattern
 
 Span = tuple[int, int]
 
 _LONGEST = 1_500  # characters; a longer sentence is cut, since each of its claims carries its words
-_FULL_STOP = re.compile(
+_FULL_STOP = pattern(
     r"[.!?][\"”)\]]?[⁰¹²³⁴-⁹⁻]{0,12}(?: ?\[[\w, -]{1,20}\])? (?=[\"“(]?[A-Z\d]|[a-z]\d|[a-z]{1,3}[A-Z])"
 )
-_ABBREVIATED = re.compile(
-    r"(?i)(?:\b(?:vs|al|figs?|nos?|e\.g|i\.e|cf|approx|ca|dr|eq|s\.[ed]|c\.i|adj|pct|ref)|\b\d?0)$"
-)
-_JOINT = re.compile(r",? (?:and|so|which)\b|,|[;:—]| - ")
-_OPENS_WITHOUT_A_VERB = re.compile(r"\W*(?:despite|unlike|except|apart from|in contrast|regardless)")
+_ABBREVIATED = pattern(r"(?i)(?:\b(?:vs|al|figs?|nos?|e\.g|i\.e|cf|approx|ca|dr|eq|s\.[ed]|c\.i|adj|pct|ref)|\b\d?0)$")
+_JOINT = pattern(r",? (?:and|so|which)\b|,|[;:—]| - ")
+_OPENS_WITHOUT_A_VERB = pattern(r"\W*(?:despite|unlike|except|apart from|in contrast|regardless)")
 
 
 def sentences(text: str) -> Iterator[Span]:

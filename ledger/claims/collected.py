@@ -1,14 +1,14 @@
 """Where the readers of paragraphs and tables put what they find, and how it becomes one frame."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 
 from ledger.claims.statements import Stated
 from ledger.model import numbers
-from ledger.model.claims import QUANTITIES, SCHEMA, Claim, Passage, Statement
+from ledger.model.claims import SCHEMA, Claim, Passage, Statement
 from ledger.model.manuscript import Location
 
 
@@ -41,11 +41,14 @@ class Collected:
         return pl.DataFrame(columns)
 
 
+def with_constants(frame: pl.DataFrame, constants: Mapping[str, Any]) -> pl.DataFrame:
+    """A column of one value takes no memory. Unlike `with_columns`, this copies none of a long frame either."""
+    columns = (pl.repeat(value, len(frame), dtype=SCHEMA[name]).alias(name) for name, value in constants.items())
+    return frame.hstack(pl.select(columns))
+
+
 def _completed(frame: pl.DataFrame) -> pl.DataFrame:
-    """With the whole schema. A column of one value takes no memory, however long it is."""
+    """With the whole schema, in its order."""
     blank = Claim()
-    columns = []
-    for name, dtype in SCHEMA.items():
-        default = None if name in QUANTITIES else getattr(blank, name, None)
-        columns.append(frame[name].cast(dtype) if name in frame else pl.lit(default, dtype).alias(name))
-    return frame.with_columns(columns).select(*SCHEMA)
+    frame = with_constants(frame, {name: getattr(blank, name, None) for name in SCHEMA if name not in frame})
+    return frame[list(SCHEMA)]  # `select` would fill the constants in

@@ -7,17 +7,18 @@ from ledger.claims import cells, legends, quantities, results
 from ledger.claims.fields import Field
 from ledger.claims.kinds import EVIDENCE, P_VALUES
 from ledger.claims.legends import Legend
+from ledger.patterns import pattern
 
 Printed = dict[str, str]
 
 _LONGEST = 200  # characters
-_IN_BRACKETS = re.compile(r"([(\[{]) ?([<>]? ?-?[\d.,]{1,20}(?:e-?\d{1,3})?) ?[)\]}]")
-_NO_VALUE = re.compile(
+_IN_BRACKETS = pattern(r"([(\[{]) ?([<>]? ?-?[\d.,]{1,20}(?:e-?\d{1,3})?) ?[)\]}]")
+_NO_VALUE = pattern(
     r"(?i)ref(?:erence|erent|\.)?|n[ec]|n\.a\.?|x|/|not (?:\w+ )?\w+"
     r"|nominal|exploratory|filtered|see \w+|\(\d+[:/]\d+\)|[-—·.…]+"
 )
-_IN_PER_CENT = re.compile(r"(?<![\d ]) ?\(?(?:%|per ?cent)\)?$")
-_A_RESULT = re.compile(r"(?i)\b[pq] ?[=<>]|\d ?[(\[][^()]*\d ?(?:to|[,;-]) ?-?\.?\d|[)\]] ?\[")
+_IN_PER_CENT = pattern(r"(?<![\d ]) ?\(?(?:%|per ?cent)\)?$")
+_A_RESULT = pattern(r"(?i)\b[pq] ?[=<>]|\d ?[(\[][^()]*\d ?(?:to|[,;-]) ?-?\.?\d|[)\]] ?\[")
 
 
 def may_hold_a_result(cell: str, legend: Legend) -> bool:

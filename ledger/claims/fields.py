@@ -10,15 +10,16 @@ from ledger.claims.legends import Legend
 from ledger.claims.meanings import Labels
 from ledger.model.claims import Measure
 from ledger.model.plan import Grid, Plan
+from ledger.patterns import pattern
 
 _SAMPLE = 50  # cells of a column that show what it holds
 _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
-_NUMBERING = re.compile(r"^\(\d{1,2}\) (?=\S)| \(\d{1,2}\)$")
-_OF_DESIGN = re.compile(
+_NUMBERING = pattern(r"^\(\d{1,2}\) (?=\S)| \(\d{1,2}\)$")
+_OF_DESIGN = pattern(
     r"registered|specified|planned|primary|adjust|control|covariate|effects|\bfe\b|blind|includ|novel|known|replic"
 )
-_INVERTS = re.compile(r"(?:(?:null|h0|hypothesis) )*(?:not |non-? ?sig|insig|retain|fail(?:s|ed)? )(?!.*(?:/| or ))")
-_IN_BRACKETS = re.compile(r"[(\[](?:(?P<se>s\.?e\.?|standard error)|(?P<p>p(?:[- ]value)?)|(?P<other>sd))[)\]]")
+_INVERTS = pattern(r"(?:(?:null|h0|hypothesis) )*(?:not |non-? ?sig|insig|retain|fail(?:s|ed)? )(?!.*(?:/| or ))")
+_IN_BRACKETS = pattern(r"[(\[](?:(?P<se>s\.?e\.?|standard error)|(?P<p>p(?:[- ]value)?)|(?P<other>sd))[)\]]")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ledger.patterns import pattern
 from ledger.procedures import Procedure, registry
 
 # Letters and digits only, in lower case. Within a role, earlier names are the more specific.
@@ -64,8 +65,8 @@ _PLAIN = _set("value values val two one 1 2 sided tailed exact test log rank")
 _OTHER_QUESTION = _set("interaction heterogeneity het hwe local threshold boundary method log10 log2 ln")
 _ESTIMATES = _set("difference differences diff ratio estimate coefficient hr ahr aor rr irr md smd lfc fold beta")
 _NOT_ESTIMATES = _set("se sd error err std t z f likelihood")
-_DECISION = re.compile(r"significan|reject|supported|surviv(es|ed)")
-_INTERVAL = re.compile(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
+_DECISION = pattern(r"significan|reject|supported|surviv(es|ed)")
+_INTERVAL = pattern(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)

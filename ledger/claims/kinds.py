@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ledger.claims import headers, meanings
 from ledger.model.claims import Measure, Says
+from ledger.patterns import pattern
 
 NAMES = ("id", "label", "name")
 P_VALUES = ("p", "adjusted")
@@ -35,23 +36,23 @@ _JOURNAL_HEADERS = {
     "n": r"^(?:total |analy[sz]ed )?(?:n|no\.?|number)(?: of)?(?: (?:analy[sz]ed|participants|patients|total))?$",
     "statistic": r"^(?:t|f|z|χ[²2]) ?\([\d., ]+\)$|^χ[²2]$",
 }
-_STARTS_WITH_P = re.compile(r"^p(?:[- ]?values?)? ?(?:\(|,|vs\b|v\b|versus\b|for\b|between\b|of\b|by\b|\d?$)")
-_POSES = re.compile(r"claim|predict|expect|direction|test$|remark|note|comment")
-DECIDES = re.compile(
+_STARTS_WITH_P = pattern(r"^p(?:[- ]?values?)? ?(?:\(|,|vs\b|v\b|versus\b|for\b|between\b|of\b|by\b|\d?$)")
+_POSES = pattern(r"claim|predict|expect|direction|test$|remark|note|comment")
+DECIDES = pattern(
     r"\b(?:differentially|met|inference|retained|decision|passe[sd]|success|h0|win)\b"
     r"|after (?:\w+ )?(?:correction|adjustment)"
     r"|superior|inferior|demonstrat|surviv(?:es|ed)|signific|reject|support|confirm"
 )
-OF_ANOTHER_QUESTION = re.compile(
+OF_ANOTHER_QUESTION = pattern(
     r"\b(?:before|prior to|without|unadjusted|uncorrected|nominal(?:ly)?|raw|clinical(?:ly)?|assumptions?)\b"
 )
-HAS_INTERVAL = re.compile(r"\b(?:ci|cri|confidence)\b")
+HAS_INTERVAL = pattern(r"\b(?:ci|cri|confidence)\b")
 
-_A_NUMBER = re.compile(r"[^\w]{0,4}(?:[a-z]{1,3} ?[=<>] ?|(?-i:[A-Z]{2,3}) (?=-?\d+\.))?-?[.,]?\d", re.IGNORECASE)
-_A_PROBABILITY = re.compile(r"[(\[]?(?:p ?)?[<>=]{0,2} ?(?:[01]?[.,]\d|\d(?:\.\d+)? ?[e×]|[01]$|n\.?s)", re.IGNORECASE)
-_A_LEVEL = re.compile(r"0?[.,][0-2]|\d(\.\d+)?(e|%)")
-_NO_P = re.compile(r"(?i)n\.?s\.?|[-.—]")
-_AN_ANSWER = re.compile(r"(?i)yes|no|y|n|true|false|none|[01](\.0)?|up|down|\W")
+_A_NUMBER = pattern(r"[^\w]{0,4}(?:[a-z]{1,3} ?[=<>] ?|(?-i:[A-Z]{2,3}) (?=-?\d+\.))?-?[.,]?\d", re.IGNORECASE)
+_A_PROBABILITY = pattern(r"[(\[]?(?:p ?)?[<>=]{0,2} ?(?:[01]?[.,]\d|\d(?:\.\d+)? ?[e×]|[01]$|n\.?s)", re.IGNORECASE)
+_A_LEVEL = pattern(r"0?[.,][0-2]|\d(\.\d+)?(e|%)")
+_NO_P = pattern(r"(?i)n\.?s\.?|[-.—]")
+_AN_ANSWER = pattern(r"(?i)yes|no|y|n|true|false|none|[01](\.0)?|up|down|\W")
 
 
 def of_column(lines: tuple[str, ...], role: str | None, sample: list[str], *, is_first: bool) -> str:
@@ -80,9 +81,9 @@ def _most(test: Callable[[str], object], sample: list[str]) -> bool:
 
 
 def _by_a_journals_header(lines: tuple[str, ...]) -> str | None:
-    for kind, pattern in _JOURNAL_HEADERS.items():
+    for kind, header in _JOURNAL_HEADERS.items():
         is_of_one_arm = kind == "n" and len(lines) > 1
-        if lines and not is_of_one_arm and re.search(pattern, lines[-1].lower()):
+        if lines and not is_of_one_arm and re.search(header, lines[-1].lower()):
             return kind
     return None
 

@@ -9,10 +9,11 @@ from ledger.claims import headers, legends, meanings, sheets
 from ledger.claims.meanings import Labels
 from ledger.claims.sheets import Sheet
 from ledger.model.claims import Says
+from ledger.patterns import pattern
 
-_BRACKETED = re.compile(r"[(\[{].*\d.*[)\]}]\W{0,4}")
-_A_NOTE = re.compile(r"(?i)[*†‡§¶#ᵃ-ᵿ]|notes?\b|abbreviations|signif\. codes|.{70}|.{15,}\.$")
-_A_VERDICT = re.compile(
+_BRACKETED = pattern(r"[(\[{].*\d.*[)\]}]\W{0,4}")
+_A_NOTE = pattern(r"(?i)[*†‡§¶#ᵃ-ᵿ]|notes?\b|abbreviations|signif\. codes|.{70}|.{15,}\.$")
+_A_VERDICT = pattern(
     r"(?i)(?:outcomes )?(?:not |non-? ?)?(?:statistically )?significant(?:ly| (?:after|at|outcomes|results)\b|\W*$)"
 )
 _LONGEST_P_HEADER = 40

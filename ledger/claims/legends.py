@@ -7,20 +7,21 @@ from dataclasses import dataclass, field, replace
 from ledger.claims import clauses, meanings, quantities, vocabulary
 from ledger.claims.meanings import Labels
 from ledger.model.claims import WINS, Analysis, Role, Says
+from ledger.patterns import pattern
 
 BOLD = "\ue000"
 """Put after a bold cell's text, so that bold type is a mark like any other."""
 
 _SIGN = r"\*{1,4}|†{1,3}|‡{1,3}|§{1,2}|[¶‖#▲▼△▽◆◊♦↑↓↔⚪\U0001f534\U0001f7e0-\U0001f7eb]"
 _LETTER = "[ᵃ-ᵿʰ-ʸᶜ-ᶿ]"
-_MARK = re.compile(rf"{_SIGN}|{_LETTER}|{BOLD}|(?<=\d)\+{{1,3}}$")
-_DEFINED_MARK = re.compile(rf"(?:^|(?<=[ (;,.:]))({_SIGN}|{_LETTER}|\+{{1,3}}(?= ?p ?<))(?! ?[*†‡])")
-MENTION = re.compile(rf"(?i){_SIGN}|{_LETTER}|\b(?:bold|asterisk|stars?\b)")
+_MARK = pattern(rf"{_SIGN}|{_LETTER}|{BOLD}|(?<=\d)\+{{1,3}}$")
+_DEFINED_MARK = pattern(rf"(?:^|(?<=[ (;,.:]))({_SIGN}|{_LETTER}|\+{{1,3}}(?= ?p ?<))(?! ?[*†‡])")
+MENTION = pattern(rf"(?i){_SIGN}|{_LETTER}|\b(?:bold|asterisk|stars?\b)")
 """Where a note turns to its marks."""
 
-_MARK_AFTER_BOUND = re.compile(rf"(p ?< ?0?\.\d+) ?({_SIGN})(?![*†‡]| ?\w)")  # p < .05*
-_MARKS_IN_A_ROW = re.compile(rf"(?:(?:{_SIGN})(?:,? and |, ?|/)){{1,3}}(?:{_SIGN})([^*]{{0,200}})")  # ***, **, and *
-_BOUND = re.compile(r"(?:<=?|less than|below|at(?: the)?) ?(0?\.\d+)|(\d{1,2}(?:\.\d)?) ?(?:%|per ?cent|pct)")
+_MARK_AFTER_BOUND = pattern(rf"(p ?< ?0?\.\d+) ?({_SIGN})(?![*†‡]| ?\w)")  # p < .05*
+_MARKS_IN_A_ROW = pattern(rf"(?:(?:{_SIGN})(?:,? and |, ?|/)){{1,3}}(?:{_SIGN})([^*]{{0,200}})")  # ***, **, and *
+_BOUND = pattern(r"(?:<=?|less than|below|at(?: the)?) ?(0?\.\d+)|(\d{1,2}(?:\.\d)?) ?(?:%|per ?cent|pct)")
 _BRACKETED = {
     "se": r"standard errors?|s\.?e\.?s?",
     "statistic": r"[tz][- ](?:stat\w*|values?|ratios?)",

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from ledger.claims import cells, kinds, meanings
+from ledger.claims.collected import with_constants
 from ledger.claims.fields import Field, Group
 from ledger.claims.schemes import Scheme
 from ledger.claims.sheets import Sheet
 from ledger.model import numbers
-from ledger.model.claims import SCHEMA, Analysis, Role, Says
+from ledger.model.claims import Analysis, Role, Says
 
 Columns = dict[str, pl.Series]
 
@@ -25,9 +26,7 @@ def frames(sheet: Sheet, scheme: Scheme, passage: int) -> Iterator[pl.DataFrame]
         fixed = {name: getattr(blank, name) for name in ("measure", "percent", "confidence", "sides", "corrected")}
         fixed |= {"passage": passage, "column": column, "role": labels.role, "analysis": labels.analysis}
         columns = shared | _results(sheet, group, scheme) | {"start": start, "stop": start}
-        frame = pl.DataFrame(columns).with_columns(
-            pl.lit(value, SCHEMA[name]).alias(name) for name, value in fixed.items()
-        )
+        frame = with_constants(pl.DataFrame(columns), fixed)
         yield _with_exploratory_rows(frame, sheet, scheme)
 
 
@@ -93,8 +92,10 @@ def _with_exploratory_rows(frame: pl.DataFrame, sheet: Sheet, scheme: Scheme) ->
     remarks = [field for kind in ("decision", "status") for field in scheme.by_kind.get(kind, [])]
     for field in remarks:
         text = sheet.text(field.column)
-        says_nothing = frame["says"] == Says.NOTHING if field.kind == "decision" and "says" in frame else None
-        candidates = text if says_nothing is None else text.filter(says_nothing)
+        candidates = text
+        if field.kind == "decision":
+            says_nothing = frame["says"] == Says.NOTHING
+            candidates = text.filter(says_nothing) if says_nothing.any() else text.clear()
         if words := [cell for cell in cells.distinct(candidates) if meanings.is_exploratory(cell.lower())]:
             marked = pl.when(text.is_in(words))
             frame = frame.with_columns(

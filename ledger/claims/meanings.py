@@ -8,6 +8,7 @@ from functools import lru_cache
 from ledger.claims import vocabulary
 from ledger.claims.vocabulary import Phrases
 from ledger.model.claims import Analysis, Measure, Part, Role, Says
+from ledger.patterns import pattern
 
 _SIGNS = str.maketrans(
     {
@@ -32,19 +33,19 @@ _CALLED_EXPLORATORY = Phrases(  # sleep was analysed post hoc.
     rf"(?:was|were|is|are)(?: \w{{3,12}}ed)?(?: only| purely)?(?: as)? {vocabulary.EXPLORATORY}(?=\W*$)"
 )
 # What must stand before or after "primary outcome" for it to be said of something in the clause.
-_NAMES_BEFORE = re.compile(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:[\w']{1,14} ){0,2}$")
-_NAMES_AFTER = re.compile(
+_NAMES_BEFORE = pattern(r"(?:\b(?:was|were|is|are|as)|[,(]) ?(?:[\w']{1,14} ){0,2}$")
+_NAMES_AFTER = pattern(
     r" ?(?:[,:] ?(?!with |and |but |so |which |as )[^\W\d]"  # the primary outcome, pain,
     r"|\([^\W\d]{4}"  # the primary outcome (pain)
     r"|(?:of (?:the|this) \w{1,10} )?(?:was|were|is|are|included?|of)\b)"  # the primary outcome of the trial was
 )
-_IS_PASSIVE = re.compile(  # the primary outcome was analysed by
+_IS_PASSIVE = pattern(  # the primary outcome was analysed by
     r" ?(?:was|were|is|are) (?:\w{1,12} )?(?!defined)(?:\w{2,14}ed|met|significant|to be)"
     r"(?: (?:by|with|at|in|using|for|under|on|as|only|between|after)\b|\W*$)"
 )
-_LEADS_IN = re.compile(r"^\W*(?:among|of|for|in|on|turning to|regarding|as for) (?:\w{1,10} ){0,2}$")
-_SETS_APART = re.compile(r"\b(?:after|unlike|like|than|with|to|from|if|because|since|once|beyond|besides) \w{1,5} $")
-_SUFFIX = re.compile(rf"(?:^|[(\[,;:—-] ?){_ANY_ROLE.source}(?: \w{{1,10}}){{0,2}} ?(?:[)\]:]|$)")
+_LEADS_IN = pattern(r"^\W*(?:among|of|for|in|on|turning to|regarding|as for) (?:\w{1,10} ){0,2}$")
+_SETS_APART = pattern(r"\b(?:after|unlike|like|than|with|to|from|if|because|since|once|beyond|besides) \w{1,5} $")
+_SUFFIX = pattern(rf"(?:^|[(\[,;:—-] ?){_ANY_ROLE.source}(?: \w{{1,10}}){{0,2}} ?(?:[)\]:]|$)")
 
 
 @dataclass(frozen=True)

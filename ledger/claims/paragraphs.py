@@ -10,11 +10,12 @@ from ledger.claims.meanings import Labels
 from ledger.claims.sentences import Sentence, Setting
 from ledger.model.claims import Analysis, Claim, Passage, Role
 from ledger.model.manuscript import Paragraph
+from ledger.patterns import pattern
 
-_RUN_IN_HEADING = re.compile(r"([A-Za-z][A-Za-z ,&/]{2,40}): ")  # "Results: …" in an abstract
-_OF_A_CORRECTION = re.compile(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch")
+_RUN_IN_HEADING = pattern(r"([A-Za-z][A-Za-z ,&/]{2,40}): ")  # "Results: …" in an abstract
+_OF_A_CORRECTION = pattern(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch")
 # A sentence with none of these has nothing to say of a test, which saves reading most of a paper closely.
-_WORTH_READING = re.compile(
+_WORTH_READING = pattern(
     r"[=<>]|\.\d|\bci\b|signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal|primary"
     r"|secondary|explorat|hoc|correct|adjust|boundary|%|percent|order|hierarch|sequen|registered|specified|planned"
     r"|holm|bonferroni|hochberg|fdr|false discovery|wise|hommel|id[aá]k|yekutieli|tukey|dunnett|romano|westfall|storey"

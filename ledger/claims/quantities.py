@@ -10,6 +10,7 @@ from functools import cache
 
 from ledger.claims import cells, meanings, vocabulary
 from ledger.model.claims import Measure
+from ledger.patterns import pattern
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,5}(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)"  # 1,234.5
 _POWER = r"(?:e[-+]?\d{1,4}| ?[×x*.] ?10(?:\^?[({]?-\d{1,3}[)}]?|⁻[⁰¹²³⁴-⁹]{1,3}))"  # e-5, × 10⁻⁵
@@ -43,16 +44,16 @@ _QUANTITY = rf"""(?<![\w./])(?:
 )"""
 _MORE = r"(?:,? and |, |; (?=\S+, respectively))"
 _CORRECTED = r"holm|bonf|fdr|fwe|bh\b|hochberg|hommel|id[aá]k|multiplicity|corr(?:ected|\b)|\bq(?:'?s)?\b"
-PROBABILITY_LIKE = re.compile(r"(?<![\w.-])0?\.\d{2,}(?![\d%])")
-_FOR_A_NAME = re.compile(r" for [^();=]{1,80}(?:,| and) ")
+PROBABILITY_LIKE = pattern(r"(?<![\w.-])0?\.\d{2,}(?![\d%])")
+_FOR_A_NAME = pattern(r" for [^();=]{1,80}(?:,| and) ")
 _LONGEST_SUBJECT = 200  # characters
-_SUBJECT = re.compile(  # "the hazard ratio for death was", "adjusted P values for A and B were"
+_SUBJECT = pattern(  # "the hazard ratio for death was", "adjusted P values for A and B were"
     r"(?i)\b(?P<name>(?:[\w-]{1,20} ){0,2}"
     r"(?:ratios?|differences?|risks?|effects?|estimates?|coefficients?|(?P<p>[pq][- ]values?)))"
     r" (?:for|of|in|on|between)\b(?:[^();=]|\([^()=]{1,20}\))*$"
 )
-_A_TIME_OR_A_LEVEL = re.compile(r"(?i) ?(?:% ?ci|(?<![.]\d)(?<![.]\d\d)(?: ?(?:days?|weeks?|months?|years?)))\b")
-_NAMED_JUST_BEFORE = re.compile(
+_A_TIME_OR_A_LEVEL = pattern(r"(?i) ?(?:% ?ci|(?<![.]\d)(?<![.]\d\d)(?: ?(?:days?|weeks?|months?|years?)))\b")
+_NAMED_JUST_BEFORE = pattern(
     r"(?P<name>(?:[^\W\d][\w'²-]{0,16} ){0,2}[^\W\d][\w'²-]{0,16})(?: ?[(\[]\w{1,9}[)\]])?(?: in \w{1,9})?"
     r"(?P<link> ?[=:,] ?| (?:of|was|were|is|are) | )$"
 )

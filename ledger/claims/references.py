@@ -5,9 +5,10 @@ import re
 from ledger.claims import meanings, vocabulary, words
 from ledger.claims.results import Result
 from ledger.model.claims import CAUTIONS, WINS, Analysis, Claim, Role, Says
+from ledger.patterns import pattern
 
 _PLACES = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "latter": -1, "last": -1}
-_BY_PLACE = re.compile(rf"\bthe ({'|'.join(_PLACES)})(?: (two|three))?\b")
+_BY_PLACE = pattern(rf"\bthe ({'|'.join(_PLACES)})(?: (two|three))?\b")
 _OPENING = r"\W*(?:(?:and|but|only|so|yet|thus|however|(?:al)?though),? )*"
 _A_RESULT = (
     r"(?:result|difference|finding|effect|association|comparison|estimate|increase|decrease|reduction|analys[ie])s?"
@@ -18,12 +19,12 @@ _BY_COUNT = (  # all three were
     r"(?: of (?:these|them|which))? (?:was|were|is|are|remain)"
 )
 _BY_HYPOTHESIS = r"(?:supporting|confirming) (?:h\d|our (?:\w+ )?(?:hypothes|predict))"
-_POINTS = re.compile(rf"{_OPENING}(?:{_BY_ORDER}|{_BY_COUNT}|{_BY_HYPOTHESIS})")
-_DEMONSTRATIVE = re.compile(  # this difference was
+_POINTS = pattern(rf"{_OPENING}(?:{_BY_ORDER}|{_BY_COUNT}|{_BY_HYPOTHESIS})")
+_DEMONSTRATIVE = pattern(  # this difference was
     rf"{_OPENING}(?:(?:this|that|it|which|they|these)(?: {_A_RESULT})?|the {_A_RESULT}) "
     r"(?:was|were|is|are|d[io]\w* not|can|should|fail|fell)"
 )
-_A_SUBJECT_OF_ITS_OWN = re.compile(r"(?i)\b(?:hypothes[ie]s|predictions?|outcomes?|end ?points?|metrics?|tests)\b")
+_A_SUBJECT_OF_ITS_OWN = pattern(r"(?i)\b(?:hypothes[ie]s|predictions?|outcomes?|end ?points?|metrics?|tests)\b")
 
 
 def leans_back(clause: str, said: Says) -> bool:

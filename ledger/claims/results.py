@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from ledger.claims import quantities, words
 from ledger.claims.quantities import Quantity
 from ledger.model.claims import Claim, Measure
+from ledger.patterns import pattern
 
 _ADJACENT = 5  # words between an estimate and the interval or standard error that is surely its own
-_IS_OF_THE_SAME = re.compile(
+_IS_OF_THE_SAME = pattern(
     r"(?i)^\W*(?:\w+ ){0,6}(?:after|with\w*|surviv\w+) (?:\S+ ){0,2}(?:correction|adjustment)\W*\w*\W*$"
 )
-_NOT_AN_EFFECT_BEFORE = re.compile(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
-_NOT_AN_EFFECT_AFTER = re.compile(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
+_NOT_AN_EFFECT_BEFORE = pattern(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
+_NOT_AN_EFFECT_AFTER = pattern(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
 
 
 @dataclass

@@ -11,9 +11,10 @@ from ledger.claims.legends import Meaning
 from ledger.claims.meanings import Labels
 from ledger.claims.schemes import Scheme
 from ledger.model.claims import CAUTIONS, WINS, Analysis, Claim, Role, Says
+from ledger.patterns import pattern
 
-_WORDS_BEFORE_A_P = re.compile(r"[^=<>]{6,60}(?=[=<>])")  # "Interaction: p = .6"
-_WORDS_IN_A_P = re.compile(r"(?i)[a-z]{2}[a-z. ]*|n\.s")  # "0.03 (not significant)"
+_WORDS_BEFORE_A_P = pattern(r"[^=<>]{6,60}(?=[=<>])")  # "Interaction: p = .6"
+_WORDS_IN_A_P = pattern(r"(?i)[a-z]{2}[a-z. ]*|n\.s")  # "0.03 (not significant)"
 _MOST_QUOTED_CELLS, _LONGEST_QUOTE = 20, 300
 
 

@@ -10,18 +10,19 @@ from ledger.claims.meanings import Labels
 from ledger.claims.quantities import Quantity
 from ledger.claims.results import Result
 from ledger.model.claims import WINS, Analysis, Claim, Part, Role, Says
+from ledger.patterns import pattern
 
-_CITATION = re.compile(
+_CITATION = pattern(
     r"\[(?:ref|\d{1,3}(?:[,-] ?\d{1,3}){0,9})\]|\([^()]{0,80}\b(?:19|20)\d\d[a-z]?\)|[a-z.,][⁰¹²³⁴-⁹]{1,9}(?: |$)"
 )
-_LEAD_IN = re.compile(r"\W*(?:in|among|as|after|for|when|at|on|using|under)\b[^,]{0,100},")
-_NAMED_AFTERWARDS = re.compile(r"(?:(?: \w{1,12}){1,2} for| for| in| on) .{1,80}?(?=,| and |\.?$)")
-_AFTER_AN_ANOVA = re.compile(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
-_SIZE_OF_EFFECT = re.compile(r"\bby (\d+\.\d+)(?![\d%])|(?<![\w.])(\d+\.\d+) (?:percentage )?points")
-_SUBORDINATE = re.compile(r"(?i)\W*(?:because|since|(?:al)?though|as|while|given)\b")
-_A_CRITERION = re.compile(r"\b(?:[pq]|alpha|α|if|when|level|threshold|only)\b|\.\d|%")
-_RELATIVE = re.compile(r"\W*(?:\w+ )?(?:which|where)\b")
-_FINDS = re.compile(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
+_LEAD_IN = pattern(r"\W*(?:in|among|as|after|for|when|at|on|using|under)\b[^,]{0,100},")
+_NAMED_AFTERWARDS = pattern(r"(?:(?: \w{1,12}){1,2} for| for| in| on) .{1,80}?(?=,| and |\.?$)")
+_AFTER_AN_ANOVA = pattern(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
+_SIZE_OF_EFFECT = pattern(r"\bby (\d+\.\d+)(?![\d%])|(?<![\w.])(\d+\.\d+) (?:percentage )?points")
+_SUBORDINATE = pattern(r"(?i)\W*(?:because|since|(?:al)?though|as|while|given)\b")
+_A_CRITERION = pattern(r"\b(?:[pq]|alpha|α|if|when|level|threshold|only)\b|\.\d|%")
+_RELATIVE = pattern(r"\W*(?:\w+ )?(?:which|where)\b")
+_FINDS = pattern(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
 
 
 @dataclass(frozen=True)

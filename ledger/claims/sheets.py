@@ -10,14 +10,15 @@ import polars as pl
 from ledger.claims import headers
 from ledger.model.manuscript import Table
 from ledger.model.plan import Plan
+from ledger.patterns import pattern
 from ledger.prose import some
 
 Row = Sequence[str]
 _LOOKAHEAD = 200  # rows in which the header must stand
 _MOST_HEADER_LINES = 3
 
-FRACTION = re.compile(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")
-_VALUE = re.compile(r"[-−<>=\s\d.,eE*]+|.*\d[.·]\d(?!\d* ?%).*")
+FRACTION = pattern(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")
+_VALUE = pattern(r"[-−<>=\s\d.,eE*]+|.*\d[.·]\d(?!\d* ?%).*")
 
 
 @dataclass(frozen=True)

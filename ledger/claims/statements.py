@@ -9,6 +9,7 @@ from ledger.claims import meanings, quantities, vocabulary, words
 from ledger.claims.clauses import Span
 from ledger.claims.vocabulary import Phrases
 from ledger.model.claims import WINS, Analysis
+from ledger.patterns import pattern
 
 _HIGHEST_LEVEL = 0.3  # a larger alpha is Cronbach's
 _DECIMAL = r"(?:\d(?:\.\d+)?(?:e-| ?[×x] ?10(?:\^?-|⁻))[\d⁰¹²³⁴-⁹]{1,2}|0?\.\d+|0,\d+)"
@@ -38,9 +39,9 @@ _COMPARED_WITH = Phrases(rf"(?:compared|tested|judged|smallest|next|largest) (?:
 _DEFINED_LEVEL = Phrases(rf"{_BELOW}{_LEVEL}")  # P < 0.05 was considered significant
 _HEADED_LEVEL = Phrases(rf"(?:q|fdr|fwer|level|significant if(?: p)?) ?(?:=|<|:) ?{_LEVEL}")  # in a caption or a header
 
-_OF_SIGNIFICANCE = re.compile(r"(?:significance|corrected|adjusted) (?:\w+ )?(?:threshold|criteri|cut)")
-_BEFORE_A_RESULT = re.compile(r"\([^()]*\bp ?[=<] ?$")
-_A_GRADE = re.compile(r"[^\d.]{0,50}\b(?:marginal|borderline|trend|tendency|suggestive|highly)")  # after "p < .10"
+_OF_SIGNIFICANCE = pattern(r"(?:significance|corrected|adjusted) (?:\w+ )?(?:threshold|criteri|cut)")
+_BEFORE_A_RESULT = pattern(r"\([^()]*\bp ?[=<] ?$")
+_A_GRADE = pattern(r"[^\d.]{0,50}\b(?:marginal|borderline|trend|tendency|suggestive|highly)")  # after "p < .10"
 
 _KIND = rf"(?:{vocabulary.PRIMARY}|{vocabulary.SECONDARY}|{vocabulary.REGISTERED}|main|key|co-equal|statistical)"
 _TESTS = r"(?:tests|outcomes|hypotheses|comparisons|end[- ]?points|correlations|metrics|predictions)"
@@ -52,7 +53,7 @@ _SIZE = Phrases(
 _SCORE = Phrases(
     rf"(?P<won>{vocabulary.COUNT}) (?:out )?of (?:the |our )?(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
 )
-_DECLINED = re.compile(r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $")
+_DECLINED = pattern(r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $")
 _CONTROLS = Phrases(r"(?:control|correct|adjust|protect|maintain)\w{0,5}|held|kept")
 _NOT_OF_A_FAMILY = Phrases(
     vocabulary.POWER.source,
@@ -94,7 +95,7 @@ def _levels(text: str, is_heading: bool) -> Iterator[Stated]:
         patterns.append(_COMPARED_WITH)
     if is_heading:
         patterns.append(_HEADED_LEVEL)
-    matches = {match.span("level"): match for pattern in patterns for match in pattern.every(text)}
+    matches = {match.span("level"): match for phrases in patterns for match in phrases.every(text)}
     for (start, stop), match in matches.items():
         level = _as_a_number(match["level"])
         is_a_result = _BEFORE_A_RESULT.search(text[:start]) and not re.search("level|threshold", text[:start])

@@ -28,12 +28,13 @@ from ledger.claims.sheets import Sheet
 from ledger.model.claims import Analysis, Claim, Passage, Role, Says, Statement
 from ledger.model.manuscript import Location
 from ledger.model.plan import Plan
+from ledger.patterns import pattern
 
 LONG = 1_000  # rows; a longer table is a program's output, with no panels, stacked cells or legend
 _SAMPLE = 200
-_AN_ITEM_OF_DESIGN = re.compile(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
-_SAYS_WHICH_SURVIVE = re.compile(r"surviv(?:e|es|ed|ing)\b|significan\w+ (?:\w+ ){0,3}(?:after|under|following)\b")
-_OF_A_REGRESSION = re.compile(r"(?i)\b(?:intercept|constant|predictors?|regressions?|covariates?|term)\b")
+_AN_ITEM_OF_DESIGN = pattern(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
+_SAYS_WHICH_SURVIVE = pattern(r"surviv(?:e|es|ed|ing)\b|significan\w+ (?:\w+ ){0,3}(?:after|under|following)\b")
+_OF_A_REGRESSION = pattern(r"(?i)\b(?:intercept|constant|predictors?|regressions?|covariates?|term)\b")
 _OF_A_FAMILY: Final = ("level", "procedure", "criterion", "tests", "discoveries")
 _HASH_NAMES: dict[str, Literal["plan", "head"]] = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
 

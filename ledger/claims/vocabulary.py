@@ -5,20 +5,17 @@ Every gap in them is bounded, so that the time to search a text grows in step wi
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from ledger.model.claims import Measure, Part
+from ledger.patterns import pattern
 
 
 class Phrases:
-    """Any of some phrases, as whole words. It is compiled when first used, since most commands need few of them."""
+    """Any of some phrases, as whole words."""
 
     def __init__(self, *phrases: str) -> None:
         self.source = f"(?:{'|'.join(phrases)})"
-
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<!\w){self.source}(?!\w)")
+        self.pattern = pattern(rf"(?<!\w){self.source}(?!\w)")
 
     def search(self, text: str) -> re.Match[str] | None:
         return self.pattern.search(text)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 from ledger.claims import vocabulary, wordlists
+from ledger.patterns import pattern
 
 _STEM_LENGTH, _STEM_AFTER_PREFIX = 5, 3
-_PREFIX = re.compile(r"hyper|hypo|intra|inter|extra|micro|macro|cardio|neuro|gastro|anti|trans|post|peri|non|self")
-_ENDING = re.compile(r"(?<=...)(?:ments?|ings?|ies|ied|ed|es|(?<!s)s|e|y)$")
-_WORD = re.compile(r"\d+(?:\.\d+)?(?:[^\W_]+)?|[^\W_]+|[,;:()]")
-_RAISED = re.compile("[ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹]")
+_PREFIX = pattern(r"hyper|hypo|intra|inter|extra|micro|macro|cardio|neuro|gastro|anti|trans|post|peri|non|self")
+_ENDING = pattern(r"(?<=...)(?:ments?|ings?|ies|ied|ed|es|(?<!s)s|e|y)$")
+_WORD = pattern(r"\d+(?:\.\d+)?(?:[^\W_]+)?|[^\W_]+|[,;:()]")
+_RAISED = pattern("[ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹]")
 
 _DAYS = {"min": 1 / 1440, "minute": 1 / 1440, "h": 1 / 24, "hr": 1 / 24, "hour": 1 / 24, "day": 1.0}
 _DAYS |= {"wk": 7.0, "week": 7.0, "mo": 30.4, "month": 30.4, "yr": 365.0, "year": 365.0}
@@ -25,11 +26,11 @@ _TIME = vocabulary.Phrases(
 _SAME_TIME = 0.12  # twelve weeks are three months
 
 _SHORT_FORM = r"(?=[\w-]{0,9}[A-Z][\w-]{0,9}[A-Z\d])[A-Za-z][\w-]{1,10}"  # PFS, HbA1c, H1
-_IN_BRACKETS = re.compile(rf" [(\[]({_SHORT_FORM})[)\];,]")  # overall survival (OS)
-_IN_A_NOTE = re.compile(rf"(?:^|[;.:] )({_SHORT_FORM}) ?[,=:] ([^;.=:]{{4,80}})")  # OS, overall survival;
-_ANY_SHORT_FORM = re.compile(rf"(?<![\w-]){_SHORT_FORM}")
-_HYPOTHESIS = re.compile(r"\b[Hh]ypothesis (\d+[a-z]?)\b")
-_POSED_HYPOTHESIS = re.compile(r"(?:^|[.;] )(H\d+[a-z]?)[:.] ([^.;]{4,200})")
+_IN_BRACKETS = pattern(rf" [(\[]({_SHORT_FORM})[)\];,]")  # overall survival (OS)
+_IN_A_NOTE = pattern(rf"(?:^|[;.:] )({_SHORT_FORM}) ?[,=:] ([^;.=:]{{4,80}})")  # OS, overall survival;
+_ANY_SHORT_FORM = pattern(rf"(?<![\w-]){_SHORT_FORM}")
+_HYPOTHESIS = pattern(r"\b[Hh]ypothesis (\d+[a-z]?)\b")
+_POSED_HYPOTHESIS = pattern(r"(?:^|[.;] )(H\d+[a-z]?)[:.] ([^.;]{4,200})")
 
 
 @dataclass(frozen=True)

@@ -255,6 +255,7 @@ def verify(
                 signers=signers,
                 output=output,
                 questions=questions,
+                listings=as_json,
             )
         printing.verdict(verdict, as_json)
         raise typer.Exit(verdict.exit_code)
@@ -268,7 +269,7 @@ def verify(
     codes = []
     for path in studies:
         try:
-            result: Any = Study(path).verify(tsa_roots=roots, signers=signers)
+            result: Any = Study(path).verify(tsa_roots=roots, signers=signers, listings=as_json)
         except (LedgerError, OSError) as error:
             result = error
         printing.verdict_line(path, result, as_json)

@@ -8,11 +8,12 @@ from ledger.formats import captions, conventions, grid, headings
 from ledger.formats.stream import Exhibit, Gap, Item, Passage, Role, SectionEnd
 from ledger.formats.styled import Text
 from ledger.model.manuscript import Manuscript, Paragraph, Table, Unread
+from ledger.patterns import pattern
 
 _ABSTRACT = "Abstract"
-_KEYWORDS = re.compile(r"(?:key ?words?|JEL)\b", re.IGNORECASE)
-_YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?\b")
-_P_VALUE = re.compile(r"\b[pP] ?[=<>≤] ?0?\.\d")
+_KEYWORDS = pattern(r"(?:key ?words?|JEL)\b", re.IGNORECASE)
+_YEAR = pattern(r"\b(?:19|20)\d\d[a-z]?\b")
+_P_VALUE = pattern(r"\b[pP] ?[=<>≤] ?0?\.\d")
 
 
 class Builder:

@@ -1,15 +1,16 @@
 """Bytes to text, and typesetting as plain characters."""
 
-import re
 import unicodedata
+
+from ledger.patterns import pattern
 
 _LEVEL = "0123456789-−–+=()∗⋆abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ∘"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺⁼⁽⁾**ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ𐞥ʳˢᵗᵘᵛʷˣʸᶻᴬᴮᶜᴰᴱᶠᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾ𐞥ᴿˢᵀᵁⱽᵂˣʸᶻ°"
 _RAISE = str.maketrans(_LEVEL, _RAISED)
 RAISED_MARKS = "".join(dict.fromkeys(_RAISED.removesuffix("°")))
 
-_NO_WIDTH = re.compile("[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff]")
-_MATHS_LETTER = re.compile("[\U0001d400-\U0001d7ff\ufb00-\ufb04]")  # as in 𝑝, and the ligatures
+_NO_WIDTH = pattern("[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff]")
+_MATHS_LETTER = pattern("[\U0001d400-\U0001d7ff\ufb00-\ufb04]")  # as in 𝑝, and the ligatures
 
 
 def utf8(data: bytes) -> bytes:

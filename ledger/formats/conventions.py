@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ledger.formats.characters import RAISED_MARKS
+from ledger.patterns import pattern
 
 _SERIES = r"(?i:(?:supplementa(?:ry|l)|suppl?\.|appendix|online|web|additional|extended\ data)\ ){0,2}"
 _ARABIC = r"(?:[A-Za-z]{1,2}[-.]?)?\d{1,3}(?:[.-]\d{1,3}(?!\d)){0,2}+[A-Za-z]?"  # 2, S4, A.1, 3.2, 2b
@@ -31,10 +32,10 @@ _NOTE_OPENING = r"""
       |(?:(?:Robust|Clustered)\ s|S)tandard\ errors\b|Significance\ (?:levels?|codes?)
       |[A-Z]{2,6}(?:,|:|\ ?=|\ denotes|\ indicates)\ ?[a-z][a-z -]{3,60}[;,.])
 """
-_NOTE = re.compile(rf"{_NOTE_MARK}|{_NOTE_HEAD}|{_NOTE_OPENING}", re.VERBOSE)
-_SURE_NOTE = re.compile(rf"{_NOTE_HEAD}|[*†‡+]{{1,4}}\ ?[pP]\ ?[<≤=]", re.VERBOSE)
+_NOTE = pattern(rf"{_NOTE_MARK}|{_NOTE_HEAD}|{_NOTE_OPENING}", re.VERBOSE)
+_SURE_NOTE = pattern(rf"{_NOTE_HEAD}|[*†‡+]{{1,4}}\ ?[pP]\ ?[<≤=]", re.VERBOSE)
 
-_SECTION_NUMBER = re.compile(r"(?P<number>\d{1,2}(?:\.\d{1,2}){0,3})\.?\ (?=[^\W\d])|[IVX]{1,4}\.\ ")
+_SECTION_NUMBER = pattern(r"(?P<number>\d{1,2}(?:\.\d{1,2}){0,3})\.?\ (?=[^\W\d])|[IVX]{1,4}\.\ ")
 _REFERENCES = r"references?(?:\ list|\ cited|\ and\ notes)?|bibliography|(?:works|literature)\ cited"
 _BACK_MATTER = r"""
     (?:online\ |web\ )?appendi(?:x|ces)(?:\ \w{1,4})?(?:\ ?[.:—–-].{0,100})?
@@ -51,9 +52,9 @@ _ABSTRACT_PARTS = r"""
     |methods?|main\ outcomes?(?:\ and)?(?:\ measures?)?|results?|findings|conclusions?(?:\ and\ relevance)?
     |interpretation|discussion|funding|(?:trial\ )?registration
 """
-_IS_REFERENCES = re.compile(_REFERENCES, re.VERBOSE)
-_IS_USUAL = re.compile(f"{_MAIN_PARTS}|{_REFERENCES}|{_BACK_MATTER}", re.VERBOSE)
-_IS_ABSTRACT_PART = re.compile(_ABSTRACT_PARTS, re.VERBOSE)
+_IS_REFERENCES = pattern(_REFERENCES, re.VERBOSE)
+_IS_USUAL = pattern(f"{_MAIN_PARTS}|{_REFERENCES}|{_BACK_MATTER}", re.VERBOSE)
+_IS_ABSTRACT_PART = pattern(_ABSTRACT_PARTS, re.VERBOSE)
 
 LONGEST_HEADING = 120
 

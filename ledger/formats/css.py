@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from ledger import limits
+from ledger.patterns import pattern
 
 _ZERO = r"(?:0++(?:\.0*+)?|\.0++)[a-z%]*+"
 _NO_COLOUR = r"transparent|(?:rgb|hsl)a\((?:[^,]*+,){3}\s*+0(?:\.0++)?\s*+\)"
@@ -27,14 +28,14 @@ _HIDING_VALUES = {
 _CHILD_MAY_UNDO = ("visibility", "color", "font-size")
 _INDENTS = ("padding-left", "margin-left", "text-indent")
 _OTHER_LOOKS = ("font-weight", "vertical-align", "content", *_INDENTS)
-_BOLD = re.compile(r"bold|bolder|[6-9]00")
-_LENGTH = re.compile(r"(\d{0,4}\.?\d{1,4})(em|rem|in|cm|px|pt)")
+_BOLD = pattern(r"bold|bolder|[6-9]00")
+_LENGTH = pattern(r"(\d{0,4}\.?\d{1,4})(em|rem|in|cm|px|pt)")
 _SPACES_IN = {"em": 4, "rem": 4, "in": 24, "cm": 9, "px": 0.25, "pt": 0.33}
-_ALWAYS = re.compile(r"(?:only )?(?:screen|all)|")
+_ALWAYS = pattern(r"(?:only )?(?:screen|all)|")
 _ACTION = r":(?:hover|focus-within|focus-visible|focus|active|checked|target|visited)\b"
-_NEEDS_AN_ACTION = re.compile(rf":not\({_ACTION}\)|{_ACTION}")
-_ADDED_PART = re.compile(r"::?(?:before|after)\b")
-_ADDS_A_VALUE = re.compile(r"[0-9*†‡]")
+_NEEDS_AN_ACTION = pattern(rf":not\({_ACTION}\)|{_ACTION}")
+_ADDED_PART = pattern(r"::?(?:before|after)\b")
+_ADDS_A_VALUE = pattern(r"[0-9*†‡]")
 
 
 class _Declaration(NamedTuple):

@@ -17,13 +17,15 @@ from ledger.formats import conventions, layout
 from ledger.formats.characters import squeezed
 from ledger.formats.layout import ALIGNED, SAMPLE_BYTES, Layout, RateHeader
 from ledger.model.manuscript import Table
+from ledger.patterns import pattern
 
-_SPLIT_NUMBER = re.compile(r"(^|,)[<-]?0,0*[1-9]\d*+(,|$)")  # 0,03 in a file with commas
+_SPLIT_NUMBER = pattern(r"(^|,)[<-]?0,0*[1-9]\d*+(,|$)")  # 0,03 in a file with commas
 _STATA_CELL = re.compile(rb'(?<![^\n,;\t])=(?=")')  # the sign before ="text"
-_VALUE = re.compile(r"[<-]?\d*+\.\d++(?:[eE]-\d++)?")
+_VALUE = pattern(r"[<-]?\d*+\.\d++(?:[eE]-\d++)?")
 _LONE_NUMBER = r"(^|\s)[<-]?\d*\.?\d+(\s|$)"
 _ALIGNED_NOTE = r"^(#|Signif\. codes|Notes?[.:]|\*+ ?[pP] ?[<=])"
 _MAY_BE_A_NOTE = r"^(#|Signif|Note|\*)"
+_PADDING_SAMPLE = 2_000  # rows
 _LOOKS_PACKED = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # polars would take these for the start of zlib
 
 
@@ -40,7 +42,7 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
         body = _aligned_cells(data, shape, name)
     else:
         body = _separated_cells(data, shape, name)
-        if _may_have_padding(data, shape):
+        if _is_padded(body):
             indented = _indented(body.to_series())
             body = body.select(pl.all().str.strip_chars())
             body = body.select(pl.when(pl.all() != "").then(pl.all()))
@@ -134,8 +136,9 @@ def _narrowed(row: list[str], shape: Layout, name: str, line: int) -> list[str]:
     return row[: shape.width]
 
 
-def _may_have_padding(data: bytes, shape: Layout) -> bool:
-    return any(space != shape.separator.encode() and space in data for space in (b" ", b"\t")) or not data.isascii()
+def _is_padded(body: pl.DataFrame) -> bool:
+    """By its first rows. A stray space further down is left to whoever reads that cell, as in any other format."""
+    return any(body.head(_PADDING_SAMPLE).select(pl.all().str.contains(r"^\s|\s$").any()).row(0))
 
 
 def _indented(first_column: pl.Series) -> frozenset[int]:

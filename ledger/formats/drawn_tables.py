@@ -11,13 +11,14 @@ from itertools import pairwise
 
 from ledger.formats.grid import Cell
 from ledger.formats.styled import Text
+from ledger.patterns import pattern
 
-_PIPE = re.compile(r"(?<!\\)\|")
-_PIPE_RULE_CELL = re.compile(r"\s*+:?-++:?\s*+")
-_GRID_RULE = re.compile(r"\s*+\+(?:[-=:]++\+)++\s*+")
-_GRID_RULE_PART = re.compile(r"\+[-=:]++\+")
-_DASHES = re.compile(r"-+")
-_DASHED_RULE = re.compile(r" *+--++(?: ++-++)*+ *+")
+_PIPE = pattern(r"(?<!\\)\|")
+_PIPE_RULE_CELL = pattern(r"\s*+:?-++:?\s*+")
+_GRID_RULE = pattern(r"\s*+\+(?:[-=:]++\+)++\s*+")
+_GRID_RULE_PART = pattern(r"\+[-=:]++\+")
+_DASHES = pattern(r"-+")
+_DASHED_RULE = pattern(r" *+--++(?: ++-++)*+ *+")
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,14 @@
 """The title and headings of a paper whose file does not mark them, or marks only some."""
 
-import re
-
 from ledger.formats import conventions
 from ledger.formats.stream import Exhibit, Item, Passage
+from ledger.patterns import pattern
 
 _LONGEST_TITLE = 300
 _MOST_WORDS = 14
-_STATES_A_VALUE = re.compile(r"[=<>≤≥]\s?[-−]?\.?\d")
-_RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[.:—–] ?(?=\S)")
-_CAPITAL_WORD = re.compile("[A-Z]{4}")
+_STATES_A_VALUE = pattern(r"[=<>≤≥]\s?[-−]?\.?\d")
+_RUN_IN_ABSTRACT = pattern(r"(?:Abstract|ABSTRACT) ?[.:—–] ?(?=\S)")
+_CAPITAL_WORD = pattern("[A-Z]{4}")
 
 
 def infer(items: list[Item], *, trust_markup: bool) -> list[Item]:

@@ -12,6 +12,7 @@ from ledger.formats.characters import raised, squeezed
 from ledger.formats.elements import Element, Flow
 from ledger.formats.styled import Style, Text
 from ledger.model.manuscript import CITATION, Manuscript
+from ledger.patterns import pattern
 
 _BLOCKS = frozenset(
     "p list-item def-item disp-quote statement preformat title caption attrib speech verse-line".split()
@@ -23,12 +24,12 @@ _BEST_FORM_FIRST = ("table", "math", "tex-math", "textual-form")
 _XML_ENTITIES = ("amp", "lt", "gt", "quot", "apos")
 _LONGEST_MARK = 5
 
-_ENTITY = re.compile(r"&([^\s&;#<>\\{}]++);")
-_CITED_NUMBERS = re.compile(r"[\[(]?(\d[\d,;–−\- ]*+)[\])]?")  # 1, or [2–4]
-_OPEN_BRACKET = re.compile(r"\[[\d,;–−\- ]*+$")
-_HIDING_STYLE = re.compile(r"display\s*+:\s*+none|line-through")
-_BOLD_STYLE = re.compile(r"font-weight\s*+:\s*+bold")
-_INDENT_STYLE = re.compile(r"(?:padding-left|margin-left|text-indent)\s*+:\s*+(\d{1,4})")
+_ENTITY = pattern(r"&([^\s&;#<>\\{}]++);")
+_CITED_NUMBERS = pattern(r"[\[(]?(\d[\d,;–−\- ]*+)[\])]?")  # 1, or [2–4]
+_OPEN_BRACKET = pattern(r"\[[\d,;–−\- ]*+$")
+_HIDING_STYLE = pattern(r"display\s*+:\s*+none|line-through")
+_BOLD_STYLE = pattern(r"font-weight\s*+:\s*+bold")
+_INDENT_STYLE = pattern(r"(?:padding-left|margin-left|text-indent)\s*+:\s*+(\d{1,4})")
 
 
 def read(source: str, name: str) -> Manuscript:

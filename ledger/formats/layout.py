@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ledger.errors import InputError
+from ledger.patterns import pattern
 
 RateHeader = Callable[[Sequence[str]], int]
 """Says how much a row looks like a header: 0 for not at all, and above 2 for clearly."""
@@ -17,9 +18,9 @@ _SAMPLE_LINES = 200
 _SAMPLE_ROWS = 50
 _FILLER = " \t,;"
 
-_TWO_DECIMALS = re.compile(r"\d[.,]\d\d")
-_FOUR_DECIMALS = re.compile(r"\d[.,]\d{4}")
-_FOUR_AFTER_A_POINT = re.compile(r"\d\.\d{4}")
+_TWO_DECIMALS = pattern(r"\d[.,]\d\d")
+_FOUR_DECIMALS = pattern(r"\d[.,]\d{4}")
+_FOUR_AFTER_A_POINT = pattern(r"\d\.\d{4}")
 
 
 @dataclass(frozen=True)

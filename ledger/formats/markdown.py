@@ -15,24 +15,23 @@ from ledger.formats.drawn_tables import DrawnTable
 from ledger.formats.markdown_inline import unread_tag
 from ledger.formats.styled import Text, plain_text
 from ledger.model.manuscript import Manuscript
+from ledger.patterns import pattern
 
 _DEEPEST = 40  # markdown-it silently drops what lies deeper than it is told to go
-_YAML_KEY = re.compile(r"[\w-]++:")
-_FOOTNOTE = re.compile(r"\[\^([^\s\]]++)\]:")
-_CHUNK_FENCE = re.compile(r"\s*+(`{3,}+)\s*+\{([a-zA-Z][^}]*+)")
-_CHUNK_IS_SILENT = re.compile(r"(?:include|eval)\s*+[=:]\s*+(?:F|false)")
-_CHUNK_PRINTS_A_TABLE = re.compile(
+_YAML_KEY = pattern(r"[\w-]++:")
+_FOOTNOTE = pattern(r"\[\^([^\s\]]++)\]:")
+_CHUNK_FENCE = pattern(r"\s*+(`{3,}+)\s*+\{([a-zA-Z][^}]*+)")
+_CHUNK_IS_SILENT = pattern(r"(?:include|eval)\s*+[=:]\s*+(?:F|false)")
+_CHUNK_PRINTS_A_TABLE = pattern(
     r"\b(?:kable|kbl|gt|flextable|xtable|stargazer|modelsummary|apa_table|pander|tbl_\w{1,20}|tab_model|tt)\("
 )
-_DIVISION = re.compile(r":{3,}+(.*+)")
-_HIDDEN_DIVISION = re.compile(r"(?<![\w-])hidden\b|display\s*+:\s*+none")
-_CAPTION = re.compile(r"(?:[Tt]able)?:\s++(?=\S)")
-_LEGEND_MARK = re.compile(
-    r"(?<!\S)(?:\*{1,3}|\+)(?= ?(?:[pP]|\*[pP]\*|_[pP]_) ?[<≤] ?0?\.\d{1,4}+(?!\*))"
-)  # ** p < .01
-_TEX_TABLE = re.compile(r"\\begin\{((?:sideways|long)?table\*?|tabular[x*]?|\w{0,4}tblr)\}")
-_INCLUDE = re.compile(r"\{\{<\s*+(?:include|embed)\s++([^\s>]++)|\\(?:input|include)\{([^{}]++)\}")
-_PLAIN_CELL = re.compile(r"[\w\s.,;:%()+=/−–-]*+")
+_DIVISION = pattern(r":{3,}+(.*+)")
+_HIDDEN_DIVISION = pattern(r"(?<![\w-])hidden\b|display\s*+:\s*+none")
+_CAPTION = pattern(r"(?:[Tt]able)?:\s++(?=\S)")
+_LEGEND_MARK = pattern(r"(?<!\S)(?:\*{1,3}|\+)(?= ?(?:[pP]|\*[pP]\*|_[pP]_) ?[<≤] ?0?\.\d{1,4}+(?!\*))")  # ** p < .01
+_TEX_TABLE = pattern(r"\\begin\{((?:sideways|long)?table\*?|tabular[x*]?|\w{0,4}tblr)\}")
+_INCLUDE = pattern(r"\{\{<\s*+(?:include|embed)\s++([^\s>]++)|\\(?:input|include)\{([^{}]++)\}")
+_PLAIN_CELL = pattern(r"[\w\s.,;:%()+=/−–-]*+")
 
 
 def read(source: str, name: str) -> Manuscript:

@@ -10,20 +10,21 @@ from markdown_it.rules_inline import StateInline
 
 from ledger.formats import web
 from ledger.model.manuscript import CITATION
+from ledger.patterns import pattern
 
 # As in pandoc, a formula has no space just inside its dollars, and no digit after it. So "$5 and $6" is money.
-_FORMULA = re.compile(r"\$\$(?:[^$\\]|\\.){1,2000}+\$\$|\$(?!\s)(?:[^$\\]|\\.){1,2000}+(?<!\s)\$(?!\d)", re.DOTALL)
-_RAISED = re.compile(r"\^((?:[^\s^\\\[]|\\.){1,40}+)\^")
-_LOWERED = re.compile(r"~((?:[^\s~\\]|\\.){1,40}+)~(?!~)")
-_CITATION = re.compile(r"\[(?:[^\[\]@]{0,100}[\s;])?-?@\w[^\[\]]{0,1000}+\](?![(\[])")
-_FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]{1,100}+)\]")
-_INLINE_FOOTNOTE = re.compile(r"\^\[((?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,5000}+)\]")
-_CODE_TO_RUN = re.compile(r"`(?:r|\{(?:r|python|julia)\})\s([^`]{1,2000}+)`")
-_PRINTS_NO_RESULT = re.compile(r"Sys\.(?:Date|time)|R\.version|packageVersion|^\s*+(?:cite_r|\"[^\"\d]*+\"\s*+$)")
-_ATTRIBUTES = re.compile(r"\{(?:-|(?:[#.][a-zA-Z]|(?:width|height|style)=)[^{}]{0,200}+)\}")
-_SPAN = re.compile(r"\[([^\[\]]{1,2000}+)\]\{([^{}]{1,200}+)\}")
-_HIDDEN_SPAN = re.compile(r"\.hidden\b|display\s*+:\s*+none|\.deletion\b|\.comment-start\b")
-_ESCAPED_SIGN = re.compile(r"\\(.)")
+_FORMULA = pattern(r"\$\$(?:[^$\\]|\\.){1,2000}+\$\$|\$(?!\s)(?:[^$\\]|\\.){1,2000}+(?<!\s)\$(?!\d)", re.DOTALL)
+_RAISED = pattern(r"\^((?:[^\s^\\\[]|\\.){1,40}+)\^")
+_LOWERED = pattern(r"~((?:[^\s~\\]|\\.){1,40}+)~(?!~)")
+_CITATION = pattern(r"\[(?:[^\[\]@]{0,100}[\s;])?-?@\w[^\[\]]{0,1000}+\](?![(\[])")
+_FOOTNOTE_MARK = pattern(r"\[\^([^\s\[\]]{1,100}+)\]")
+_INLINE_FOOTNOTE = pattern(r"\^\[((?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,5000}+)\]")
+_CODE_TO_RUN = pattern(r"`(?:r|\{(?:r|python|julia)\})\s([^`]{1,2000}+)`")
+_PRINTS_NO_RESULT = pattern(r"Sys\.(?:Date|time)|R\.version|packageVersion|^\s*+(?:cite_r|\"[^\"\d]*+\"\s*+$)")
+_ATTRIBUTES = pattern(r"\{(?:-|(?:[#.][a-zA-Z]|(?:width|height|style)=)[^{}]{0,200}+)\}")
+_SPAN = pattern(r"\[([^\[\]]{1,2000}+)\]\{([^{}]{1,200}+)\}")
+_HIDDEN_SPAN = pattern(r"\.hidden\b|display\s*+:\s*+none|\.deletion\b|\.comment-start\b")
+_ESCAPED_SIGN = pattern(r"\\(.)")
 
 _Writer = Callable[[re.Match[str], StateInline], str]
 

@@ -6,9 +6,11 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from ledger.patterns import pattern
+
 BUILT_IN_DATES = dict.fromkeys(map(str, [*range(14, 23), 45, 46, 47]), "yyyy-mm-dd")
 
-_PART = re.compile(
+_PART = pattern(
     r"""
       "(?P<quoted>[^"]*+)" | \\(?P<escaped>.) | [_*].
     | \[(?P<relation>[<>=]{1,2})\s*+(?P<bound>-?\d*+\.?\d++(?:[eE][-+]?\d++)?)\] | \[[^\[\]]*+\]
@@ -25,8 +27,8 @@ _RELATIONS = {
     "=": operator.eq,
     "<>": operator.ne,
 }
-_MEANINGFUL_BEFORE = re.compile(r"[<>≤≥(\[*†‡]")
-_MEANINGFUL_AFTER = re.compile(r"[)\]*†‡]")
+_MEANINGFUL_BEFORE = pattern(r"[<>≤≥(\[*†‡]")
+_MEANINGFUL_AFTER = pattern(r"[)\]*†‡]")
 _LONGEST_FORMAT = 255
 _LAST_DAY = 2_957_000
 

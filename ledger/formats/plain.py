@@ -13,15 +13,16 @@ from ledger.formats.grid import Cell
 from ledger.formats.layout import Layout, RateHeader
 from ledger.formats.styled import Text, plain_text
 from ledger.model.manuscript import Manuscript
+from ledger.patterns import pattern
 
-_FUNCTION_WORD = re.compile(r"\b(?:[Tt]he|of|and|was|were|is|are|in|with|[Ww]e|to|did|not|than|for|on|by)\b")
-_STATED_P = re.compile(r"\w\W{1,3}[pP] ?[=<>] ?0?\.\d")
-_NUMBER_CELL = re.compile(r"[-−<>=(\[ ]{0,4}+\d*+[.,]?\d[^a-df-z]*+|NA|ns")
-_STARTS_WITH_A_NUMBER = re.compile(r"[-−+<>≤=(\[pP ]{0,5}+\.?\d")
+_FUNCTION_WORD = pattern(r"\b(?:[Tt]he|of|and|was|were|is|are|in|with|[Ww]e|to|did|not|than|for|on|by)\b")
+_STATED_P = pattern(r"\w\W{1,3}[pP] ?[=<>] ?0?\.\d")
+_NUMBER_CELL = pattern(r"[-−<>=(\[ ]{0,4}+\d*+[.,]?\d[^a-df-z]*+|NA|ns")
+_STARTS_WITH_A_NUMBER = pattern(r"[-−+<>≤=(\[pP ]{0,5}+\.?\d")
 _SENTENCE_GAP = r"(?<=[a-z)][.?!:])  (?=[A-Z])"  # typists put two spaces after a sentence
-_ALIGNED_CELL = re.compile(rf"\S++(?:(?: |{_SENTENCE_GAP})\S++)*+")
-_RULE = re.compile(r"\s*+[-=_─━═+|]{3}[-=_─━═+| ]*+")
-_DECIMAL = re.compile(r"\.\d\d")
+_ALIGNED_CELL = pattern(rf"\S++(?:(?: |{_SENTENCE_GAP})\S++)*+")
+_RULE = pattern(r"\s*+[-=_─━═+|]{3}[-=_─━═+| ]*+")
+_DECIMAL = pattern(r"\.\d\d")
 _BULLETS = ("- ", "• ")
 _FEWEST_WORDS = 5
 _WIDEST_WRAP = 200

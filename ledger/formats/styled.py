@@ -3,13 +3,13 @@
 Each reader only says what its format's markup does to a run's Style. What is then seen is decided here.
 """
 
-import re
 from typing import NamedTuple
 
 from ledger.formats.characters import as_seen, raised, squeezed
+from ledger.patterns import pattern
 
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_DIGIT = re.compile("[0-9]")
+_LETTER_OR_DIGIT = pattern(r"[^\W_]")
+_DIGIT = pattern("[0-9]")
 
 
 class Style(NamedTuple):

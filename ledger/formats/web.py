@@ -14,6 +14,7 @@ from ledger.formats.elements import Element, Flow, table_rows
 from ledger.formats.stream import Role
 from ledger.formats.styled import Style
 from ledger.model.manuscript import Manuscript
+from ledger.patterns import pattern
 
 FOOTNOTE = "ledger-footnote"
 CAPTION = "ledger-caption"
@@ -31,13 +32,13 @@ _EMBEDDED = ("iframe", "object", "embed")
 _ROLES: dict[str, Role] = {"li": "list item", CAPTION: "caption"}
 _NO_LOOK = css.Look()
 
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
+_TAG = pattern(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _NEEDS_NO_END = frozenset(
     """a area base br col colgroup dd dt embed hr img input li link meta option p param source tbody td tfoot th thead
     tr track wbr""".split()
 )
-_DIGIT = re.compile("[0-9]")
-_MATHS_DELIMITERS = re.compile(r"\\[(\[]|\$")
+_DIGIT = pattern("[0-9]")
+_MATHS_DELIMITERS = pattern(r"\\[(\[]|\$")
 
 
 def read(source: str, name: str) -> Manuscript:

@@ -1,15 +1,15 @@
 """What Word's styles and direct formatting do to a run or a paragraph."""
 
-import re
 from typing import NamedTuple
 
 from ledger.formats import xml
 from ledger.formats.office import is_on, whole_number
 from ledger.formats.stream import Role
 from ledger.formats.styled import Style
+from ledger.patterns import pattern
 
-_HEADING_STYLE = re.compile(r"heading ?([1-9])")
-_CAPTION_STYLE = re.compile(r"caption|table ?(?:caption|title)")
+_HEADING_STYLE = pattern(r"heading ?([1-9])")
+_CAPTION_STYLE = pattern(r"caption|table ?(?:caption|title)")
 _BODY_LEVEL = 9
 _TWIPS_IN_A_SPACE = 60
 _LONGEST_ANCESTRY = 20

@@ -10,10 +10,11 @@ from ledger.formats.grid import Cell, Rectangle
 from ledger.formats.office import Package, is_on, whole_number
 from ledger.formats.styled import BLANK, PLAIN, Line, Style, Text
 from ledger.model.manuscript import Manuscript, Paragraph, Table, Unread
+from ledger.patterns import pattern
 from ledger.prose import some
 
-_ADDRESS = re.compile(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
-_ESCAPED_CHARACTER = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
+_ADDRESS = pattern(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
+_ESCAPED_CHARACTER = pattern(r"_x(00[0-9A-Fa-f]{2})_")
 _TRUE = ("1", "true")
 _LAST_COLUMN = 16_384
 _SPACES_IN_AN_INDENT = 2

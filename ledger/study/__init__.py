@@ -174,8 +174,12 @@ class Study:
         signers: File | None = None,
         output: Files = None,
         questions: File | None = None,
+        listings: bool = True,
     ) -> Verdict:
-        """The verdict. Changes nothing in the study; `output` writes it as a letter, and `questions` as a map."""
+        """The verdict. Changes nothing in the study; `output` writes it as a letter, and `questions` as a map.
+
+        Without `listings`, its `tests` and `claims` are empty, which saves time on a long report.
+        """
         from ledger.study import verifying
 
         reports = self._files(reports)
@@ -186,6 +190,7 @@ class Study:
             answers=verifying.answers_of(self._table(map)),
             roots=self._files(tsa_roots),
             signers=None if signers is None else self._file(signers),
+            listings=listings or questions is not None,
         )
         verdict = verifying.verify(self.path, checker).verdict
         if output is not None:

@@ -6,11 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from ledger import formats, limits
-from ledger.claims import sheets
 from ledger.errors import InputError
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Plan
-from ledger.registries import trials
 from ledger.store.sources import Folder, Source, UnreadableError
 from ledger.study import opening
 
@@ -22,6 +20,9 @@ _NO_MANUSCRIPTS = ("readme", "changelog", "license", "licence", "contributing", 
 def read(
     data: bytes, name: str, plan: Plan, *, as_shown: bool, fetch: Callable[[str], bytes | None] | None = None
 ) -> Manuscript:
+    from ledger.claims import sheets
+    from ledger.registries import trials
+
     rate_header = partial(sheets.rate_header, wanted=sheets.wanted(plan))
     if name.lower().removesuffix(".gz").endswith(".json"):
         content = formats.utf8(formats.unpacked(data, name)[0])

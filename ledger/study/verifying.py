@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ledger import claims, limits, results
+from ledger import limits
 from ledger.audit import Audit, audit, integrity
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
@@ -36,6 +36,8 @@ class Checker:
     signers: Path | None = None
     own_reports: bool = False
     """Whether to check every report.* of the study too."""
+    listings: bool = False
+    """Whether the verdict is to list each test and claim, which takes longer than to check them."""
 
 
 def verify(root: Path, checker: Checker) -> Audit:
@@ -60,7 +62,7 @@ def verify(root: Path, checker: Checker) -> Audit:
         evidence.set_aside.extend(f"{name}, whose format cannot be read." for name in unread)
         if plans and not readable:
             evidence.manuscripts_unchecked.extend(manuscripts.lying_in(source, plans[-1]))
-    return audit(standing, _with_witnesses(evidence, standing.ledger, root, checker))
+    return audit(standing, _with_witnesses(evidence, standing.ledger, root, checker), listings=checker.listings)
 
 
 def unrefused(root: Path, refusing_to: str) -> tuple[Outcome, Verdict]:
@@ -101,7 +103,11 @@ def _claims(root: Path, source: Source, checker: Checker, entries: list[Entry[Re
     papers = [manuscripts.from_file(path, root, plan) for path in given]
     if checker.own_reports:
         papers += [manuscripts.from_study(name, source, plan) for name in manuscripts.own_reports(source)]
-    return claims.read(papers, plan, set(_ledgers_own_words(entries))) if papers else None
+    if not papers:
+        return None
+    from ledger.claims import reading
+
+    return reading.read(papers, plan, set(_ledgers_own_words(entries)))
 
 
 def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:
@@ -123,9 +129,13 @@ def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:
 
 
 def answers_of(given: Path | Mapping[str, Any] | None) -> Answers:
+    if not given:
+        return Answers()
+    from ledger import results
+
     if isinstance(given, Path):
         return results.read_answers(opening.read_file(given, given.name), given.name)
-    return results.answers_from(given or {}, "The map")
+    return results.answers_from(given, "The map")
 
 
 def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Checker) -> Evidence:

@@ -1,9 +1,10 @@
 """A paper's claims against what is expected of it. Of each thing: it agrees, it disagrees, or a question is asked."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
+from ledger.audit.checked import Checked
 from ledger.audit.paper import (
     completeness,
     corrections,
@@ -18,24 +19,18 @@ from ledger.audit.paper import (
 )
 from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.expected import Expected
+from ledger.decide.outcome import Outcome
 from ledger.model.claims import Claims
 from ledger.model.evidence import Answers
-from ledger.model.verdict import ClaimSummary, Finding, TestSummary
+from ledger.model.verdict import Finding
 
 _OF_A_WHOLE_FAMILY = ("level-changed", "procedure-changed")
 
 
-@dataclass(frozen=True)
-class Checked:
-    findings: list[Finding] = field(default_factory=list)
-    not_checked: list[str] = field(default_factory=list)
-    tests: list[TestSummary] = field(default_factory=list)
-    claims: list[ClaimSummary] = field(default_factory=list)
-
-
 @np.errstate(all="ignore")  # NaN is a blank here, and an infinite bound is an open one
-def check(claims: Claims, expected: Expected, answers: Answers) -> Checked:
+def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool) -> Checked:
     """Every way for a paper to be refused or questioned is called from here."""
+    expected = Expected(outcome)
     answered = Answered(answers, claims, expected)
     tied = ties.tie(claims, expected, answered)
 
@@ -58,12 +53,8 @@ def check(claims: Claims, expected: Expected, answers: Answers) -> Checked:
         *roles.reordered(tied),
         *unplaced.findings(tied),
     ]
-    return Checked(
-        [*_one_for_each_fault(findings), *answered.notes()],
-        list(listing.not_checked(tied)),
-        listing.tests(tied, coverage),
-        listing.claims(tied),
-    )
+    checked = Checked([*_one_for_each_fault(findings), *answered.notes()], list(listing.not_checked(tied)))
+    return replace(checked, tests=listing.tests(tied, coverage), claims=listing.claims(tied)) if listings else checked
 
 
 def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:

@@ -1,6 +1,6 @@
 """The numbers of claims against those of tests, row beside row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,7 @@ class Comparison:
     tests: Ints
     printed: pl.DataFrame
     has_covariates: bool = False
+    _written: dict[str, Written] = field(default_factory=dict, init=False)
 
     @cached_property
     def recorded(self) -> pl.DataFrame:
@@ -76,13 +77,15 @@ class Comparison:
     def given(self, name: str) -> Bools:
         if not self.prints(name):
             return np.zeros(len(self.tests), bool)
-        return numbers.given(self.printed, name).to_numpy()
+        return np.asarray(self.written(name).has_text | ~np.isnan(self.written(name).values))
 
     def flag(self, name: str) -> Bools:
         return self.printed[name].to_numpy()
 
     def written(self, name: str) -> Written:
-        return Written.of(self.printed, name)
+        if name not in self._written:  # to take a long column out of its frame is to copy it
+            self._written[name] = Written.of(self.printed, name)
+        return self._written[name]
 
     @cached_property
     def by_quantity(self) -> dict[str, Agreement]:
@@ -94,8 +97,8 @@ class Comparison:
             "n": self._size,
         }
         agreements = {name: check(name) for name, check in checks.items() if self.prints(name)}
-        for name in agreements.keys() & {"p", "adjusted"}:
-            denies = self.written(name).starts_with("n") & self.rejected  # "ns" fits any test but a rejected one
+        for name in agreements.keys() & {"p", "adjusted"}:  # "ns" fits any test but a rejected one
+            denies = self.given(name) & np.isnan(self.written(name).values) & self.rejected
             agreements[name] = Agreement(agreements[name].agreed & ~denies, agreements[name].wrong | denies)
         if "adjusted" in agreements and "p" in agreements:  # the registered p is the one adjusted for covariates
             is_crude = self.adjusted_is_raw & agreements["adjusted"].agreed
@@ -115,7 +118,8 @@ class Comparison:
     def _reads(self, kind: str) -> Bools:
         """Whether the test's family decides by this kind of evidence, or the test has it anyway."""
         by_family = np.array([*(family.evidence == kind for family in self.expected.families), False])
-        return np.asarray(by_family[self.family] | self.recorded[kind].is_not_null().to_numpy())
+        is_recorded = self.recorded[kind].is_not_null().to_numpy()
+        return is_recorded if is_recorded.all() else np.asarray(is_recorded | by_family[self.family])
 
     def _recorded_evidence(self, kind: str) -> Written:
         """A missing value, or a bound on the unhelpful side, is the value that helps least."""
@@ -234,11 +238,14 @@ class Comparison:
         """Whether the claim gives its test's result. A bound that straddles the level gives nothing."""
         shown = self.agreed("e", "w", *LOGS) | self.estimates.shows
         for name in ("p", "adjusted"):
-            rows = np.flatnonzero(self.agreed(name) & ~shown)
-            if len(rows):
-                printed = self.written(name) if len(rows) == len(shown) else self.written(name).take(rows)
-                level = self.level[rows]
-                straddles = printed.starts_with("<") & (printed.values > level)
-                straddles |= printed.starts_with(">") & (printed.values < level * (1 - 2 * TOLERANCE))
-                shown[rows] = ~straddles | Written.of(self.recorded, "p").has_text[rows]
+            if self.prints(name) and not shown.all():
+                shown |= self.agreed(name) & ~self._straddles_the_level(name)
         return np.asarray(shown & ~self.early)
+
+    def _straddles_the_level(self, name: str) -> Bools:
+        """As "p < .10" does, unless the recorded value is itself a bound."""
+        printed = self.written(name)
+        straddles = printed.starts_with("<") & (printed.values > self.level)
+        if (is_a_lower_bound := printed.starts_with(">")).any():
+            straddles |= is_a_lower_bound & (printed.values < self.level * (1 - 2 * TOLERANCE))
+        return np.asarray(straddles & ~Written.of(self.recorded, "p").has_text)

@@ -47,7 +47,7 @@ def check(ties: Ties, misreported: Bools) -> Coverage:
 
 def _tests_of(ties: Ties, rows: Bools) -> Bools:
     tests = np.zeros(len(ties.expected.frame), bool)
-    tests[ties.test[rows]] = True
+    tests[ties.test if rows.all() else ties.test[rows]] = True
     return tests[: ties.expected.registered]
 
 

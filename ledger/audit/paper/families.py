@@ -16,11 +16,12 @@ from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.model.claims import Passage, Role, Statement
 from ledger.model.verdict import Code, Finding
+from ledger.patterns import pattern
 from ledger.procedures.core import Bools, Ints
 
 _USUAL_TWO_SIDED = 0.05  # the equal of a one-sided 0.025; a two-sided 0.10 is not taken for a registered 0.05
-_OF_THE_WHOLE_STUDY = re.compile(r"study-wide|overall|total|whole|across (?:\w+ ){0,2}famil")
-_AS_A_CONDITION = re.compile(r"\b(?:after|if|once|when|behind|on)\b[^,;]{0,60}?\b(?:primary|secondary)\b")
+_OF_THE_WHOLE_STUDY = pattern(r"study-wide|overall|total|whole|across (?:\w+ ){0,2}famil")
+_AS_A_CONDITION = pattern(r"\b(?:after|if|once|when|behind|on)\b[^,;]{0,60}?\b(?:primary|secondary)\b")
 
 
 def in_columns(ties: Ties) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 """The results that are no registered test, and what can be told of each from its own words and numbers."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from ledger.model import numbers
 from ledger.model.claims import DENIALS, RATIOS, WINS, Analysis, Claim, Measure, Passage, Role, Says
 from ledger.model.evidence import EXPLORATORY
 from ledger.model.verdict import Code, Finding
+from ledger.patterns import pattern
 from ledger.procedures.core import TOLERANCE
 
 ANALYSIS, ROLE, SAYS = pl.col("analysis"), pl.col("role"), pl.col("says")
@@ -25,7 +25,7 @@ IS_AN_EFFECT = (pl.col("measure") != Measure.UNNAMED) & ~pl.col("guessed")
 
 _EVIDENCE = (*numbers.EVIDENCE, "adjusted", "p_text", "marked_p", "marked_adjusted", "neg_log10_p")
 _USUAL_Z = 1.96
-_COMPOSITE = re.compile(r"\b(?:or|composite)\b|,")
+_COMPOSITE = pattern(r"\b(?:or|composite)\b|,")
 _MOST_COMPOSITES = 1_000
 _MOST_LOCATIONS, _MOST_QUOTED = 50, 2
 

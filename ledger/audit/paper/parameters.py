@@ -58,7 +58,7 @@ def procedure_in(wording: str) -> str | None:
 def agrees(kind: str, value: str, outcome: FamilyOutcome) -> bool:
     family = outcome.family
     if kind in LEVELS:
-        return is_among(value, implied_levels(outcome))
+        return is_among(value, [family.level]) or is_among(value, implied_levels(outcome))  # the latter takes a sort
     if kind == "procedure":
         is_moot = outcome.m == 1 and not family.online and value in REGISTRY  # for one test they are all the same
         return is_moot or procedure_in(value) == family.procedure or value.strip().lower() == family.criterion

@@ -47,7 +47,9 @@ class Written:
 
     @cached_property
     def has_text(self) -> Bools:
-        return self.text.is_not_null().to_numpy() if self.text.count() else np.zeros(len(self.values), bool)
+        if self.text.count() in (0, len(self.text)):
+            return np.full(len(self.values), self.text.count() > 0)
+        return self.text.is_not_null().to_numpy()
 
     def starts_with(self, sign: str) -> Bools:
         if not self.text.count():
@@ -83,9 +85,10 @@ class Written:
 
 def same(printed: Floats, recorded: Floats) -> Bools:
     """Equal but for arithmetic. It settles most of a long report before any digit is counted."""
-    return np.asarray(
-        (printed == recorded) | (np.abs(printed - recorded) <= _SLACK * np.abs(printed)) & np.isfinite(printed)
-    )
+    is_same = np.asarray(printed == recorded)
+    rest = np.flatnonzero(~is_same & np.isfinite(printed))
+    is_same[rest] = np.abs(printed[rest] - recorded[rest]) <= _SLACK * np.abs(printed[rest])
+    return is_same
 
 
 def within_floats(printed: Written, recorded: Written) -> tuple[Written, Written]:

@@ -15,9 +15,10 @@ from ledger.model import names, numbers
 from ledger.model.claims import Role
 from ledger.model.evidence import NOT_TESTED
 from ledger.model.verdict import Finding
+from ledger.patterns import pattern
 from ledger.procedures.core import Bools
 
-BLANK = re.compile(r"[-–—\s]*|NA", re.IGNORECASE)
+BLANK = pattern(r"[-–—\s]*|NA", re.IGNORECASE)
 _MOST_LOOKED_AT = 1_000
 _IN_ORDER = ("fixed-sequence", "fallback")
 

@@ -1,6 +1,5 @@
 """Is a claim that names a test surely about the same comparison? Papers give one outcome many p-values."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,22 +14,23 @@ from ledger.claims import vocabulary, words
 from ledger.claims.words import Wording
 from ledger.model.claims import DENIALS, WINS, Analysis, Claim, Claims, Role, Says
 from ledger.model.evidence import NOT_TESTED
+from ledger.patterns import pattern
 
 Panel = tuple[int, int, int]
 
 _MOST_STRANGE_WORDS = 3
 _MOST_OTHER_RESULTS = 2
-_SUBGROUP = re.compile(  # among those with diabetes; in women
+_SUBGROUP = pattern(  # among those with diabetes; in women
     r"(?i)\b(?:among|in|for) (?:(?:those|\w+s) (?:with|without|who|aged)|(?=(?:wo)?men|girls|boys|older|younger))"
     r"([^,;()]{1,60})"
 )
-_CIRCUMSTANCE = re.compile(  # after adjusting for weight
+_CIRCUMSTANCE = pattern(  # after adjusting for weight
     r"(?i)\b(?:before|after|during|following|than|(?:adjusting|controlling) for)\b(?:(?! and )[^,;]){1,80}"
 )
-_FOLLOW_UP = re.compile(r"(?i)\bfollow\w* (?:up )?(?:for|of) (?:\S+ ){1,5}?(?:years?|months?|weeks?|days?)")
-_EXCEPTION = re.compile(r"(?i)\b(?:except|other than|apart from|only|otherwise)\b")
-_ONE_GROUP = re.compile(r"(?i)\bin the (?:control|placebo|sham) (?:group|arm)")
-_COMPARES = re.compile(r"(?i)\b(?:than|compared|between|versus|vs|from)\b")
+_FOLLOW_UP = pattern(r"(?i)\bfollow\w* (?:up )?(?:for|of) (?:\S+ ){1,5}?(?:years?|months?|weeks?|days?)")
+_EXCEPTION = pattern(r"(?i)\b(?:except|other than|apart from|only|otherwise)\b")
+_ONE_GROUP = pattern(r"(?i)\bin the (?:control|placebo|sham) (?:group|arm)")
+_COMPARES = pattern(r"(?i)\b(?:than|compared|between|versus|vs|from)\b")
 
 
 class About(Enum):

@@ -59,9 +59,7 @@ class Ties:
         return self.column("says")
 
     def says_any(self, *said: Says) -> Bools:
-        is_wanted = np.zeros(len(Says), bool)
-        is_wanted[list(said)] = True
-        return np.asarray(is_wanted[self.says])
+        return self.comparison.any_of([self.says == int(says) for says in said])
 
     def of_passage(self, quality: Callable[[Passage], bool]) -> Bools:
         qualities = np.array([quality(passage) for passage in self.claims.passages], bool)
@@ -153,8 +151,11 @@ def tie(claims: Claims, expected: Expected, answered: Answered) -> Ties:
         tying = Matcher(claims, possible, names, shown).tie(by_checker)
 
     pairs = sorted(tying.ties)
-    claim = np.concatenate([np.array([pair[0] for pair in pairs], np.int64), in_long_tables])
-    test = np.concatenate([np.array([pair[1] for pair in pairs], np.int64), tests[in_long_tables]])
-    is_sure = np.concatenate([np.array([tying.ties[pair] for pair in pairs], bool), np.ones(len(in_long_tables), bool)])
+    claim, test = in_long_tables, tests[in_long_tables]
+    is_sure = np.ones(len(pairs) + len(claim), bool)
+    if pairs:
+        claim = np.concatenate([[pair[0] for pair in pairs], claim])
+        test = np.concatenate([[pair[1] for pair in pairs], test])
+        is_sure[: len(pairs)] = [tying.ties[pair] for pair in pairs]
     conflicts = {row: name for row, name in named.conflicts.items() if answer[row] < 0 and not is_aside[row]}
     return Ties(claims, expected, answered, names, tying, conflicts, claim, test, is_sure)

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from string import ascii_uppercase
 
+from ledger.patterns import pattern
+
 _LEVELS = ("chapter", "section", "subsection", "subsubsection")
-_PRINTED_COUNTER = re.compile(r"\\(arabic|Roman|roman|Alph|alph) ?(table|section)|\\the(section|chapter)")
+_PRINTED_COUNTER = pattern(r"\\(arabic|Roman|roman|Alph|alph) ?(table|section)|\\the(section|chapter)")
 _NUMERALS = ((50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"))
 _LARGEST = 9999
 

@@ -1,6 +1,5 @@
 """A LaTeX manuscript, or a fragment of one, as it would be typeset."""
 
-import re
 from collections.abc import Callable
 
 from ledger.formats import plain
@@ -12,6 +11,7 @@ from ledger.formats.latex.inline import Setter
 from ledger.formats.latex.syntax import PARAGRAPH, Cursor, Environment, Group, Node, source_of
 from ledger.formats.styled import PLAIN, Line, Style, Text
 from ledger.model.manuscript import Manuscript
+from ledger.patterns import pattern
 
 _HEADING_LEVELS = {"\\chapter": 1, "\\section": 2, "\\subsection": 3, "\\subsubsection": 4, "\\paragraph": 5}
 _REFERENCES = ("\\ref", "\\pageref", "\\eqref", "\\vref", "\\autoref", "\\cref", "\\Cref")
@@ -28,8 +28,8 @@ _MADE_WHEN_TYPESET = (
 _READ_IN_PREAMBLE = ("\\title", "\\abstract", "\\ledger thetable", "\\numberwithin", "\\counterwithin", macros.UNREAD)
 _TABLE_FLOATS = ("table", "sidewaystable", "wraptable", "threeparttable", "ThreePartTable", "margintable")
 _FIGURE_FLOATS = ("figure", "sidewaysfigure", "wrapfigure", "marginfigure")
-_LONE_COMMAND = re.compile(r"[\s${]*+(\\[A-Za-z]++)[\s${}]*+")
-_OF_LAYOUT = re.compile(r"(?i)strut|rule|line|skip|space|size|small|tiny|large|center|ragged|fill|break|relax|bf|it$")
+_LONE_COMMAND = pattern(r"[\s${]*+(\\[A-Za-z]++)[\s${}]*+")
+_OF_LAYOUT = pattern(r"(?i)strut|rule|line|skip|space|size|small|tiny|large|center|ragged|fill|break|relax|bf|it$")
 _DRAWINGS = ("tikzpicture", "picture", "pspicture", "pgfpicture")
 
 

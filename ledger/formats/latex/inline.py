@@ -1,6 +1,5 @@
 """LaTeX within a line: text, signs, maths and type styles."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 
@@ -8,14 +7,15 @@ from ledger.formats.latex import commands, syntax
 from ledger.formats.latex.syntax import Cursor, Environment, Group, Node, Verbatim, source_of
 from ledger.formats.styled import PLAIN, Line, Style, Text
 from ledger.model.manuscript import CITATION
+from ledger.patterns import pattern
 
 Handler = Callable[[str, Cursor, Style], None]
 
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
-_LIGATURE = re.compile("|".join(_LIGATURES))
-_LENGTH = re.compile(r"\s*+=?\s*+-?[\d.]++\s*+(?:pt|em|ex|cm|mm|in)\b")
+_LIGATURE = pattern("|".join(_LIGATURES))
+_LENGTH = pattern(r"\s*+=?\s*+-?[\d.]++\s*+(?:pt|em|ex|cm|mm|in)\b")
 _TAKES_A_LENGTH = ("\\kern", "\\hskip", "\\vskip", "\\tabcolsep", "\\parindent", "\\parskip", "\\baselineskip")
-_BEFORE_A_P_VALUE = re.compile(r"\b[pPq]\s*[=<>]\s*$")
+_BEFORE_A_P_VALUE = pattern(r"\b[pPq]\s*[=<>]\s*$")
 _OPENS_MATHS = {"\\(": True, "\\[": True, "\\)": False, "\\]": False}
 
 

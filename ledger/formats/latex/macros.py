@@ -9,6 +9,7 @@ from ledger import limits
 from ledger.formats.characters import lines_of, utf8
 from ledger.formats.latex import syntax
 from ledger.formats.latex.syntax import Cursor, Group, Node, Verbatim, is_command, source_of
+from ledger.patterns import pattern
 
 UNREAD = "\\ledger unread"
 """Stands, with a phrase as its argument, where something could not be read. No source can spell it."""
@@ -25,9 +26,9 @@ _STRUCTURE = frozenset(
     \citet \title \maketitle \item \input \include \multicolumn \toprule \midrule \bottomrule \hline \par \\""".split()
 )
 _STRUCTURAL_ENVIRONMENTS = ("abstract", "table", "tabular", "figure", "document", "thebibliography", "tablenotes")
-_PARAMETER = re.compile(r"#[1-9]")
-_INNER_COMMAND = re.compile(r"\\@(?!@?input)[a-z]{3}")
-_DECIMAL = re.compile(r"\.\d\d")
+_PARAMETER = pattern(r"#[1-9]")
+_INNER_COMMAND = pattern(r"\\@(?!@?input)[a-z]{3}")
+_DECIMAL = pattern(r"\.\d\d")
 _COST_OF_A_STEP = 8
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ledger import limits
+from ledger.patterns import pattern
 
 
 @dataclass(slots=True)
@@ -30,7 +31,7 @@ PARAGRAPH = "\\par"
 _LONGEST_OPTION = 500  # nodes; a bracket that is not closed by then is only a bracket
 
 _PLAIN = r"[^\\{}$&^_~%#\[\]*()\s]"
-_TOKEN = re.compile(
+_TOKEN = pattern(
     rf"""
       (?P<plain>{_PLAIN}++(?:\ {_PLAIN}++)*+)
     | (?P<space>\s++)

@@ -1,6 +1,5 @@
 """The rows and cells of a LaTeX table, and what its environment says of its caption and notes."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -9,14 +8,15 @@ from ledger.formats.latex import commands
 from ledger.formats.latex.inline import skip_row_spacing
 from ledger.formats.latex.syntax import Cursor, Environment, Group, Node, source_of
 from ledger.formats.styled import Text
+from ledger.patterns import pattern
 
 Row = list[list[Node]]
 
 _ROW_ENDS = ("\\\\", "\\tabularnewline", "\\cr")
 _PART_ENDS = ("\\endfirsthead", "\\endhead", "\\endfoot", "\\endlastfoot")
-_WHOLE_NUMBER = re.compile(r"\s*+(-?\d{1,6})")
-_SPAN_OPTION = re.compile(r"\b([rc])\s*+=\s*+(\d{1,6})")
-_KEY = re.compile(r"(?:^|,)\s*+(caption|label|note|remark|entry|theme|headsep|presep|postsep)\s*+(=|$)")
+_WHOLE_NUMBER = pattern(r"\s*+(-?\d{1,6})")
+_SPAN_OPTION = pattern(r"\b([rc])\s*+=\s*+(\d{1,6})")
+_KEY = pattern(r"(?:^|,)\s*+(caption|label|note|remark|entry|theme|headsep|presep|postsep)\s*+(=|$)")
 
 
 @dataclass
