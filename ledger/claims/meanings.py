@@ -10,15 +10,15 @@ from ledger.claims.vocabulary import Phrases
 from ledger.model.claims import Analysis, Measure, Part, Role, Says
 from ledger.patterns import pattern
 
-_SIGNS = str.maketrans(
-    {
-        **dict.fromkeys("−–‒‐‑", "-"),
-        **dict.fromkeys("≤⩽≦＜", "<"),
-        **dict.fromkeys("≥⩾≧＞", ">"),
-        **dict.fromkeys("’‘′", "'"),
-        **{"＝": "=", "∗": "*", "⋆": "*", "★": "*", "İ": "I", "ß": "β", "𝑝": "p", "𝑃": "P", "\u200b": " "},
-    }
-)
+_SIGNS = {
+    **dict.fromkeys("−–‒‐‑", "-"),
+    **dict.fromkeys("≤⩽≦＜", "<"),
+    **dict.fromkeys("≥⩾≧＞", ">"),
+    **dict.fromkeys("’‘′", "'"),
+    **{"＝": "=", "∗": "*", "⋆": "*", "★": "*", "İ": "I", "ß": "β", "𝑝": "p", "𝑃": "P", "\u200b": " "},
+}
+_ODD_SIGN = pattern(f"[{''.join(_SIGNS)}]")
+_RAISED_POINT = pattern(r"[·⋅∙•](?<=[\d =<>].)(?=\d)")  # 0·05
 _NEAR = 4  # words between a negation and what it surely negates
 
 _ROLES = {
@@ -60,7 +60,9 @@ class Labels:
 
 def plain(text: str) -> str:
     """With one kind of minus, of decimal point and of each sign. Every character keeps its position."""
-    return re.sub(r"(?<=[\d =<>])[·⋅∙•](?=\d)", ".", text.translate(_SIGNS))
+    if text.isascii():
+        return text
+    return _RAISED_POINT.sub(".", _ODD_SIGN.sub(lambda sign: _SIGNS[sign[0]], text))
 
 
 def lowered(text: str) -> str:
@@ -166,12 +168,14 @@ def cell_says(cell: str) -> Says | None:
     return None
 
 
+@lru_cache(maxsize=256)
 def direction(text: str) -> int:
     rises = bool(vocabulary.RISES.search(text) or vocabulary.MORE.search(text))
     falls = bool(vocabulary.FALLS.search(text) or vocabulary.LESS.search(text))
     return rises - falls
 
 
+@lru_cache(maxsize=256)
 def sides(text: str) -> int:
     stated = vocabulary.SIDES.search(text)
     if not stated:
@@ -208,6 +212,7 @@ def is_exploratory(text: str) -> bool:
     return _EXPLORATORY.search(text) is not None
 
 
+@lru_cache(maxsize=256)
 def analysis(text: str) -> Analysis:
     """The kind of analysis that some words, in lower case, describe."""
     main = vocabulary.MAIN_ANALYSIS.search(text)
@@ -252,6 +257,7 @@ def of_row(name: str) -> Labels:
     return Labels(role, analysis(_EXPLORATORY.blank(text)))
 
 
+@lru_cache(maxsize=256)
 def measure(text: str) -> Measure:
     """The measure of effect that some words name."""
     text = lowered(re.sub(r"\bORs?\b", "odds ratio", text))

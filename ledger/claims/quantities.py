@@ -6,7 +6,7 @@ Every function here takes text that has been through `meanings.plain`.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from ledger.claims import cells, meanings, vocabulary
 from ledger.model.claims import Measure
@@ -54,7 +54,7 @@ _SUBJECT = pattern(  # "the hazard ratio for death was", "adjusted P values for 
 )
 _A_TIME_OR_A_LEVEL = pattern(r"(?i) ?(?:% ?ci|(?<![.]\d)(?<![.]\d\d)(?: ?(?:days?|weeks?|months?|years?)))\b")
 _NAMED_JUST_BEFORE = pattern(
-    r"(?P<name>(?:[^\W\d][\w'²-]{0,16} ){0,2}[^\W\d][\w'²-]{0,16})(?: ?[(\[]\w{1,9}[)\]])?(?: in \w{1,9})?"
+    r"(?<!\w)(?P<name>(?:[^\W\d][\w'²-]{0,16}+ ){0,2}[^\W\d][\w'²-]{0,16})(?: ?[(\[]\w{1,9}[)\]])?(?: in \w{1,9})?"
     r"(?P<link> ?[=:,] ?| (?:of|was|were|is|are) | )$"
 )
 
@@ -197,6 +197,7 @@ def _rest_of_list(text: str, position: int, item: str) -> tuple[list[str], int]:
     return [], position
 
 
+@lru_cache(maxsize=256)
 def is_percent(text: str) -> bool:
     """Whether some words speak of per cents, other than a confidence level's."""
     without_level = re.sub(r"\d\d(?:\.\d+)? ?% ?(?:c\.?i|conf)", "", text.lower())

@@ -12,7 +12,7 @@ from ledger.claims import meanings, vocabulary
 from ledger.model import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, WINS, Analysis, Says
 from ledger.model.evidence import EXPLORATORY, NOT_REJECTED
-from ledger.model.verdict import Code, Finding
+from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools, Ints
 
 _SAID = {
@@ -127,14 +127,15 @@ def _suggests_an_effect(ties: Ties) -> Bools:
 
 
 def _questions(ties: Ties, asked: Bools, contradicts: Bools) -> Iterator[Finding]:
-    """One for each claim, since each has its own answer."""
-    rows = np.flatnonzero(asked)
-    for claim in dict.fromkeys(ties.claim[rows].tolist()):
-        own = rows[ties.claim[rows] == claim]
-        is_further = ties.column("analysis")[own[0]] == Analysis.FURTHER and contradicts[own[0]]
-        ask = "Is this said of that registered test? If so, it must be reworded; if it is of something else, say what."
-        code: Code = "claim-unplaced" if is_further else "match-unsure"
-        yield ties.question(code, own, lambda row: f"seems to say this: it {_describe(ties, row)}", ask)
+    def describe(row: int) -> str:
+        return f"seems to say this: it {_describe(ties, row)}"
+
+    ask = "Is this said of that registered test? If so, it must be reworded; if it is of something else, say what."
+    is_further = (ties.column("analysis") == Analysis.FURTHER) & contradicts
+    for rows in ties.by_place(asked & ~is_further):
+        yield ties.question("match-unsure", rows, describe, ask)
+    for rows in ties.by_place(asked & is_further):
+        yield ties.question("claim-unplaced", rows, describe, ask)
 
 
 def _describe(ties: Ties, row: int) -> str:

@@ -81,6 +81,7 @@ class Names:
     ) -> None:
         """`among` are the tests that words can find, and `mapped` has the checker's own wordings."""
         self.expected = expected
+        self._wordings: dict[tuple[str | None, ...], Wording] = {}
         called = list(_called(expected, list(among)))
         self.abbreviations = _with_those_of_labels(abbreviations, [text for _, text in called])
         called += [(test, wording) for wording, test in mapped.items()]
@@ -94,7 +95,10 @@ class Names:
                     self.by_stem.setdefault(stem, []).append(name)
 
     def read(self, *texts: str | None) -> Wording:
-        return words.read(words.spelled_out(" ; ".join(filter(None, texts)), self.abbreviations))
+        if texts not in self._wordings:
+            spelled_out = words.spelled_out(" ; ".join(filter(None, texts)), self.abbreviations)
+            self._wordings[texts] = words.read(spelled_out)
+        return self._wordings[texts]
 
     def own_words(self, claim: Claim) -> Wording:
         return self.read(claim.id, claim.label, claim.wording, claim.other_name)
@@ -144,8 +148,8 @@ class Names:
         has_own_result = claim.printed.keys() - {"estimate"}
         if not has_own_result and (phrase := _ALL_OF_THEM.search(text)):
             return self._all_of_them(text, phrase)
-        primary = self._with_roles(Role.PRIMARY)
-        if len(primary) != 1 or not _BY_ROLE.search(text):
+        primary = self._with_roles(Role.PRIMARY) if _BY_ROLE.search(text) else []
+        if len(primary) != 1:
             return {}
         if claim.role == Role.PRIMARY:  # it says what the primary outcome is, which only its numbers can confirm
             return {primary[0]: Naming(primary[0], _ONLY_A_ROLE, 1.0)} if claim.printed else {}

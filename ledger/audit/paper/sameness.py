@@ -1,6 +1,6 @@
 """Is a claim that names a test surely about the same comparison? Papers give one outcome many p-values."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -20,6 +20,7 @@ Panel = tuple[int, int, int]
 
 _MOST_STRANGE_WORDS = 3
 _MOST_OTHER_RESULTS = 2
+_MOST_COMPARED = 50  # of the claims that agree with one test
 _SUBGROUP = pattern(  # among those with diabetes; in women
     r"(?i)\b(?:among|in|for) (?:(?:those|\w+s) (?:with|without|who|aged)|(?=(?:wo)?men|girls|boys|older|younger))"
     r"([^,;()]{1,60})"
@@ -52,7 +53,7 @@ class Sameness:
 
     def is_the_same_comparison(self, rival: Candidate, *, is_known_by_numbers: bool) -> bool:
         claim, is_a_row = rival.claim, rival.passage.is_table
-        beside = [one.claim for one in self._agreeing(rival) if one.claim.passage == claim.passage]
+        beside = self._agreeing_by_passage.get((rival.test, claim.passage), [])
         if claim.analysis == Analysis.FURTHER:  # a word in a caption is easily planted
             return is_a_row and rival.naming.is_exact and self._majority(claim) > 0
         if any(other.start == claim.start for other in beside):
@@ -105,7 +106,7 @@ class Sameness:
         if claim.says == Says.UNTESTED:
             is_true = self.names.expected.frame["decision"][candidate.test] == NOT_TESTED
             return about if is_sure or is_true else About.SOMETHING_ELSE
-        has_other_results = any(rival.is_unlabelled for rival in self.rivals.get(candidate.test, []))
+        has_other_results = self._unlabelled_values[candidate.test]
         if has_other_results or self._is_named_in_passing(candidate):
             return About.SOMETHING_ELSE
         if claim.says in DENIALS:
@@ -165,8 +166,7 @@ class Sameness:
         return any(not any(other.has_time(time) for other in known) for time in wording.times)
 
     def _is_the_only_rival(self, rival: Candidate) -> bool:
-        printed = (one.claim.printed for one in self.rivals[rival.test] if one.is_unlabelled)
-        return len({values.get("p") or values.get("estimate") for values in printed}) <= 1
+        return len(self._unlabelled_values[rival.test]) <= 1
 
     def _is_only_in_summary(self, rival: Candidate) -> bool:
         """An abstract repeats the paper's results. Here it has numbers that stand nowhere else, and not the test's."""
@@ -175,7 +175,25 @@ class Sameness:
         return not is_repeated and not any(one.passage.prominent for one in self._agreeing(rival))
 
     def _agreeing(self, candidate: Candidate) -> list[Candidate]:
-        return self.agreeing.get(candidate.test, [])
+        return self.agreeing.get(candidate.test, [])[:_MOST_COMPARED]
+
+    @cached_property
+    def _agreeing_by_passage(self) -> dict[tuple[int, int], list[Claim]]:
+        by_passage: dict[tuple[int, int], list[Claim]] = {}
+        for one in chain(*self.agreeing.values()):
+            claims = by_passage.setdefault((one.test, one.claim.passage), [])
+            if len(claims) < _MOST_COMPARED:
+                claims.append(one.claim)
+        return by_passage
+
+    @cached_property
+    def _unlabelled_values(self) -> dict[int, set[str | None]]:
+        """By test, the different values that its unlabelled rivals give."""
+        values = defaultdict(set)
+        for rival in chain(*self.rivals.values()):
+            if rival.is_unlabelled:
+                values[rival.test].add(rival.claim.printed.get("p") or rival.claim.printed.get("estimate"))
+        return values
 
     def _strange(self, wording: Wording) -> frozenset[str]:
         return wording.telling - self._familiar

@@ -14,7 +14,7 @@ from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.names import Names
 from ledger.audit.paper.tying import Matcher, Tying
 from ledger.model.claims import Claims, Passage, Says
-from ledger.model.verdict import MOST_IDS, Code, Finding
+from ledger.model.verdict import MOST_IDS, Code, Finding, Question
 from ledger.procedures.core import Bools, Ints
 
 _MOST_LOCATIONS = 50
@@ -124,9 +124,28 @@ class Ties:
         )
 
     def question(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str, key: str = "") -> Finding:
+        """With no `key` for them all, each claim is a part that has its own answer."""
         finding = self.finding(code, rows, describe, remedy)
-        key = key or self.answered.keys.of_claim(int(self.claim[rows[0]]))
-        return finding.model_copy(update={"severity": "asks", "key": key, "candidates": finding.ids})
+        parts = [] if key else self._parts(rows[:_MOST_LOCATIONS])
+        as_a_question = {"severity": "asks", "key": key or parts[0].key, "candidates": finding.ids}
+        return finding.model_copy(update=as_a_question | {"parts": parts if len(parts) > 1 else []})
+
+    def _parts(self, rows: Ints) -> list[Question]:
+        claims = list(dict.fromkeys(self.claim[rows].tolist()))
+        parts = []
+        for claim, location in zip(claims, self.claims.locate(claims), strict=True):
+            candidates = self.expected.ids(self.test[rows[self.claim[rows] == claim]])
+            parts.append(Question(key=self.answered.keys.of_claim(claim), quote=location.quote, candidates=candidates))
+        return parts
+
+    def by_place(self, faulty: Bools) -> Iterator[Ints]:
+        """The faulty ties of each table or section."""
+        rows = np.flatnonzero(faulty)
+        place = np.unique([passage.name for passage in self.claims.passages], return_inverse=True)[1][
+            self.passage[rows]
+        ]
+        for one in dict.fromkeys(place.tolist()):
+            yield rows[place == one]
 
     def name(self, row: int) -> str:
         return self.expected.name(int(self.test[row]))

@@ -272,4 +272,5 @@ def _is_weaker(candidate: Candidate, rivals_name: float) -> bool:
     is_named_nearby = naming.near >= _CLEARLY_NAMED and not candidate.passage.is_table
     if candidate.chance == 1 or coincidences < (_UNCOMMON if is_named_nearby else _UNLIKELY):
         return False
-    return naming.own < HINTED or (not naming.names_it and rivals_name >= _CLEARLY_NAMED and coincidences > _UNCOMMON)
+    is_outnamed = not naming.names_it and not is_named_nearby and rivals_name >= _CLEARLY_NAMED
+    return naming.own < HINTED or (is_outnamed and coincidences > _UNCOMMON)

@@ -12,7 +12,7 @@ from ledger.audit.paper.scales import PARTS
 from ledger.audit.paper.ties import Ties
 from ledger.model import numbers
 from ledger.model.verdict import Finding
-from ledger.procedures.core import Bools, Ints
+from ledger.procedures.core import Bools
 
 _REMEDY = "Print the recorded and recomputed values, which `ledger report` writes; label any other analysis as such."
 _MOST_SEARCHED = 1_000  # tests, for the one whose numbers a claim has
@@ -85,17 +85,11 @@ def under_other_names(ties: Ties) -> Iterator[Finding]:
 def doubtful_estimates(ties: Ties, wrong: Bools) -> Iterator[Finding]:
     """Estimates that differ from the recorded ones, and may be another measure or the other way round."""
     ask = "Is this another measure, or the groups compared the other way round? If so, the paper should say which."
-    for rows in _by_place(ties, estimates.are_doubtful(ties) & ~wrong):
+    for rows in ties.by_place(estimates.are_doubtful(ties) & ~wrong):
         passage = ties.claims.passages[ties.passage[rows[0]]]
         key = ties.answered.keys.of_estimates(passage)
         if not ties.answered.is_aside(key, passage.file):
             yield ties.question("match-unsure", rows, partial(_describe, ties), ask, key)
-
-
-def _by_place(ties: Ties, faulty: Bools) -> list[Ints]:
-    rows = np.flatnonzero(faulty)
-    place = np.unique([passage.name for passage in ties.claims.passages], return_inverse=True)[1][ties.passage[rows]]
-    return [rows[place == one] for one in dict.fromkeys(place.tolist())]
 
 
 def unreadable(ties: Ties) -> Iterator[Finding]:
