@@ -26,8 +26,8 @@ class Audit:
     """None if the ledger is too damaged to give one."""
 
 
-def audit(standing: Standing, evidence: Evidence, *, listings: bool = False) -> Audit:
-    """Every way to be refused or qualified is called from here."""
+def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = None, listings: bool = False) -> Audit:
+    """Every way to be refused or qualified is called from here. `outcome` is the standing's, if the caller has it."""
     ledger = standing.ledger
     damage = integrity.damage(standing, evidence.damage)
     findings = [
@@ -40,7 +40,7 @@ def audit(standing: Standing, evidence: Evidence, *, listings: bool = False) -> 
         unchecked = [remarks.NOTHING_RECOMPUTED]
         return Audit(_verdict(ledger, evidence, None, Checked(findings, unchecked)), None)
 
-    outcome = Outcome.of(standing)
+    outcome = outcome or Outcome.of(standing)
     departed = [
         *departures.missing_results(outcome),
         *departures.replaced_results(outcome),

@@ -82,7 +82,7 @@ def _parse(data: bytes, shape: Layout, lines_above: int) -> pl.DataFrame:
         separator=shape.separator,
         skip_lines=lines_above,
         schema=dict.fromkeys(map(str, range(shape.width)), pl.String()),
-        null_values=[""],
+        null_values=[""] if b'"' in data else None,  # an empty cell in quotes; to look for none is quicker
         missing_columns="insert",
         raise_if_empty=False,
     )

@@ -54,7 +54,10 @@ def verify(root: Path, checker: Checker) -> Audit:
             if not evidence.history.gone:
                 raise opening.not_frozen(source, root)
             reading.damage.append(Damage("record-missing", "", "is empty or absent"))
-        if not integrity.damage(standing, reading.damage):
+        outcome = None if integrity.damage(standing, reading.damage) else Outcome.of(standing)
+        if outcome and not claimed.done():
+            outcome.table()  # which sorts for the adjusted values, while a long report is still being parsed
+        if outcome:
             evidence = replace(evidence, claims=claimed.result(), answers=checker.answers)
     if checker.own_reports:
         readable = manuscripts.own_reports(source)
@@ -62,7 +65,8 @@ def verify(root: Path, checker: Checker) -> Audit:
         evidence.set_aside.extend(f"{name}, whose format cannot be read." for name in unread)
         if plans and not readable:
             evidence.manuscripts_unchecked.extend(manuscripts.lying_in(source, plans[-1]))
-    return audit(standing, _with_witnesses(evidence, standing.ledger, root, checker), listings=checker.listings)
+    evidence = _with_witnesses(evidence, standing.ledger, root, checker)
+    return audit(standing, evidence, outcome=outcome, listings=checker.listings)
 
 
 def unrefused(root: Path, refusing_to: str) -> tuple[Outcome, Verdict]:

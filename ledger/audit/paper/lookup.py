@@ -24,16 +24,18 @@ class Named:
 def by_name(claims: Claims, expected: Expected) -> Named:
     """In each table, the column of names that finds the most tests decides, and the others fill its gaps."""
     frame = claims.frame
-    passage = frame["passage"].to_numpy()
-    in_table = np.array([one.is_table for one in claims.passages], bool)
+    in_text = [index for index, claim in enumerate(claims.typeset) if not claims.passages[claim.passage].is_table]
     found: dict[str, Ints] = {}
     for column in NAME_COLUMNS:
         if frame[column].count():
             is_settled = any((tests >= 0).all() for tests in found.values())
             found[column] = _positions(frame[column], expected, loosely=not is_settled)
-            found[column][: len(claims.typeset)][~in_table[passage[: len(claims.typeset)]]] = -1
-    if len(found) < 2:
-        return Named(next(iter(found.values()), np.full(len(frame), -1)), {})
+            found[column][in_text] = -1
+    if not found:
+        return Named(np.full(len(frame), -1), {})
+    if len(found) == 1:
+        return Named(found.popitem()[1], {})
+    passage = frame["passage"].to_numpy()
     hits = [np.bincount(passage[tests >= 0], minlength=len(claims.passages)) for tests in found.values()]
     deciding = np.argmax(hits, axis=0)[passage]
     tests = np.choose(deciding, list(found.values()))

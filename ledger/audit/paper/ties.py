@@ -159,7 +159,8 @@ def tie(claims: Claims, expected: Expected, answered: Answered) -> Ties:
     unnamed = [claim for claim, test in zip(claims.typeset, tests[:typeset], strict=True) if test < 0]
     names = Names(expected, candidates.searchable(expected, unnamed), claims.abbreviations, answered.wordings())
 
-    in_long_tables = np.flatnonzero(tests[typeset:] >= 0) + typeset
+    in_long_tables = np.flatnonzero(tests[typeset:] >= 0)
+    in_long_tables += typeset
     tying = Tying()
     if typeset:
         possible = candidates.gather(claims, expected, names, tests[:typeset])
@@ -170,7 +171,8 @@ def tie(claims: Claims, expected: Expected, answered: Answered) -> Ties:
         tying = Matcher(claims, possible, names, shown).tie(by_checker)
 
     pairs = sorted(tying.ties)
-    claim, test = in_long_tables, tests[in_long_tables]
+    claim = in_long_tables
+    test = tests if len(claim) == len(tests) else tests[claim]
     is_sure = np.ones(len(pairs) + len(claim), bool)
     if pairs:
         claim = np.concatenate([[pair[0] for pair in pairs], claim])
