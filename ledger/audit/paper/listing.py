@@ -83,7 +83,7 @@ def not_checked(ties: Ties) -> Iterator[str]:
 
 
 def _other_results(ties: Ties) -> Iterator[str]:
-    loose = ties.claims.frame.select("passage", "p", "adjusted")[ties.loose]
+    loose = ties.claims.frame[["passage", "p", "adjusted"]][ties.loose]
     with_p = loose.filter(pl.coalesce("p", "adjusted").is_not_null())
     by_file: dict[str, Counter[str]] = {}
     titles: dict[str, str] = {}

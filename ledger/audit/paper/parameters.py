@@ -1,5 +1,7 @@
 """A family's stated level, procedure, criterion or size, against the registered one."""
 
+import numpy as np
+
 from ledger.claims import meanings, vocabulary
 from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
@@ -27,14 +29,10 @@ _SLACK = 1 + 1e-9
 def is_among(stated: str, levels: list[float]) -> bool:
     """Whether a stated level is a rounding of any of these."""
     value = float(stated.lstrip("<>"))
-    half_unit = numbers.last_digit(stated) / 2
-    for level in levels:
-        tolerance = min(half_unit, _COARSEST_ROUNDING * level)
-        if value <= level:
-            tolerance = max(tolerance, TRUNCATION * level)
-        if abs(value - level) <= tolerance * _SLACK:
-            return True
-    return False
+    true = np.asarray(levels, float)
+    by_rounding = np.minimum(numbers.last_digit(stated) / 2, _COARSEST_ROUNDING * true)
+    by_truncation = np.where(value <= true, TRUNCATION * true, 0)
+    return bool((np.abs(value - true) <= np.maximum(by_rounding, by_truncation) * _SLACK).any())
 
 
 def implied_levels(outcome: FamilyOutcome) -> list[float]:

@@ -36,9 +36,12 @@ class Ties:
 
     @cached_property
     def comparison(self) -> Comparison:
-        frame = self.claims.frame
-        is_whole = len(self.claim) == len(frame) and (self.claim[1:] > self.claim[:-1]).all()
-        printed = frame if is_whole else frame.rechunk()[self.claim]
+        frame, typeset = self.claims.frame, len(self.claims.typeset)
+        first_long = np.searchsorted(self.claim, typeset)
+        long_rows = frame.slice(typeset)
+        if len(self.claim) - first_long < len(long_rows):  # mostly they are all tied, and need not be copied
+            long_rows = long_rows.rechunk()[self.claim[first_long:] - typeset]
+        printed = pl.concat([frame.head(typeset)[self.claim[:first_long]], long_rows], rechunk=False)
         return Comparison(self.expected, self.test, printed, self.claims.has_covariates)
 
     def column(self, name: str) -> Ints:
