@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 from support import LEDGER, Lab, P, command, environment, family, plan
 
 from ledger import LedgerError, formats, results
-from ledger.claims import reading
 from ledger.audit import audit
-from ledger.claims import sheets
+from ledger.claims import reading, sheets
 from ledger.model import draft, records, roster, yamltext
 from ledger.model.evidence import Evidence
 from ledger.study import opening

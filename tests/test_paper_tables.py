@@ -227,3 +227,8 @@ def test_a_value_that_a_style_file_defines_is_asked_about(trial, cell, sentence)
 def test_an_environment_that_a_style_file_fills_is_asked_about(trial):
     text = r"\begin{document}\begin{resulttable}{Outcomes}\load{out.txt}\end{resulttable}\end{document}"
     expect(check(trial, text, "paper.tex"), "unread")
+
+
+@pytest.mark.parametrize("blank", ["NA", "NaN", "n/a"])
+def test_a_blank_p_beside_its_adjusted_value_denies_nothing(trial, blank):
+    expect(check(trial, paper(TABLE.replace("0.0012", blank))), "verified")

@@ -86,7 +86,7 @@ def _read_words_beside_p(claim: Claim, cell: str) -> None:
     if not remark:
         return
     said = meanings.cell_says(remark[0])
-    if not claim.says and said is not None and said in (*CAUTIONS, *WINS):
+    if said and said != Says.DASH and not claim.says:  # "NA" is a missing p-value, and no decision
         claim.says = said
     if meanings.is_exploratory(cell.lower()):
         claim.role = Role.EXPLORATORY

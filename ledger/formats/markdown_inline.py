@@ -39,8 +39,8 @@ def extend(parser: MarkdownIt) -> None:
 
 
 def _pandoc_markup(state: StateInline, only_asks: bool) -> bool:
-    for pattern, write in _WRITERS.get(state.src[state.pos], ()):
-        markup = pattern.match(state.src, state.pos, state.posMax)
+    for opening, write in _WRITERS.get(state.src[state.pos], ()):
+        markup = opening.match(state.src, state.pos, state.posMax)
         if markup is None:
             continue
         if not only_asks:
