@@ -123,8 +123,9 @@ class Sentence:
         if inside := [result for result in self.results if start <= result.start < stop]:
             last_named = subject or (earlier[-1].heading or earlier[-1].wording if earlier else None)
             of_results = self._of_results(clause, inside, said, last_named)
-            if subject and _RELATIVE.match(bare):
-                of_results[0].wording = f"{subject} {of_results[0].wording}"
+            has_no_result_yet = subject or (before and not before[-1].printed)
+            if has_no_result_yet and _RELATIVE.match(bare):
+                of_results[0].wording = f"{last_named} {of_results[0].wording}"
             return of_results
         wording = self.text[start:stop]
         pointed_to = self._pointed_to(before)

@@ -107,7 +107,7 @@ class Sameness:
             is_true = self.names.expected.frame["decision"][candidate.test] == NOT_TESTED
             return about if is_sure or is_true else About.SOMETHING_ELSE
         has_other_results = self._unlabelled_values[candidate.test]
-        if has_other_results or self._is_named_in_passing(candidate):
+        if has_other_results or self._is_named_in_passing(candidate) or self._is_named_by_chance(candidate):
             return About.SOMETHING_ELSE
         if claim.says in DENIALS:
             return self._of_a_denial(candidate, is_sure=is_sure)
@@ -131,6 +131,12 @@ class Sameness:
     def _is_named_in_passing(self, candidate: Candidate) -> bool:
         main_words = self.names.read(_CIRCUMSTANCE.sub("", candidate.claim.wording or ""))
         return bool(candidate.naming.matched) and candidate.naming.matched.isdisjoint(main_words.stems)
+
+    def _is_named_by_chance(self, candidate: Candidate) -> bool:
+        """A part of the name is among many words that the registered results never use."""
+        most_strange = 2 * _MOST_STRANGE_WORDS if self._gives_little_else else _MOST_STRANGE_WORDS
+        strange = self._strange(self.names.own_words(candidate.claim))
+        return not candidate.naming.is_full and bool(candidate.naming.matched) and len(strange) > most_strange
 
     def _is_plainly_named(self, candidate: Candidate, most_strange: int = _MOST_STRANGE_WORDS) -> bool:
         """It has the test's whole name, and no word that makes it another outcome, time or group."""
