@@ -184,7 +184,7 @@ def tidy(text: pl.Series) -> pl.Series:
     """Names without stray spaces or a spreadsheet's escape; blank ones are null."""
     ends = pl.first().str
     untidy = ends.starts_with(" ") | ends.ends_with(" ") | ends.starts_with("'") | (pl.first() == "")
-    if len(text) > _LONG and not text.to_frame().select(untidy.any()).item():
+    if len(text) > _LONG and not text.to_frame().lazy().select(untidy.any()).collect().item():
         return text
     return text.str.strip_chars().str.replace(ESCAPED, "$1").replace("", None)
 

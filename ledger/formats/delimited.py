@@ -25,7 +25,6 @@ _VALUE = pattern(r"[<-]?\d*+\.\d++(?:[eE]-\d++)?")
 _LONE_NUMBER = r"(^|\s)[<-]?\d*\.?\d+(\s|$)"
 _ALIGNED_NOTE = r"^(#|Signif\. codes|Notes?[.:]|\*+ ?[pP] ?[<=])"
 _MAY_BE_A_NOTE = r"^(#|Signif|Note|\*)"
-_PADDING_SAMPLE = 2_000  # rows
 _LOOKS_PACKED = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # polars would take these for the start of zlib
 
 
@@ -42,7 +41,7 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
         body = _aligned_cells(data, shape, name)
     else:
         body = _separated_cells(data, shape, name)
-        if _is_padded(body):
+        if _is_padded(body, data):
             indented = _indented(body.to_series())
             body = body.select(pl.all().str.strip_chars())
             body = body.select(pl.when(pl.all() != "").then(pl.all()))
@@ -62,10 +61,10 @@ def _separated_cells(data: bytes, shape: Layout, name: str) -> pl.DataFrame:
     has_space_before_a_quote = shape.separator != " " and _holds(data, b' "')
     if not has_space_before_a_quote and not data.startswith(_LOOKS_PACKED):
         with suppress(pl.exceptions.PolarsError):
-            body = _parse(data, shape, shape.line + 1)
+            body = _parse(data, shape, shape.line + 1, has_quotes=has_quotes)
             if not has_quotes or _has_a_row_for_each_line(data, shape, len(body)):
                 return body
-    return _parse(_made_regular(data, shape, name), shape, 1)
+    return _parse(_made_regular(data, shape, name), shape, 1, has_quotes=True)
 
 
 def _has_a_row_for_each_line(data: bytes, shape: Layout, rows: int) -> bool:
@@ -75,14 +74,14 @@ def _has_a_row_for_each_line(data: bytes, shape: Layout, rows: int) -> bool:
     return rows == lines - shape.line - 1 and last_line.count(b'"') % 2 == 0
 
 
-def _parse(data: bytes, shape: Layout, lines_above: int) -> pl.DataFrame:
+def _parse(data: bytes, shape: Layout, lines_above: int, *, has_quotes: bool) -> pl.DataFrame:
     return pl.read_csv(
         data,
         has_header=False,
         separator=shape.separator,
         skip_lines=lines_above,
         schema=dict.fromkeys(map(str, range(shape.width)), pl.String()),
-        null_values=[""] if b'"' in data else None,  # an empty cell in quotes; to look for none is quicker
+        null_values=[""] if has_quotes else None,  # an empty cell in quotes; to look for none is quicker
         missing_columns="insert",
         raise_if_empty=False,
     )
@@ -136,9 +135,16 @@ def _narrowed(row: list[str], shape: Layout, name: str, line: int) -> list[str]:
     return row[: shape.width]
 
 
-def _is_padded(body: pl.DataFrame) -> bool:
-    """By its first rows. A stray space further down is left to whoever reads that cell, as in any other format."""
-    return any(body.head(_PADDING_SAMPLE).select(pl.all().str.contains(r"^\s|\s$").any()).row(0))
+def _is_padded(body: pl.DataFrame, data: bytes) -> bool:
+    """To look is many times quicker than to strip every cell. Unicode has too many spaces to look for each."""
+    if not data.isascii():
+        return True
+    cells = pl.all().str
+    for space in (" ", "\t"):
+        is_padded = cells.starts_with(space) | cells.ends_with(space)
+        if space.encode() in data and any(body.lazy().select(is_padded.any()).collect().row(0)):
+            return True
+    return False
 
 
 def _indented(first_column: pl.Series) -> frozenset[int]:

@@ -246,6 +246,6 @@ class Comparison:
         """As "p < .10" does, unless the recorded value is itself a bound."""
         printed = self.written(name)
         straddles = printed.starts_with("<") & (printed.values > self.level)
-        if (is_a_lower_bound := printed.starts_with(">")).any():
-            straddles |= is_a_lower_bound & (printed.values < self.level * (1 - 2 * TOLERANCE))
+        under = np.flatnonzero(printed.values < self.level * (1 - 2 * TOLERANCE))
+        straddles[under] |= printed.take(under).starts_with(">")
         return np.asarray(straddles & ~Written.of(self.recorded, "p").has_text)
