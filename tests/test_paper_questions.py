@@ -8,6 +8,7 @@ from paper_support import HEAD, ROWS, TABLE, check, expect, findings, knee_trial
 from support import Lab, command, message
 
 from ledger import InputError
+from ledger.limits import LimitError
 
 # Neither the wording nor so round a p settles that this row is fatigue.
 UNSURE = paper(table(HEAD, ROWS[:4]) + table(["Outcome", "P"], [["Tiredness", "0.3"]], caption="Table 3. Energy"))
@@ -223,3 +224,8 @@ def test_one_fault_gives_one_finding_in_the_papers_own_words(trial, fault):
     expect(verdict, expected)
     told = findings(verdict)[0].message
     assert [each for each in words if each not in told] == [], told
+
+
+def test_a_manuscript_with_more_prose_than_any_paper_gets_one_message(trial):
+    with pytest.raises(LimitError, match="characters in a manuscript, outside its tables"):
+        check(trial, "<p>" + "word " * 2_100_000, "paper.html")

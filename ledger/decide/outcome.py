@@ -164,11 +164,13 @@ class Outcome:
         parts = []
         for index, each in enumerate(self.families):
             own = (each.evidence, numbers.text_of(each.evidence), *numbers.DETAILS)
-            part = each.values.select("id", *(name for name in own if name in each.values)).with_columns(
+            decided = pl.select(
                 adjusted=pl.Series(each.adjusted, nan_to_null=True),
                 decision=pl.Series(each.decision),
-                family=pl.lit(index, pl.Int16),
+                family=pl.repeat(index, len(each.values), dtype=pl.Int16),
             )
+            kept = ["id", *(name for name in own if name in each.values)]
+            part = each.values[kept].hstack(decided)  # `with_columns` would copy a long family
             if self.plan.has_looks:
                 part = part.with_columns(look=pl.Series(self.deciding_looks, dtype=pl.Int64).gather(each.deciding))
             parts.append(part)

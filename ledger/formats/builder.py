@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ledger import limits
 from ledger.formats import captions, conventions, grid, headings
 from ledger.formats.stream import Exhibit, Gap, Item, Passage, Role, SectionEnd
 from ledger.formats.styled import Text
@@ -22,8 +23,11 @@ class Builder:
         self._items: list[Item] = []
         self._expander = grid.Expander(name)
         self._tables = 0
+        self._characters = 0
 
     def paragraph(self, text: Text, role: Role = "text", level: int = 0) -> None:
+        self._characters += len(text.content)
+        limits.DOCUMENT_PROSE.check(self._characters, self.name)
         if text.content:
             self._items.append(Passage(text.content, role, level, text.is_bold, footnotes=text.footnotes))
             return
