@@ -75,11 +75,6 @@ def words(header: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain).lower().replace("β", "beta")))
 
 
-def is_plain(header: str) -> bool:
-    """Whether it is one of the usual names, and not a phrase that merely holds one."""
-    return key(header) in _ROLES
-
-
 def key(header: str) -> str:
     return "".join(words(header))
 
