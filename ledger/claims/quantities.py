@@ -6,7 +6,7 @@ Every function here takes text that has been through `meanings.plain`.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ledger.claims import cells, meanings, vocabulary
 from ledger.model.claims import Measure
@@ -42,6 +42,9 @@ _QUANTITY = rf"""(?<![\w./])(?:
         {_RANGE}(?(interval)|(?=[ ]?%?[)\];,]))
     |(?P<number>{_NUMBER})(?![\w/]|\.\d|-[^\W\d])
 )"""
+# Spaces inside the named parts are meant, and those of the layout are not.
+_ANY_QUANTITY = pattern(re.sub(r"\n *", "", _QUANTITY), re.IGNORECASE)
+_A_PROBABILITY = pattern(_PROBABILITY, re.IGNORECASE)
 _MORE = r"(?:,? and |, |; (?=\S+, respectively))"
 _CORRECTED = r"holm|bonf|fdr|fwe|bh\b|hochberg|hommel|id[aá]k|multiplicity|corr(?:ected|\b)|\bq(?:'?s)?\b"
 PROBABILITY_LIKE = pattern(r"(?<![\w.-])0?\.\d{2,}(?![\d%])")
@@ -74,17 +77,6 @@ class Quantity:
     confidence: float | None = None
 
 
-@cache
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
-@cache
-def _any_quantity() -> re.Pattern[str]:
-    """Spaces inside the named parts are meant, and those of the layout are not."""
-    return _pattern(re.sub(r"\n *", "", _QUANTITY))
-
-
 def clean(number: str) -> str:
     """In the form of `model.numbers`."""
     joined = re.sub(r"^0, ?", "0.", number).replace(" ", "")
@@ -105,7 +97,7 @@ def scan(text: str, *, with_errors: bool = False) -> Iterator[Quantity]:
     """With `with_errors`, a number after ± is a standard error."""
     position = 0
     last: Quantity | None = None
-    while match := _any_quantity().search(text, position):
+    while match := _ANY_QUANTITY.search(text, position):
         quantity = _quantity(match, text)
         position = quantity.stop if quantity else match.end()
         if not quantity or not all(quantity.values):
@@ -160,7 +152,7 @@ def _number(match: re.Match[str], text: str) -> Quantity:
     """A number is bare unless a measure is named just before it, or is the subject of its sentence."""
     before = text[max(match.start() - _LONGEST_SUBJECT, 0) : match.start()]
     subject = _SUBJECT.search(before) if before.endswith((" was ", " were ", " is ", " are ")) else None
-    if subject and subject["p"] and _pattern(_PROBABILITY).fullmatch(match[0]):
+    if subject and subject["p"] and _A_PROBABILITY.fullmatch(match[0]):
         return _probabilities(subject["name"], clean(match[0]), match.span(), text)
     named = _NAMED_JUST_BEFORE.search(before[-70:])
     measure = Measure.UNNAMED
@@ -186,7 +178,7 @@ def _rest_of_list(text: str, position: int, item: str) -> tuple[list[str], int]:
     """The further items of "0.84, 0.68 and 0.94", and where they stop. A list ends with "and" or "respectively"."""
     items: list[str] = []
     stop = position
-    following = _pattern(rf"({_MORE})({item})(?![\d%]|\.\d| to | ?- ?\d)")
+    following = re.compile(rf"({_MORE})({item})(?![\d%]|\.\d| to | ?- ?\d)", re.IGNORECASE)
     while match := following.match(text, stop):
         items.append(_bound(match[2]) + clean(match[2].lstrip("<>= ")))
         stop = match.end()

@@ -47,7 +47,7 @@ def verify(root: Path, checker: Checker) -> Audit:
     plans = [entry.record.content for entry in entries if isinstance(entry.record, Registration)]
     with ThreadPoolExecutor(2) as pool:  # git, the reports and the stored tables are read side by side
         remembered = pool.submit(history.read, root, entries, reading.contents)
-        claimed = pool.submit(lambda: _claims(root, source, checker, entries) if plans else None)
+        claimed = pool.submit(lambda: _claims(root, source, checker, plans[-1], entries) if plans else None)
         standing = Standing(reading.ledger(entries))
         evidence = Evidence(reading.damage, remembered.result(), _draft(source), receipts=receipts)
         if not entries and not reading.damage:
@@ -101,8 +101,7 @@ def _draft(source: Source) -> Plan | str | None:
         return str(error)
 
 
-def _claims(root: Path, source: Source, checker: Checker, entries: list[Entry[Record]]) -> Claims | None:
-    plan = [entry.record.content for entry in entries if isinstance(entry.record, Registration)][-1]
+def _claims(root: Path, source: Source, checker: Checker, plan: Plan, entries: list[Entry[Record]]) -> Claims | None:
     given = dict.fromkeys([*checker.reports, *manuscripts.companions(checker.reports)])
     papers = [manuscripts.from_file(path, root, plan) for path in given]
     if checker.own_reports:

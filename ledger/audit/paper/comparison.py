@@ -49,6 +49,11 @@ class Comparison:
         return np.broadcast_to(levels[0], len(self.tests)) if (levels == levels[0]).all() else levels[self.family]
 
     @cached_property
+    def just_under_level(self) -> Floats:
+        """`level` is just over the registered one, so a value that equals it lies between the two."""
+        return self.level * (1 - 2 * TOLERANCE)
+
+    @cached_property
     def decision(self) -> Ints:
         return self.recorded["decision"].to_numpy()
 
@@ -214,7 +219,7 @@ class Comparison:
         is_uncorrected = np.array([*(family.family.procedure == "none" for family in self.expected.families), False])
         is_extra = is_uncorrected[self.family[rows]] & (self.given("p") | self.given("estimate"))[rows]
         middle = np.where(np.isfinite(shown.low), (shown.low + shown.high) / 2, shown.high)
-        suggests_rejection = (middle < self.level[rows] * (1 - 2 * TOLERANCE)) & ~self.rejected[rows]
+        suggests_rejection = (middle < self.just_under_level[rows]) & ~self.rejected[rows]
         has_none = (decision == NOT_TESTED) & (self.tests[rows] < self.expected.registered)
         contradicts = np.where(decision == NOT_TESTED, has_none & (not self.expected.outcome.looks), suggests_rejection)
         return np.asarray(np.where(is_recomputed & ~is_extra, True, contradicts) & (decision != EXPLORATORY))
@@ -246,6 +251,6 @@ class Comparison:
         """As "p < .10" does, unless the recorded value is itself a bound."""
         printed = self.written(name)
         straddles = printed.starts_with("<") & (printed.values > self.level)
-        under = np.flatnonzero(printed.values < self.level * (1 - 2 * TOLERANCE))
+        under = np.flatnonzero(printed.values < self.just_under_level)
         straddles[under] |= printed.take(under).starts_with(">")
         return np.asarray(straddles & ~Written.of(self.recorded, "p").has_text)

@@ -109,7 +109,7 @@ def _question(ties: Ties, claims: list[int]) -> Finding:
         code="match-unsure",
         severity="asks",
         ids=ids,
-        locations=locations[:50],
+        locations=locations[: messages.MOST_LOCATIONS],
         key=parts[0].key,
         candidates=parts[0].candidates,
         parts=parts if len(parts) > 1 else [],
@@ -135,7 +135,7 @@ def _unread(ties: Ties, absent: Ints) -> Iterator[Finding]:
             ids=ids,
             key=key,
             candidates=ids,
-            locations=[Location(file, one.where, one.what) for one in unread[:50]],
+            locations=[Location(file, one.where, one.what) for one in unread[: messages.MOST_LOCATIONS]],
             message=f"Part of {file} could not be read: {some((one.what for one in unread), separator='; ')}.{missing} "
             "Does it hold any results? If so, send it in a form that can be read.",
         )

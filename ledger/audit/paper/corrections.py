@@ -12,7 +12,7 @@ from ledger.model import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, RATIOS, WINS, Analysis, Passage, Role
 from ledger.model.evidence import EXPLORATORY, NOT_TESTED
 from ledger.model.verdict import Finding
-from ledger.procedures.core import TOLERANCE, Bools, Floats, Ints
+from ledger.procedures.core import Bools, Floats, Ints
 
 _SUGGESTING = {
     "adjusted": "an adjusted p",
@@ -101,7 +101,7 @@ def _tells(ties: Ties) -> Bools:
     p, adjusted = (numbers.floats(comparison.printed, name) for name in ("p", "adjusted"))
     is_an_upper_bound = comparison.written("adjusted").starts_with("<")
     tells |= (adjusted > comparison.level) & ~is_an_upper_bound
-    tells |= comparison.written("adjusted").starts_with(">") & (adjusted >= comparison.level * (1 - 2 * TOLERANCE))
+    tells |= comparison.written("adjusted").starts_with(">") & (adjusted >= comparison.just_under_level)
     for name in filter(comparison.prints, ("threshold", "level")):
         tells |= numbers.floats(comparison.printed, name) < p
     if comparison.prints("adjusted"):  # as DESeq2 leaves it blank for a gene that the filter stops
@@ -177,7 +177,7 @@ def _thresholds_stated(ties: Ties, rows: Ints) -> tuple[Bools, Bools]:
     for statement in ties.claims.statements:
         if statement.kind == "level" and statement.family is None:
             threshold = float(statement.value)
-            fails = (threshold < p) & (threshold < ties.comparison.level[rows] * (1 - 2 * TOLERANCE))
+            fails = (threshold < p) & (threshold < ties.comparison.just_under_level[rows])
             here |= fails & _is_beside(ties, statement.passage)[ties.passage[rows]]
             anywhere |= fails
     return here, anywhere

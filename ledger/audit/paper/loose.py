@@ -27,7 +27,7 @@ _EVIDENCE = (*numbers.EVIDENCE, "adjusted", "p_text", "marked_p", "marked_adjust
 _USUAL_Z = 1.96
 _COMPOSITE = pattern(r"\b(?:or|composite)\b|,")
 _MOST_COMPOSITES = 1_000
-_MOST_LOCATIONS, _MOST_QUOTED = 50, 2
+_MOST_QUOTED = 2
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class Loose:
         yield from places.values()
 
     def finding(self, code: Code, passage: Passage, claims: list[int], said: str, remedy: str) -> Finding:
-        locations = list(dict.fromkeys(self.ties.claims.locate(claims[:_MOST_LOCATIONS])))
+        locations = list(dict.fromkeys(self.ties.claims.locate(claims[: messages.MOST_LOCATIONS])))
         examples = [f"{messages.subject(location, passage)} {said}." for location in locations[:_MOST_QUOTED]]
-        total = len(locations) if len(claims) <= _MOST_LOCATIONS else len(claims)
+        total = len(locations) if len(claims) <= messages.MOST_LOCATIONS else len(claims)
         return Finding(code=code, locations=locations, message=f"{messages.listed(examples, total)} {remedy}")

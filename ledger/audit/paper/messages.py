@@ -6,6 +6,7 @@ from ledger.model.claims import Passage
 from ledger.model.manuscript import Location
 
 MOST_EXAMPLES = 3
+MOST_LOCATIONS = 50  # of one finding
 AS_REGISTERED = "Report the family as it was registered; no explanation can change it after the fact."
 
 _LONGEST_QUOTE = 320

@@ -17,8 +17,6 @@ from ledger.model.claims import Claims, Passage, Says
 from ledger.model.verdict import MOST_IDS, Code, Finding, Question
 from ledger.procedures.core import Bools, Ints
 
-_MOST_LOCATIONS = 50
-
 
 @dataclass(frozen=True)
 class Ties:
@@ -54,8 +52,11 @@ class Ties:
     @cached_property
     def blocks(self) -> Ints:
         """By passage: a number that a table shares with its notes."""
-        blocks = [f"{passage.block} {passage.file}" for passage in self.claims.passages]
-        return np.unique(blocks, return_inverse=True)[1]
+        return self._numbered(lambda passage: f"{passage.block} {passage.file}")
+
+    def _numbered(self, key: Callable[[Passage], str]) -> Ints:
+        """By passage: a number that those with the same key share."""
+        return np.unique([key(passage) for passage in self.claims.passages], return_inverse=True)[1]
 
     @cached_property
     def says(self) -> Ints:
@@ -103,15 +104,14 @@ class Ties:
         rows = np.flatnonzero(faulty)
         if not len(rows):
             return
-        places = [passage.name if passage.is_table else "" for passage in self.claims.passages]
-        place = np.unique(places, return_inverse=True)[1][self.passage[rows]]
+        place = self._numbered(lambda passage: passage.name if passage.is_table else "")[self.passage[rows]]
         frame = pl.DataFrame({"row": rows, "place": place, "family": self.comparison.family[rows]})
         for group in frame.partition_by("place", "family", maintain_order=True):
             yield group["row"].to_numpy()
 
     def finding(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str) -> Finding:
         """`describe` ends a sentence about one tie, whose subject is its row or its sentence."""
-        locations = self.claims.locate(self.claim[rows[:_MOST_LOCATIONS]].tolist())
+        locations = self.claims.locate(self.claim[rows[: messages.MOST_LOCATIONS]].tolist())
         examples = [
             f"{messages.subject(location, self.claims.passages[self.passage[row]])} {describe(row)}."
             for row, location in zip(rows[: messages.MOST_EXAMPLES].tolist(), locations, strict=False)
@@ -129,7 +129,7 @@ class Ties:
     def question(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str, key: str = "") -> Finding:
         """With no `key` for them all, each claim is a part that has its own answer."""
         finding = self.finding(code, rows, describe, remedy)
-        parts = [] if key else self._parts(rows[:_MOST_LOCATIONS])
+        parts = [] if key else self._parts(rows[: messages.MOST_LOCATIONS])
         as_a_question = {"severity": "asks", "key": key or parts[0].key, "candidates": finding.ids}
         return finding.model_copy(update=as_a_question | {"parts": parts if len(parts) > 1 else []})
 
@@ -144,9 +144,7 @@ class Ties:
     def by_place(self, faulty: Bools) -> Iterator[Ints]:
         """The faulty ties of each table or section."""
         rows = np.flatnonzero(faulty)
-        place = np.unique([passage.name for passage in self.claims.passages], return_inverse=True)[1][
-            self.passage[rows]
-        ]
+        place = self._numbered(lambda passage: passage.name)[self.passage[rows]]
         for one in dict.fromkeys(place.tolist()):
             yield rows[place == one]
 
