@@ -8,10 +8,11 @@ python benchmarks/error_rates.py [REPLICATIONS]
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.special import ndtr
 
 from ledger.decide import engine, simulation

@@ -1,6 +1,6 @@
 """Every size that a stranger's file controls has its cap here. docs/limits.md has the same table."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ledger.errors import LedgerError
 
@@ -12,8 +12,7 @@ class LimitError(LedgerError):
     """Input beyond a limit. It says nothing about honesty, so it is never a verdict."""
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     what: str
     most: int
 

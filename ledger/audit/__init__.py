@@ -1,6 +1,7 @@
 """From records and the claims of reports to a verdict. It is pure, and trusts no stored conclusion."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.audit import departures, integrity, remarks, stopping, witnesses
 from ledger.audit.checked import Checked
@@ -19,10 +20,9 @@ _VERDICTS: dict[Severity, VerdictName] = {
 _GRAVEST_FIRST = list(_VERDICTS)
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Struct, frozen=True):
     verdict: Verdict
-    outcome: Outcome | None = field(repr=False)
+    outcome: Outcome | None
     """None if the ledger is too damaged to give one."""
 
 

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from typing import Literal
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.model import numbers
 from ledger.patterns import pattern
@@ -119,8 +119,7 @@ def decimal_mark_in(sample: list[str]) -> Decimal:
     return "." if any("." in cell for cell in sample) else None
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(Struct, frozen=True):
     """A column of cells, each split into one or more numbers."""
 
     values: list[pl.Series]

@@ -1,10 +1,10 @@
 """Where the readers of paragraphs and tables put what they find, and how it becomes one frame."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.claims.statements import Stated
 from ledger.model import numbers
@@ -12,14 +12,13 @@ from ledger.model.claims import SCHEMA, Claim, Passage, Statement
 from ledger.model.manuscript import Location
 
 
-@dataclass
-class Collected:
-    passages: list[Passage] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    long_tables: list[pl.DataFrame] = field(default_factory=list)
+class Collected(Struct):
+    passages: list[Passage] = []
+    claims: list[Claim] = []
+    long_tables: list[pl.DataFrame] = []
     """Each with some of the schema's columns."""
-    statements: list[Statement] = field(default_factory=list)
-    hashes: list[tuple[Literal["plan", "head"], str, Location]] = field(default_factory=list)
+    statements: list[Statement] = []
+    hashes: list[tuple[Literal["plan", "head"], str, Location]] = []
 
     def add_passage(self, passage: Passage) -> int:
         self.passages.append(passage)
@@ -32,7 +31,7 @@ class Collected:
         return pl.concat([_completed(part) for part in [self._typeset(), *self.long_tables]], rechunk=False)
 
     def _typeset(self) -> pl.DataFrame:
-        names = [name for name in Claim.__slots__ if name in SCHEMA]
+        names = [name for name in Claim.__struct_fields__ if name in SCHEMA]
         columns = [pl.Series(name, [getattr(claim, name) for claim in self.claims], SCHEMA[name]) for name in names]
         for quantity in {quantity for claim in self.claims for quantity in claim.printed}:
             texts = [claim.printed.get(quantity) for claim in self.claims]

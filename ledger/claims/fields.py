@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.claims import headers, kinds, legends, meanings, sheets, vocabulary
 from ledger.claims.kinds import EVIDENCE, P_VALUES, RESULTS
@@ -22,8 +24,7 @@ _INVERTS = pattern(r"(?:(?:null|h0|hypothesis) )*(?:not |non-? ?sig|insig|retain
 _IN_BRACKETS = pattern(r"[(\[](?:(?P<se>s\.?e\.?|standard error)|(?P<p>p(?:[- ]value)?)|(?P<other>sd))[)\]]")
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     column: int
     kind: str
     """As `kinds.of_column` gives it; or "marks", for a column of nothing but a legend's marks."""
@@ -56,8 +57,7 @@ class Field:
         return float(stated[1]) if stated else None
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     """The columns of one result: an estimate, its interval and its p-value, say."""
 
     fields: list[Field]

@@ -1,9 +1,10 @@
 """The ways that journals lay a table out, brought back to one row for each outcome under one header."""
 
 import re
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.claims import headers, legends, meanings, sheets
 from ledger.claims.meanings import Labels
@@ -19,8 +20,7 @@ _A_VERDICT = pattern(
 _LONGEST_P_HEADER = 40
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     cells: list[str]
     number: int
     """By which a reader would find it."""
@@ -49,8 +49,7 @@ class Row:
         return labels
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     header: list[tuple[str, ...]]
     rows: list[Row]
     unit: str

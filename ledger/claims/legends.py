@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ledger.claims import clauses, meanings, quantities, vocabulary
 from ledger.claims.meanings import Labels
@@ -32,8 +34,7 @@ _BRACKETED = {
 _BRACKETS = {"(": r"parenthes[ie]s|round brackets", "[": r"(?:square )?brackets", "{": r"braces|curly"}
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(Struct, frozen=True):
     """Of one mark."""
 
     says: Says = Says.NOTHING
@@ -46,8 +47,7 @@ class Meaning:
     """The adjusted p-value that a footnote gives for the cell."""
 
 
-@dataclass(frozen=True)
-class Legend:
+class Legend(Struct, frozen=True):
     marks: dict[str, Meaning]
     brackets: dict[str, str]
     """By opening bracket, the quantity that it holds."""

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from ledger.claims import vocabulary
 from ledger.claims.vocabulary import Phrases
@@ -48,8 +49,7 @@ _SETS_APART = pattern(r"\b(?:after|unlike|like|than|with|to|from|if|because|sinc
 _SUFFIX = pattern(rf"(?:^|[(\[,;:—-] ?){_ANY_ROLE.source}(?: \w{{1,10}}){{0,2}} ?(?:[)\]:]|$)")
 
 
-@dataclass(frozen=True)
-class Labels:
+class Labels(Struct, frozen=True):
     role: Role = Role.UNSTATED
     analysis: Analysis = Analysis.UNLABELLED
 

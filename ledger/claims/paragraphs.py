@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ledger.claims import clauses, meanings, statements, vocabulary
 from ledger.claims.collected import Collected

@@ -5,8 +5,10 @@ Every function here takes text that has been through `meanings.plain`.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.claims import cells, meanings, vocabulary
 from ledger.model.claims import Measure
@@ -62,8 +64,7 @@ _NAMED_JUST_BEFORE = pattern(
 )
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Struct, frozen=True):
     kind: str
     """p, adjusted, e, se, statistic, interval; estimate where a measure is named; or else number."""
     values: tuple[str, ...]

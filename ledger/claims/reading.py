@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ledger.claims import layouts, legends, meanings, paragraphs, sheets, tables, vocabulary, words
 from ledger.claims.collected import Collected

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ledger.claims import quantities, words
 from ledger.claims.quantities import Quantity
@@ -17,8 +18,7 @@ _NOT_AN_EFFECT_BEFORE = pattern(r"(?i)(?:\b(?:day|week|month|year|table|figure|f
 _NOT_AN_EFFECT_AFTER = pattern(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
 
 
-@dataclass
-class Result:
+class Result(Struct):
     start: int
     stop: int
     claim: Claim = field(default_factory=Claim)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ledger.claims import cells, composites, kinds, legends, meanings, quantities
 from ledger.claims.fields import Field, Group

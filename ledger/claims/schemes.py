@@ -1,7 +1,9 @@
 """All that a table's headers, caption and notes say, before its rows are read."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.claims import cells, fields, kinds, legends, meanings, quantities, vocabulary
 from ledger.claims.fields import Field, Group
@@ -20,8 +22,7 @@ _OF_AN_ESTIMATE = ("estimate", "number", "interval", "lower", "upper")
 _ANY_STAR = "<0.1"  # the weakest p-value that a star is ever given to
 
 
-@dataclass(frozen=True)
-class Scheme:
+class Scheme(Struct, frozen=True, dict=True):
     fields: list[Field]
     id_columns: list[int]
     legend: Legend

@@ -1,8 +1,9 @@
 """The claims of running text: each result with the words that name it and the words that judge it."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from ledger.claims import clauses, meanings, quantities, references, results, vocabulary, words
 from ledger.claims.clauses import Span
@@ -25,8 +26,7 @@ _RELATIVE = pattern(r"\W*(?:\w+ )?(?:which|where)\b")
 _FINDS = pattern(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """What a sentence takes from the text around it."""
 
     part: Part = "unknown"
@@ -37,12 +37,11 @@ class Setting:
     """Its paragraph speaks of standard errors, so that a number after ± is one."""
     before: str = ""
     """The heading above it and the sentence before it."""
-    earlier: list[Claim] = field(default_factory=list)
+    earlier: list[Claim] = []
     """The claims of the sentence before."""
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True, dict=True):
     text: str
     """As `meanings.plain` gives it."""
     setting: Setting

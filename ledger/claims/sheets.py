@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.claims import headers
 from ledger.model.manuscript import Table
@@ -21,8 +21,7 @@ FRACTION = pattern(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")
 _VALUE = pattern(r"[-−<>=\s\d.,eE*]+|.*\d[.·]\d(?!\d* ?%).*")
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True, dict=True):
     file: str
     table: Table
     header: list[tuple[str, ...]]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ledger.claims import meanings, quantities, vocabulary, words
 from ledger.claims.clauses import Span
@@ -65,8 +66,7 @@ _NOT_OF_A_FAMILY = Phrases(
 )
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(Struct, frozen=True):
     kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order"]
     value: str
     span: Span = (0, 0)

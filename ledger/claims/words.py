@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+
+from msgspec import Struct
 
 from ledger.claims import vocabulary, wordlists
 from ledger.patterns import pattern
@@ -33,8 +34,7 @@ _HYPOTHESIS = pattern(r"\b[Hh]ypothesis (\d+[a-z]?)\b")
 _POSED_HYPOTHESIS = pattern(r"(?:^|[.;] )(H\d+[a-z]?)[:.] ([^.;]{4,200})")
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(Struct, frozen=True, dict=True):
     stems: tuple[str, ...]
     """In order. A function word or a punctuation mark leaves a bare tilde, which keeps its neighbours apart."""
     times: frozenset[float]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import shutil
 import sys
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import to_builtins
 
 from ledger.cli.terminal import say
 from ledger.prose import count, some
@@ -133,7 +134,7 @@ def log(entries: list[Entry[Record]], as_json: bool) -> None:
 
 def subset(found: Subset, as_json: bool) -> None:
     if as_json:
-        _json(asdict(found))
+        _json(to_builtins(found))
         return
     bound = (
         f"Of these {found.size:,}, at least {found.true_discoveries:,} are true discoveries, "
@@ -151,7 +152,7 @@ def subset(found: Subset, as_json: bool) -> None:
 
 def simulation(found: Simulation, as_json: bool) -> None:
     if as_json:
-        _json(asdict(replace(found, hypotheses=found.hypotheses.clear())) | {"hypotheses": found.hypotheses.to_dicts()})
+        _json(to_builtins(found, enc_hook=lambda table: table.to_dicts()))
         return
 
     def estimate(each: Estimate | None) -> str:

@@ -1,9 +1,9 @@
 """Which decisions hang on a replaced value, or on how the values were rounded."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.decide import engine
 from ledger.decide.family import FamilyOutcome
@@ -13,8 +13,7 @@ from ledger.model.evidence import DECISIONS
 from ledger.procedures.core import Floats, Ints
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """One hypothesis, before and after."""
 
     id: str

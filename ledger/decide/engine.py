@@ -1,9 +1,10 @@
 """The decisions of a whole plan: gates, filters and looks. A study and its simulation both come here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.model import rules
 from ledger.model.plan import Family, GroupSequential, Plan
@@ -13,14 +14,12 @@ from ledger.procedures.boundaries import Spending, nominal_levels
 from ledger.procedures.core import Bools, Floats, Ints, passes
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(Struct, frozen=True):
     number: int
     n: int
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(Struct, frozen=True):
     """One family's values, with hypotheses along the last axis and NaN where one is missing."""
 
     values: Sequence[Floats]
@@ -31,8 +30,7 @@ class Given:
     log10: Floats | None = None
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     rejected: Bools
     opens: Ints
     """The index of the first look at which the family's gate is open; past the last if it never is."""
@@ -40,7 +38,7 @@ class Ruling:
     """Over the scope. There are none with group-sequential looks, or an empty scope."""
     crossed: Ints | None = None
     """With looks, the index of the one at which each hypothesis was rejected; past the last if none."""
-    boundaries: list[Floats] = field(default_factory=list)
+    boundaries: list[Floats] = []
     """With looks, the p-value that each hypothesis needed at each; 0 where it had no share."""
     steps: Ints | None = None
     """With looks, a number that rises in the order of rejection."""

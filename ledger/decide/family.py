@@ -1,10 +1,11 @@
 """One family's outcome: each hypothesis's value, threshold and decision, computed when first asked for."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.decide import engine
 from ledger.decide.engine import Given, Ruling
@@ -18,8 +19,7 @@ from ledger.procedures.core import Bools, Branches, Evidence, Floats, Ints
 _SIGNS = {"greater": 1, "less": -1}
 
 
-@dataclass(frozen=True)
-class FamilyOutcome:
+class FamilyOutcome(Struct, frozen=True, dict=True):
     family: Family
     span: range
     given: Given

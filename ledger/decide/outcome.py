@@ -1,11 +1,12 @@
 """A study's outcome: every hypothesis with its value and its decision. Status, report and verify share it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.decide import engine
 from ledger.decide.engine import Given, Look
@@ -19,12 +20,11 @@ from ledger.model.roster import Roster
 from ledger.procedures.core import Ints
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True, dict=True):
     values: Values
     accepted: frozenset[int]
     """The results whose replacements count."""
-    _frames: dict[int | None, pl.DataFrame] = field(default_factory=dict)
+    _frames: dict[int | None, pl.DataFrame] = {}
 
     @classmethod
     def of(cls, standing: Standing) -> "Outcome":

@@ -5,10 +5,11 @@ share one correlation, and accumulate over looks as a Brownian motion does.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy.special import ndtr
 
 from ledger.decide import engine
@@ -24,15 +25,13 @@ _PRIOR_VARIANCE = 9.0  # of the effect, in the normal-mixture e-value
 _CELLS = 400_000  # simulated at once: this many stay in the processor's cache
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Struct, frozen=True):
     value: float
     error: float
     """The Monte Carlo standard error."""
 
 
-@dataclass(frozen=True)
-class Rates:
+class Rates(Struct, frozen=True):
     family: str | None
     procedure: str | None
     fwer: Estimate
@@ -41,8 +40,7 @@ class Rates:
     """The average share of the true effects that is found."""
 
 
-@dataclass(frozen=True)
-class Simulation:
+class Simulation(Struct, frozen=True):
     replications: int
     seed: int
     correlation: float

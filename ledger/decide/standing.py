@@ -1,10 +1,10 @@
 """What a ledger's records amount to: the plan in force, its hypotheses, and what has been explained."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.model import names, roster
 from ledger.model.chain import Entry, Ledger
@@ -17,8 +17,7 @@ PROMISE = frozenset({"families", "stopping"})
 COSMETIC = frozenset({"title", "authors", "columns"})
 
 
-@dataclass(frozen=True)
-class Amended:
+class Amended(Struct, frozen=True):
     entry: Entry[Amendment]
     changes: list[str]
     """Against the plan in force before it."""
@@ -46,8 +45,7 @@ class Amended:
         return self.late and not self.void and not COSMETIC.issuperset(self.intended)
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Struct, frozen=True, dict=True):
     """Every recorded row, in the order of the records."""
 
     frame: pl.DataFrame
@@ -60,8 +58,7 @@ class Rows:
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
 
-@dataclass(frozen=True)
-class Enrolled:
+class Enrolled(Struct, frozen=True):
     ids: dict[str, list[str]]
     """By family, in order."""
     void: dict[str, list[str]]
@@ -88,8 +85,7 @@ def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
     return {path: ledger.files[file].replace(b"\r\n", b"\n") for path, file in code.items()}
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True, dict=True):
     """Of a ledger that has one root and all its files."""
 
     ledger: Ledger

@@ -1,10 +1,10 @@
 """What may honestly be said of some hypotheses picked after the fact."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.decide import engine
 from ledger.decide.family import FamilyOutcome
@@ -15,8 +15,7 @@ from ledger.procedures import closed, registry, stepwise
 from ledger.procedures.core import Ints, at_most, harmonic, over
 
 
-@dataclass(frozen=True)
-class Subset:
+class Subset(Struct, frozen=True):
     family: str
     level: float
     size: int

@@ -1,11 +1,11 @@
 """From the rows of every result to one value for each hypothesis and look."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.decide.standing import Standing
 from ledger.model import names, numbers
@@ -14,8 +14,7 @@ from ledger.procedures.core import Bools, Ints
 _PRESENT = "present"
 
 
-@dataclass(frozen=True)
-class Replacement:
+class Replacement(Struct, frozen=True):
     result: int
     """An index into the standing's results."""
     positions: Ints
@@ -23,8 +22,7 @@ class Replacement:
     columns: list[str]
 
 
-@dataclass(frozen=True)
-class _Column:
+class _Column(Struct, frozen=True):
     """The rows that state something in one column, grouped by hypothesis and look, earliest first."""
 
     rows: Ints
@@ -32,8 +30,7 @@ class _Column:
     replaces: Bools
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(Struct, frozen=True, dict=True):
     standing: Standing
 
     @cached_property

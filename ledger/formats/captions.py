@@ -1,6 +1,6 @@
 """Which of the paragraphs around a table are its caption and its notes."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ledger.formats import conventions
 from ledger.formats.conventions import Caption
@@ -9,16 +9,14 @@ from ledger.formats.stream import Exhibit, Gap, Item, Passage
 _SHORT = 300
 
 
-@dataclass
-class _Candidate:
+class _Candidate(Struct):
     """A caption, and the items that it is made of."""
 
     caption: Caption
     indices: range
 
 
-@dataclass
-class _Choice:
+class _Choice(Struct):
     """A table with no caption yet, and those that stand next to it."""
 
     exhibit: Exhibit

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from ledger import limits
@@ -55,11 +55,10 @@ class _Declaration(NamedTuple):
         return self.is_important, self.is_inline
 
 
-@dataclass
-class Look:
-    hidden_by: set[str] = field(default_factory=set)
+class Look(Struct):
+    hidden_by: set[str] = set()
     """The properties that hide the element."""
-    shown_by: set[str] = field(default_factory=set)
+    shown_by: set[str] = set()
     """The properties that would show it even inside a hidden parent."""
     is_in_doubt: bool = False
     bold: bool | None = None

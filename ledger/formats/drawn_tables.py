@@ -6,8 +6,9 @@ Each finder is asked whether a table starts at a line. A cell's text is left as 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from ledger.formats.grid import Cell
 from ledger.formats.styled import Text
@@ -21,8 +22,7 @@ _DASHES = pattern(r"-+")
 _DASHED_RULE = pattern(r" *+--++(?: ++-++)*+ *+")
 
 
-@dataclass(frozen=True)
-class DrawnTable:
+class DrawnTable(Struct, frozen=True):
     cells: list[Cell]
     height: int
     header_rows: int

@@ -1,7 +1,8 @@
 """What HTML and JATS have in common: a tree of elements with paragraphs, tables and MathML in it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ledger.formats import grid
 from ledger.formats.builder import Builder
@@ -15,13 +16,12 @@ _RAISED_CHILD = {"msup": 1, "msubsup": 2}
 _UNSEEN_MATHS = frozenset({"annotation", "annotation-xml", "mphantom"})
 
 
-@dataclass(slots=True, eq=False)
-class Element:
+class Element(Struct, eq=False):
     """An element that a reader sees. Those that are hidden never enter the tree."""
 
     tag: str
-    attributes: dict[str, str] = field(default_factory=dict)
-    children: list["Element | str"] = field(default_factory=list)
+    attributes: dict[str, str] = {}
+    children: list["Element | str"] = []
     bold: bool | None = None
     """None where it is as bold as its parent."""
     raised: bool = False

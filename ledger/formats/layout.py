@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.errors import InputError
 from ledger.patterns import pattern
@@ -23,8 +24,7 @@ _FOUR_DECIMALS = pattern(r"\d[.,]\d{4}")
 _FOUR_AFTER_A_POINT = pattern(r"\d\.\d{4}")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     separator: str
     """One character, or a pattern from ALIGNED."""
     line: int

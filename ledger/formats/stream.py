@@ -1,15 +1,15 @@
 """What a reader hands to the builder, in reading order, before anything is known of what belongs to what."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from ledger.model.manuscript import Table
 
 Role = Literal["title", "heading", "text", "list item", "code", "caption", "figure caption", "footnote"]
 
 
-@dataclass
-class Passage:
+class Passage(Struct):
     text: str
     role: Role = "text"
     level: int = 0
@@ -20,21 +20,19 @@ class Passage:
     footnotes: tuple[str, ...] = ()
 
 
-@dataclass
-class Exhibit:
+class Exhibit(Struct):
     """A table with what is known so far of its label, caption and notes."""
 
     table: Table
     position: int
     label: str = ""
     caption: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
     floats: bool = False
     """The typesetter may move it, so the paragraphs around it are seldom its own."""
 
 
-@dataclass
-class Gap:
+class Gap(Struct):
     """Something that was not read."""
 
     what: str
@@ -43,8 +41,7 @@ class Gap:
     """If blank, the section that it stands in."""
 
 
-@dataclass
-class SectionEnd:
+class SectionEnd(Struct):
     level: int
 
 

@@ -1,8 +1,10 @@
 """An Excel workbook: a table for each visible sheet. Only the cells that hold something cost anything."""
 
 import re
-from dataclasses import dataclass, replace
 from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger import limits
 from ledger.formats import grid, number_formats, xml
@@ -20,8 +22,7 @@ _LAST_COLUMN = 16_384
 _SPACES_IN_AN_INDENT = 2
 
 
-@dataclass(frozen=True)
-class _CellFormat:
+class _CellFormat(Struct, frozen=True):
     style: Style = PLAIN
     code: str = "General"
     indent: int = 0

@@ -2,11 +2,11 @@
 
 import heapq
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.errors import InputError
 from ledger.model import yamltext
@@ -16,8 +16,7 @@ NO_IDS = pl.Series("id", dtype=pl.String)
 R = TypeVar("R", bound=Record, covariant=True)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Entry(Generic[R]):
+class Entry(Struct, Generic[R], frozen=True, eq=False):
     name: str
     hash: str
     record: R
@@ -31,13 +30,12 @@ class Entry(Generic[R]):
         return f"{self.record.kind} {self.number} ({self.hash[:8]})"
 
 
-@dataclass(frozen=True)
-class Ledger:
+class Ledger(Struct, frozen=True, dict=True):
     entries: list[Entry[Record]]
     """By ancestry, then time, then hash."""
-    files: Mapping[str, bytes] = field(default_factory=dict)
+    files: Mapping[str, bytes] = {}
     """Stored files other than tables. A detachable one may be absent."""
-    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    tables: Mapping[str, pl.DataFrame] = {}
 
     def of(self, kind: type[R]) -> list[Entry[R]]:
         if kind not in self._by_kind:

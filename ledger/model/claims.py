@@ -1,11 +1,11 @@
 """What a paper says about tests. A result has one schema, whether it stood in cells or in a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.model import numbers
 from ledger.model.manuscript import Location, Unread
@@ -73,8 +73,7 @@ QUANTITIES = (
 )
 
 
-@dataclass(slots=True)
-class Claim:
+class Claim(Struct):
     """One result, as it is being read. Its fields are the columns of `Claims.frame`."""
 
     passage: int = 0
@@ -120,7 +119,7 @@ class Claim:
     criterion: str | None = None
     unreadable: str | None = None
     """A cell that should hold its evidence or its decision, and could not be read."""
-    printed: dict[str, str] = field(default_factory=dict)
+    printed: dict[str, str] = {}
     """By quantity, each in the clean form of `numbers`. In the frame, each is a float beside its text."""
 
 
@@ -135,8 +134,7 @@ SCHEMA: dict[str, type[pl.DataType]] = {
 }
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """A paragraph or a table: what a reader takes in at once."""
 
     file: str
@@ -172,8 +170,7 @@ class Passage:
         return Location(self.file, where, quote, block=self.block, span=(start, stop))
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(Struct, frozen=True):
     """What a paper says of a whole family."""
 
     kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order"]
@@ -187,8 +184,7 @@ class Statement:
     """Of how many tests the discoveries are."""
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(Struct, frozen=True):
     """Of all the files that are checked together."""
 
     files: list[str]

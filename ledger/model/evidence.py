@@ -1,7 +1,8 @@
 """What the audit is given besides the ledger: what the reports claim, history, and outside witnesses."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from ledger.model.claims import Claims
 from ledger.model.plan import Plan
@@ -10,31 +11,28 @@ DECISIONS = ("not rejected", "rejected", "not tested", "exploratory")
 NOT_REJECTED, REJECTED, NOT_TESTED, EXPLORATORY = range(4)
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(Struct, frozen=True):
     """What the checker says where the audit cannot tell. Each is keyed by a wording, a place or a question's key."""
 
-    tests: dict[str, str] = field(default_factory=dict)
+    tests: dict[str, str] = {}
     """The id of the test that is meant there."""
-    asides: dict[str, str] = field(default_factory=dict)
+    asides: dict[str, str] = {}
     """Why it holds no registered test."""
-    shown: dict[str, str] = field(default_factory=dict)
+    shown: dict[str, str] = {}
     """By id: where the checker saw that test."""
 
 
-@dataclass(frozen=True)
-class History:
+class History(Struct, frozen=True):
     """What git remembers. `unchecked` says why it remembers nothing, or not everything."""
 
-    gone: list[tuple[str, str]] = field(default_factory=list)
+    gone: list[tuple[str, str]] = []
     """The path and hash of each record that has been removed."""
-    early: list[str] = field(default_factory=list)
+    early: list[str] = []
     """The path of each recorded file that was committed before the plan."""
     unchecked: str | None = None
 
 
-@dataclass(frozen=True)
-class Attestation:
+class Attestation(Struct, frozen=True):
     """A timestamp or signature, after its cryptography has been checked."""
 
     record: str
@@ -44,8 +42,7 @@ class Attestation:
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class Damage:
+class Damage(Struct, frozen=True):
     """A record or stored file that is absent or is not what its name says."""
 
     code: Literal["record-altered", "record-missing", "plan-invalid"]
@@ -54,18 +51,17 @@ class Damage:
     record: str | None = None
 
 
-@dataclass(frozen=True)
-class Evidence:
-    damage: list[Damage] = field(default_factory=list)
+class Evidence(Struct, frozen=True):
+    damage: list[Damage] = []
     history: History = field(default_factory=History)
     draft: Plan | str | None = None
     """plan.yaml if it is there, or why it cannot be read."""
     claims: Claims | None = None
     """Of the reports, if any are checked."""
     answers: Answers = field(default_factory=Answers)
-    manuscripts_unchecked: list[str] = field(default_factory=list)
+    manuscripts_unchecked: list[str] = []
     """With no report checked, the files in the study that look like one."""
-    receipts: list[str] = field(default_factory=list)
-    attestations: list[Attestation] = field(default_factory=list)
-    set_aside: list[str] = field(default_factory=list)
+    receipts: list[str] = []
+    attestations: list[Attestation] = []
+    set_aside: list[str] = []
     """What the checker gave and was not used, and why."""

@@ -4,10 +4,11 @@ All text is plain, with single spaces. Raised text is in Unicode's superscripts 
 and a footnote's mark both survive. Lowered text is set level with the rest (`H0`).
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import polars as pl
+from msgspec import Struct
 from pydantic import Field
 
 CITATION = "[ref]"
@@ -16,7 +17,7 @@ CITATION = "[ref]"
 _NOT_IN_JSON = Field(exclude=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True)  # which pydantic can hold, in a verdict
 class Location:
     file: str
     where: str
@@ -29,16 +30,14 @@ class Location:
     """What to highlight there: a paragraph's characters, or a table's rows."""
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     text: str
     sections: tuple[str, ...] = ()
     """The headings above it, outermost first. The title is not among them, and an abstract is under "Abstract"."""
     kind: Literal["title", "heading", "text", "footnote", "figure caption"] = "text"
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """A grid of cells that nothing has interpreted yet. A merged cell's text is repeated in all that it covers."""
 
     header: list[list[str]]
@@ -52,7 +51,7 @@ class Table:
     """
     caption: str = ""
     """Without the label."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
     """Its notes and legend. A note that belongs to a mark starts with that mark."""
     sections: tuple[str, ...] = ()
     bold: frozenset[tuple[int, int]] = frozenset()
@@ -66,8 +65,7 @@ class Table:
     """In a workbook, the name of its sheet."""
 
 
-@dataclass(frozen=True)
-class Unread:
+class Unread(Struct, frozen=True):
     """Something that a reader sees, or may see, and that was not read."""
 
     where: str
@@ -77,13 +75,12 @@ class Unread:
     """False for a picture, which is only listed."""
 
 
-@dataclass(frozen=True)
-class Manuscript:
+class Manuscript(Struct, frozen=True):
     name: str
     blocks: list[Paragraph | Table]
     """In reading order, without the reference list. A table's caption and notes are in the table alone."""
-    unread: list[Unread] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
+    unread: list[Unread] = []
+    inputs: list[str] = []
     """The other files that it drew in, as paths from its folder."""
 
     @property

@@ -1,11 +1,11 @@
 """Every registered hypothesis, in one frame: ten million of them are never ten million objects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger import limits
 from ledger.errors import InputError
@@ -16,8 +16,7 @@ from ledger.procedures import tree, vectors
 from ledger.procedures.core import Floats, Ints
 
 
-@dataclass(frozen=True)
-class Roster:
+class Roster(Struct, frozen=True, dict=True):
     frame: pl.DataFrame
     """`id` and, where any has one, `label`; family by family, in the order registered."""
     spans: dict[str, range]

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from ledger import limits
 from ledger.errors import InputError, did_you_mean
@@ -214,8 +215,7 @@ def gate_order(plan: Plan) -> list[Family]:
     return ordered
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(Struct, frozen=True):
     """What the plan guarantees over all its families together."""
 
     value: float | None

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from msgspec import Struct
 from yaml import CBaseLoader, CSafeDumper
 
 from ledger import limits
@@ -32,14 +32,13 @@ def load(text: bytes, where: str, *, aliases: bool = True) -> Any:
         raise InputError(f"{where} is not plain text: {reason}. Save it from a text editor as UTF-8.") from error
 
 
-@dataclass(slots=True)
-class _Builder:
+class _Builder(Struct):
     """Builds values from the parser's events, which is where repeats and limits can be seen in time."""
 
     next: Callable[[], Any]
     where: str
     allows_aliases: bool
-    anchors: dict[str, tuple[Any, int]] = field(default_factory=dict)
+    anchors: dict[str, tuple[Any, int]] = {}
     values: int = 0
     aliases: int = 0
 

@@ -1,12 +1,12 @@
 """Lan-DeMets boundaries, by the recursive integration of Armitage, McPherson and Rowe 1969."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ledger.procedures.core import Floats
 
@@ -26,8 +26,7 @@ def z_of(nominal: float, sides: int) -> float:
     return -NormalDist().inv_cdf(nominal / sides) if nominal / sides > 0 else math.inf
 
 
-@dataclass(frozen=True)
-class Spending:
+class Spending(Struct, frozen=True):
     name: SpendingName
     sides: int
     gamma: float | None = None

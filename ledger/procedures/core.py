@@ -4,11 +4,11 @@ Procedures work along the last axis, so that a simulation decides all its replic
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from ledger.errors import InputError
@@ -48,14 +48,13 @@ def harmonic(m: int) -> float:
     return float(np.log(m) + np.euler_gamma + 1 / (2 * m) - 1 / (12 * m**2))
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Struct, frozen=True):
     """Everything but the values: all of it is fixed before the data are seen."""
 
     level: float
     evidence: Evidence = "p"
     dependence: Dependence = "arbitrary"
-    options: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = {}
     weights: Floats | None = None
     transitions: Floats | None = None
     covariate: Floats | None = None
@@ -63,8 +62,7 @@ class Setup:
     key: int = 0  # from the plan's hash; it shuffles the folds
 
 
-@dataclass(frozen=True)
-class Branches:
+class Branches(Struct, frozen=True):
     """The inner nodes of a tree, top first."""
 
     ids: Any
@@ -116,8 +114,7 @@ def _no_options(level: float, given: Options) -> Options:
     return {}
 
 
-@dataclass(frozen=True)
-class Procedure:
+class Procedure(Struct, frozen=True):
     """A registry entry: what a procedure needs, what it guarantees, and how it decides."""
 
     name: str

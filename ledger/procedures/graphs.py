@@ -1,9 +1,9 @@
 """Procedures in which a rejected hypothesis passes its share of the level on (Bretz and others 2009)."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from ledger.procedures.core import Bools, Decisions, Floats, Ints, Procedure, Setup, at_most, over, passes
 

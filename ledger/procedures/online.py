@@ -1,10 +1,10 @@
 """Online procedures: each test's level depends on the tests before it, and on no later one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ledger.errors import InputError, did_you_mean
 from ledger.procedures import ranking

@@ -1,10 +1,10 @@
 """Procedures that compare the k-th smallest p-value with a threshold that depends on k alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from ledger.procedures import ranking
 from ledger.procedures.core import (
@@ -22,8 +22,7 @@ from ledger.procedures.core import (
 )
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(Struct, frozen=True):
     """A step-up or step-down rule."""
 
     up: bool

@@ -1,10 +1,10 @@
 """TreeBH: BH among the children of each selected node, at a level that shrinks with every selection."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from ledger import limits
 from ledger.errors import InputError
@@ -22,8 +22,7 @@ from ledger.procedures.core import (
 )
 
 
-@dataclass(frozen=True)
-class Tier:
+class Tier(Struct, frozen=True):
     """The nodes at one depth."""
 
     ids: Any
@@ -64,8 +63,7 @@ def tiers(ids: Any) -> list[Tier]:
     return found[::-1]
 
 
-@dataclass(frozen=True)
-class _Siblings:
+class _Siblings(Struct, frozen=True):
     """One tier's p-values, corrected by BH within each set of siblings."""
 
     p: Floats
@@ -90,8 +88,7 @@ def _siblings(p: Floats, parent: Ints) -> _Siblings:
     return _Siblings(p, adjusted, share, simes)
 
 
-@dataclass(frozen=True)
-class _Tested:
+class _Tested(Struct, frozen=True):
     tier: Tier
     siblings: _Siblings
     level: Floats  # 0 below a node that was not selected

@@ -2,25 +2,23 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Heading:
+
+class Heading(Struct, frozen=True):
     kind: ClassVar = "heading"
     text: str
     level: int = 2
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     kind: ClassVar = "paragraph"
     text: str
 
 
-@dataclass(frozen=True)
-class Banner:
+class Banner(Struct, frozen=True):
     """The verdict."""
 
     kind: ClassVar = "banner"
@@ -28,22 +26,19 @@ class Banner:
     text: str
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     text: str
     lead: str = ""
     detail: str = ""
     """Lines to be shown as they are, such as a diff."""
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(Struct, frozen=True):
     kind: ClassVar = "bullets"
     items: list[Item]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     kind: ClassVar = "table"
     header: list[str]
     rows: list[list[str]]
@@ -61,8 +56,7 @@ class Table:
         ]
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     kind: ClassVar = "figure"
     caption: str
     draw: Callable[[Any], None]
@@ -73,11 +67,10 @@ class Figure:
 Block = Heading | Paragraph | Banner | Bullets | Table | Figure
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     title: str
     byline: str = ""
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Block] = []
 
 
 def table(rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False) -> Table:

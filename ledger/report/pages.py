@@ -6,6 +6,8 @@ import re
 from importlib.resources import files
 from typing import Any
 
+from msgspec.structs import asdict
+
 from ledger.errors import InputError
 from ledger.report import figures
 from ledger.report.document import (
@@ -139,8 +141,8 @@ def pdf(document: Document) -> bytes:
         if isinstance(block, Figure):
             return {"caption": block.caption, "svg": _svg(block)}
         if isinstance(block, Bullets):
-            return {"items": [vars(item) for item in block.items]}
-        return vars(block) | ({"numeric": block.numeric} if isinstance(block, Table) else {})
+            return {"items": [asdict(item) for item in block.items]}
+        return asdict(block) | ({"numeric": block.numeric} if isinstance(block, Table) else {})
 
-    content = vars(document) | {"blocks": [{"kind": block.kind, **plain(block)} for block in document.blocks]}
+    content = asdict(document) | {"blocks": [{"kind": block.kind, **plain(block)} for block in document.blocks]}
     return bytes(typst.compile(_template("page.typ").encode(), sys_inputs={"document": json.dumps(content)}))

@@ -1,10 +1,10 @@
 """Which column of a sheet plays which role, given the plan's own `columns`."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.claims import cells, headers
 from ledger.claims.sheets import Sheet
@@ -14,8 +14,7 @@ NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interva
 _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(Struct, frozen=True, dict=True):
     sheet: Sheet
     plan: Plan
 

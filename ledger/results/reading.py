@@ -1,9 +1,9 @@
 """A results file to the one canonical table that a record stores."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.claims import cells, headers, sheets
 from ledger.claims.sheets import Sheet
@@ -23,8 +23,7 @@ _FORMS = {"p": ("p", "neg_log10_p"), "e": ("e", "log_e", "log10_e"), "w": ("w",)
 _TO_LOG10 = {"neg_log10_p": -1.0, "log_e": 1 / np.log(10), "log10_e": 1.0}
 
 
-@dataclass(frozen=True)
-class Results:
+class Results(Struct, frozen=True):
     table: pl.DataFrame
     positions: Ints
     """Each row's place in the roster, or -1."""

@@ -9,7 +9,6 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -60,12 +59,10 @@ def locked(study: Path) -> Iterator["Appender"]:
         ) from error
 
 
-@dataclass
 class Appender:
-    study: Path
-    git_folder: Path
-
-    def __post_init__(self) -> None:
+    def __init__(self, study: Path, git_folder: Path) -> None:
+        self.study = study
+        self.git_folder = git_folder
         for marker, action in _UNDER_WAY.items():
             if (self.git_folder / marker).exists():
                 raise InputError(

@@ -4,9 +4,10 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger import limits
 from ledger.errors import LedgerError
@@ -21,8 +22,7 @@ _PARENTS = re.compile(rb"(?ms)^parents:(.*?)(?=^[a-z]|\Z)")
 _LONG = 300  # records
 
 
-@dataclass(frozen=True)
-class _Sighting:
+class _Sighting(Struct, frozen=True):
     order: int
     commit: str
     blob: str
@@ -49,8 +49,7 @@ def _parents(data: bytes) -> list[str] | None:
     return re.findall("[0-9a-f]{64}", listed[1].decode(errors="replace")) if listed else None
 
 
-@dataclass(frozen=True)
-class _Past:
+class _Past(Struct, frozen=True, dict=True):
     bare: Path
     prefix: str
     entries: list[Entry[Record]]

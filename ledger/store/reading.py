@@ -2,9 +2,9 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 
 import polars as pl
+from msgspec import Struct
 
 from ledger import limits
 from ledger.errors import InputError
@@ -24,11 +24,10 @@ def file_path(name: str) -> str:
     return f"{FOLDER}/files/{name}"
 
 
-@dataclass
-class Reading:
+class Reading(Struct):
     source: Source
-    damage: list[Damage] = field(default_factory=list)
-    contents: dict[str, bytes] = field(default_factory=dict)
+    damage: list[Damage] = []
+    contents: dict[str, bytes] = {}
     """Each record's bytes, by hash."""
 
     def records(self) -> list[Entry[Record]]:

@@ -1,9 +1,9 @@
 """What goes with a record: the files that are copied into the ledger, and the digests of those that are not."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
+from msgspec import Struct
 
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
@@ -12,12 +12,11 @@ from ledger.store import files, tablefiles
 from ledger.study import opening
 
 
-@dataclass
-class Attachments:
+class Attachments(Struct):
     """The files that go into records/files/ with a record."""
 
-    files: dict[str, bytes] = field(default_factory=dict)
-    tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+    files: dict[str, bytes] = {}
+    tables: dict[str, pl.DataFrame] = {}
 
     def add(self, data: bytes, suffix: str) -> str:
         self.files[name := f"{sha256(data)}.{suffix}"] = data

@@ -1,11 +1,11 @@
 """`check` and `simulate`: trying a draft before it is frozen. Neither writes anything."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
@@ -28,8 +28,7 @@ if TYPE_CHECKING:
 _SIMULATED_VALUES = 20_000_000  # by default, at most this many: a screen gets fewer replications
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Struct, frozen=True):
     plan: Plan
     bound: float | None
     blocks: list[Block]

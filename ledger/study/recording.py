@@ -1,7 +1,6 @@
 """`record`, `enroll`, `deviate` and `note`."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from ledger import formats
 from ledger.audit import audit
@@ -31,8 +32,7 @@ from ledger.study.attachments import Attachments, data_digests, digest_of, prese
 from ledger.study.progress import Status
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(Struct, frozen=True):
     """What the researcher says of a result, for the stopping rule."""
 
     n: int | None = None
@@ -48,15 +48,14 @@ class Stated:
             raise InputError(
                 f"The plan's stopping rule is '{plan.stopping.rule}', which has no looks. Leave out --look."
             )
-        fields = vars(self) | {
+        fields = asdict(self) | {
             "through": self.through and str(self.through)[: 10 if isinstance(self.through, date) else None]
         }
         opening.new_record(Result, parents=[], table=Table(file="0" * 64 + ".csv", rows=0), **fields)
         return fields
 
 
-@dataclass(frozen=True)
-class Recorded:
+class Recorded(Struct, frozen=True):
     entry: Entry[Record]
     remarks: list[str]
     status: Status
@@ -124,8 +123,7 @@ def record(root: Path, results: Any, stated: Stated) -> Recorded:
         return append_result(writer, found, source, data=data, **fields)
 
 
-@dataclass(frozen=True)
-class Enrolled:
+class Enrolled(Struct, frozen=True):
     hash: str
     family: str
     next_test: str

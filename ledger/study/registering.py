@@ -1,11 +1,11 @@
 """`freeze` and `amend`: from the draft, and the files that it names, to a registration."""
 
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from msgspec import Struct
 
 from ledger import results
 from ledger.audit import integrity
@@ -26,8 +26,7 @@ from ledger.study import opening
 from ledger.study.attachments import Attachments, digest_of, present_data
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     plan: Plan
     roster: Roster
     fields: dict[str, Any]

@@ -5,11 +5,11 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
@@ -21,8 +21,7 @@ from ledger.store import files
 from ledger.study import opening, recording, running
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(Struct, frozen=True):
     run: str
     reproduced: bool | None
     """None if its data were not at hand, or it came from no run."""

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ledger import limits
 from ledger.audit import Audit, audit, integrity
@@ -25,14 +27,13 @@ from ledger.store.sources import Source
 from ledger.study import manuscripts, opening
 
 
-@dataclass(frozen=True)
-class Checker:
+class Checker(Struct, frozen=True):
     """What the person checking brings. None of it comes from the study."""
 
-    reports: list[Path] = field(default_factory=list)
-    receipts: list[str] = field(default_factory=list)
+    reports: list[Path] = []
+    receipts: list[str] = []
     answers: Answers = field(default_factory=Answers)
-    roots: list[Path] = field(default_factory=list)
+    roots: list[Path] = []
     signers: Path | None = None
     own_reports: bool = False
     """Whether to check every report.* of the study too."""

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError
 from ledger.model.evidence import Answers
@@ -109,7 +111,7 @@ def _is_within(path: Path, answers: Answers) -> bool:
         written = verifying.answers_of(path)
     except InputError:
         return False
-    return all(vars(written)[kind].items() <= given.items() for kind, given in vars(answers).items())
+    return all(asdict(written)[kind].items() <= given.items() for kind, given in asdict(answers).items())
 
 
 def template(root: Path, path: Path) -> Path:

@@ -1,8 +1,7 @@
 """A paper's claims against what is expected of it. Of each thing: it agrees, it disagrees, or a question is asked."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ledger.audit.checked import Checked
 from ledger.audit.paper import (

@@ -2,11 +2,11 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper.expected import Expected
 from ledger.errors import InputError, did_you_mean
@@ -23,8 +23,7 @@ def _folded(key: str) -> str:
     return " ".join(key.casefold().split())
 
 
-@dataclass(frozen=True)
-class Keys:
+class Keys(Struct, frozen=True):
     """A key is a place in a reader's words. It starts with its file's name where there are several files."""
 
     claims: Claims

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper.comparison import MARKS, Comparison
 from ledger.audit.paper.expected import Expected
@@ -24,8 +24,7 @@ _FEWEST_RESULTS = 5  # so that two digits alone, such as p = .22, never tie
 _DECADES = 4  # over which half of all p-values are spread evenly in their logarithm
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A claim, and a test that it may be about."""
 
     index: int

@@ -1,10 +1,11 @@
 """The numbers of claims against those of tests, row beside row."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.audit.paper import precision, scales
 from ledger.audit.paper.expected import Expected
@@ -19,21 +20,22 @@ MARKS = ("marked_p", "marked_adjusted")
 _LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf}
 
 
-@dataclass(frozen=True)
-class Agreement:
+class Agreement(Struct, frozen=True):
     """For one quantity. A row in neither prints none, or one that there is nothing to compare with."""
 
     agreed: Bools
     wrong: Bools
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True, dict=True):
     expected: Expected
     tests: Ints
     printed: pl.DataFrame
     has_covariates: bool = False
-    _written: dict[str, Written] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _written(self) -> dict[str, Written]:
+        return {}
 
     @cached_property
     def recorded(self) -> pl.DataFrame:

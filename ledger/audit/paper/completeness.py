@@ -1,9 +1,9 @@
 """Does the paper show every registered test?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ledger.audit.paper import diagnosis, messages
 from ledger.audit.paper.ties import Ties
@@ -17,8 +17,7 @@ from ledger.prose import count, some
 _MOST_ASKED_APART = 3  # claims of one table or section
 
 
-@dataclass(frozen=True)
-class Coverage:
+class Coverage(Struct, frozen=True):
     """Each has an item for every registered test."""
 
     reported: Bools

@@ -1,10 +1,11 @@
 """When a table's numbers or decisions are wrong, the simple cause that fits all of them, if there is one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.audit.paper.precision import Range
 from ledger.audit.paper.ties import Ties
@@ -23,14 +24,12 @@ _ENOUGH_TO_TELL = 8  # rows
 DROPPING = "Dropping some discoveries is not cautious: it can raise the false discovery rate among the rest."
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Struct, frozen=True):
     code: Code
     text: str
 
 
-@dataclass(frozen=True)
-class Alternative:
+class Alternative(Struct, frozen=True):
     procedure: Procedure
     subset: Ints | None = None
 
@@ -80,8 +79,7 @@ def _remark(ties: Ties, faulty: Ints) -> str:
     return DROPPING if family and family.family.criterion == "fdr" and is_dropped.any() else ""
 
 
-@dataclass(frozen=True)
-class _FamilyInTable:
+class _FamilyInTable(Struct, frozen=True, dict=True):
     ties: Ties
     family: FamilyOutcome
     rows: Ints

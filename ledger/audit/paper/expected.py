@@ -1,10 +1,10 @@
 """What a paper is held to: the registered tests and families, with their values and decisions."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
@@ -18,8 +18,7 @@ _VALUES = [name for kind in numbers.EVIDENCE for name in (kind, numbers.text_of(
 _ROLES = {"primary": Role.PRIMARY, "secondary": Role.SECONDARY}
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(Struct, frozen=True, dict=True):
     """A test is known by its position: the registered ones come first, then a tree's branches, then the exploratory."""
 
     outcome: Outcome

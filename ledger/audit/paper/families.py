@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ledger.audit.paper import messages, parameters, roles
 from ledger.audit.paper.expected import Expected
@@ -78,8 +78,7 @@ def in_words(ties: Ties) -> Iterator[Finding]:
             yield finding
 
 
-@dataclass(frozen=True)
-class _Stated:
+class _Stated(Struct, frozen=True, dict=True):
     """One statement, against the families that it may be about."""
 
     ties: Ties

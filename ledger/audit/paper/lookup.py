@@ -1,9 +1,8 @@
 """The rows of tables that bear a test's very id or label. This alone names the rows of a long table."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper.answers import NAME_COLUMNS
 from ledger.audit.paper.expected import Expected
@@ -13,8 +12,7 @@ from ledger.model.verdict import MOST_IDS
 from ledger.procedures.core import Ints
 
 
-@dataclass(frozen=True)
-class Named:
+class Named(Struct, frozen=True):
     tests: Ints
     """For each claim, or -1."""
     conflicts: dict[int, str]

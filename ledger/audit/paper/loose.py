@@ -1,11 +1,11 @@
 """The results that are no registered test, and what can be told of each from its own words and numbers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper import messages
 from ledger.audit.paper.ties import Ties
@@ -30,8 +30,7 @@ _MOST_COMPOSITES = 1_000
 _MOST_QUOTED = 2
 
 
-@dataclass(frozen=True)
-class Loose:
+class Loose(Struct, frozen=True, dict=True):
     ties: Ties
 
     @cached_property

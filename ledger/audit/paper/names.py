@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.audit.paper.expected import Expected
 from ledger.claims import vocabulary, wordlists, words
@@ -36,8 +38,7 @@ _ALL_OF_THEM = Phrases(
 _STATISTICS = ("CI", "SD", "SE", "HR", "OR", "RR", "MD")  # which no label's initials may stand for
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True, dict=True):
     """One way that a test is called."""
 
     test: int
@@ -52,8 +53,7 @@ class Name:
         return sum(self.weights.values())
 
 
-@dataclass(frozen=True)
-class Naming:
+class Naming(Struct, frozen=True):
     test: int
     own: float = 0.0
     """How much of the name is in the claim's own words, from 0 to 1."""

@@ -1,11 +1,11 @@
 """A written number stands for a range, as 0.03 does for 0.025 to 0.035. Two agree if their ranges overlap."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.model import numbers
 from ledger.procedures.core import Bools, Floats, Ints
@@ -16,8 +16,7 @@ _COARSEST_PRINTED_P = 0.05  # "1" is no rounding of 0.6
 _COARSEST_RECORDED_P = 0.005
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     low: Floats
     high: Floats
 
@@ -30,8 +29,7 @@ class Range:
         return Range(np.minimum(*ends), np.maximum(*ends))
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(Struct, frozen=True, dict=True):
     """A column of numbers, with their text where there is one."""
 
     values: Floats

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from itertools import chain
+
+from msgspec import Struct
 
 from ledger.audit.paper.candidates import Candidate
 from ledger.audit.paper.names import Names
@@ -42,8 +43,7 @@ class About(Enum):
     SOMETHING_ELSE = auto()
 
 
-@dataclass(frozen=True)
-class Sameness:
+class Sameness(Struct, frozen=True, dict=True):
     claims: Claims
     names: Names
     agreeing: Mapping[int, list[Candidate]]

@@ -1,12 +1,12 @@
 """Estimates and intervals, which a paper may print on another scale than the one recorded."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper import precision
 from ledger.audit.paper.expected import Expected
@@ -25,8 +25,7 @@ _ERROR_SLACK = 0.2  # of a standard error that is found from an interval or a p-
 Scale = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
-class Estimates:
+class Estimates(Struct, frozen=True):
     by_quantity: dict[str, tuple[Bools, Bools]]
     """Where each part agrees, and where it is wrong."""
     shows: Bools

@@ -1,11 +1,11 @@
 """Every claim beside the test that it is about, and how findings are made of those that are at fault."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper import candidates, lookup, messages
 from ledger.audit.paper.answers import Answered
@@ -18,8 +18,7 @@ from ledger.model.verdict import MOST_IDS, Code, Finding, Question
 from ledger.procedures.core import Bools, Ints
 
 
-@dataclass(frozen=True)
-class Ties:
+class Ties(Struct, frozen=True, dict=True):
     """A tie is a claim and a test. The arrays here, and those of `comparison`, have one item for each."""
 
     claims: Claims

@@ -1,9 +1,10 @@
 """Which test each claim is about. The numbers are asked first, and the words settle what they leave open."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, product
+
+from msgspec import Struct
 
 from ledger.audit.paper.candidates import Candidate
 from ledger.audit.paper.names import HINTED, NAMED, Names
@@ -21,19 +22,18 @@ _HINTED_NEARBY = 1.5 * HINTED
 _MOST_QUOTED = 3
 
 
-@dataclass
-class Tying:
+class Tying(Struct):
     """What is decided of the claims that a person wrote. Each is known by its index."""
 
-    ties: dict[tuple[int, int], bool] = field(default_factory=dict)
+    ties: dict[tuple[int, int], bool] = {}
     """By claim and test: whether it is sure that the claim's words are said of that test."""
-    other_analyses: dict[int, Candidate] = field(default_factory=dict)
+    other_analyses: dict[int, Candidate] = {}
     """The claims that name a test and have other numbers, where it is not surely the same comparison."""
-    unexplained: set[int] = field(default_factory=set)
+    unexplained: set[int] = set()
     """Those of them that may be, so that they need a label whether they are significant or not."""
-    repeats: set[int] = field(default_factory=set)
+    repeats: set[int] = set()
     """The claims that seem only to repeat a result that is surely shown elsewhere."""
-    unsure: dict[int, list[int]] = field(default_factory=dict)
+    unsure: dict[int, list[int]] = {}
     """The claims that may be what shows a test, each with those tests."""
 
 

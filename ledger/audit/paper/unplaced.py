@@ -1,11 +1,11 @@
 """No result that the plan does not register may be passed off as one that it does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.audit.paper.loose import (
     ANALYSIS,
@@ -114,8 +114,7 @@ def _among_registered_rows(loose: Loose) -> list[int]:
     return [claim for claim in claims if not loose.is_a_component(claim)]
 
 
-@dataclass(frozen=True)
-class _Unmarked:
+class _Unmarked(Struct, frozen=True, dict=True):
     """The significant results that nothing labels, and the labelled ones that matter all the same."""
 
     loose: Loose

@@ -1,28 +1,26 @@
 """A table or figure environment, whose caption and notes may come before or after its cells."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from ledger.formats.builder import Builder
 from ledger.formats.stream import Exhibit
 from ledger.formats.styled import Text
 
 
-@dataclass
-class _Caption:
+class _Caption(Struct):
     label: str
     text: str
     tables_before: int
 
 
-@dataclass
-class Float:
+class Float(Struct):
     counter: str
     """Either "table" or "figure"."""
     may_move: bool = True
-    exhibits: list[Exhibit] = field(default_factory=list)
+    exhibits: list[Exhibit] = []
     has_picture: bool = False
-    _captions: list[_Caption] = field(default_factory=list)
-    _remarks: list[tuple[int, str]] = field(default_factory=list)
+    _captions: list[_Caption] = []
+    _remarks: list[tuple[int, str]] = []
 
     @property
     def label(self) -> str:

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger import limits
 from ledger.formats.characters import lines_of, utf8
@@ -32,8 +33,7 @@ _DECIMAL = pattern(r"\.\d\d")
 _COST_OF_A_STEP = 8
 
 
-@dataclass(frozen=True)
-class _Macro:
+class _Macro(Struct, frozen=True):
     body: list[Node]
     parameters: int = 0
     default: list[Node] | None = None

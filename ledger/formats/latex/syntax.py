@@ -2,25 +2,23 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger import limits
 from ledger.patterns import pattern
 
 
-@dataclass(slots=True)
-class Group:
+class Group(Struct):
     nodes: list["Node"]
 
 
-@dataclass(slots=True)
-class Environment:
+class Environment(Struct):
     name: str
     nodes: list["Node"]
 
 
-@dataclass(slots=True)
-class Verbatim:
+class Verbatim(Struct):
     text: str
 
 

@@ -1,7 +1,8 @@
 """The rows and cells of a LaTeX table, and what its environment says of its caption and notes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ledger.formats.grid import Cell
 from ledger.formats.latex import commands
@@ -19,13 +20,12 @@ _SPAN_OPTION = pattern(r"\b([rc])\s*+=\s*+(\d{1,6})")
 _KEY = pattern(r"(?:^|,)\s*+(caption|label|note|remark|entry|theme|headsep|presep|postsep)\s*+(=|$)")
 
 
-@dataclass
-class Options:
+class Options(Struct):
     """What a tabularray table says in its brackets."""
 
     caption: list[Node] | None = None
     label: str = ""
-    notes: list[list[Node]] = field(default_factory=list)
+    notes: list[list[Node]] = []
 
 
 def is_table(environment: Environment) -> bool:
