@@ -31,7 +31,8 @@ _LOOKS_PACKED = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # polars would take these
 def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     if b"\n" not in data[:SAMPLE_BYTES]:
         data = data.replace(b"\r", b"\n")
-    if _holds(data, b'="'):
+    has_quotes = b'"' in data
+    if has_quotes and _is_before_a_quote(b"=", data):
         data = _STATA_CELL.sub(b"", data)
     shape = layout.find(layout.first_lines(data, name), rate_header)
     limits.TABLE_COLUMNS.check(shape.width, name)
@@ -40,7 +41,7 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     if shape.separator in ALIGNED:
         body = _aligned_cells(data, shape, name)
     else:
-        body = _separated_cells(data, shape, name)
+        body = _separated_cells(data, shape, name, has_quotes=has_quotes)
         if _is_padded(body, data):
             indented = _indented(body.to_series())
             body = body.select(pl.all().str.strip_chars())
@@ -51,14 +52,13 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     return Table([header], body, caption=caption, indented=indented, first_row=shape.line + 2, unit="line")
 
 
-def _holds(data: bytes, pair: bytes) -> bool:
-    """A search for one byte is many times quicker than one for two, and most long files lack one of them."""
-    return pair[0] in data and pair[1] in data and pair in data
+def _is_before_a_quote(sign: bytes, data: bytes) -> bool:
+    """A search for one byte is many times quicker than one for two, and most long files lack the sign."""
+    return sign in data and sign + b'"' in data
 
 
-def _separated_cells(data: bytes, shape: Layout, name: str) -> pl.DataFrame:
-    has_quotes = b'"' in data
-    has_space_before_a_quote = shape.separator != " " and _holds(data, b' "')
+def _separated_cells(data: bytes, shape: Layout, name: str, *, has_quotes: bool) -> pl.DataFrame:
+    has_space_before_a_quote = has_quotes and shape.separator != " " and _is_before_a_quote(b" ", data)
     if not has_space_before_a_quote and not data.startswith(_LOOKS_PACKED):
         with suppress(pl.exceptions.PolarsError):
             body = _parse(data, shape, shape.line + 1, has_quotes=has_quotes)

@@ -71,6 +71,13 @@ def given(frame: pl.DataFrame, column: str) -> pl.Series:
     return held | frame[text_of(column)].is_not_null() if text_of(column) in frame.columns else held
 
 
+def is_present(column: pl.Series) -> Bools:
+    """Most long columns are full or empty, and their count tells that without a look at each cell."""
+    if column.count() in (0, len(column)):
+        return np.full(len(column), column.count() > 0)
+    return column.is_not_null().to_numpy()
+
+
 def floats(frame: pl.DataFrame, column: str) -> Floats:
     """The column with NaN for blanks; all NaN if there is no such column."""
     return frame[column].to_numpy() if column in frame.columns else np.broadcast_to(np.nan, len(frame))

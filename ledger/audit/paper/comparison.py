@@ -47,13 +47,15 @@ class Comparison(Struct, frozen=True, dict=True):
 
     @cached_property
     def level(self) -> Floats:
-        levels = self.expected.levels * (1 + TOLERANCE)
-        return np.broadcast_to(levels[0], len(self.tests)) if (levels == levels[0]).all() else levels[self.family]
+        return self._by_family(self.expected.levels * (1 + TOLERANCE))
 
     @cached_property
     def just_under_level(self) -> Floats:
         """`level` is just over the registered one, so a value that equals it lies between the two."""
-        return self.level * (1 - 2 * TOLERANCE)
+        return self._by_family(self.expected.levels * (1 - TOLERANCE))
+
+    def _by_family(self, values: Floats) -> Floats:
+        return np.broadcast_to(values[0], len(self.tests)) if (values == values[0]).all() else values[self.family]
 
     @cached_property
     def decision(self) -> Ints:
@@ -70,7 +72,7 @@ class Comparison(Struct, frozen=True, dict=True):
 
     @cached_property
     def has_value(self) -> Bools:
-        return self.any_of([self.recorded[kind].is_not_null().to_numpy() for kind in numbers.EVIDENCE])
+        return self.any_of([numbers.is_present(self.recorded[kind]) for kind in numbers.EVIDENCE])
 
     def any_of(self, masks: list[Bools]) -> Bools:
         combined = np.zeros(len(self.tests), bool)
@@ -125,7 +127,7 @@ class Comparison(Struct, frozen=True, dict=True):
     def _reads(self, kind: str) -> Bools:
         """Whether the test's family decides by this kind of evidence, or the test has it anyway."""
         by_family = np.array([*(family.evidence == kind for family in self.expected.families), False])
-        is_recorded = self.recorded[kind].is_not_null().to_numpy()
+        is_recorded = numbers.is_present(self.recorded[kind])
         return is_recorded if is_recorded.all() else np.asarray(is_recorded | by_family[self.family])
 
     def _recorded_evidence(self, kind: str) -> Written:
@@ -253,6 +255,5 @@ class Comparison(Struct, frozen=True, dict=True):
         """As "p < .10" does, unless the recorded value is itself a bound."""
         printed = self.written(name)
         straddles = printed.starts_with("<") & (printed.values > self.level)
-        under = np.flatnonzero(printed.values < self.just_under_level)
-        straddles[under] |= printed.take(under).starts_with(">")
+        straddles |= printed.starts_with(">") & (printed.values < self.just_under_level)
         return np.asarray(straddles & ~Written.of(self.recorded, "p").has_text)

@@ -37,8 +37,11 @@ class Expected(Struct, frozen=True, dict=True):
         table = self.outcome.table()
         types = {name: pl.String if name.endswith("_text") else pl.Float64 for name in _VALUES}
         types |= {"label": pl.String, "look": pl.Float64}
-        blanks = [pl.lit(None, dtype).alias(name) for name, dtype in types.items() if name not in table]
-        return table.with_columns(*blanks, pl.col("family").fill_null(-1))
+        blanks = [
+            pl.repeat(None, len(table), dtype=dtype).alias(name) for name, dtype in types.items() if name not in table
+        ]
+        table.replace_column(table.get_column_index("family"), table["family"].fill_null(-1))
+        return table.hstack(pl.select(blanks))  # `with_columns` would copy a long table
 
     @cached_property
     def known(self) -> names.Known:
@@ -98,7 +101,8 @@ class Expected(Struct, frozen=True, dict=True):
         """The row of each test, for the claim beside it. `early` marks a claim of a look before the deciding one."""
         is_in_order = len(tests) > 1 and tests[-1] == len(tests) - 1 and (tests[1:] > tests[:-1]).all()
         recorded = self.frame.head(len(tests)) if is_in_order else self._gathered(tests)
-        recorded = recorded.with_columns(other_look=False, early=False)
+        nowhere = pl.repeat(False, len(recorded))
+        recorded = recorded.hstack(pl.select(other_look=nowhere, early=nowhere))
         return self._at_stated_looks(recorded, tests, printed) if self.outcome.plan.has_looks else recorded
 
     def _gathered(self, tests: Ints) -> pl.DataFrame:

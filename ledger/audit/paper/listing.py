@@ -99,7 +99,7 @@ def _other_results(ties: Ties) -> Iterator[str]:
 def _other_columns(ties: Ties) -> Iterator[str]:
     """Of the tables that hold registered tests."""
     by_file: dict[str, list[str]] = {}
-    for index in np.flatnonzero(np.bincount(ties.passage)):
+    for index in ties.comparison.printed["passage"].unique().sort():
         passage = ties.claims.passages[index]
         by_file.setdefault(passage.file, []).extend(passage.unread_columns)
     for file, titles in by_file.items():

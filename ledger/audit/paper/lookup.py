@@ -49,12 +49,18 @@ def by_name(claims: Claims, expected: Expected) -> Named:
 
 def _positions(wordings: pl.Series, expected: Expected, *, loosely: bool) -> Ints:
     ids = expected.frame["id"]
-    if len(wordings) <= len(ids) and wordings.equals(ids.head(len(wordings))):
+    if len(wordings) <= len(ids) and _are_equal(wordings, ids.head(len(wordings))):
         return np.arange(len(wordings))
     named = wordings.is_not_null().arg_true().to_numpy()
     positions = np.full(len(wordings), -1)
     positions[named] = expected.known.match(wordings.drop_nulls(), loosely=loosely)
     return positions
+
+
+def _are_equal(one: pl.Series, other: pl.Series) -> bool:
+    """`Series.equals` would first copy two long columns into the same chunks."""
+    both = pl.concat([one.to_frame("one").lazy(), other.to_frame("other").lazy()], how="horizontal")
+    return bool(both.select(pl.col("one").eq_missing(pl.col("other")).all()).collect().item())
 
 
 def _conflicts(wordings: pl.Series, rows: Ints, theirs: Ints, tests: Ints, expected: Expected) -> dict[int, str]:

@@ -37,9 +37,11 @@ class Loose(Struct, frozen=True, dict=True):
     def frame(self) -> pl.DataFrame:
         """Their rows of the claims' frame. A claim that may be what shows a test is asked about elsewhere."""
         ties = self.ties
-        of_exploratory_results = ties.claim[ties.comparison.decision == EXPLORATORY]
-        accounted_for = [*ties.tying.unsure, *ties.tying.repeats]
-        indices = np.setdiff1d(np.concatenate([ties.loose, of_exploratory_results]), accounted_for)
+        is_chosen = np.zeros(len(ties.claims.frame), bool)
+        is_chosen[ties.loose] = True
+        is_chosen[ties.claim[ties.comparison.decision == EXPLORATORY]] = True
+        is_chosen[[*ties.tying.unsure, *ties.tying.repeats]] = False
+        indices = np.flatnonzero(is_chosen)
         naming = [claim for claim, one in ties.tying.other_analyses.items() if one.naming.is_full or one.agreed]
         tables = [index for index, passage in enumerate(ties.claims.passages) if passage.is_table]
         frame = ties.claims.frame[indices].with_columns(claim=pl.Series(indices))

@@ -45,14 +45,13 @@ class Written(Struct, frozen=True, dict=True):
 
     @cached_property
     def has_text(self) -> Bools:
-        if self.text.count() in (0, len(self.text)):
-            return np.full(len(self.values), self.text.count() > 0)
-        return self.text.is_not_null().to_numpy()
+        return numbers.is_present(self.text)
 
     def starts_with(self, sign: str) -> Bools:
         if not self.text.count():
             return np.zeros(len(self.values), bool)
-        return self.text.str.starts_with(sign).fill_null(False).to_numpy()
+        on_every_core = self.text.to_frame().lazy().select(pl.first().str.starts_with(sign).fill_null(False))
+        return on_every_core.collect().to_series().to_numpy()
 
     @cached_property
     def half_unit(self) -> Floats:
