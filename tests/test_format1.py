@@ -38,6 +38,15 @@ def test_it_verifies_as_it_did(name, tmp_path):
     )
 
 
+@pytest.mark.parametrize("suffix", ["md", "tex", "html", "xlsx"])
+def test_a_report_that_was_written_then_adds_no_finding(suffix, tmp_path):
+    study = Study(shutil.copytree(STORED / "looks", tmp_path / "looks"))
+    stored = json.loads((STORED / "looks" / "verdict.json").read_text())
+    verdict = study.verify(STORED / "reports" / f"looks.{suffix}")
+    assert verdict.verdict == stored["verdict"]
+    assert {test.status for test in verdict.tests} == {"reported"}
+
+
 def test_it_uses_every_kind_of_record():
     kinds = {type(entry.record) for entry in Study(STORED / "every-procedure").log()}
     assert kinds == set(get_args(AnyRecord))

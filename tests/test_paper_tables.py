@@ -232,3 +232,63 @@ def test_an_environment_that_a_style_file_fills_is_asked_about(trial):
 @pytest.mark.parametrize("blank", ["NA", "NaN", "n/a"])
 def test_a_blank_p_beside_its_adjusted_value_denies_nothing(trial, blank):
     expect(check(trial, paper(TABLE.replace("0.0012", blank))), "verified")
+
+
+def with_column(title, cells):
+    return table([*HEAD, title], [[*row, cell] for row, cell in zip(ROWS, cells.split(), strict=True)])
+
+
+@pytest.mark.parametrize(
+    ("title", "cells", "expected"),
+    [
+        ("Type", "1° 1° 1° 2° 2°", "verified"),
+        ("Type", "1° 1° 1° 1° 2°", "family-changed grip"),
+        ("Prespecified?", "Yes Yes Yes Yes Yes", "verified"),
+        ("Pre-registered", "Yes Yes No Yes Yes", "family-changed sleep"),
+    ],
+)
+def test_a_column_may_give_each_rows_role(trial, title, cells, expected):
+    expect(check(trial, paper(with_column(title, cells))), expected)
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        ("Y1, knee pain; Y2, walking distance.", "verified"),
+        ("Y1, walking distance; Y2, knee pain.", "value-mismatch pain walking"),
+    ],
+)
+def test_a_key_under_the_table_names_its_coded_rows(trial, key, expected):
+    coded = [["Y1", *ROWS[0][1:]], ["Y2", *ROWS[1][1:]], *ROWS[2:]]
+    expect(check(trial, paper(table(HEAD, coded, note=key))), expected)
+
+
+@pytest.mark.parametrize(
+    ("confirmed", "expected"),
+    [("Knee pain and grip strength", "verified"), ("Knee pain, walking distance", "decision-mismatch walking")],
+)
+def test_a_summary_that_lists_names_by_decision(trial, confirmed, expected):
+    rows = [["Confirmed", confirmed], ["Not confirmed", "Sleep quality, fatigue"]]
+    expect(check(trial, paper(table(["Finding", "Outcomes"], rows, "Table 1. Summary") + TABLE)), expected)
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [("All p-values are nominal.", "verified"), ("All outcomes are nominal variables.", "correction-missing walking")],
+)
+def test_a_nominal_scale_is_no_caution(trial, note, expected):
+    expect(check(trial, paper(table(["Outcome", "P"], RAW, note=note))), expected)
+
+
+def test_p_values_in_per_cent(trial):
+    rows = [[name, *(f"{100 * float(value):.4g}" for value in values)] for name, _, *values in ROWS]
+    expect(check(trial, paper(table(["Outcome", "P (%)", "Adjusted P (%)"], rows))), "verified")
+
+
+@pytest.mark.parametrize(("sleep", "expected"), [("0&411", "verified"), ("0&041", "value-mismatch sleep")])
+def test_numbers_that_latex_sets_in_two_columns(trial, sleep, expected):
+    head = r"Outcome & \multicolumn{2}{c}{P} & \multicolumn{2}{c}{Adjusted P} \\"
+    lines = [f"{name} & {p} & {adjusted}".replace(".", "&") + r" \\" for name, _, p, adjusted in ROWS]
+    body = "\n".join([head, *lines]).replace("0&411", sleep, 1)
+    text = rf"\begin{{document}}\begin{{tabular}}{{@{{}}l r@{{.}}l r@{{.}}l}}{body}\end{{tabular}}\end{{document}}"
+    expect(check(trial, text, "paper.tex"), expected)

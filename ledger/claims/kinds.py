@@ -51,15 +51,19 @@ HAS_INTERVAL = pattern(r"\b(?:ci|cri|confidence)\b")
 _A_NUMBER = pattern(r"[^\w]{0,4}(?:[a-z]{1,3} ?[=<>] ?|(?-i:[A-Z]{2,3}) (?=-?\d+\.))?-?[.,]?\d", re.IGNORECASE)
 _A_PROBABILITY = pattern(r"[(\[]?(?:p ?)?[<>=]{0,2} ?(?:[01]?[.,]\d|\d(?:\.\d+)? ?[e×]|[01]$|n\.?s)", re.IGNORECASE)
 _A_LEVEL = pattern(r"0?[.,][0-2]|\d(\.\d+)?(e|%)")
+_A_DEGREE = pattern("[12][°º]")  # primary or secondary
+_ASKS_IF_PLANNED = pattern(r"(?:pre-? ?(?:specified|registered|planned)|registered|planned|a priori)(?: \w+)?\??")
 _NO_P = pattern(r"(?i)n\.?s\.?|[-.—]")
 _AN_ANSWER = pattern(r"(?i)yes|no|y|n|true|false|none|[01](\.0)?|up|down|\W")
 
 
 def of_column(lines: tuple[str, ...], role: str | None, sample: list[str], *, is_first: bool) -> str:
-    """A role of `headers`, or se; "answer" for yes or no to an unknown question; or else "number" or "text".
+    """A role of `headers`, or se; "planned" or "answer" for yes or no; or else "number" or "text".
 
-    `role` is what the header alone would be taken for.
+    An "answer" is to an unknown question. `role` is what the header alone would be taken for.
     """
+    if sample and all(map(_A_DEGREE.fullmatch, sample)):
+        return "status"
     is_numeric = _most(_A_NUMBER.match, sample)
     if role == "id" and not is_first and not is_numeric and _are_decisions(sample):  # "Hypothesis", over "Supported"
         return "decision"
@@ -92,7 +96,8 @@ def _of_numbers(lines: tuple[str, ...], role: str | None, sample: list[str]) -> 
     title = " ".join(lines).lower()
     has_intervals = HAS_INTERVAL.search(title) and _most(re.compile(r"[(\[]").search, sample)
     is_called_p = role in (*P_VALUES, "decision") or any(_STARTS_WITH_P.match(line.lower()) for line in lines)
-    if is_called_p and not has_intervals and _most(_A_PROBABILITY.match, sample):
+    are_probabilities = _most(_A_PROBABILITY.match, sample) or re.search(r"\b[pq](?:[- ]values?)? \(%\)$", title)
+    if is_called_p and not has_intervals and are_probabilities:
         return "adjusted" if role == "adjusted" and not _leads_with_raw_p(lines) else "p"
     if role == "level":
         return role if any(map(_A_LEVEL.match, sample)) else None
@@ -144,6 +149,8 @@ def _of_words(title: str, role: str | None, sample: list[str]) -> str:
         return "decision"  # "Sig.", over stars or ticks
     if role in (*EVIDENCE, *ROW_NUMBERS, *_FAMILY_NUMBERS, "estimate", "lower", "upper", "procedure"):
         return str(role)
+    if are_decisions and _ASKS_IF_PLANNED.fullmatch(title):
+        return "planned"
     if OF_ANOTHER_QUESTION.search(title):
         return "text"
     if DECIDES.search(title) or (role == "decision" and are_decisions):

@@ -112,6 +112,8 @@ def _label(claim: Claim, row: Row, group: Group, scheme: Scheme, row_marks: list
     remarks = [row.cells[field.column] for field in scheme.by_kind.get("status", [])]
     for remark in filter(None, [*remarks, claim.family]):
         labels = meanings.of_heading(remark).under(labels)
+    if any(row.cells[field.column].lower().startswith("no") for field in scheme.first("planned")):
+        labels = Labels(Role.EXPLORATORY)
     for field in group.fields:
         if lead := _WORDS_BEFORE_A_P.match(row.cells[field.column]):
             labels = Labels(analysis=meanings.analysis(lead[0].lower())).under(labels)

@@ -35,6 +35,7 @@ LONG = 1_000  # rows; a longer table is a program's output, with no panels, stac
 _SAMPLE = 200
 _AN_ITEM_OF_DESIGN = pattern(r"threshold|alpha|α|significance|correction|multipl|error rate|false discovery")
 _SAYS_WHICH_SURVIVE = pattern(r"surviv(?:e|es|ed|ing)\b|significan\w+ (?:\w+ ){0,3}(?:after|under|following)\b")
+_A_DECISION_ALONE = pattern(r"(?i)(?:hypothes[ie]s )?(?:not )?(?:supported|confirmed|(?:statistically )?significant)")
 _OF_A_REGRESSION = pattern(r"(?i)\b(?:intercept|constant|predictors?|regressions?|covariates?|term)\b")
 _OF_A_FAMILY: Final = ("level", "procedure", "criterion", "tests", "discoveries")
 _HASH_NAMES: dict[str, Literal["plan", "head"]] = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
@@ -62,6 +63,7 @@ def read(sheet: Sheet, block: int, plan: Plan, collected: Collected) -> None:
             _add_statements(sheet, notes, scheme, index, collected)
         elif len(layout.header) == 2:
             _add_design(layout, passage, collected)
+            collected.claims += _listed_by_decision(layout, index)
 
 
 def _last_names(sheet: Sheet) -> list[str]:
@@ -169,6 +171,19 @@ def _add_design(layout: Layout, table: Passage, collected: Collected) -> None:
             stated = statements.in_sentence(meanings.lowered(f"{item} was {value}"))
             location = table.locate(row.number, row.number + 1, " | ".join(row.cells))
             collected.add_statements(stated, collected.add_passage(passage), location)
+
+
+def _listed_by_decision(layout: Layout, passage: int) -> Iterator[Claim]:
+    """A row such as "Confirmed | Pain, sleep and mood" decides each name that it lists."""
+    for row in layout.rows:
+        decision, listed = row.cells
+        if not _A_DECISION_ALONE.fullmatch(decision) or not re.search(r"[^\W\d]{3}", listed):
+            continue
+        says = meanings.cell_says(re.sub(r"(?i)hypothes[ie]s ", "", decision)) or Says.NOTHING
+        of_row = Claim(passage=passage, start=row.number, stop=row.number + 1, quote=" | ".join(row.cells), says=says)
+        for name in re.split(r"[,;] (?:and )?| and ", listed):
+            if name.lower() != "none":
+                yield replace(of_row, wording=name, printed={})
 
 
 def _summary(layout: Layout, scheme: Scheme, index: int, passage: Passage) -> Iterator[Statement]:

@@ -97,7 +97,8 @@ NEGATION = Phrases(
 NEAR_MISS = Phrases(r"approach\w{0,3}|trend\w{0,3}|tend\w{0,5}|verge|close to|near(?:ly|ing)?|almost|towards?")
 MARGINAL = Phrases(r"marginal(?:ly)?|borderline|weakly")
 NOMINAL = Phrases(
-    r"nominal(?:ly)?",
+    r"nominal(?! (?:\([^()]{1,20}\) |(?:and|or) ordinal )?(?:variable|data|scale|categor|wage|income|price|gdp|terms))",
+    r"nominally",
     rf"(?:before|prior to|without){_within(3)}(?:correction|correcting|adjustment|adjusting)",
     r"(?:not|un-?) ?(?:been )?(?:adjusted|corrected|controlled) for multipl\w{1,8}",
     r"(?:at|on|in|by) (?:the |an? )?(?:uncorrected|unadjusted)",
@@ -180,8 +181,9 @@ PLURAL = Phrases(r"both|all|neither|none|these|they|each")
 
 # Roles and kinds of analysis
 
-PRIMARY = r"(?:co-?)?primary"
-SECONDARY = r"(?:key )?secondary"
+_DEGREE = rf"[°º](?:(?<=^..)$|(?= {OUTCOME}))"  # "1°" alone in a cell, or "2° endpoints"
+PRIMARY = rf"(?:(?:co-?)?primary|1{_DEGREE})"
+SECONDARY = rf"(?:(?:key )?secondary|2{_DEGREE})"
 # What follows either of those where it gives a role, as it does not in "primary care".
 AS_A_ROLE = (
     r"(?! (?:school|care|education|prevention))(?= ?(?:$|[^\w -]|- )| (?:and|or|was|were|is|are|in|for|ones?)\b"

@@ -140,6 +140,8 @@ def abbreviations_in(text: str) -> Iterator[tuple[str, str]]:
     for short, long in _IN_A_NOTE.findall(text):
         if _long_form(short, long) == long:
             yield short, long
+        elif re.fullmatch(r"[A-Z]\d{1,2}", short):  # a code, whose letter need stand for nothing
+            yield short, f"{short} {long}"
 
 
 def _long_form(short: str, before: str) -> str | None:

@@ -181,7 +181,7 @@ class _Document(Setter):
             self._float = Float("table", may_move=False)
         if options.caption is not None:
             self.set(["\\caption", Group(options.caption), "\\label", Group([options.label or "-"])])
-        exhibit = self.builder.table(*tabular.cells_of(rows, self._text_of_cell))
+        exhibit = self.builder.table(*tabular.cells_of(rows, options.decimals, self._text_of_cell))
         if exhibit and self._float:
             self._float.exhibits.append(exhibit)
             exhibit.notes += [self._text_of(note).content for note in options.notes]

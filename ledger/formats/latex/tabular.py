@@ -1,6 +1,8 @@
 """The rows and cells of a LaTeX table, and what its environment says of its caption and notes."""
 
+from bisect import bisect_right
 from collections.abc import Callable
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -21,11 +23,13 @@ _KEY = pattern(r"(?:^|,)\s*+(caption|label|note|remark|entry|theme|headsep|prese
 
 
 class Options(Struct):
-    """What a tabularray table says in its brackets."""
+    """What a table says in its arguments. Only tabularray's have a caption, a label and notes there."""
 
     caption: list[Node] | None = None
     label: str = ""
     notes: list[list[Node]] = []
+    decimals: list[int] = []
+    """The columns that hold only the digits after a decimal point, as the second does in r@{.}l."""
 
 
 def is_table(environment: Environment) -> bool:
@@ -47,7 +51,10 @@ def split(table: Environment) -> tuple[list[Row], Options]:
         while cursor and not isinstance(cursor.take(), Group):
             pass
     else:
-        cursor.skip(commands.TABLES[table.name])
+        before_columns, _, after_columns = commands.TABLES[table.name].rpartition("{")
+        cursor.skip(before_columns)
+        options.decimals = _columns_of_decimals(cursor.argument())
+        cursor.skip(after_columns)
     parts: dict[str, list[Row]] = {}
     rows: list[Row] = [[[]]]
     while cursor:
@@ -65,6 +72,17 @@ def split(table: Environment) -> tuple[list[Row], Options]:
     head = parts.get("\\endfirsthead", parts.get("\\endhead", []))
     foot = parts.get("\\endlastfoot", parts.get("\\endfoot", []))
     return [*head, *rows, *foot], options
+
+
+def _columns_of_decimals(columns: list[Node]) -> list[int]:
+    decimals = []
+    count = 0
+    for before, node in pairwise([" ", *columns]):
+        if isinstance(node, str) and not node.startswith("\\"):
+            count += sum(map(str.isalpha, node))
+        elif isinstance(node, Group) and str(before).endswith("@") and source_of(node.nodes) == ".":
+            decimals.append(count)
+    return decimals
 
 
 def _options(nodes: list[Node]) -> Options:
@@ -107,7 +125,7 @@ def _after_equals(nodes: list[Node]) -> list[Node]:
     return nodes
 
 
-def cells_of(rows: list[Row], text_of: Callable[[list[Node]], Text]) -> tuple[list[Cell], int]:
+def cells_of(rows: list[Row], decimals: list[int], text_of: Callable[[list[Node]], Text]) -> tuple[list[Cell], int]:
     """Place the cells, and count the rows. A line that holds only rules or spacing is no row."""
     cells: list[Cell] = []
     height = 0
@@ -125,7 +143,22 @@ def cells_of(rows: list[Row], text_of: Callable[[list[Node]], Text]) -> tuple[li
             cells.append(Cell(top, column, text, max(tall, 1), wide))
             column += step
         height += 1
-    return cells, height
+    return _with_numbers_joined(cells, decimals) if decimals else cells, height
+
+
+def _with_numbers_joined(cells: list[Cell], decimals: list[int]) -> list[Cell]:
+    """Make one column of each two that a decimal point is set between."""
+    joined: list[Cell] = []
+    for cell in cells:
+        left = cell.column - bisect_right(decimals, cell.column)
+        last = cell.column + cell.width - 1
+        right = last - bisect_right(decimals, last)
+        if joined and (joined[-1].row, joined[-1].column) == (cell.row, left):
+            whole = joined.pop()
+            number = f"{whole.text.content}.{cell.text.content}".removesuffix(".")
+            cell = whole._replace(text=whole.text._replace(content=number))
+        joined.append(cell._replace(column=left, width=right - left + 1))
+    return joined
 
 
 def _spans(nodes: list[Node]) -> tuple[int, int, int]:
