@@ -110,14 +110,17 @@ def test_another_command(lab):
     lab.scripted().run([PYTHON.strip("'"), "analysis.py"])
     verified(lab.verify())
     lab.run(f"{PYTHON} -O analysis.py", reason="Faster")
-    qualified(lab.verify(), "analysis-changed")
+    verified(lab.verify())
+    lab.data(P | {"m20": 0.9}).run(f"{PYTHON} -O analysis.py", reason="Faster")
+    qualified(lab.verify(), "analysis-changed", "data-changed")
 
 
 def test_a_script_of_the_same_name_in_another_folder(lab):
-    lab.scripted(analysis={"command": f"{PYTHON} {lab.path}/analysis.py"}).run()
-    verified(lab.verify())
+    lab.scripted(analysis={"command": f"{PYTHON} {lab.path}/analysis.py"})
     lab.run(f"{PYTHON} {lab.write('other/analysis.py', lab.read('analysis.py'))}")
     refused(lab.verify(), "analysis-changed")
+    lab.run()
+    verified(lab.verify())
 
 
 def test_results_kept_among_the_data_are_not_data(lab):

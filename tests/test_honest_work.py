@@ -40,7 +40,7 @@ def test_the_same_values_again(twenty):
 
 
 def test_a_failed_run(lab):
-    lab.scripted().write("data.csv", "id,p\nm01,oops\n")
+    lab.scripted().write("data.csv", "")
     with pytest.raises(InputError, match="failed run"):
         lab.run()
     with pytest.raises(InputError, match="exit code 3"):

@@ -232,7 +232,7 @@ def test_from_a_registry_to_its_posted_results(lab):
         assert "TODO" in lab.cli("freeze").err
         lab.edit("plan.yaml", f"{key}: TODO", f"{key}: {value}")
     lab.freeze()
-    lab.record({"Death": 0.0264, "Stroke": 0.04, "Albuminuria": "<0.0001"}, n=900)
+    lab.record({"primary-1": 0.0264, "Stroke (4 years)": 0.04, "primary-3": "<0.0001"}, n=900)
     verified(lab.verify(lab.write("NCT.json", registry_record("= 0.0264", "0.04", "&lt;.0001"))))
     refused(lab.verify(lab.write("NCT.json", registry_record("0.0264", "0.004"))), "value-mismatch", "test-omitted")
 

@@ -7,7 +7,7 @@ import stat
 import zipfile
 
 import pytest
-from support import Lab, P, family, refused, verified
+from support import Lab, P, family, qualified, refused, verified
 
 from ledger import InputError, Study, limits
 from ledger.store import history
@@ -93,9 +93,7 @@ def test_a_repository_elsewhere_is_not_followed(twenty, tmp_path, how):
         path = git / "objects" if how == "objects" else git
         outside = shutil.move(path, tmp_path / "outside")
         path.write_text(f"gitdir: {outside}") if how == "gitfile" else path.symlink_to(outside)
-    verdict = twenty.verify()
-    verified(verdict)
-    assert any(line.startswith("Git history") for line in verdict.not_checked)
+    qualified(twenty.verify(), "history-unread")
 
 
 def test_a_zip_is_never_unpacked_and_its_links_are_not_followed(twenty, tmp_path):

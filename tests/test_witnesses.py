@@ -6,7 +6,9 @@ import zipfile
 
 import docx
 import pytest
-from asn1crypto import tsp
+from asn1crypto import tsp, x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import padding
 from support import PYTHON, Lab, P, command, family, message, refused, verified
 
 from ledger import InputError, RefusedError, Study
@@ -34,6 +36,37 @@ def test_a_timestamp_is_trusted_only_by_the_checkers_root(lab, authority):
     assert statuses(lab.verify(tsa_roots=shutil.copy(authority.root, lab.path))) == [("timestamp", "unconfirmed")]
     token = next(lab.path.glob("records/files/*.tsr"))
     assert b"OK" in authority.openssl(f"ts -verify -in {token} -data {lab.record_file('plan')} -CAfile root.pem")
+
+
+@pytest.mark.parametrize("authority", ["rsa:2048"], indirect=True)
+def test_signed_attributes_in_another_order_than_der(lab, authority):
+    def reordered(reply):
+        signer = tsp.TimeStampResp.load(reply)["time_stamp_token"]["content"]["signer_infos"][0]
+        whole, parts = signer["signed_attrs"].dump(), [each.dump() for each in signer["signed_attrs"]]
+        changed = whole.replace(b"".join(parts), b"".join(reversed(parts)))
+        key = serialization.load_pem_private_key((authority.folder / "tsa.key").read_bytes(), None)
+        signature = key.sign(b"\x31" + changed[1:], padding.PKCS1v15(), hashes.SHA256())
+        return reply.replace(whole, changed).replace(signer["signature"].native, signature)
+
+    authority.alter = reordered
+    lab.frozen().stamp(authority.url)
+    assert statuses(lab.verify(tsa_roots=authority.root)) == [("timestamp", "trusted")]
+
+
+def test_a_certificate_that_is_not_for_timestamps_vouches_for_no_time(lab, authority):
+    reissue = "x509 -req -in tsa.csr -CA middle.pem -CAkey middle.key -days 2 -outform DER"
+    for_anything = x509.Certificate.load(authority.openssl(reissue))
+
+    def with_it(reply):
+        response = tsp.TimeStampResp.load(reply)
+        signed = response["time_stamp_token"]["content"]
+        others = [each.chosen for each in signed["certificates"] if each.chosen.subject.native["common_name"] != "tsa"]
+        signed["certificates"] = [for_anything, *others]
+        return response.dump()
+
+    authority.alter = with_it
+    lab.frozen().stamp(authority.url)
+    assert statuses(lab.verify(tsa_roots=authority.root)) == [("timestamp", "unconfirmed")]
 
 
 def test_an_authority_that_does_not_send_its_root(lab, authority):

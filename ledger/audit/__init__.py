@@ -3,13 +3,13 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.audit import departures, integrity, remarks, stopping, witnesses
+from ledger.audit import departures, integrity, remarks, reruns, stopping, witnesses
 from ledger.audit.checked import Checked
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model.chain import Ledger
 from ledger.model.evidence import Evidence
-from ledger.model.verdict import FamilySummary, Severity, Verdict, VerdictName
+from ledger.model.verdict import FamilySummary, Severity, Verdict, VerdictName, explained_by
 
 _VERDICTS: dict[Severity, VerdictName] = {
     "refuses": "refused",
@@ -33,6 +33,7 @@ def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = N
     findings = [
         *damage,
         *integrity.removed_records(evidence.history, evidence.damage),
+        *integrity.unread_history(evidence.history),
         *witnesses.unknown_receipts(ledger, evidence.receipts),
         *witnesses.invalid(ledger, evidence.attestations),
     ]
@@ -46,8 +47,8 @@ def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = N
         *departures.replaced_results(outcome),
         *stopping.violations(outcome),
         *stopping.ended_early(outcome),
-        *departures.changed_analyses(standing),
-        *departures.changed_data(standing),
+        *reruns.changed_analyses(outcome),
+        *reruns.changed_data(outcome),
         *departures.plan_after_data(standing, evidence.history),
         *departures.late_amendments(standing),
         *departures.forks(standing),
@@ -58,11 +59,12 @@ def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = N
         *integrity.other_plans(standing),
         *checked.findings,
         *departed,
-        *departures.deviations(standing, departed),
+        *departures.deviations(outcome, departed),
+        *departures.harm_as_support(outcome),
         *departures.data_seen(standing),
         *witnesses.registered_in_time(standing, evidence.attestations),
-        *remarks.listed(outcome, departed),
     ]
+    findings += remarks.listed(outcome, explained_by(findings))
     unchecked = [*checked.not_checked, *remarks.unchecked(outcome, evidence)]
     return Audit(
         _verdict(ledger, evidence, outcome, replace(checked, findings=findings, not_checked=unchecked)), outcome
@@ -103,6 +105,7 @@ def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checke
         tests=checked.tests,
         claims=checked.claims,
         manuscripts_unchecked=evidence.manuscripts_unchecked,
+        no_git=evidence.history.no_git,
         title=outcome.plan.title if outcome else None,
         guarantee=str(outcome.bound) if outcome else None,
     )

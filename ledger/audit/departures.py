@@ -1,24 +1,20 @@
 """Departures from the plan. Each refuses until it is mended or explained, and then qualifies."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from ledger.decide import changes
+from ledger.decide import borrowed, changes
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing, code_of
+from ledger.decide.standing import Standing
 from ledger.decide.standing import changes as plan_changes
-from ledger.model import commands
 from ledger.model.chain import Entry
 from ledger.model.evidence import History
-from ledger.model.records import Amendment, Deviation, Enrolment, Registration, Run
+from ledger.model.records import Amendment, Deviation, Enrolment, Registration, Result, Run
 from ledger.model.verdict import MOST_IDS, Code, Finding, explained_by
 from ledger.prose import count, some
-
-_DIFF_LINES = 40
 
 
 def departure(
@@ -33,9 +29,9 @@ def departure(
     **where: Any,
 ) -> Finding:
     """An explanation of `entry`, or of any of `also`, explains it."""
-    reasons = dict.fromkeys(text for each in (entry, *also) for text in standing.explanations.get(each.hash, []))
+    reasons = _reasons(standing, [entry, *also])
     if reasons:
-        advice = "The authors explain: " + " ".join(f'"{reason}"' for reason in reasons)
+        advice = _quoted(reasons)
     else:
         command = f"`ledger deviate --about {entry.hash[:8]} --reason TEXT`"
         advice = f"{mend}, or explain it with {command}." if mend else f"Explain it with {command}."
@@ -46,9 +42,26 @@ def departure(
         record=entry.hash,
         message=message,
         problem=problem,
-        reasons=list(reasons),
+        reasons=reasons,
         **where,
     )
+
+
+def excused(
+    standing: Standing, code: Code, entry: Entry[Any], problem: str, *, also: Iterable[Entry[Any]] = ()
+) -> Finding:
+    """What would be a departure, had it changed any value or made any rejection. It is listed, with its reasons."""
+    reasons = _reasons(standing, [entry, *also])
+    message = f"{problem} {_quoted(reasons)}" if reasons else problem
+    return Finding(code=code, severity="note", record=entry.hash, message=message, problem=problem, reasons=reasons)
+
+
+def _reasons(standing: Standing, entries: list[Entry[Any]]) -> list[str]:
+    return list(dict.fromkeys(text for entry in entries for text in standing.explanations.get(entry.hash, [])))
+
+
+def _quoted(reasons: list[str]) -> str:
+    return "The authors explain: " + " ".join(f'"{reason}"' for reason in reasons)
 
 
 def missing_results(outcome: Outcome) -> Iterator[Finding]:
@@ -107,53 +120,6 @@ def finished_runs(standing: Standing) -> list[Entry[Run]]:
     return [entry for entry in standing.ledger.of(Run) if entry.hash in finished]
 
 
-def changed_analyses(standing: Standing) -> Iterator[Finding]:
-    for entry in finished_runs(standing):
-        run, frozen = entry.record, standing.plan_of(entry)
-        analysis, differences = frozen.content.analysis, []
-        if analysis.command and not commands.same(analysis.command, run.command):
-            differences.append(f"the command was `{run.command}`, not `{analysis.command}`")
-        if analysis.seed != run.seed:
-            differences.append(f"the seed was {run.seed}, not {analysis.seed}")
-        old, new = code_of(standing.ledger, frozen.code), code_of(standing.ledger, run.code)
-        edited = [path for path in old if old[path] != new.get(path)]
-        differences += [f"{path} {'had changed' if path in new else 'was absent'}" for path in edited]
-        if differences:
-            problem = f"The {entry} was not the frozen analysis: {some(differences, separator='; ')}."
-            detail = "\n".join(_diff(path, old[path], new[path]) for path in edited[:5] if path in new)
-            yield departure(standing, "analysis-changed", entry, problem, detail=detail)
-    from_runs = {entry.record.table.file for entry in standing.results if entry.record.run}
-    for result in standing.results:
-        command = standing.plan_of(result).content.analysis.command
-        if command and not result.record.run and result.record.table.file not in from_runs:
-            problem = f"The {result} was recorded from a file, where the plan says that `{command}` produces it."
-            yield departure(standing, "analysis-changed", result, problem)
-
-
-def _diff(path: str, old: bytes, new: bytes) -> str:
-    before, after = (text[: 2**17].decode(errors="replace").splitlines() for text in (old, new))
-    lines = list(difflib.unified_diff(before, after, f"{path} (frozen)", f"{path} (run)", n=1, lineterm=""))
-    return "\n".join([*(line[:200] for line in lines[:_DIFF_LINES]), *["..."] * (len(lines) > _DIFF_LINES)])
-
-
-def changed_data(standing: Standing) -> Iterator[Finding]:
-    """New data are expected at a new look, and for a newly enrolled hypothesis."""
-    ledger = standing.ledger
-    enrolments = [ledger.position[entry.hash] for entry in ledger.of(Enrolment)]
-    last: dict[tuple[int | None, int], Entry[Run]] = {}
-    for entry in finished_runs(standing):
-        stage = entry.record.look, int(np.searchsorted(enrolments, ledger.position[entry.hash]))
-        earlier, last[stage] = last.get(stage, entry), entry
-        old, new = earlier.record.data, entry.record.data
-        if changed := [
-            f"{path} ({old[path].sha256[:8]}, then {new[path].sha256[:8]})"
-            for path in new
-            if old.get(path, new[path]) != new[path]
-        ]:
-            problem = f"The data changed between the {earlier} and the {entry}: {some(changed)}."
-            yield departure(standing, "data-changed", entry, problem)
-
-
 def plan_after_data(standing: Standing, history: History) -> Iterator[Finding]:
     if history.early and standing.plan.prior_data == "none":
         problem = (
@@ -204,30 +170,61 @@ def forks(standing: Standing) -> Iterator[Finding]:
             yield departure(standing, "fork", entry, problem, also=[earlier], family=entry.record.family)
 
 
-def deviations(standing: Standing, departed: list[Finding]) -> Iterator[Finding]:
-    """Those that explain no departure, and late amendments of substance."""
+def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
+    """What the authors disclose that explains no departure, and late amendments of substance."""
 
-    def disclosed(entry: Entry[Deviation | Amendment], problem: str) -> Finding:
-        reason = entry.record.reason
-        message = f'{problem} The authors explain: "{reason}"'
+    def disclosed(entry: Entry[Deviation | Amendment | Result], problem: str) -> Finding:
+        reasons = [entry.record.reason or ""]
         return Finding(
             code="deviation",
             severity="qualifies",
             record=entry.hash,
-            message=message,
+            message=f"{problem} {_quoted(reasons)}",
             problem=problem,
-            reasons=[reason],
+            reasons=reasons,
         )
 
-    used = explained_by(departed)
+    standing, used = outcome.standing, explained_by(departed)
     for entry in standing.ledger.of(Deviation):
         if not entry.record.about or entry.record.reason not in used:
             yield disclosed(entry, f"The study deviated from its plan (record {entry.number}).")
+    for index, result in enumerate(standing.results):
+        # A result that is recorded again may have mended a departure, which is then no longer there to explain.
+        if result.record.reason and result.record.reason not in used and not outcome.values.overlaps_earlier(index):
+            yield disclosed(result, f"The {result} comes with a reason, for something that the ledger cannot see.")
     for each in standing.amendments:
         if each.qualifies:
             yield disclosed(
                 each.entry,
                 f"The {each.entry} changed {' and '.join(each.intended)} after the analysis had begun.",
+            )
+
+
+def harm_as_support(outcome: Outcome) -> Iterator[Finding]:
+    """A rejection against its direction supports no claim, yet the procedure goes on from it as from any other."""
+    for family in outcome.families:
+        if not (harmful := family.against_direction):
+            continue
+        uses = [
+            f"opened the gate to family '{child.family.id}'"
+            for child in outcome.families
+            if child.family.after == family.family.id and child.is_open
+        ]
+        if dependent := borrowed.on_a_harmful_result(outcome, family):
+            uses.append(f"passed on the level by which {some(dependent)} was rejected")
+        if uses:
+            problem = (
+                f"The rejection of {some(harmful)} goes against its registered direction, yet {' and '.join(uses)}."
+            )
+            yield Finding(
+                code="deviation",
+                severity="qualifies",
+                family=family.family.id,
+                ids=[*harmful, *dependent][:MOST_IDS],
+                record=outcome.standing.results[-1].hash,
+                message=f"{problem} Read what follows from it as exploratory.",
+                problem=problem,
+                effect="What was tested on the strength of that rejection confirms nothing.",
             )
 
 
@@ -244,10 +241,9 @@ def data_seen(standing: Standing) -> Iterator[Finding]:
     if analysed := [entry for entry in plans if entry.record.content.prior_data == "analysed"]:
         yield seen(analysed[0], "The data had been analysed before the plan was frozen (prior_data: analysed).")
     for each in standing.amendments:
-        if each.changes_promise and not each.void and each.entry.record.data_present:
+        if each.data_in_sight:
             yield seen(
-                each.entry,
-                f"The {each.entry} changed {' and '.join(each.changes)} while the data files existed.",
+                each.entry, f"The {each.entry} changed {' and '.join(each.changes)} while the data files existed."
             )
     earlier = {
         digest for entry in plans if entry.record.content.follows for digest in entry.record.content.follows.data

@@ -48,7 +48,13 @@ def removed_records(history: History, found: list[Damage]) -> Iterator[Finding]:
             f"Git history holds {path} ({hash_}), which is no longer in this ledger. A plan or result that "
             f"has been removed may hide an analysis. `git log --full-history -- {path}` finds it. {_RESTORE}"
         )
-        yield Finding(code="record-missing", record=hash_, message=message)
+        yield Finding(code="record-missing", record=hash_ if len(hash_) == 64 else None, message=message)
+
+
+def unread_history(history: History) -> Iterator[Finding]:
+    if history.unread:
+        message = f"Git history is there and was not read, so a removed record would go unseen: {history.unread}"
+        yield Finding(code="history-unread", severity="qualifies", message=message)
 
 
 def _invalid_plans(ledger: Ledger) -> Iterator[Finding]:

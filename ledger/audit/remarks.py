@@ -13,7 +13,7 @@ from ledger.model import numbers
 from ledger.model.evidence import Evidence
 from ledger.model.plan import Described
 from ledger.model.records import Failure, Note, Run
-from ledger.model.verdict import MOST_IDS, Finding, explained_by, note
+from ledger.model.verdict import MOST_IDS, Finding, note
 from ledger.procedures import apply
 from ledger.prose import count, some
 
@@ -22,11 +22,11 @@ _FAILURES = {
     "failed": "failed",
     "interrupted": "was interrupted",
     "no-results": "wrote no results file",
-    "unusable-results": "wrote results that could not be read",
+    "unusable-results": "wrote results and then failed, or they could not be read",
 }
 
 
-def listed(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
+def listed(outcome: Outcome, quoted_reasons: set[str]) -> Iterator[Finding]:
     standing = outcome.standing
     yield from _amendments(standing)
     yield from _runs_without_results(standing)
@@ -45,9 +45,8 @@ def listed(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
             f"A result for {some(ids)} does not follow from its enrolment, and is not used.",
             ids=ids[:MOST_IDS],
         )
-    used = explained_by(departed)
     for result in standing.results:
-        if result.record.reason and result.record.reason not in used:
+        if result.record.reason and result.record.reason not in quoted_reasons:
             yield note(f'With the {result}, the authors remark: "{result.record.reason}"', result.hash)
     for entry in standing.ledger.of(Note):
         yield note(f'Note {entry.number}: "{entry.record.text}"', entry.hash)
@@ -56,7 +55,7 @@ def listed(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
 def _amendments(standing: Standing) -> Iterator[Finding]:
     for each in standing.amendments:
         if not each.qualifies and not each.void:
-            when = "after the analysis had begun" if each.late else "before any analysis"
+            when = "after the analysis had begun" if each.late else "before any recorded analysis"
             changed = " and ".join(each.intended) or "nothing"
             yield note(f'The {each.entry} changed {changed}, {when}: "{each.entry.record.reason}"', each.entry.hash)
 
@@ -72,7 +71,7 @@ def _runs_without_results(standing: Standing) -> Iterator[Finding]:
         code = f" (exit code {failure.exit_code})" if failure and failure.exit_code else ""
         other_data = finished and entry.record.data != finished[-1].record.data
         data = " Its data differ from the last run's." if other_data else ""
-        yield note(f"The {entry} {ending}{code}, and gave no result.{data}", entry.hash)
+        yield note(f"The {entry} {ending}{code}, and no result of it is recorded.{data}", entry.hash)
 
 
 def _against_direction(family: FamilyOutcome) -> Iterator[Finding]:

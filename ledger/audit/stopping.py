@@ -1,15 +1,18 @@
 """Was the stopping rule kept?"""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ledger.audit.departures import departure
+from ledger.audit.departures import departure, excused
+from ledger.decide import borrowed, changes, restatements
+from ledger.decide.engine import Look
 from ledger.decide.outcome import Outcome
 from ledger.model.chain import Entry
 from ledger.model.plan import Dated, Fixed, GroupSequential
 from ledger.model.records import Result
-from ledger.model.verdict import Finding
+from ledger.model.verdict import MOST_IDS, Finding
+from ledger.prose import some
 
 _RESTATED = 1.1  # how far a size that is given late may exceed the one that stood in for it
 _EARLIEST_ZONE = timedelta(hours=14)  # a day has begun once it has begun somewhere
@@ -22,24 +25,50 @@ class Violation(NamedTuple):
     results: Results
     """An explanation of any of them explains it."""
     mend: str = ""
+    ids: Sequence[str] = ()
 
     def finding(self, outcome: Outcome) -> Finding:
-        problem, results, mend = self
-        return departure(outcome.standing, "stopping-violated", results[-1], problem, mend=mend, also=results)
+        problem, results, mend, ids = self
+        return departure(
+            outcome.standing, "stopping-violated", results[-1], problem, mend=mend, also=results, ids=list(ids)
+        )
 
 
 def violations(outcome: Outcome) -> list[Finding]:
-    rule, by_look = outcome.plan.stopping, _by_look(outcome)
+    slips = _slips(outcome)
+    rule, by_look = outcome.plan.stopping, _by_look(outcome, without=slips)
     found: list[Violation] = []
     if by_look and isinstance(rule, Fixed):
         found += [*_fixed(rule, by_look[1], outcome.collected(1)), *_overcounted(by_look, outcome)]
+        found += _in_parts(rule, by_look[1], outcome)
     if by_look and isinstance(rule, Dated):
-        found += _dated(rule, by_look[1], outcome)
+        found += [*_dated(rule, by_look[1]), *_too_soon(rule, outcome)]
     if outcome.plan.has_looks:
         found += [*_numbered(by_look, outcome), *_growing(by_look, outcome)]
     if isinstance(rule, GroupSequential):
         found += [*_as_scheduled(rule, by_look, outcome), *_overcounted(by_look, outcome)]
-    return [each.finding(outcome) for each in found]
+        found += _on_a_larger_sample(by_look, outcome)
+    return [*(each.finding(outcome) for each in found), *slips.values()]
+
+
+def _slips(outcome: Outcome) -> dict[int, Finding]:
+    """By result: a note on each whose size, date or look was put right for the same table, to no advantage."""
+    standing, looks = outcome.standing, outcome.values.look_of_result.tolist()
+    slips = {}
+    for index, later in restatements.restated(standing.results, looks).items():
+        slip, mended = standing.results[index], standing.results[later]
+        if outcome.looks and changes.newly_rejects(standing, mended):
+            continue
+        corrections = [
+            f"`--{field}` from {getattr(slip.record, field)} to {getattr(mended.record, field)}"
+            for field in restatements.corrections(slip.record, mended.record)
+        ]
+        problem = f"The {mended} has the table of the {slip}, and corrects {' and '.join(corrections)}."
+        also = [mended]
+        if slip.record.look != mended.record.look:  # the true results of the mistyped look may speak of it too
+            also += [entry for entry in standing.results[later:] if entry.record.look == slip.record.look][:1]
+        slips[index] = excused(standing, "stopping-violated", slip, problem, also=also)
+    return slips
 
 
 def ended_early(outcome: Outcome) -> list[Finding]:
@@ -55,11 +84,12 @@ def ended_early(outcome: Outcome) -> list[Finding]:
     return [Violation(problem, _by_look(outcome)[last], mend).finding(outcome)]
 
 
-def _by_look(outcome: Outcome) -> dict[int, Results]:
+def _by_look(outcome: Outcome, without: Container[int] = ()) -> dict[int, Results]:
     """In the order in which the looks were first recorded."""
     by_look: dict[int, Results] = {}
-    for entry, look in zip(outcome.standing.results, outcome.values.look_of_result.tolist(), strict=True):
-        by_look.setdefault(look, []).append(entry)
+    for index, look in enumerate(outcome.values.look_of_result.tolist()):
+        if index not in without:
+            by_look.setdefault(look, []).append(outcome.standing.results[index])
     return by_look
 
 
@@ -79,6 +109,15 @@ def _fixed(rule: Fixed, results: Results, collected: int | None) -> Iterator[Vio
         yield Violation(f"{planned}, but the largest n in the results is {collected:,}.", results, again)
 
 
+def _in_parts(rule: Fixed, results: Results, outcome: Outcome) -> Iterator[Violation]:
+    """The tolerance is for overshoot, and not for going on with the tests that are not yet significant."""
+    allowed = [entry for entry in results if entry.record.n and rule.n <= entry.record.n <= rule.most]
+    sizes = sorted({entry.record.n or 0 for entry in allowed})
+    if len(sizes) > 1 and not any(family.online for family in outcome.plan.families):
+        problem = f"The plan has one analysis, but results were taken at n = {sizes[0]:,} and at {sizes[-1]:,}."
+        yield Violation(problem, allowed)
+
+
 def _overcounted(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:
     for look, entries in by_look.items():
         collected, analysed = outcome.collected(look), outcome.analysed(look)
@@ -86,16 +125,22 @@ def _overcounted(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Viol
             yield Violation(f"The results have n = {analysed:,} analysed, of only {collected:,} collected.", entries)
 
 
-def _dated(rule: Dated, results: Results, outcome: Outcome) -> Iterator[Violation]:
+def _dated(rule: Dated, results: Results) -> Iterator[Violation]:
     planned = f"The plan collects data through {rule.until}"
+    again = "Record the same file again with `--through DATE`"
     if not any(entry.record.through for entry in results):
-        again = "Record the same file again with `--through DATE`"
         yield Violation(f"{planned}, but no result says when its data end.", results, again)
     for entry in results:
-        began = outcome.standing.ledger[entry.record.run or entry.hash].record.time
         if entry.record.through not in (None, rule.until):
             yield Violation(f"{planned}, but the {entry} has data through {entry.record.through}.", [entry])
-        elif datetime.fromisoformat(rule.until) - datetime.fromisoformat(began[:19]) > _EARLIEST_ZONE:
+
+
+def _too_soon(rule: Dated, outcome: Outcome) -> Iterator[Violation]:
+    """No restatement undoes a sight of the results before the day."""
+    for entry in outcome.standing.results:
+        began = outcome.standing.ledger[entry.record.run or entry.hash].record.time
+        if datetime.fromisoformat(rule.until) - datetime.fromisoformat(began[:19]) > _EARLIEST_ZONE:
+            planned = f"The plan collects data through {rule.until}"
             yield Violation(f"{planned}, but the {entry} was made on {began[:10]}, before that day.", [entry])
 
 
@@ -107,6 +152,9 @@ def _numbered(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violati
         sizes = sorted({entry.record.n for entry in entries if entry.record.n})
         if unnumbered := [entry for entry in entries if not entry.record.look]:
             yield Violation(f"The plan has looks, but the {unnumbered[-1]} does not say which it is.", unnumbered)
+        if retyped := [entry for entry in entries if entry.record.look not in (None, look)]:
+            problem = f"The {retyped[0]} was moved from look {retyped[0].record.look} to look {look}, where it rejects."
+            yield Violation(problem, entries)
         if len(sizes) > 1:
             yield Violation(
                 f"Look {look} was taken at n = {sizes[0]:,} and at {sizes[-1]:,}: an extra look.", entries[1:]
@@ -148,5 +196,23 @@ def _as_scheduled(rule: GroupSequential, by_look: dict[int, Results], outcome: O
             yield Violation(f"Look {look} does not give its sample size, which sets its boundary.", entries, again)
         elif not bounds[look - 1][0] < n < bounds[look - 1][1]:
             yield Violation(f"{planned}, but look {look} was taken at n = {n:,}, too far from its place.", entries)
-        elif not entries[0].record.n and n > _RESTATED * (outcome.analysed(look) or sizes[look]):
+        elif n > _RESTATED * (outcome.analysed(look) or sizes[look]) and _rejects_by_a_late_size(entries, outcome):
             yield Violation(f"Look {look}'s size was raised to {n:,} once its values were known.", entries)
+
+
+def _rejects_by_a_late_size(of_one_look: Results, outcome: Outcome) -> bool:
+    first, *later = of_one_look
+    return not first.record.n and any(changes.newly_rejects(outcome.standing, entry) for entry in later)
+
+
+def _on_a_larger_sample(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:
+    shortfalls: dict[Look, list[borrowed.Shortfall]] = {}
+    for shortfall in borrowed.on_a_larger_sample(outcome):
+        shortfalls.setdefault(shortfall.look, []).append(shortfall)
+    for look, short in shortfalls.items():
+        sizes = some([f"{one.id} (n = {one.n:,.0f})" for one in short])
+        problem = (
+            f"At look {look.number}, {sizes} crossed the boundary for n = {look.n:,}, and would not cross at its own "
+            "size, where less of the level has been spent."
+        )
+        yield Violation(problem, by_look[look.number], "Go on to the next look", [one.id for one in short][:MOST_IDS])

@@ -128,6 +128,7 @@ class Parsed(Struct, frozen=True):
     stars: pl.Series | None = None
     bad: tuple[int, str] | None = None
     """The first row that could not be read, and why. All such rows are left blank."""
+    bad_rows: list[int] = []
 
 
 def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
@@ -157,21 +158,26 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
         texts.append((text.clone() if index == 0 else text.clear(len(text))).scatter(odd, cleaned.gather(which)))
         values.append((value.clone() if index == 0 else value.clear(len(text))).scatter(odd, magnitudes.gather(which)))
     marked = [cell for cell in odd_cells if starred(cell)]
-    first_bad = bad and (int(text.index_of(bad[0]) or 0), f"'{bad[0][:60]}' {bad[1]}.")
-    return Parsed(values, texts, text.is_in(marked).fill_null(False) if marked else None, first_bad)
+    stars = text.is_in(marked).fill_null(False) if marked else None
+    if not bad:
+        return Parsed(values, texts, stars)
+    bad_rows = text.is_in(list(bad)).arg_true().to_list()
+    first = text[bad_rows[0]]
+    return Parsed(values, texts, stars, (bad_rows[0], f"'{first[:60]}' {bad[first]}."), bad_rows)
 
 
 def _parse_each(
     cells: pl.Series, role: str, decimal: Decimal, width: int
-) -> tuple[list[tuple[str | None, ...]], tuple[str, str] | None]:
+) -> tuple[list[tuple[str | None, ...]], dict[str, str]]:
+    """Each cell's parts; and, by cell, why any could not be read."""
     split = {"estimate": estimate_parts, "interval": interval_parts}.get(role)
-    parts, bad = [], None
+    parts, bad = [], {}
     for cell in cells:
         try:
             parts.append(split(cell, decimal) if split else (clean(cell, decimal),))
         except UnreadableError as error:
             parts.append((None,) * width)
-            bad = bad or (cell, str(error))
+            bad[cell] = str(error)
     return parts, bad
 
 

@@ -17,13 +17,14 @@ NAMES = {
     "family": "family",
     "status": "status role type analysistype",
     "p": "p pval pvalue pvalues pvals punc sig sig2tailed sig1tailed prob pt pz pf prt prz prf prchi prchisq "
-    "probf probt probchisq pwald plrt pscore pnom rawp praw twosidedp onesidedp",
+    "probf probt probchisq pwald plrt pscore pnom rawp praw twosidedp onesidedp "
+    "siga sigb sigc sigd sigfchange unadj emp1 pboltlmm pboltlmminf pfisher",
     "neg_log10_p": "log10p neglog10p neglog10pvalue minuslog10p mlog10p nlog10p log10pvalue neglogp",
     "e": "e evalue evalues eval",
     "log_e": "loge logevalue lne",
     "log10_e": "log10e log10evalue",
     "w": "w wstatistic wscore knockoffscore knockoffstatistic",
-    "adjusted": "adjusted adj q qval qvalue qvalues padj pcorr fdr fwer svalue",
+    "adjusted": "adjusted adj q qval qvalue qvalues padj pcorr fdr fwer svalue emp2 bonf sidakss sidaksd",
     "decision": "decision rejected reject rejecth0 rejectnull significant significance issignificant signif "
     "discovery supported confirmed conclusion result verdict finding interpretation de deg diffexpressed",
     "estimate": "estimate est effect effectsize log2foldchange logfc avglog2fc avglogfc log2fc beta coef coefficient "
@@ -66,6 +67,10 @@ _OTHER_QUESTION = _set("interaction heterogeneity het hwe local threshold bounda
 _ESTIMATES = _set("difference differences diff ratio estimate coefficient hr ahr aor rr irr md smd lfc fold beta")
 _NOT_ESTIMATES = _set("se sd error err std t z f likelihood")
 _DECISION = pattern(r"significan|reject|supported|surviv(es|ed)")
+_SPSS_P = pattern(  # Asymptotic Significance (2-sided); Exact Sig. [2*(1-tailed Sig.)]b
+    r"(?:asymp(?:totic)?|exact|approx(?:imate)?|montecarlo|(?=sig\w*(?:sided|tailed)))sig(?:nificance)?"
+    r"(?:[12]{1,2}(?:sided|tailed)(?:test|sig)?)?[a-d]{0,2}"
+)
 _INTERVAL = pattern(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
 
 
@@ -95,6 +100,8 @@ def role(header: str) -> str | None:
         return found
     if key(header) in ("", "by"):
         return "adjusted" if header.strip() == "BY" else None
+    if _SPSS_P.fullmatch(key(header)):
+        return "p"
     parts = set(words(header))
     if re.fullmatch(r"\d*(ci|confidenceinterval)\d*", key(header)):
         return "interval"

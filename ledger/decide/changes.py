@@ -8,8 +8,11 @@ from msgspec.structs import replace
 from ledger.decide import engine
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Standing
 from ledger.model import numbers
-from ledger.model.evidence import DECISIONS
+from ledger.model.chain import Entry
+from ledger.model.evidence import DECISIONS, REJECTED
+from ledger.model.records import Result
 from ledger.procedures.core import Floats, Ints
 
 
@@ -25,7 +28,22 @@ class Turn(Struct, frozen=True):
 
 
 def turned(before: Outcome, after: Outcome) -> Ints:
-    return np.flatnonzero(before.decision != after.decision)
+    """The hypotheses whose decision differs, and the rejected ones whose estimate has changed sides."""
+    is_turned = before.decision != after.decision
+    for old, new in zip(before.families, after.families, strict=True):
+        was, now = numbers.floats(old.values, "estimate"), numbers.floats(new.values, "estimate")
+        references = {0.0, 1.0, *(each.reference or 0.0 for each in new.family.listed)}
+        may_have_turned = np.any([(was - reference) * (now - reference) < 0 for reference in references], axis=0)
+        for index in np.flatnonzero(new.rejected & may_have_turned).tolist():
+            is_turned[new.span.start + index] |= old.side(index) != new.side(index)
+    return np.flatnonzero(is_turned)
+
+
+def newly_rejects(standing: Standing, result: Entry[Result]) -> bool:
+    """Whether a result that is not the first rejects anything that the records before it did not."""
+    position = standing.ledger.position[result.hash]
+    before, after = Outcome.of(standing.before(position)), Outcome.of(standing.before(position + 1))
+    return bool(((after.decision == REJECTED) & (before.decision != REJECTED)).any())
 
 
 def turns(before: Outcome, after: Outcome, positions: Ints) -> list[Turn]:
@@ -35,7 +53,10 @@ def turns(before: Outcome, after: Outcome, positions: Ints) -> list[Turn]:
             family = outcome.families[index]
             row = family.values.row(position - family.span.start, named=True)
             value = numbers.show(row.get(family.evidence), row.get(numbers.text_of(family.evidence)))
-            described.append(f"{DECISIONS[outcome.decision[position]]} ({family.evidence} {value or 'missing'})")
+            values = f"{family.evidence} {value or 'missing'}"
+            if before.decision[position] == after.decision[position]:
+                values += f", estimate {numbers.show(row.get('estimate'))}"
+            described.append(f"{DECISIONS[outcome.decision[position]]} ({values})")
         return described
 
     ids = after.roster.ids.gather(positions)

@@ -16,7 +16,7 @@ from ledger.procedures.core import Bools, Floats, Ints, passes
 
 class Look(Struct, frozen=True):
     number: int
-    n: int
+    n: float
 
 
 class Given(Struct, frozen=True):

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.decide import engine
+from ledger.decide import directions, engine
 from ledger.decide.engine import Given, Ruling
 from ledger.decide.values import present
 from ledger.model import numbers
@@ -15,8 +15,6 @@ from ledger.model.evidence import NOT_TESTED
 from ledger.model.plan import Family
 from ledger.procedures import registry
 from ledger.procedures.core import Bools, Branches, Evidence, Floats, Ints
-
-_SIGNS = {"greater": 1, "less": -1}
 
 
 class FamilyOutcome(Struct, frozen=True, dict=True):
@@ -146,12 +144,16 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
     @cached_property
     def against_direction(self) -> list[str]:
         """The rejections whose estimate lies on the other side of the registered direction."""
-        estimates = numbers.floats(self.values, "estimate")
         return [
             each.id
-            for each, estimate, rejected in zip(self.family.listed, estimates, self.rejected, strict=False)
-            if rejected and each.direction and (estimate - (each.reference or 0)) * _SIGNS[each.direction] < 0
+            for index, each in enumerate(self.family.listed)
+            if each.direction and self.rejected[index] and self.side(index) == -directions.SIGNS[each.direction]
         ]
+
+    def side(self, index: int) -> int:
+        """1 if a hypothesis's estimate lies above its reference, -1 if below, and otherwise 0."""
+        reference = self.family.listed[index].reference if index < len(self.family.listed) else None
+        return directions.side(self.values.row(index, named=True), reference)
 
     @cached_property
     def missing(self) -> Bools:

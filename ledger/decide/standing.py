@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ledger.model import names, roster
+from ledger.model import names, notebooks, roster
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
 from ledger.model.records import Amendment, Deviation, Enrolment, Record, Registration, Result, Root, Run
@@ -25,6 +26,8 @@ class Amended(Struct, frozen=True):
     """Against the plan that its writer saw, which in another clone may be an older one."""
     late: bool
     """Some run or result does not descend from it."""
+    changes_method: bool
+    """It changes the code, the command or the seed."""
 
     @property
     def changes_promise(self) -> bool:
@@ -43,6 +46,11 @@ class Amended(Struct, frozen=True):
     def qualifies(self) -> bool:
         """It stands, but it came late and changes something of substance."""
         return self.late and not self.void and not COSMETIC.issuperset(self.intended)
+
+    @property
+    def data_in_sight(self) -> bool:
+        """It came in time, but changes what is tested or how while the data files existed."""
+        return self.entry.record.data_present and not self.late and (self.changes_promise or self.changes_method)
 
 
 class Rows(Struct, frozen=True, dict=True):
@@ -80,9 +88,19 @@ def changes(ledger: Ledger, before: Registration, after: Registration) -> list[s
     return list(dict.fromkeys(changed))
 
 
+def _method(ledger: Ledger, registration: Registration) -> tuple[object, ...]:
+    analysis = registration.content.analysis
+    return analysis.command, analysis.seed, code_of(ledger, registration.code)
+
+
 def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
-    """By path, with line ends folded."""
-    return {path: ledger.files[file].replace(b"\r\n", b"\n") for path, file in code.items()}
+    """By path, with line ends folded, and of a notebook only its source."""
+    texts = {}
+    for path, file in code.items():
+        data = ledger.files[file]
+        text = notebooks.source(data) if notebooks.is_notebook(path) else data
+        texts[path] = text.replace(b"\r\n", b"\n")
+    return texts
 
 
 class Standing(Struct, frozen=True, dict=True):
@@ -94,6 +112,10 @@ class Standing(Struct, frozen=True, dict=True):
     def extended(self, ledger: Ledger) -> "Standing":
         """With more records that follow all of these and are not amendments, so the roster need not be built again."""
         return Standing(ledger, self)
+
+    def before(self, position: int) -> "Standing":
+        """As it stood with only the records before this position, of which one is a run or a result."""
+        return Standing(replace(self.ledger, entries=self.ledger.entries[:position]), self)
 
     @property
     def root(self) -> Entry[Root]:
@@ -115,7 +137,8 @@ class Standing(Struct, frozen=True, dict=True):
         for entry in ledger.of(Amendment):
             late = not all(ledger.descends(each.hash, entry.hash) for each in self.analyses)
             changed, intended = (changes(ledger, before, entry.record) for before in (current, self.plan_of(entry)))
-            amended.append(Amended(entry, changed, intended, late))
+            changes_method = _method(ledger, current) != _method(ledger, entry.record)
+            amended.append(Amended(entry, changed, intended, late, changes_method))
             if not amended[-1].void:
                 current = entry.record
         return amended

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
+from ledger.decide import restatements
 from ledger.decide.standing import Standing
 from ledger.model import names, numbers
 from ledger.procedures.core import Bools, Ints
@@ -40,8 +41,9 @@ class Values(Struct, frozen=True, dict=True):
 
     @cached_property
     def look_of_result(self) -> Ints:
-        has_looks = self.standing.plan.has_looks
-        return np.array([(has_looks and entry.record.look) or 1 for entry in self.standing.results], np.int64)
+        if not self.standing.plan.has_looks:
+            return np.ones(len(self.standing.results), np.int64)
+        return np.array(restatements.looks(self.standing.results), np.int64)
 
     @cached_property
     def _whole(self) -> bool:
@@ -87,7 +89,8 @@ class Values(Struct, frozen=True, dict=True):
     def _column(self, name: str, order: Ints) -> _Column:
         frame = self.standing.rows.frame
         stated = numbers.given(frame, name)
-        if name.startswith(numbers.side_column("")):  # here a blank beside a value is a statement: it passes
+        is_a_covariate = name.startswith(numbers.side_column("")) and name != numbers.IS_RATIO
+        if is_a_covariate:  # here a blank beside a value is a statement: it passes
             for evidence in numbers.EVIDENCE:
                 stated = stated | numbers.given(frame, evidence)
         states = stated.to_numpy()
@@ -128,6 +131,39 @@ class Values(Struct, frozen=True, dict=True):
             Replacement(result, np.unique(np.concatenate(list(columns.values()))), list(columns))
             for result, columns in sorted(found.items())
         ]
+
+    def _registered_rows(self, result: int) -> tuple[Ints, Ints]:
+        """The rows of one result that are of registered hypotheses, and their positions, in the roster's order."""
+        start = int(self.standing.rows.sizes[:result].sum())
+        positions = self._placed[0][start : start + self.standing.rows.sizes[result]]
+        rows = np.flatnonzero((positions >= 0) & (positions < len(self.standing.roster.ids)))
+        rows = rows[np.argsort(positions[rows], kind="stable")]
+        return start + rows, positions[rows]
+
+    def agree(self, one: int, other: int) -> bool:
+        """Whether two results are of one look, and give the same registered hypotheses the same values."""
+        if self.look_of_result[one] != self.look_of_result[other]:
+            return False
+        (rows, positions), (other_rows, other_positions) = self._registered_rows(one), self._registered_rows(other)
+        frame = self.standing.rows.frame
+        return np.array_equal(positions, other_positions) and not numbers.differences(frame[rows], frame[other_rows])
+
+    def repeats(self, result: int, earlier: list[int]) -> bool:
+        """Whether a result gives just the hypotheses that these earlier ones gave, and replaces or adds no value."""
+        rows, positions = self._registered_rows(result)
+        given_before = np.concatenate([self._registered_rows(index)[1] for index in earlier])
+        if not np.array_equal(positions, np.unique(given_before)):
+            return False
+        columns = (self._columns or {}).items()
+        stated_anew = [
+            column.rows[column.first | column.replaces] for name, column in columns if name != numbers.IS_RATIO
+        ]
+        return not any(np.isin(rows, theirs).any() for theirs in stated_anew)
+
+    def overlaps_earlier(self, result: int) -> bool:
+        """Whether an earlier result of its look has a row for any of its registered hypotheses."""
+        earlier_slots = self._slots[: self.standing.rows.sizes[:result].sum()]
+        return bool(np.isin(self._slots[self._registered_rows(result)[0]], earlier_slots).any())
 
     def at(self, look: int | None, accepted: Collection[int]) -> pl.DataFrame:
         """The roster's values, then the unregistered ones. A replacement counts if its result is `accepted`.

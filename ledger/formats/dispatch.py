@@ -49,9 +49,11 @@ def read(
         raise _damaged(name, error) from error
 
 
-def size_limit(name: str) -> limits.Limit:
-    """Give the limit on the bytes of a file with this name."""
-    if _suffix(name) in (*_MARKUP, *_JSON, *_OFFICE):
+def size_limit(name: str, start: bytes = b"") -> limits.Limit:
+    """Give the limit on the bytes of a file with this name and, if they are known, these first bytes."""
+    is_a_binary_table = start.startswith((_GZIP_START, b"PAR1"))
+    is_a_document = start.startswith((_ZIP_START, _OLD_OFFICE_START, b"%PDF")) or b"\0" * 8 in start
+    if _suffix(name) in (*_MARKUP, *_JSON, *_OFFICE, "pdf") or (is_a_document and not is_a_binary_table):
         return limits.DOCUMENT_BYTES
     return limits.TABLE_BYTES
 

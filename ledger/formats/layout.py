@@ -19,6 +19,7 @@ _SAMPLE_LINES = 200
 _SAMPLE_ROWS = 50
 _FILLER = " \t,;"
 
+_RULE = pattern(r"\s*[-=]{10,}\s*")
 _TWO_DECIMALS = pattern(r"\d[.,]\d\d")
 _FOUR_DECIMALS = pattern(r"\d[.,]\d{4}")
 _FOUR_AFTER_A_POINT = pattern(r"\d\.\d{4}")
@@ -78,7 +79,7 @@ def split(line: str, separator: str) -> list[str]:
 
 def find(lines: list[str], rate_header: RateHeader) -> Layout:
     """Choose the likeliest header line under the likeliest separator."""
-    filled = [index for index, line in enumerate(lines) if line.strip(_FILLER)]
+    filled = [index for index, line in enumerate(lines) if line.strip(_FILLER) and not _RULE.fullmatch(line)]
     worded = [index for index in filled if not _holds_values(lines[index])] or filled
     layouts = []
     for separator in (*MARKS, " ", *ALIGNED):
@@ -104,7 +105,8 @@ def _holds_values(line: str) -> bool:
 
 
 def _is_clear(layout: Layout) -> bool:
-    return layout.separator in MARKS and layout.rating > 2 and len(layout.header) > 1
+    splits_rows = not layout.rows or 2 * sum(len(row) > 1 for row in layout.rows) >= len(layout.rows)  # not "P>|t|"
+    return layout.separator in MARKS and layout.rating > 2 and len(layout.header) > 1 and splits_rows
 
 
 def _merit(layout: Layout) -> tuple[bool, bool, float, int]:

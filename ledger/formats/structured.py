@@ -18,10 +18,24 @@ VALUE = "<value>"
 
 
 def read_parquet(data: bytes, name: str) -> Table:
+    return _from_frame(parquet_frame(data, name).rename({"__index_level_0__": ""}, strict=False))
+
+
+def parquet_frame(data: bytes, name: str) -> pl.DataFrame:
+    """Read Parquet, unless it would unpack to far more than its size."""
     scan = pl.scan_parquet(data)
-    limits.TABLE_ROWS.check(scan.select(pl.len()).collect().item(), name)
-    limits.TABLE_COLUMNS.check(len(scan.collect_schema()), name)
-    return _from_frame(pl.read_parquet(data).rename({"__index_level_0__": ""}, strict=False))
+    rows, schema = scan.select(pl.len()).collect().item(), scan.collect_schema()
+    limits.TABLE_ROWS.check(rows, name)
+    limits.TABLE_COLUMNS.check(len(schema), name)
+    # A list in a cell may be of any length, and is never a result.
+    flat = [column for column, dtype in schema.items() if not dtype.is_nested()]
+    in_cells = rows * sum(16 if schema[column] == pl.String else 8 for column in flat)
+    limits.check_unpacked(len(data), in_cells, limits.TABLE_BYTES, name)
+    frame = pl.read_parquet(data, columns=flat)
+    # A text that many rows repeat is stored once, until anything is done with it.
+    in_texts = sum(column.str.len_bytes().cast(pl.Int64).sum() for column in frame if column.dtype == pl.String)
+    limits.check_unpacked(len(data), int(in_texts), limits.TABLE_BYTES, name)
+    return frame
 
 
 def load_json(data: bytes, name: str) -> Any:

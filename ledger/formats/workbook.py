@@ -84,7 +84,7 @@ class _Reader:
         """Give the cells that hold something, by row and column, and the rows that are to be left out."""
         cells = {}
         hidden_rows = set()
-        uncomputed = []
+        uncomputed, struck = [], []
         row = -1
         for row_node in xml.children(xml.child(sheet, "sheetData"), "row"):
             row = max(whole_number(row_node.get("r", ""), row + 2) - 1, 0)
@@ -99,10 +99,24 @@ class _Reader:
                     uncomputed.append(node.get("r", f"row {row + 1}"))
                 elif text is not None and text.content:
                     cells[row, column] = Cell(row, column, text)
+                elif len(node) and self._is_struck(node):
+                    struck.append(node.get("r", f"row {row + 1}"))
         if uncomputed:
             what = f"a formula with no computed value (in {some(uncomputed)})"
-            self.unread.append(Unread(label, what, may_hold_results=True))
+            self.unread.append(
+                Unread(label, what, may_hold_results=True, remedy="Open the workbook, and save it again.")
+            )
+        if struck and not self._visible_only:
+            what = f"a number that is struck through (in {some(struck)})"
+            self.unread.append(Unread(label, what, may_hold_results=True, remedy="Delete it, or take the line away."))
         return cells, hidden_rows
+
+    def _is_struck(self, cell: xml.Node) -> bool:
+        """Say whether a cell that shows nothing does so because a number in it is struck through."""
+        stored = "".join(map(str, cell.itertext()))
+        if cell.get("t") == "s" and stored:
+            stored = "".join(map(str, self._strings[int(stored)].itertext()))
+        return any(map(str.isdigit, stored))
 
     def _text(self, cell: xml.Node) -> Text | None:
         """Give a cell's text, or None for a formula that was never computed."""
@@ -122,7 +136,7 @@ class _Reader:
                 self._texts[value, format_id] = self._string(self._strings[int(value)], cell_format)
             return self._texts[value, format_id]
         line = Line()
-        line.add(self._value(value, kind, cell_format.code), self._seen(cell_format.style))
+        line.add(self._value(value, kind, cell_format.code), cell_format.style)
         return line.text()
 
     def _value(self, value: str, kind: str, code: str) -> str:
@@ -131,9 +145,9 @@ class _Reader:
         if kind != "n":
             return value
         text = number_formats.stored_number(value, code, self._epoch)
-        if self._visible_only:
-            return number_formats.shown_number(text, float(value), code)
-        return text
+        shown = number_formats.shown_number(text, float(value), code)
+        # A result keeps the digits that a format hides, and takes the signs that a format adds.
+        return shown if self._visible_only or text in shown else text
 
     def _string(self, string: xml.Node, cell_format: _CellFormat) -> Text:
         line = Line()
@@ -142,15 +156,11 @@ class _Reader:
             font = xml.child(run, "rPr")
             style = cell_format.style if font is None else _font_style(font)
             for characters in xml.children(run, "t"):
-                line.add_spaced(_ESCAPED_CHARACTER.sub(_unescaped, characters.text or ""), self._seen(style))
+                line.add_spaced(_ESCAPED_CHARACTER.sub(_unescaped, characters.text or ""), style)
         text = line.text()
         if self._visible_only and text.content:
             return text._replace(content=number_formats.shown_text(text.content, cell_format.code))
         return text
-
-    def _seen(self, style: Style) -> Style:
-        """Results are read as they are stored, so a struck value is still there. An exponent stays an exponent."""
-        return style if self._visible_only else Style(raised=style.raised)
 
     def _name_drawings(self, path: str, label: str) -> None:
         drawing = self._package.related_part(path, "drawing") if self._visible_only else None

@@ -30,6 +30,10 @@ class History(Struct, frozen=True):
     early: list[str] = []
     """The path of each recorded file that was committed before the plan."""
     unchecked: str | None = None
+    unread: str | None = None
+    """Why history that is there could not be read, and what would mend that."""
+    no_git: bool = False
+    """There is history, and the checker has no git to read it with."""
 
 
 class Attestation(Struct, frozen=True):

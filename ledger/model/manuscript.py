@@ -72,6 +72,8 @@ class Unread(Struct, frozen=True):
     what: str
     """A phrase that names it and says why: "the file tables/main.tex, which is missing"."""
     may_hold_results: bool
+    remedy: str = ""
+    """Where results could be misrecorded for it: what to do."""
     """False for a picture, which is only listed."""
 
 

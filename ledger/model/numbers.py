@@ -7,10 +7,11 @@ lose something. The text is already clean: an optional < or >, then a plain numb
 import numpy as np
 import polars as pl
 
-from ledger.procedures.core import Bools, Floats
+from ledger.procedures.core import Bools, Floats, Ints
 
 EVIDENCE = ("p", "e", "w")
 DETAILS = ("estimate", "lower", "upper", "n")
+IS_RATIO = "side:(ratio)"  # a stored column of ones, where the header called the estimate a ratio
 TINY = 1e-300  # below this, and above its inverse, a float no longer stands for the number
 
 
@@ -101,6 +102,15 @@ def comparable(frame: pl.DataFrame, column: str) -> Floats:
 def same(one: Floats, other: Floats) -> Bools:
     """The same value again, but for a relative 1e-9 of arithmetic."""
     return np.isclose(one, other, rtol=1e-9, atol=0, equal_nan=True)
+
+
+def differences(one: pl.DataFrame, other: pl.DataFrame) -> dict[str, Ints]:
+    """Of two tables with the same rows: by column, the rows whose values are not the same."""
+    found = {}
+    for column in dict.fromkeys([*one.columns, *other.columns]):
+        if column not in ("id", IS_RATIO) and not column.endswith(text_of("")):
+            found[column] = np.flatnonzero(~same(comparable(one, column), comparable(other, column)))
+    return {column: rows for column, rows in found.items() if len(rows)}
 
 
 def show(value: float | None, text: str | None = None, digits: int = 4) -> str:

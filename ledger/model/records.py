@@ -154,6 +154,11 @@ class Failure(Record):
     why: Literal["failed", "interrupted", "no-results", "unusable-results"]
     exit_code: int | None = None
 
+    @property
+    def showed_results(self) -> bool:
+        """With no exit code, unusable results are of a ledger that promised that such a run costs nothing."""
+        return self.why == "unusable-results" and self.exit_code is not None
+
     def needs(self) -> list[str]:
         return [*self.parents, self.run]
 

@@ -1,5 +1,6 @@
 """Every registered hypothesis, in one frame: ten million of them are never ten million objects."""
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -67,6 +68,20 @@ def build(plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, 
         _check_ids(plan, roster)
         _check_gates(plan, roster)
     return roster
+
+
+def check_grids(plan: Plan, recorded_rows: int = 0) -> None:
+    """Stop a few lines of axes from expanding to gigabytes. Results on that scale show that they are meant to."""
+    ids = size = 0
+    for family in plan.families:
+        if isinstance(family.hypotheses, Grid):
+            axes = family.hypotheses.grid.values()
+            combinations = math.prod(map(len, axes))
+            mean_length = sum(1 + len("".join(axis).encode()) / len(axis) for axis in axes)
+            ids += combinations
+            size += int(combinations * (16 + mean_length))
+    if ids > 10 * recorded_rows:
+        limits.GRID_BYTES.check(size, "The plan")
 
 
 def _hypotheses(family: Family, lists: Mapping[str, pl.DataFrame]) -> pl.DataFrame:

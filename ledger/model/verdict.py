@@ -22,7 +22,7 @@ Code = Literal[
     "result-missing", "result-replaced", "stopping-violated", "analysis-changed", "data-changed",
     "plan-after-data", "amendment-late", "fork",
     # These qualify.
-    "deviation", "data-seen",
+    "deviation", "data-seen", "history-unread",
     # Only ever listed.
     "note",
 ]  # fmt: skip
@@ -61,6 +61,7 @@ class Finding(Model):
     candidates: list[str] = Field(default=[], description="Of a question: the ids that may answer it, likeliest first.")
     parts: list[Question] = Field(default=[], exclude=True, description="Of one question about many rows: each row's.")
     problem: str | None = Field(default=None, exclude=True, description="Of a departure: the message, less the advice.")
+    effect: str | None = Field(default=None, exclude=True, description="On the conclusions, where its code cannot say.")
     reasons: list[str] = Field(default=[], exclude=True, description="The authors' explanations of it.")
 
 
@@ -122,6 +123,7 @@ class Verdict(Model):
     tests: list[TestSummary] = Field(default=[], description=f"The first {MOST_LISTED}, if a report is checked.")
     claims: list[ClaimSummary] = Field(default=[], description=f"The first {MOST_LISTED}.")
     manuscripts_unchecked: list[str] = Field(default=[], exclude=True)
+    no_git: bool = Field(default=False, exclude=True)
     title: str | None = Field(default=None, exclude=True)
     guarantee: str | None = Field(default=None, exclude=True)
 

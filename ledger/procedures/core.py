@@ -30,7 +30,7 @@ def at_most(value: Any, threshold: Any) -> Bools:
     return np.asarray(value <= threshold * (1 + TOLERANCE))
 
 
-def passes(value: Floats, threshold: Floats) -> Bools:
+def passes(value: Floats, threshold: Floats | float) -> Bools:
     """`at_most` for a threshold that may be nothing: not even p = 0 passes a level of 0."""
     return at_most(value, threshold) & (threshold > 0)
 

@@ -6,22 +6,7 @@ from typing import Any
 from ledger.errors import InputError
 from ledger.formats import load_json, squeezed, utf8
 from ledger.model.plan import PLACEHOLDER
-from ledger.registries import trials
-
-_OSF_NOTES = {
-    "q11": "Sample size",
-    "q17": "Statistical models",
-    "q19": "Inference criteria",
-    "q20": "Exclusions",
-    "q21": "Missing data",
-    "q22": "Exploratory analyses",
-}
-_OSF_PRIOR_DATA = {
-    "prior to creation": "none",
-    "prior to any human observation": "unseen",
-    "prior to accessing": "unseen",
-    "following analysis": "analysed",
-}
+from ledger.registries import osf, trials
 
 
 def _blank(hint: str) -> str:
@@ -40,7 +25,7 @@ def _family(name: str, hypotheses: list[dict[str, str]]) -> dict[str, Any]:
 def draft_from(data: bytes, name: str) -> dict[str, Any]:
     record = load_json(utf8(data), name)
     try:
-        return _trial(record["protocolSection"]) if "protocolSection" in record else _osf(record["data"]["attributes"])
+        return _trial(record) if "protocolSection" in record else _osf(record["data"]["attributes"], name)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{name} is neither a ClinicalTrials.gov API v2 study with outcomes nor an OSF API v2 registration "
@@ -48,16 +33,28 @@ def draft_from(data: bytes, name: str) -> dict[str, Any]:
         ) from error
 
 
-def _trial(protocol: dict[str, Any]) -> dict[str, Any]:
-    identity, module = protocol["identificationModule"], protocol["outcomesModule"]
-    ranked = [(rank, each) for rank in ("primary", "secondary") for each in module.get(f"{rank}Outcomes", [])]
+def _outcomes(record: dict[str, Any]) -> dict[str, list[dict[str, str]]]:
+    """By rank. An outcome with several posted analyses, as of several arms, has a hypothesis for each."""
+    module = record["protocolSection"]["outcomesModule"]
+    posted: dict[str, list[str]] = {}
+    for outcome in trials.posted_outcomes(record):
+        posted.setdefault(trials.wording(outcome), []).extend(trials.analyses(outcome))
     families: dict[str, list[dict[str, str]]] = {}
-    seen = set()
-    for (rank, _), label in zip(ranked, trials.wordings([each for _, each in ranked]), strict=True):
-        if label not in seen:  # registries list one outcome twice to post it in two units
+    seen = set()  # registries list one outcome twice to post it in two units
+    for rank in ("primary", "secondary"):
+        labels = dict.fromkeys(map(trials.wording, module.get(f"{rank}Outcomes", [])))
+        for number, label in enumerate([label for label in labels if label not in seen], 1):
             seen.add(label)
-            listed = families.setdefault(rank, [])
-            listed.append({"id": f"{rank}-{len(listed) + 1}", "label": label})
+            endings = posted.get(label) or [""]
+            for part, ending in enumerate(endings, 1):
+                id_ = f"{rank}-{number}.{part}" if len(endings) > 1 else f"{rank}-{number}"
+                families.setdefault(rank, []).append({"id": id_, "label": label + ending})
+    return families
+
+
+def _trial(record: dict[str, Any]) -> dict[str, Any]:
+    protocol, families = record["protocolSection"], _outcomes(record)
+    identity, module = protocol["identificationModule"], protocol["outcomesModule"]
     enrolment = protocol.get("designModule", {}).get("enrollmentInfo", {})
     size = (
         f"; the registry gives {enrolment['count']} ({enrolment.get('type', 'planned').lower()})"
@@ -69,34 +66,26 @@ def _trial(protocol: dict[str, Any]) -> dict[str, Any]:
         "prior_data": _blank("none, unseen or analysed"),
         "stopping": {"rule": "fixed", "n": _blank(f"the planned size, or write another rule{size}")},
         "families": [_family(rank, hypotheses) for rank, hypotheses in families.items()] or module["primaryOutcomes"],
-        "exploratory": list(dict.fromkeys(trials.wordings(module.get("otherOutcomes", [])))),
+        "exploratory": list(dict.fromkeys(map(trials.wording, module.get("otherOutcomes", [])))),
         "notes": {"Registry": f"ClinicalTrials.gov {identity['nctId']}"},
     }
 
 
-def _osf(attributes: dict[str, Any]) -> dict[str, Any]:
-    responses = attributes["registration_responses"]
-
-    def answer(question: str) -> str:
-        given = responses.get(question) or responses.get(f"{question}.question") or ""
-        return given.strip() if isinstance(given, str) else ""
-
-    parts = re.split(r"(?im)^\W*(?:H|Hypothesis )(\d+[a-z]?)\s*[:.)]", answer("q2"))
+def _osf(attributes: dict[str, Any], name: str) -> dict[str, Any]:
+    answers = osf.answers(attributes, name)
+    parts = re.split(r"(?im)^\W*(?:H|Hypothesis )(\d+[a-z]?)\s*[:.)]", answers["Hypotheses"])
     hypotheses = [
         {"id": f"H{number}", "claim": squeezed(claim)} for number, claim in zip(parts[1::2], parts[2::2], strict=True)
     ]
     unsplit = {
         "id": _blank("split this text into one hypothesis for each test"),
-        "claim": squeezed(answer("q2")),
+        "claim": squeezed(answers["Hypotheses"]),
     }
-    prior = (value for wording, value in _OSF_PRIOR_DATA.items() if wording in answer("q8").lower())
+    stopping = squeezed(answers["Stopping rule"] or answers["Sample size"])
     return {
         "title": squeezed(attributes["title"]),
-        "prior_data": next(prior, _blank("none, unseen or analysed")),
-        "stopping": {
-            "rule": "described",
-            "text": squeezed(answer("q13") or answer("q11")) or _blank("when collection stops"),
-        },
+        "prior_data": osf.prior_data(answers["Existing data"]) or _blank("none, unseen or analysed"),
+        "stopping": {"rule": "described", "text": stopping or _blank("when collection stops")},
         "families": [_family("primary", hypotheses or [unsplit])],
-        "notes": {topic: squeezed(answer(question)) for question, topic in _OSF_NOTES.items() if answer(question)},
+        "notes": {topic: squeezed(answers[topic]) for topic in osf.NOTES if answers[topic]},
     }

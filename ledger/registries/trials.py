@@ -2,35 +2,66 @@
 
 import html
 from collections import Counter
+from collections.abc import Container
 from typing import Any
 
 from ledger.errors import InputError
 from ledger.formats import squeezed
+from ledger.prose import some
+
+Json = dict[str, Any]
 
 
-def wordings(outcomes: list[dict[str, Any]]) -> list[str]:
-    """Each outcome's title, with its time frame where the title alone would fit several."""
-    titles = [squeezed(html.unescape(each.get("measure") or each["title"])) for each in outcomes]
-    frames = [squeezed(html.unescape(each.get("timeFrame", ""))) for each in outcomes]
-    distinct = Counter(title for title, _ in set(zip(titles, frames, strict=True)))
-    return [f"{title} ({frame})" if distinct[title] > 1 else title for title, frame in zip(titles, frames, strict=True)]
+def _text(given: str) -> str:
+    return squeezed(html.unescape(given))
 
 
-def posted_results(record: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    """One row for each posted analysis. Several analyses of one outcome are told apart by their groups."""
-    outcomes = record.get("resultsSection", {}).get("outcomeMeasuresModule", {}).get("outcomeMeasures")
+def title(outcome: Json) -> str:
+    return _text(outcome.get("measure") or outcome["title"])
+
+
+def wording(outcome: Json) -> str:
+    """An outcome at another time is another outcome, so its time frame is part of its name."""
+    frame = _text(outcome.get("timeFrame", ""))
+    return f"{title(outcome)} ({frame})" if frame else title(outcome)
+
+
+def posted_outcomes(record: Json) -> list[Json]:
+    return record.get("resultsSection", {}).get("outcomeMeasuresModule", {}).get("outcomeMeasures") or []
+
+
+def analyses(outcome: Json) -> dict[str, Json]:
+    """Those with a p-value, each under what tells it from the others: nothing, its groups, or also its number."""
+    with_p = [each for each in outcome.get("analyses", []) if each.get("pValue")]
+    if len(with_p) == 1:
+        return {"": with_p[0]}
+    groups = {group["id"]: _text(group["title"]) for group in outcome.get("groups", [])}
+    compared = [" vs ".join(groups.get(group, group) for group in each.get("groupIds", [])) for each in with_p]
+    times = Counter(compared)
+    named = {}
+    for number, (arms, analysis) in enumerate(zip(compared, with_p, strict=True), 1):
+        parts = [arms, f"analysis {number}" if times[arms] > 1 or not arms else ""]
+        named[": " + ", ".join(filter(None, parts))] = analysis
+    return named
+
+
+def posted_results(record: Json, name: str, labels: Container[str]) -> list[Json]:
+    """One row for each posted analysis. A plan's `labels` may leave out a time frame that no other outcome needs."""
+    outcomes = posted_outcomes(record)
     if not outcomes:
         raise InputError(f"{name} has no posted results. Download the record again once they are posted.")
-    rows: list[dict[str, Any]] = []
-    for outcome, wording in zip(outcomes, wordings(outcomes), strict=True):
-        groups = {group["id"]: html.unescape(group["title"]) for group in outcome.get("groups", [])}
-        analyses = [each for each in outcome.get("analyses", []) if each.get("pValue")]
-        listed_again = any(row["outcome"] == wording for row in rows)  # in other units, with no analysis
-        for analysis in analyses or [{}] * (not listed_again):
-            compared = " vs ".join(groups.get(group, group) for group in analysis.get("groupIds", []))
+    time_frames = Counter(dict(zip(map(wording, outcomes), map(title, outcomes), strict=True)).values())
+    rows: list[Json] = []
+    listed = set()
+    for outcome in outcomes:
+        is_listed_again = wording(outcome) in listed  # in other units
+        listed.add(wording(outcome))
+        for ending, analysis in (analyses(outcome) or ({} if is_listed_again else {"": {}})).items():
+            full, short = wording(outcome) + ending, title(outcome) + ending
+            goes_by_title = full not in labels and short in labels and time_frames[title(outcome)] == 1
             rows.append(
                 {
-                    "outcome": f"{wording}: {compared}" if len(analyses) > 1 else wording,
+                    "outcome": short if goes_by_title else full,
                     "status": "exploratory" if outcome.get("type") in ("POST_HOC", "OTHER_PRE_SPECIFIED") else None,
                     "p": html.unescape(analysis.get("pValue", "")),
                     "estimate": analysis.get("paramValue"),
@@ -39,3 +70,15 @@ def posted_results(record: dict[str, Any], name: str) -> list[dict[str, Any]]:
                 }
             )
     return rows
+
+
+def require_one_analysis_each(record: Json, name: str, labels: Container[str]) -> None:
+    """No result can be recorded for a hypothesis that stands for several analyses."""
+    for outcome in posted_outcomes(record):
+        endings = list(analyses(outcome))
+        if len(endings) > 1 and (wording(outcome) in labels or title(outcome) in labels):
+            raise InputError(
+                f"{name} posts {len(endings)} analyses of '{wording(outcome)}', and the plan has one hypothesis for "
+                f"it, so nothing was recorded. Record the registered one from a table of your own; or amend the plan "
+                f"to have one for each, labelled {some(repr(wording(outcome) + ending) for ending in endings)}."
+            )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
+from ledger.model import numbers
 from ledger.model.verdict import Verdict
 from ledger.prose import count, some
 from ledger.report import figures, history, registration, results, verdicts, words
@@ -71,7 +72,9 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
 def _family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Block]:
     family, described = each.family, results.described(each)
     yield Heading(f"Family {family.id}", 3)
-    since = f"Confirmatory, registered on {history.when(outcome.standing.since)} UTC."
+    since = f"Registered as confirmatory on {history.when(outcome.standing.since)} UTC."
+    if family.id in outcome.standing.enrolled.ids:
+        since += " Hypotheses were enrolled in it on the dates in the timeline."
     yield Paragraph(" ".join([since, *words.family_sentences(family, outcome.roster), *_remarks(each)]))
     if len(each.span):
         yield results.family_table(outcome, each, described[1] if described else None)
@@ -88,7 +91,7 @@ def _family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Block]:
 def _remarks(each: FamilyOutcome) -> Iterator[str]:
     family = each.family
     if each.started and not each.is_open:
-        yield "The gate stayed closed, so none was tested, and these values confirm nothing."
+        yield "The gate has not opened, so none was tested, and these values confirm nothing."
     if len(each.rejection_order):
         ids = each.values["id"].gather(each.rejection_order[:100])
         yield f"The level moved in this order: {some(ids, len(each.rejection_order), 100, ', then ')}."
@@ -106,7 +109,9 @@ def _remarks(each: FamilyOutcome) -> Iterator[str]:
 def _exploratory(outcome: Outcome) -> Iterator[Block]:
     tables = list(results.exploratory_table(outcome))
     if tables:
-        yield Paragraph("These were not registered as tests. They are uncorrected, and need new data to confirm them.")
+        yield Paragraph(
+            "These were not registered as tests. They are uncorrected here, and need new data to confirm them."
+        )
     yield from tables
     absent = [name for name in outcome.plan.exploratory if not (outcome.exploratory["id"] == name).any()]
     if absent or not tables:
@@ -120,6 +125,10 @@ def methods(outcome: Outcome, verdict: Verdict) -> str:
         f"The hypotheses, error criteria and stopping rule were frozen on {standing.since.record.time[:10]} "
         f"with study-ledger (plan SHA-256 {standing.in_force.hash})."
     ]
+    if standing.in_force is not standing.root:
+        sentences.append(f"That plan amends the one first frozen on {standing.root.record.time[:10]}.")
+    if standing.plan.prior_data != "none":
+        sentences.append(words.PRIOR_DATA[standing.plan.prior_data])
     for each in outcome.families:
         family, method = each.family, each.family.method
         gate = f", tested only if every hypothesis of the {family.after} family was rejected" if family.after else ""
@@ -134,11 +143,24 @@ def methods(outcome: Outcome, verdict: Verdict) -> str:
             else f", assuming {'independence' if family.dependence == 'independent' else 'positive dependence'}"
         )
         sentences.append(f"In the {family.id} family ({count(each.m, 'test')}{gate}), {how}{assuming}.")
-    deviations = sum(finding.severity == "qualifies" for finding in verdict.findings)
-    sentences += [words.stopping(outcome.plan), str(outcome.bound), "Every registered test is reported."]
-    sentences.append(
-        f"We disclose {count(deviations, 'deviation')} from the plan."
-        if deviations
-        else "No deviation from the plan was recorded."
-    )
+    departed = {finding.code for finding in verdict.findings if finding.severity == "qualifies"}
+    stopping = words.stopping(outcome.plan)
+    if "stopping-violated" in departed:
+        stopping = f"The planned stopping rule, which was not kept, was this. {stopping}"
+    sentences += [stopping, str(outcome.bound), _completeness(outcome)]
+    if deviations := sum(finding.severity == "qualifies" and bool(finding.problem) for finding in verdict.findings):
+        sentences.append(
+            f"We disclose {count(deviations, 'deviation')} from the plan, which may weaken these guarantees."
+        )
+    else:
+        sentences.append("No deviation from the plan bears on any decision.")
     return " ".join(sentences)
+
+
+def _completeness(outcome: Outcome) -> str:
+    if not outcome.standing.results:
+        return "There are no results yet."
+    blanks = sum(int((~numbers.given(family.values, family.evidence)).sum()) for family in outcome.families)
+    if blanks:
+        return f"Every registered test is listed; {blanks:,} of them had no value."
+    return "Every registered test is reported."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ledger.decide import changes
 from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Amended
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger
 from ledger.model.verdict import Finding, Verdict
@@ -19,16 +20,21 @@ _PLANNED = {
     "data-changed": "One set of data for each look",
     "plan-after-data": "A plan frozen before any data",
     "data-seen": "A plan made without sight of the data",
-    "amendment-late": "Families and stopping rule fixed before the analysis",
+    "amendment-late": "Hypotheses, families and stopping rule fixed before their results",
     "fork": "One agreed order of changes",
     "deviation": "The frozen plan",
 }
 _EFFECTS = {
     "result-missing": "The missing tests count as the value that helps least.",
+    "result-replaced": "A decision or the sign of a rejection changed, as the finding says.",
     "amendment-late": "None: the change is void.",
     "stopping-violated": "The error rate may exceed the level if the results influenced when to stop.",
+    "data-seen": "The error rate may exceed the level if the data influenced the plan.",
+    "plan-after-data": "The error rate may exceed the level if the data influenced the plan.",
+    "fork": "Levels and decisions may depend on which change stands.",
 }
-_UNKNOWN_EFFECT = "No level, family or procedure changed. The ledger cannot measure any other effect."
+_NO_EFFECT = "None: no decision rests on it."
+_UNKNOWN_EFFECT = "The ledger cannot measure it."
 
 
 def when(entry: Entry[records.Record]) -> str:
@@ -92,7 +98,7 @@ def runs(ledger: Ledger) -> Iterator[Block]:
         lines += [f"code {path} {file[:64]}" for path, file in run.code.items()]
         lines += [f"data {path} {digest.sha256}" for path, digest in run.data.items()]
         lines.append(", ".join(f"{name} {version}" for name, version in run.versions.items()))
-        ending = "" if entry.hash in finished else " It gave no result."
+        ending = "" if entry.hash in finished else " No result of it is recorded."
         items.append(Item(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines)))
     for result in ledger.of(records.Result):
         if not result.record.run and len(items) < _MOST:
@@ -126,11 +132,9 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
     ledger = outcome.standing.ledger
 
     def effect(finding: Finding) -> str:
-        if finding.code == "result-replaced":
-            return (
-                "No decision changed." if finding.severity == "note" else "Decisions changed; both outcomes are shown."
-            )
-        return _EFFECTS.get(finding.code, _UNKNOWN_EFFECT)
+        if finding.severity == "note":
+            return _NO_EFFECT
+        return finding.effect or _EFFECTS.get(finding.code, _UNKNOWN_EFFECT)
 
     rows = [
         {
@@ -156,16 +160,24 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
             yield Table(
                 ["Test", "With the first values", "As reported"],
                 turns,
-                f"{count(len(turned), 'decision')} that the first values would have made differently",
+                f"{count(len(turned), 'test')} that the first values would have decided otherwise",
             )
     amended = [
         [
             when(each.entry),
             ", ".join(each.intended),
-            "void" if each.void else "late" if each.late else "in time",
+            _standing(each),
             each.entry.record.reason,
         ]
         for each in outcome.standing.amendments
     ]
     if amended:
         yield Table(["When (UTC)", "What changed", "Standing", "Why"], amended, "Amendments")
+
+
+def _standing(amended: Amended) -> str:
+    if amended.void:
+        return "void"
+    if amended.late:
+        return "late"
+    return "data existed" if amended.entry.record.data_present else "in time"

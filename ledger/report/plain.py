@@ -1,18 +1,10 @@
-"""A document as terminal text, Markdown or LaTeX."""
+"""A document as terminal text or Markdown."""
 
 import re
 import textwrap
 from collections.abc import Callable, Iterator
 
 from ledger.report.document import Banner, Block, Bullets, Document, Heading, Paragraph, Table, one_line, printable
-
-_TEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*"},  # after \\, a bracket or star would be its argument
-    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
-    "<": r"\textless{}", ">": r"\textgreater{}",
-    "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
-}  # fmt: skip
 
 
 def _padded(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
@@ -100,28 +92,3 @@ def markdown(document: Document) -> str:
     return (
         "\n\n".join(filter(None, ("\n".join(lines(block)).rstrip() for block in [*opening, *document.blocks]))) + "\n"
     )
-
-
-def _latex(text: str) -> str:
-    return re.sub("(?<=[-,])(?=[-,])", "{}", one_line(text).translate(str.maketrans(_TEX)))
-
-
-def latex(tables: list[Table]) -> str:
-    """Tables to \\input into a manuscript. They need no package."""
-    lines = []
-    for table in tables:
-        header, *rows = (" & ".join(row) + r" \\" for row in _padded(table, _latex))
-        lines += [
-            r"\begin{table}[htbp]",
-            r"\centering\small",
-            *[rf"\caption{{{_latex(table.caption)}}}"] * bool(table.caption),
-        ]
-        lines += [
-            rf"\begin{{tabular}}{{{''.join('lr'[right] for right in table.numeric)}}}",
-            r"\hline",
-            header,
-            r"\hline",
-            *rows,
-        ]
-        lines += [r"\hline", r"\end{tabular}", r"\end{table}", ""]
-    return "\n".join(lines)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ledger.decide.standing import Standing
 from ledger.model import rules
-from ledger.model.plan import Family, Grid, IdFile, Plan
+from ledger.model.plan import Family, Grid, Hypothesis, IdFile, Plan
 from ledger.model.records import Registration
 from ledger.model.roster import Roster
 from ledger.prose import some
@@ -29,7 +29,7 @@ def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = Fals
             "Label": each.label or "",
             "Claim": each.claim or "",
             "Statistical test": each.test or "",
-            "Direction": f"{each.direction} than {each.reference:g}" if each.direction else "",
+            "Direction": _direction(each),
             "Weight": "" if each.weight is None else f"{each.weight:.6g}",
             "Passes": ", ".join(f"{share:.4g} to {target}" for target, share in (each.passes or {}).items()),
             "Spending": "".join([each.spending or "", "" if each.gamma is None else f" ({each.gamma:g})"]),
@@ -50,6 +50,16 @@ def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = Fals
         yield Paragraph(
             f"The ids of {source.file}, frozen with the plan: {some(ids.head(MOST_ROWS), len(ids), MOST_ROWS)}."
         )
+
+
+def _direction(hypothesis: Hypothesis) -> str:
+    if not hypothesis.direction:
+        return ""
+    return (
+        f"{hypothesis.direction} than {hypothesis.reference:g}"
+        if hypothesis.reference
+        else f"{hypothesis.direction} than no effect"
+    )
 
 
 def commitments(registration: Registration) -> Iterator[Block]:
@@ -75,6 +85,8 @@ def document(standing: Standing, authors: list[str]) -> Document:
     plan, entry, roster = standing.plan, standing.in_force, standing.roster
     rows = [["Plan", entry.hash], ["Frozen", entry.record.time[:19].replace("T", " ") + " UTC"]]
     rows += [["First frozen as", standing.root.hash]] * (entry is not standing.root)
+    if any(not standing.ledger.descends(each.hash, entry.hash) for each in standing.analyses):
+        rows.append(["Amended", "After the analysis had begun"])
     blocks: list[Block] = [Paragraph(plan.description)] if plan.description else []
     blocks += [
         Table(["Item", "Value"], rows),

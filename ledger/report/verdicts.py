@@ -24,6 +24,8 @@ def banner(verdict: Verdict) -> Banner:
         checked = "No report was checked, only the ledger."
     if verdict.manuscripts_unchecked:
         checked += f" The study holds {some(verdict.manuscripts_unchecked)}: to check a paper, give it with --report."
+    if verdict.no_git:
+        checked += " Its git history was not checked, since git is not installed."
     return Banner(verdict.verdict, f"{checked} {meaning(verdict)}")
 
 
@@ -35,7 +37,7 @@ def meaning(verdict: Verdict) -> str:
         questions = sum(finding.severity == "asks" for finding in verdict.findings)
         return f"Nothing was found wrong, but {count(questions, 'question')} must be answered before it can pass."
     if verdict.verdict == "qualified":
-        return "It is consistent with the frozen plan, apart from the deviations disclosed here."
+        return "It is consistent with the frozen plan, apart from the findings that qualify it."
     return "It keeps to the frozen plan."
 
 
@@ -76,7 +78,7 @@ def _witness(witness: Witness) -> Item:
     later = f"{count(len(witness.after), 'record')} after it" if witness.after else "none after it"
     status = {
         "trusted": "Trusted",
-        "unconfirmed": "Unconfirmed (its source is not one that you trust)",
+        "unconfirmed": "Unconfirmed (it could not be traced to a source that you trust)",
         "absent": "Detached",
     }
     return Item(

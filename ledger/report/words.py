@@ -17,7 +17,7 @@ CRITERIA = {
     "per-test": "per-test error rate",
 }
 PRIOR_DATA = {
-    "none": "No data existed when the plan was frozen, by the authors' statement.",
+    "none": "No data existed when the plan was first frozen, by the authors' statement.",
     "unseen": "Data existed when the plan was frozen, and the authors state that they had not seen them.",
     "analysed": "The data had been analysed before the plan was frozen.",
 }
@@ -51,7 +51,7 @@ def guarantee(family: Family) -> str:
             "not this list's share of errors, and it does not carry over to a part of the list."
         )
     return (
-        f"The tests are uncorrected: each true null has a chance of {at} of being rejected, and these chances add up."
+        f"The tests are uncorrected: each true null has a chance of up to {at} of rejection, and these chances add up."
     )
 
 

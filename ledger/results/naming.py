@@ -9,7 +9,7 @@ from ledger.claims import headers
 from ledger.errors import InputError
 from ledger.model import names
 from ledger.model.roster import Roster
-from ledger.procedures.core import Ints
+from ledger.procedures.core import Bools, Ints
 from ledger.prose import some
 from ledger.results.columns import Columns
 
@@ -31,14 +31,41 @@ def id_columns(columns: Columns, roster: Roster) -> list[int]:
     found = [roster.known.match(columns.joined(way)) for way in ways]
     hits = [len(np.unique(each[each >= 0])) for each in found]
     best = hits.index(max(hits))
-    for other, each in enumerate(found):
-        rivals = hits[other] == hits[best] > 0 and ((each != found[best]) & (each >= 0) & (found[best] >= 0)).any()
-        if rivals and columns.roles.get("id") != ways[best]:
-            raise InputError(
-                f"{sheet.place}: both {sheet.titles(ways[best])} and {sheet.titles(ways[other])} hold registered "
-                f"ids, and they disagree. Choose in plan.yaml, as columns: {{id: {sheet.title(ways[best][0])}}}."
-            )
-    return ways[best]
+    chosen = ways[best]
+    for way, theirs, their_hits in zip(ways, found, hits, strict=True):
+        is_a_name = any(way[0] in columns.roles.get(role, []) for role in ("id", "name")) or _is_unnamed(columns, way)
+        ties_with_it = their_hits == hits[best] and columns.roles.get("id") != chosen
+        if way == chosen or not (ties_with_it or (is_a_name and len(way) == 1)):
+            continue
+        differ = (theirs != found[best]) & (theirs >= 0)
+        if _is_unnamed(columns, chosen):
+            differ |= _made_unique(columns.joined(chosen), columns.joined(way))
+        if len(rows := np.flatnonzero(differ & (found[best] >= 0))):
+            raise _disagreement(columns, int(rows[0]), chosen, way)
+    return chosen
+
+
+def _is_unnamed(columns: Columns, way: list[int]) -> bool:
+    """R's and pandas's row names."""
+    return way == [0] and headers.key(columns.sheet.title(0)) in ("", "x", "unnamed0", "rownames", "rowname")
+
+
+def _made_unique(row_names: pl.Series, ids: pl.Series) -> Bools:
+    """R numbers a repeated row name: a second RPS2 is RPS21 or RPS2.1, and the first of those is another gene."""
+    pairs = pl.DataFrame({"row": row_names, "id": ids})
+    ending = pl.col("row").str.strip_prefix(pl.col("id"))
+    is_numbered = (ending != pl.col("row")) & ending.str.contains(r"^[._-]?\d+$")
+    return pairs.select(is_numbered.fill_null(False)).to_series().to_numpy()
+
+
+def _disagreement(columns: Columns, row: int, one: list[int], other: list[int]) -> InputError:
+    sheet = columns.sheet
+    named = other if _is_unnamed(columns, one) else one
+    cells = [f"'{columns.joined(way)[row]}' under {sheet.titles(way)}" for way in (one, other)]
+    return InputError(
+        f"{sheet.at(row)}: two columns hold ids, and they disagree: {' and '.join(cells)}. "
+        f"Say in plan.yaml which is right, as {_setting(columns, named)}."
+    )
 
 
 def positions(ids: pl.Series, roster: Roster, remarks: list[str]) -> Ints:

@@ -1,15 +1,18 @@
 """A results file to the one canonical table that a record stores."""
 
+import re
+
 import numpy as np
 import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.claims import cells, headers, sheets
+from ledger.claims import cells, headers, kinds, sheets
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
 from ledger.formats import VALUE
 from ledger.model import names, numbers
+from ledger.model.claims import RATIOS
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Plan
 from ledger.model.roster import Roster
@@ -137,9 +140,16 @@ def _in_registered_order(
 
 
 def _readable(columns: Columns, column: int, parsed: cells.Parsed) -> cells.Parsed:
-    if parsed.bad:
-        raise InputError(f"{columns.sheet.at(parsed.bad[0])}, column '{columns.sheet.title(column)}': {parsed.bad[1]}")
-    return parsed
+    if not parsed.bad:
+        return parsed
+    sheet, others = columns.sheet, parsed.bad_rows[1:]
+    message = f"{sheet.at(parsed.bad[0])}, column '{sheet.title(column)}': {parsed.bad[1]}"
+    if others:
+        cells_at_fault = [
+            f"'{sheet.text(column)[row][:60]}' ({sheet.unit} {row + sheet.first_row})" for row in others[:20]
+        ]
+        message += f" Nor can {count(len(others), 'more cell')} be read: {some(cells_at_fault, len(others), 20)}."
+    raise InputError(message)
 
 
 def _evidence(columns: Columns, remarks: list[str]) -> list[pl.Series]:
@@ -245,7 +255,19 @@ def _details(columns: Columns, remarks: list[str]) -> list[pl.Series]:
             remarks.append(f"Kept no {role}: {columns.titles(role)} holds no plain numbers.")
         else:
             found |= zip(cells.PARTS.get(role, (role,)), _readable(columns, column, parsed).values, strict=False)
-    return [found[name].alias(name) for name in numbers.DETAILS if name in found]
+    details = [found[name].alias(name) for name in numbers.DETAILS if name in found]
+    if "estimate" in found and _needs_marking_as_ratios(columns):
+        details.append(pl.repeat(1.0, len(columns.sheet.cells), eager=True).alias(numbers.IS_RATIO))
+    return details
+
+
+def _needs_marking_as_ratios(columns: Columns) -> bool:
+    """A direction with no reference of its own is held against 1 if the estimates are ratios, and else against 0."""
+    listed = [each for family in columns.plan.families for each in family.listed]
+    if not any(each.direction and not each.reference for each in listed):
+        return False
+    header = columns.sheet.title(columns.only("estimate") or 0)
+    return kinds.measure((re.sub(r"[_.]", " ", header),)) in RATIOS
 
 
 def _side_columns(columns: Columns, table: pl.DataFrame, positions: Ints, roster: Roster) -> list[pl.Series]:

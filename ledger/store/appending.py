@@ -34,11 +34,17 @@ _PATIENCE = 600  # seconds to wait for another append
 _GRACE = 2.0  # seconds to wait for a git that may still be running
 
 
+class NotReadyError(InputError):
+    """The repository is in a state in which nothing may be committed."""
+
+
 def init_repository(folder: Path) -> None:
     """Make one unless the folder is in one already."""
     try:
         git.own(folder, "rev-parse", "--show-toplevel")
-    except git.GitError:
+    except git.GitError as error:
+        if "not a git repository" not in str(error):
+            raise InputError(f"The ledger is kept in git, but git says: {error}") from error
         git.own(folder, "init", "--quiet")
 
 
@@ -47,9 +53,8 @@ def locked(study: Path) -> Iterator["Appender"]:
     try:
         git_folder = Path(os.fsdecode(git.own(study, "rev-parse", "--absolute-git-dir").rstrip(b"\n")))
     except git.GitError as error:
-        raise InputError(
-            f"The ledger is kept in git, but git says: {error}\nRun `git init` in the study's folder."
-        ) from error
+        remedy = "\nRun `git init` in the study's folder." if "not a git repository" in str(error) else ""
+        raise InputError(f"The ledger is kept in git, but git says: {error}{remedy}") from error
     try:
         with FileLock(git_folder / "ledger-lock", timeout=_PATIENCE):
             yield Appender(study, git_folder)
@@ -59,19 +64,32 @@ def locked(study: Path) -> Iterator["Appender"]:
         ) from error
 
 
+def _files_of(ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> tuple[Entry[Record], dict[str, bytes]]:
+    """A new record's entry, and every file that it needs by path, with its own last."""
+    data = records.encode(record)
+    limits.YAML_BYTES.check(len(data), f"This {record.kind}")
+    limits.RECORDS.check(len(ledger.entries) + 1, "The ledger")
+    records.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
+    number = max((entry.number for entry in ledger.entries), default=0) + 1
+    entry = Entry(f"{number:04}-{record.kind}-{sha256(data)[:8]}.yaml", sha256(data), record)
+    contents = {file_path(name): content for name, content in stored.items()}
+    return entry, {ATTRIBUTES: _NO_CONVERSION, **contents, f"{FOLDER}/{entry.name}": data}
+
+
 class Appender:
     def __init__(self, study: Path, git_folder: Path) -> None:
         self.study = study
         self.git_folder = git_folder
+
+    def require_branch(self) -> str:
+        """The branch that a record would be committed to, if git is ready for one."""
         for marker, action in _UNDER_WAY.items():
             if (self.git_folder / marker).exists():
-                raise InputError(
-                    f"A git {action} is under way, so nothing was written. Finish it, or run `git {action} --abort`."
-                )
+                raise NotReadyError(f"A git {action} is under way. Finish it, or run `git {action} --abort`.")
         try:
-            self.branch = os.fsdecode(git.own(self.study, "symbolic-ref", "--quiet", "HEAD").strip())
+            return os.fsdecode(git.own(self.study, "symbolic-ref", "--quiet", "HEAD").strip())
         except git.GitError as error:
-            raise InputError(
+            raise NotReadyError(
                 "HEAD is detached, where a record could be lost. Run `git switch BRANCH` first."
             ) from error
 
@@ -81,27 +99,14 @@ class Appender:
         return self.git_folder / "ledger-append"
 
     def append(self, ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> Entry[Record]:
-        data = records.encode(record)
-        limits.YAML_BYTES.check(len(data), f"This {record.kind}")
-        limits.RECORDS.check(len(ledger.entries) + 1, "The ledger")
-        records.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
+        """Write a record and commit it, or leave the ledger as it was."""
+        entry, contents = _files_of(ledger, record, stored)
         self.finish_earlier(ledger)
-        number = max((entry.number for entry in ledger.entries), default=0) + 1
-        entry = Entry(f"{number:04}-{record.kind}-{sha256(data)[:8]}.yaml", sha256(data), record)
-        contents = {
-            ATTRIBUTES: _NO_CONVERSION,
-            **{file_path(name): each for name, each in stored.items()},
-            f"{FOLDER}/{entry.name}": data,
-        }
         new = [path for path in contents if not (self.study / path).exists()]
         try:
-            self._journal.touch()
-            for path in new:
-                files.write(self.study / path, contents[path], durable=True)
-            self._commit(
-                [*contents, *self._draft([entry])],
-                f"ledger: {record.kind} {entry.hash[:8]}\n\nsha256 {entry.hash}",
-            )
+            self._write(contents)
+            message = f"ledger: {record.kind} {entry.hash[:8]}\n\nsha256 {entry.hash}"
+            self._commit([*contents, *self._draft([entry])], message)
         except (OSError, git.GitError) as error:
             if isinstance(error, git.KilledError):
                 self._break_stale_locks()
@@ -112,6 +117,19 @@ class Appender:
                 ) from error
         self._journal.unlink(missing_ok=True)
         return entry
+
+    def append_uncommitted(self, ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> Entry[Record]:
+        """Write a record that must not be lost while git cannot take it. The next append commits it."""
+        entry, contents = _files_of(ledger, record, stored)
+        self._write(contents)
+        self._journal.unlink()
+        return entry
+
+    def _write(self, contents: Mapping[str, bytes]) -> None:
+        self._journal.touch()
+        for path, data in contents.items():
+            if not (self.study / path).exists():
+                files.write(self.study / path, data, durable=True)
 
     def finish_earlier(self, ledger: Ledger) -> None:
         """Commit the records that a crash left uncommitted, and clear away what it left unfinished."""
@@ -153,6 +171,14 @@ class Appender:
             )
             self._journal.unlink()
 
+    def changed_since(self, entry: Entry[Record]) -> list[str]:
+        """The study's tracked files that are not as they were in the commit that added a record."""
+        commit = git.own(self.study, "rev-list", "--max-count=1", "HEAD", "--", f"{FOLDER}/{entry.name}").strip()
+        if not commit:
+            return []
+        listing = git.own(self.study, "diff", "--name-only", "--no-renames", "--relative", "-z", commit.decode(), "--")
+        return [os.fsdecode(path) for path in listing.split(b"\0") if path]
+
     def _draft(self, entries: list[Entry[Record]]) -> list[str]:
         registers = any(isinstance(entry.record, Registration) for entry in entries)
         return [draft.FILE] if registers and (self.study / draft.FILE).exists() else []
@@ -163,7 +189,7 @@ class Appender:
         # Parquet is compressed already, and deflating it again takes three times as long.
         packed = ["-c", "core.looseCompression=0"] if any(path.endswith(".parquet") for path in paths) else []
         options = ["-c", "core.safecrlf=false", "-c", "core.fsync=committed", *packed]
-        self._patiently(*options, "add", "--force", *listed)
+        self._patiently(*options, "-c", "core.sparseCheckout=false", "add", "--force", *listed)
         self._patiently(*options, *self._identity(), "commit", "--quiet", "--only", "--message", message, *listed)
 
     def _patiently(self, *arguments: str) -> None:
@@ -206,7 +232,7 @@ class Appender:
     def _break_stale_locks(self) -> None:
         """Remove the locks of the git that died with the last append: those made just after its journal."""
         began = self._journal.stat().st_mtime
-        branch = os.fsdecode(git.own(self.study, "rev-parse", "--git-path", f"{self.branch}.lock").strip())
+        branch = os.fsdecode(git.own(self.study, "rev-parse", "--git-path", f"{self.require_branch()}.lock").strip())
         locks = [self.git_folder / "index.lock", self.git_folder / "HEAD.lock", self.study / branch]
         deadline = time.monotonic() + _GRACE
         while any(lock.exists() for lock in locks) and time.monotonic() < deadline:

@@ -2,15 +2,22 @@
 
 import hashlib
 import os
+import re
 import secrets
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from ledger.model.records import Digest, sha256
 
 PARTIAL = ".partial-"
+# What Windows, Office, macOS and Python leave in a folder that they have only shown, opened or packed.
+_LITTER = re.compile(
+    r"(?i)(?:^|/)(?:(?:(?:eh)?thumbs\.db|desktop\.ini|~\$[^/]*|icon\r)$|(?:__macosx|__pycache__|\$recycle\.bin)/)"
+)
 
 
 @contextmanager
@@ -34,18 +41,41 @@ def write(path: Path, data: bytes, *, durable: bool = False) -> None:
         file.write(data)
 
 
-def digest(path: Path, without: Path | None = None) -> Digest:
-    """A folder's hash is that of a listing like sha256sum's, of the files in it that are not hidden."""
+def digest(path: Path, without: Collection[Path] = (), known: Collection[Digest] = ()) -> Digest:
+    """A folder's hash is that of a listing like sha256sum's, of its data files with their accents composed.
+
+    A ledger may hold the hash of the same folder with its litter, or its names as another system spells them. If one
+    of those is `known`, it is the answer.
+    """
     if not path.is_dir():
         with path.open("rb") as file:
             return Digest(sha256=hashlib.file_digest(file, "sha256").hexdigest(), size=file.tell())
-    names = (
-        each.relative_to(path)
-        for each in path.rglob("*")
-        if each.is_file() and not (without and each.resolve() == without.resolve())
-    )
-    parts = {
-        name.as_posix(): digest(path / name) for name in names if not any(part.startswith(".") for part in name.parts)
-    }
-    listing = "".join(f"{parts[name].sha256}  {name}\n" for name in sorted(parts))
+    left_out = {each.resolve() for each in without}
+    names = [name for name in _visible_files(path) if (path / name).resolve() not in left_out]
+    parts = {name: digest(path / name) for name in names}
+    data = {name: part for name, part in parts.items() if not is_litter(name)}
+    spellings = (_of_listing(files, form) for files in (data, parts) for form in ("NFC", "NFD", None))
+    usual = next(spellings)
+    return next((one for one in chain([usual], spellings) if one in known), usual) if known else usual
+
+
+def _of_listing(parts: dict[str, Digest], form: Literal["NFC", "NFD"] | None) -> Digest:
+    named = sorted((unicodedata.normalize(form, name) if form else name, part.sha256) for name, part in parts.items())
+    listing = "".join(f"{hash_}  {name}\n" for name, hash_ in named)
     return Digest(sha256=sha256(os.fsencode(listing)), size=sum(part.size for part in parts.values()))
+
+
+def _visible_files(folder: Path) -> Iterator[str]:
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if "/." not in f"/{name}" and path.is_file():
+            yield name
+
+
+def is_litter(name: str) -> bool:
+    return _LITTER.search(name) is not None
+
+
+def holds_data(path: Path) -> bool:
+    """An empty folder, kept ready for the data, does not."""
+    return path.is_file() or (path.is_dir() and not all(map(is_litter, _visible_files(path))))

@@ -1,9 +1,13 @@
-"""What HEAD's ancestors remember of a ledger. Records are known by content, under any path."""
+"""What HEAD's ancestors remember of a ledger. Records are known by content, under any path.
+
+Every commit since the plan's is read, and a fixed number before it, so that an old repository costs nothing more.
+"""
 
 import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -17,13 +21,19 @@ from ledger.model.records import Digest, Record, Root, sha256
 from ledger.store import git, sealed
 from ledger.store.reading import FOLDER, RECORD_NAME
 
+BEFORE_THE_PLAN = 1_000  # commits
 _CHANGE = re.compile(rb"\x01([0-9a-f]+)|:\d+ 100\d+ [0-9a-f]+ ([0-9a-f]+) [AMT]\0((?:[^\0]*/)?records/[^\0/]*\.yaml)\0")
+_LIKE_A_RECORD = re.compile(r"(?:.*/)?records/[^/]*\.yaml")
 _PARENTS = re.compile(rb"(?ms)^parents:(.*?)(?=^[a-z]|\Z)")
 _LONG = 300  # records
+_WRONG_CLOCK = timedelta(days=2)
+_NEVER_HELD = "Git history: the repository around this study has never held its plan."
+_LOG = ("log", "-m", "--root", "--raw", "-z", "--no-renames", "--no-abbrev", "--format=%x01%H")
 
 
 class _Sighting(Struct, frozen=True):
-    order: int
+    """A file like a record, in the commit that added it. One from before the plan has no commit."""
+
     commit: str
     blob: str
     path: str
@@ -32,16 +42,32 @@ class _Sighting(Struct, frozen=True):
     def folder(self) -> str:
         return self.path.rpartition(f"{FOLDER}/")[0]
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+class _Blob(Struct, frozen=True):
+    name: str
+    size: int
+    path: str
+
 
 def read(study: Path, entries: list[Entry[Record]], contents: Mapping[str, bytes]) -> History:
     """`contents` has the bytes of each record that is present, by hash."""
     try:
         with sealed.repository(study) as (bare, prefix):
             return _Past(bare, prefix, entries, contents).history()
-    except git.GitError:
-        return History(unchecked="Git history: git could not read the repository's objects.")
+    except sealed.NoHistoryError as error:
+        return History(unchecked=f"Git history: {error}.")
+    except git.NoGitError:
+        return History(unchecked="Git history: git is not installed, so a removed record would go unseen.", no_git=True)
+    except git.GitError as error:
+        reason = str(error).partition("\n")[0][:200]
+        oldest = ".".join(map(str, git.OLDEST))
+        return History(unread=f"git says '{reason}'. Check a full clone, with git version {oldest} or later.")
     except (LedgerError, OSError) as error:
-        return History(unchecked=f"Git history: {str(error).partition('. ')[0]}.")
+        return History(unread=str(error))
 
 
 def _parents(data: bytes) -> list[str] | None:
@@ -63,37 +89,70 @@ class _Past(Struct, frozen=True, dict=True):
             algorithm(b"blob %d\0%s" % (len(data), data)).hexdigest(): hash_ for hash_, data in self.contents.items()
         }
 
+    @cached_property
+    def roots(self) -> dict[str, Root]:
+        """By git's name. A sound ledger has one."""
+        roots = {entry.hash: entry.record for entry in self.entries if isinstance(entry.record, Root)}
+        return {blob: roots[hash_] for blob, hash_ in self.present.items() if hash_ in roots}
+
     def history(self) -> History:
-        sightings = (
-            self._until_the_root()
-            if len(self.entries) > _LONG and not self._has_suspects()
-            else self._sightings("HEAD")
-        )
-        of_root = self._of_root(sightings)
-        unchecked = None
+        first = self._first_commit()
+        if first is None:
+            in_this_folder = self._sightings("--full-history", "--topo-order", "--reverse", "HEAD", "--", self._folder)
+            return History(self._gone(in_this_folder), unchecked=_NEVER_HELD)
+        before, unchecked = self._before(first.commit)
+        sightings = [_Sighting("", blob.name, blob.path) for blob in before if _LIKE_A_RECORD.fullmatch(blob.path)]
+        if len(self.entries) <= _LONG or self._has_suspects():
+            sightings += self._sightings("--topo-order", "--reverse", "HEAD", "--not", f"{first.commit}^@")
         if (self.bare / "shallow").exists():
             unchecked = "Git history before the start of this shallow clone."
-        elif not of_root:
-            unchecked = "Git history: the repository around this study has never held its plan."
-        return History(self._gone(sightings, of_root), self._early(of_root[0].commit) if of_root else [], unchecked)
+        return History(self._gone(sightings), self._early(before), unchecked)
 
-    def _sightings(self, tip: str) -> list[_Sighting]:
-        """Each time that a file like a record was added, oldest first. Git filters paths slower than we do."""
-        log = git.sealed(
-            self.bare, "log", "--full-history", "--topo-order", "--reverse", "-m", "--root", "--raw", "-z",
-            "--no-renames", "--no-abbrev", "--format=%x01%H", tip,
-        )  # fmt: skip
+    @property
+    def _folder(self) -> str:
+        return f":(literal){self.prefix}{FOLDER}"
+
+    def _sightings(self, *commits: str, given: bytes = b"") -> list[_Sighting]:
         found, commit = list[_Sighting](), ""
-        for new_commit, blob, path in _CHANGE.findall(log):
+        for new_commit, blob, path in _CHANGE.findall(git.sealed(self.bare, *_LOG, *commits, given=given)):
             if new_commit:
                 commit = new_commit.decode()
             else:
-                found.append(_Sighting(len(found), commit, blob.decode(), os.fsdecode(path)))
+                found.append(_Sighting(commit, blob.decode(), os.fsdecode(path)))
         return found
 
-    def _of_root(self, sightings: list[_Sighting]) -> list[_Sighting]:
-        roots = {entry.hash for entry in self.entries if isinstance(entry.record, Root)}
-        return [each for each in sightings if self.present.get(each.blob) in roots]
+    def _first_commit(self) -> _Sighting | None:
+        """Where the plan came in. Its own time says where to look, unless a clock was wrong."""
+        if not self.roots or not self._sizes(blobs=self.roots):
+            return None
+        frozen = min(datetime.fromisoformat(root.time) for root in self.roots.values())
+        for window in ([f"--max-age={max(int(frozen.timestamp() - _WRONG_CLOCK.total_seconds()), 0)}"], []):
+            commits = git.sealed(self.bare, "rev-list", "--topo-order", "--reverse", *window, "HEAD").split()
+            start, stop = 0, 16
+            while start < len(commits):
+                sightings = self._sightings("--no-walk=unsorted", "--stdin", given=b"\n".join(commits[start:stop]))
+                if first := next((each for each in sightings if each.blob in self.roots), None):
+                    return first
+                start, stop = stop, 4 * stop
+        return None
+
+    def _before(self, first: str) -> tuple[list[_Blob], str | None]:
+        """Every file of the commits just before the plan's, and what that leaves out."""
+        commits = git.sealed(self.bare, "rev-list", f"--max-count={BEFORE_THE_PLAN + 1}", f"{first}^@").split()
+        if not commits:
+            return [], None
+        unchecked = None
+        if len(commits) > BEFORE_THE_PLAN:
+            unchecked = f"Git history more than {BEFORE_THE_PLAN:,} commits before the plan."
+        walk = ("rev-list", "--objects", "--missing=print", "--no-walk", "--stdin")
+        objects = git.sealed(self.bare, *walk, given=b"\n".join(commits[:BEFORE_THE_PLAN]))
+        if re.search(rb"(?m)^\?", objects):
+            unchecked = "Git history before the plan, whose files this partial clone does not have."
+        with_paths = b"\n".join(re.findall(rb"(?m)^[0-9a-f]+ .+$", objects))
+        check = "--batch-check=%(objecttype) %(objectname) %(objectsize) %(rest)"
+        listing = git.sealed(self.bare, "cat-file", check, "--buffer", given=with_paths)
+        blobs = re.findall(rb"(?m)^blob (\w+) (\d+) (.*)$", listing)
+        return [_Blob(name.decode(), int(size), os.fsdecode(path)) for name, size, path in blobs], unchecked
 
     def _has_suspects(self) -> bool:
         """Whether any object at all, in history or not, could be a record that is gone.
@@ -101,39 +160,39 @@ class _Past(Struct, frozen=True, dict=True):
         Every commit of a long ledger lists all its records, so walking them takes quadratic time. If the
         repository holds no such object, there is nothing for that walk to find.
         """
+        if sealed.is_partial(self.bare):
+            return True
         blobs = self._sizes("--batch-all-objects", "--unordered")
         others = {blob: size for blob, size in blobs.items() if blob not in self.present}
         if sum(others.values()) > limits.DOCUMENT_BYTES.most:
             return True
-        found = {
-            blob: parents for blob, data in self._contents(others).items() if (parents := _parents(data)) is not None
+        parents = [_parents(data) for data in self._contents(others).values()]
+        follows_ours = any(hash_ in self.contents for listed in parents for hash_ in listed or [])
+        other_roots = {blob for blob, listed in zip(others, parents, strict=True) if listed == []}
+        return follows_ours or bool(other_roots and other_roots - self._elsewhere())
+
+    def _gone(self, sightings: list[_Sighting]) -> list[tuple[str, str]]:
+        """The records of this ledger that are absent, and the ledgers that it replaced. Sightings are oldest first."""
+        arrivals = {
+            each.folder: order for order, each in reversed(list(enumerate(sightings))) if each.blob in self.roots
         }
-        roots = {blob for blob, parents in found.items() if not parents}
-        return any(each in self.contents for parents in found.values() for each in parents) or bool(
-            roots and roots - self._elsewhere()
-        )
-
-    def _until_the_root(self) -> list[_Sighting]:
-        commits = git.sealed(self.bare, "rev-list", "--topo-order", "--reverse", "HEAD").decode().split()
-        reach = 16
-        while not self._of_root(found := self._sightings(commits[:reach][-1])) and reach < len(commits):
-            reach *= 4
-        return found
-
-    def _gone(self, sightings: list[_Sighting], of_root: list[_Sighting]) -> list[tuple[str, str]]:
-        """The records of this ledger that are absent, and the ledgers that it replaced."""
-        others = [each for each in sightings if each.blob not in self.present]
-        texts = self._contents(self._sizes(blobs={each.blob for each in others})) if others else {}
-        homes = {each.folder: each.order for each in reversed(of_root)} | {self.prefix: len(sightings)}
+        others = [(order, each) for order, each in enumerate(sightings) if each.blob not in self.present]
+        texts = self._contents(self._sizes(blobs={each.blob for _, each in others})) if others else {}
         ours, gone, replaced = set(self.contents), {}, {}
-        for each in sorted(others, key=lambda each: each.path.rpartition("/")[2].partition("-")[0].zfill(9)):
-            data, name = texts.get(each.blob, b""), RECORD_NAME.fullmatch(each.path.rpartition("/")[2])
-            if not name or not (hash_ := sha256(data)).startswith(name[2]):
+        for order, each in sorted(others, key=lambda pair: pair[1].name.partition("-")[0].zfill(9)):
+            if not (name := RECORD_NAME.fullmatch(each.name)):
                 continue
-            if ours.intersection(_parents(data) or []):
+            arrival = len(sightings) if each.folder == self.prefix else arrivals.get(each.folder, 0)
+            if each.blob not in texts:  # a partial clone has only the name, which holds the start of the hash
+                is_here = any(hash_.startswith(name[2]) for hash_ in self.contents)
+                if not is_here and each.folder in (self.prefix, *arrivals):
+                    replaced[each.blob] = each.path, name[2]
+            elif not (hash_ := sha256(texts[each.blob])).startswith(name[2]):
+                continue
+            elif ours.intersection(_parents(texts[each.blob]) or []):
                 ours.add(hash_)
                 gone[hash_] = each.path
-            elif name[1] == "plan" and each.order < homes.get(each.folder, 0):
+            elif name[1] == "plan" and order < arrival:
                 replaced[each.blob] = each.path, hash_
         kept = self._elsewhere() if replaced else set()
         return [
@@ -146,29 +205,22 @@ class _Past(Struct, frozen=True, dict=True):
         listing = re.findall(rb"blob ([0-9a-f]+)\t([^\0]*)\0", git.sealed(self.bare, "ls-tree", "-rz", "HEAD"))
         return {blob.decode() for blob, path in listing if not os.fsdecode(path).startswith(f"{self.prefix}{FOLDER}/")}
 
-    def _early(self, first: str) -> list[str]:
-        """The recorded data and results that commits before the plan's first already hold."""
+    def _early(self, before: list[_Blob]) -> list[str]:
+        """The recorded data and results that commits before the plan's already hold."""
         named = [pair for entry in self.entries for pair in entry.record.digests().items() if pair[1].size]
-        objects = git.sealed(self.bare, "rev-list", "--objects", f"{first}^@") if named else b""
-        if not objects:
-            return []
-        check = "--batch-check=%(objecttype) %(objectname) %(objectsize) %(rest)"
         sizes, hashes = {digest.size for _, digest in named}, {digest.sha256 for _, digest in named}
         by_name = {path.rpartition("/")[2]: digest for path, digest in named}
         found = []
-        for blob, size, raw_path in re.findall(
-            rb"(?m)^blob (\w+) (\d+) (.*)$", git.sealed(self.bare, "cat-file", check, given=objects)
-        ):
-            path = os.fsdecode(raw_path)
-            if int(size) in sizes or _may_differ_in_line_ends(int(size), by_name.get(path.rpartition("/")[2])):
-                limits.TABLE_BYTES.check(int(size), path)
-                data = git.sealed(self.bare, "cat-file", "blob", blob.decode())
+        for blob in before:
+            if blob.size in sizes or _may_differ_in_line_ends(blob.size, by_name.get(blob.path.rpartition("/")[2])):
+                limits.TABLE_BYTES.check(blob.size, blob.path)
+                data = git.sealed(self.bare, "cat-file", "blob", blob.name)
                 if sha256(data) in hashes or sha256(data.replace(b"\n", b"\r\n")) in hashes:
-                    found.append(path)
+                    found.append(blob.path)
         return found
 
     def _sizes(self, *options: str, blobs: Iterable[str] = ()) -> dict[str, int]:
-        """Of the blobs that are small enough to be records."""
+        """Of the blobs that are here, and small enough to be records."""
         listing = git.sealed(
             self.bare, "cat-file", "--batch-check", "--buffer", *options, given="\n".join(blobs).encode()
         )
@@ -192,3 +244,16 @@ class _Past(Struct, frozen=True, dict=True):
 def _may_differ_in_line_ends(size: int, digest: Digest | None) -> bool:
     """With core.autocrlf, git holds a text file shorter than the one that was hashed."""
     return digest is not None and size < digest.size <= 2 * size
+
+
+def left_out_of_checkout(study: Path) -> list[str]:
+    """The files of the ledger that HEAD has, and that a sparse checkout does not put in the study's folder."""
+    try:
+        if not sealed.is_sparse(study):
+            return []
+        with sealed.repository(study) as (bare, prefix):
+            listing = git.sealed(bare, "ls-tree", "-rz", "--name-only", f"HEAD:{prefix}{FOLDER}")
+    except (LedgerError, OSError):
+        return []
+    paths = (f"{FOLDER}/{os.fsdecode(name)}" for name in listing.split(b"\0") if name)
+    return [path for path in paths if not (study / path).exists()]

@@ -4,19 +4,19 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ledger.errors import InputError
 from ledger.model.evidence import Attestation
 
 NAMESPACE = "study-ledger"
+_INSTALL = "Install the OpenSSH client, 8.2 or later."
 
 
 def _keygen(*arguments: str | Path, message: str = "") -> subprocess.CompletedProcess[str]:
     if not shutil.which("ssh-keygen"):
-        raise InputError(
-            "Signatures need ssh-keygen, which is not on the PATH. Install the OpenSSH client, 8.2 or later."
-        )
+        raise InputError(f"Signatures need ssh-keygen, which is not on the PATH. {_INSTALL}")
     return subprocess.run(
         ["ssh-keygen", "-Y", *arguments],
         input=message,
@@ -29,6 +29,8 @@ def _keygen(*arguments: str | Path, message: str = "") -> subprocess.CompletedPr
 
 def sign(key: Path, over: str) -> bytes:
     done = _keygen("sign", "-n", NAMESPACE, "-f", key, message=over)
+    if "option -- Y" in done.stderr:
+        raise InputError(f"This ssh-keygen is too old to sign. {_INSTALL}")
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2]
         raise InputError(
@@ -45,13 +47,34 @@ def attest(record: str, signature: bytes, over: str, signers: Path | None) -> At
     with tempfile.TemporaryDirectory(prefix="ledger-") as scratch:
         (file := Path(scratch, "signature")).write_bytes(signature)
         fit = _keygen("check-novalidate", "-n", NAMESPACE, "-s", file, message=over)
+        if fit.returncode and not _can_judge(Path(scratch)):
+            if signers:
+                raise InputError(f"This ssh-keygen cannot check signatures. {_INSTALL}")
+            return Attestation(record, "unconfirmed")
         if fit.returncode:
             return Attestation(record, "invalid", problem="the signature does not hold for that record's hash")
-        if signers:
-            for name in _keygen("find-principals", "-f", signers, "-s", file).stdout.splitlines():
-                if not _keygen(
-                    "verify", "-n", NAMESPACE, "-f", signers, "-I", name, "-s", file, message=over
-                ).returncode:
-                    return Attestation(record, "trusted", name)
+        for name in _principals(signers, file) if signers else []:
+            if not _keygen(
+                "verify", "-n", NAMESPACE, "-f", str(signers), "-I", name, "-s", file, message=over
+            ).returncode:
+                return Attestation(record, "trusted", name)
     fingerprint = re.search(r"SHA256:\S+", fit.stdout)
     return Attestation(record, "unconfirmed", f"the key {fingerprint[0]}" if fingerprint else None)
+
+
+def _can_judge(scratch: Path) -> bool:
+    """Whether ssh-keygen accepts a signature that it has just made. Only then does its refusal of another count."""
+    key, signature = scratch / "key", scratch / "own"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], capture_output=True, check=False)
+    signature.write_text(_keygen("sign", "-n", NAMESPACE, "-f", key).stdout)
+    return not _keygen("check-novalidate", "-n", NAMESPACE, "-s", signature).returncode
+
+
+def _principals(signers: Path, signature: Path) -> Iterator[str]:
+    """Every name that the key has. ssh-keygen stops at the first line with it, so it is given one line at a time."""
+    if _keygen("find-principals", "-f", signers, "-s", signature).returncode:
+        return
+    one_line = signature.with_name("signer")
+    for line in filter(bytes.strip, signers.read_bytes().splitlines()):
+        one_line.write_bytes(line + b"\n")
+        yield from _keygen("find-principals", "-f", one_line, "-s", signature).stdout.splitlines()

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 import zipfile
 import zlib
@@ -9,8 +10,21 @@ from pathlib import Path
 from typing import Protocol
 
 from ledger import limits
-from ledger.errors import InputError
+from ledger.errors import InputError, LedgerError
 from ledger.limits import Limit
+
+_A_RECORD = re.compile(r"((?:.*/)?)records/\d+-[a-z]+-[0-9a-f]{8}[^/]*\.yaml")
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\r?\noid sha256:[0-9a-f]{64}\r?\nsize \d+\s*")
+
+
+class NotFetchedError(LedgerError):
+    """The file is not here, only Git LFS's pointer to it. That says nothing of the study."""
+
+
+def fetched(data: bytes, path: str) -> bytes:
+    if _LFS_POINTER.fullmatch(data):
+        raise NotFetchedError(f"{path} is only a pointer to a file in Git LFS. Fetch it with `git lfs pull`.")
+    return data
 
 
 class UnreadableError(InputError):
@@ -57,7 +71,7 @@ class Folder:
                 raise UnreadableError(path, "is not a plain file")
             limit.check(status.st_size, path)
             with open(real, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each of 100,000 records is slow)
-                return file.readall()
+                return fetched(file.readall(), path)
         except OSError as error:
             if error.errno in (errno.ENOENT, errno.ENOTDIR):
                 return None
@@ -88,11 +102,7 @@ class Bundle:
                 f"{path.name} holds two files of one name, and programs differ on which they show. "
                 "Ask for a new bundle."
             )
-        tops = {
-            name.rpartition("records/")[0]
-            for name in self.members
-            if f"/{name}".rpartition("/")[0].endswith("/records")
-        }
+        tops = {match[1] for name in self.members if (match := _A_RECORD.fullmatch(name))}
         if len(tops) > 1:
             raise InputError(f"{path.name} holds {len(tops)} studies. Unpack it, and verify each folder.")
         self.top = next(iter(tops), "")
@@ -109,6 +119,6 @@ class Bundle:
         limit.check(member.file_size, path)
         try:
             with self.zip.open(member) as file:
-                return file.read(member.file_size + 1)  # never more than it declares
+                return fetched(file.read(member.file_size + 1), path)  # never more than it declares
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as error:
             raise UnreadableError(path, f"cannot be unpacked ({error})") from error

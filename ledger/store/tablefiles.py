@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from ledger import limits
+from ledger.formats.structured import parquet_frame
 from ledger.model import numbers
 from ledger.procedures.vectors import RANGES
 
@@ -38,10 +38,7 @@ def decode(data: bytes, name: str, rows: int) -> pl.DataFrame:
             columns = pl.read_csv(data, n_rows=0, infer_schema=False).columns
             frame = pl.read_csv(data, schema={column: _dtype(column) for column in columns})
         else:
-            stored = pl.scan_parquet(data).select(pl.len()).collect().item()
-            limits.TABLE_ROWS.check(stored, name)
-            limits.check_unpacked(len(data), 16 * stored, limits.TABLE_BYTES, name)
-            frame = pl.read_parquet(data)
+            frame = parquet_frame(data, name)
         if len(frame) != rows:
             raise ValueError(f"it has {len(frame):,} rows, and its record says {rows:,}")
         return _checked(frame)

@@ -1,8 +1,10 @@
 """RFC 3161 timestamps over a record's hash."""
 
 import hashlib
+import secrets
 import urllib.request
 import warnings
+from datetime import UTC, datetime
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
@@ -13,13 +15,8 @@ from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
-from rfc3161_client import (
-    HashAlgorithm,
-    TimestampRequestBuilder,
-    VerificationError,
-    VerifierBuilder,
-    decode_timestamp_response,
-)
+from cryptography.x509.oid import ExtendedKeyUsageOID
+from OpenSSL import crypto
 
 from ledger import limits
 from ledger.errors import InputError
@@ -49,16 +46,18 @@ def request(url: str, record: bytes) -> bytes:
         raise InputError(
             f"'{url}' is not the address of a timestamp authority. Give one that starts with https:// or http://."
         )
-    query = TimestampRequestBuilder().data(record).hash_algorithm(HashAlgorithm.SHA256).build()
+    nonce = secrets.randbits(63)
+    imprint = {"hash_algorithm": {"algorithm": "sha256"}, "hashed_message": hashlib.sha256(record).digest()}
+    query = tsp.TimeStampReq({"version": "v1", "message_imprint": imprint, "nonce": nonce, "cert_req": True})
     try:
-        post = urllib.request.Request(url, query.as_bytes(), {"Content-Type": "application/timestamp-query"})
+        post = urllib.request.Request(url, query.dump(), {"Content-Type": "application/timestamp-query"})
         with urllib.request.urlopen(post, timeout=30) as response:
             reply: bytes = response.read(limits.WITNESS_BYTES.most + 1)
     except (OSError, HTTPException, ValueError) as error:
         raise InputError(f"{url} gave no timestamp ({error}). Nothing was recorded; check the address.") from error
     limits.WITNESS_BYTES.check(len(reply), "The authority's reply")
     try:
-        if _fitted(reply, hashlib.sha256(record).hexdigest())[0]["nonce"].native != query.nonce:
+        if _fitted(reply, hashlib.sha256(record).hexdigest())[0]["nonce"].native != nonce:
             raise ValueError("it answers another request")
     except _MALFORMED as error:
         raise InputError(
@@ -86,21 +85,41 @@ def load_roots(paths: list[Path] | None) -> list[x509.Certificate]:
 
 def attest(record: str, reply: bytes, over: str, roots: list[x509.Certificate]) -> Attestation:
     try:
-        info, signer = _fitted(reply, over)
-        time, by = info["gen_time"].native.strftime("%Y-%m-%dT%H:%M:%SZ"), signer.subject.rfc4514_string()
+        info, signer, enclosed = _fitted(reply, over)
+        moment, by = info["gen_time"].native, signer.subject.rfc4514_string()
+        time = moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+        is_trusted = _is_for_timestamps(signer) and _descends(signer, enclosed, roots, moment)
     except _MALFORMED as error:
         return Attestation(record, "invalid", problem=str(error).partition("\n")[0] or "it is malformed")
+    return Attestation(record, "trusted" if is_trusted else "unconfirmed", by, time)
+
+
+def _is_for_timestamps(signer: x509.Certificate) -> bool:
+    """RFC 3161, section 2.3. Without this, anyone with a web server's certificate could vouch for any time."""
+    for extension in signer.extensions:
+        if isinstance(extension.value, x509.ExtendedKeyUsage):
+            return extension.critical and ExtendedKeyUsageOID.TIME_STAMPING in extension.value
+    return False
+
+
+def _descends(
+    signer: x509.Certificate, enclosed: list[x509.Certificate], roots: list[x509.Certificate], moment: datetime
+) -> bool:
+    """Whether OpenSSL finds a chain from the signer to a root, of certificates that were valid at that moment."""
+    store = crypto.X509Store()
+    store.set_time(moment.astimezone(UTC))
+    for root in roots:
+        store.add_cert(crypto.X509.from_cryptography(root))
+    chain = [crypto.X509.from_cryptography(certificate) for certificate in enclosed]
     try:
-        VerifierBuilder(roots=roots).build().verify(
-            decode_timestamp_response(_in_der_order(reply)), bytes.fromhex(over)
-        )
-    except (VerificationError, ValueError):
-        return Attestation(record, "unconfirmed", by, time)
-    return Attestation(record, "trusted", by, time)
+        crypto.X509StoreContext(store, crypto.X509.from_cryptography(signer), chain).verify_certificate()
+    except crypto.X509StoreContextError:
+        return False
+    return True
 
 
-def _fitted(reply: bytes, over: str) -> tuple[Any, x509.Certificate]:
-    """The token's content and its signer, if it is over this hash and its signature holds.
+def _fitted(reply: bytes, over: str) -> tuple[Any, x509.Certificate, list[x509.Certificate]]:
+    """The token's content, its signer and all its certificates, if it is over this hash and its signature holds.
 
     This says nothing of trust. It is apart from the chain's check so that a forged token refuses, while
     one from an unknown authority is only unconfirmed.
@@ -122,11 +141,11 @@ def _fitted(reply: bytes, over: str) -> tuple[Any, x509.Certificate]:
     attributes = {each["type"].native: each["values"][0] for each in signer["signed_attrs"]}
     if attributes["message_digest"].native != hashlib.new(algorithm, content).digest():
         raise ValueError("its content was changed after signing")
-    for choice in signed["certificates"]:
-        if choice.name == "certificate" and _signed_by(
-            certificate := x509.load_der_x509_certificate(choice.chosen.dump()), signer, _HASHES[algorithm]()
-        ):
-            return info, certificate
+    encoded = [choice.chosen.dump() for choice in signed["certificates"] if choice.name == "certificate"]
+    enclosed = list(map(x509.load_der_x509_certificate, encoded))
+    for certificate in enclosed:
+        if _signed_by(certificate, signer, _HASHES[algorithm]()):
+            return info, certificate, enclosed
     raise ValueError("its signature does not hold")
 
 
@@ -145,10 +164,3 @@ def _signed_by(certificate: x509.Certificate, signer: Any, digest: hashes.HashAl
     except InvalidSignature:
         return False
     return True
-
-
-def _in_der_order(reply: bytes) -> bytes:
-    """Authorities list their certificates in any order, and the verifier takes only DER's. No signature covers it."""
-    certificates = tsp.TimeStampResp.load(reply)["time_stamp_token"]["content"]["certificates"]
-    listed = [choice.dump() for choice in certificates]
-    return reply.replace(b"".join(listed), b"".join(sorted(listed)))

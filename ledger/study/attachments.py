@@ -5,6 +5,8 @@ from pathlib import Path
 import polars as pl
 from msgspec import Struct
 
+from ledger.decide.standing import Standing
+from ledger.model import notebooks
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
 from ledger.model.records import Digest, Record, Table, sha256
@@ -27,7 +29,11 @@ class Attachments(Struct):
         return Table(file=name, rows=len(frame), ids=ids or None, source=source)
 
     def add_code(self, root: Path, paths: list[str]) -> dict[str, str]:
-        return {path: self.add(opening.read_file(root / path, path), "txt") for path in paths}
+        code = {}
+        for path in paths:
+            data = opening.read_file(root / path, path)
+            code[path] = self.add(notebooks.without_outputs(data, path) if notebooks.is_notebook(path) else data, "txt")
+        return code
 
     def beside(self, ledger: Ledger, *entries: Entry[Record]) -> Ledger:
         """The ledger as it will be with these files and records."""
@@ -39,16 +45,24 @@ def digest_of(data: bytes) -> Digest:
 
 
 def present_data(root: Path, plan: Plan) -> list[str]:
-    """An empty folder, kept ready for the data, is not data."""
-    paths = [(name, root / name) for name in plan.analysis.data]
-    return [
-        name
-        for name, path in paths
-        if path.is_file()
-        or (path.is_dir() and any(not each.name.startswith(".") and each.is_file() for each in path.rglob("*")))
-    ]
+    return [name for name in plan.analysis.data if files.holds_data(root / name)]
 
 
-def data_digests(root: Path, names: list[str], results: Path | None) -> dict[str, Digest]:
-    """A results file that is kept among the data is not data."""
-    return {name: files.digest(root / name, without=results) for name in names}
+def data_digests(root: Path, standing: Standing, results: Path | None) -> dict[str, Digest]:
+    """Of the plan's data that are there. A results file that is kept among them is not data."""
+    analysis = standing.plan.analysis
+    known = {digest for entry in standing.analyses for digest in entry.record.digests().values()}
+    digests = {}
+    for name in analysis.data:
+        if (root / name).exists():
+            without = [*recorded_files(root / name, standing), *filter(None, [results])]
+            digests[name] = files.digest(root / name, without, known)
+    return digests
+
+
+def recorded_files(folder: Path, standing: Standing) -> list[Path]:
+    """The files in a folder that `record` has taken results from."""
+    sources = {entry.record.table.source for entry in standing.results if not entry.record.run}
+    sizes = {source.size for source in sources if source}
+    likely = [path for path in folder.rglob("*") if path.is_file() and path.stat().st_size in sizes] if sizes else []
+    return [path for path in likely if files.digest(path) in sources]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ledger import limits
 from ledger.errors import InputError
-from ledger.model import draft
-from ledger.model.chain import Ledger
+from ledger.model import draft, notebooks
+from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
-from ledger.model.records import Registration
+from ledger.model.records import Registration, Run
 from ledger.report import formats
 from ledger.store import bundles
 from ledger.store.appending import ATTRIBUTES
@@ -21,6 +21,7 @@ def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Pat
     formats.suffix_of(output.name, ["zip"])
     outcome, verdict = verifying.unrefused(root, "pack nothing")
     ledger, source = outcome.standing.ledger, Folder(root)
+    _require_no_outputs(ledger)
     own = manuscripts.own_reports(source)
     if own or papers:
         checker = verifying.Checker(papers, answers=verifying.answers_of(pairs), own_reports=True)
@@ -68,6 +69,18 @@ def _inputs(paper: Path, packed_as: str, plan: Plan) -> dict[str, bytes]:
     inputs = manuscripts.from_file(paper, paper.parent, plan).inputs if paper.suffix.lower() == ".tex" else []
     folder = manuscripts.inputs_folder(packed_as)
     return {f"{folder}/{path}": opening.read_file(paper.parent / path, path) for path in inputs}
+
+
+def _require_no_outputs(ledger: Ledger) -> None:
+    with_code: list[Entry[Registration | Run]] = [*ledger.of(Registration), *ledger.of(Run)]
+    for entry in with_code:
+        for path, file in entry.record.code.items():
+            if notebooks.is_notebook(path) and notebooks.has_outputs(ledger.files[file]):
+                raise InputError(
+                    f"No bundle was written: {file_path(file)}, the copy of {path} in the {entry}, holds the "
+                    "notebook's outputs, which may show participants' data. A record cannot change. Read that file, "
+                    "and only if it may be shared, zip the records folder yourself."
+                )
 
 
 def _require_no_names(contents: dict[str, bytes], ledger: Ledger) -> None:

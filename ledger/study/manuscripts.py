@@ -1,9 +1,10 @@
 """From a user's file to a Manuscript, be it a paper, a table of results or a registry's posted results."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ledger import formats, limits
 from ledger.errors import InputError
@@ -12,39 +13,68 @@ from ledger.model.plan import Plan
 from ledger.store.sources import Folder, Source, UnreadableError
 from ledger.study import opening
 
+_START = 2**16  # bytes
 _COMPANION_OF = (".html", ".md", ".docx", ".tex")
 _MANUSCRIPT_SUFFIXES = ("docx", "tex", "md", "qmd", "rmd", "html", "xml", "pdf")
-_NO_MANUSCRIPTS = ("readme", "changelog", "license", "licence", "contributing", "registration", "verdict", "notes")
+_NO_MANUSCRIPTS = (
+    "readme",
+    "changelog",
+    "license",
+    "licence",
+    "contributing",
+    "registration",
+    "verdict",
+    "notes",
+    "~$",
+)
+
+
+def rate_header(plan: Plan) -> Callable[[Sequence[str]], int]:
+    from ledger.claims import sheets
+
+    return partial(sheets.rate_header, wanted=sheets.wanted(plan))
 
 
 def read(
     data: bytes, name: str, plan: Plan, *, as_shown: bool, fetch: Callable[[str], bytes | None] | None = None
 ) -> Manuscript:
-    from ledger.claims import sheets
+    if (record := _trial_record(data, name)) is None:
+        return formats.read(data, name, rate_header(plan), fetch=fetch, visible_only=as_shown)
     from ledger.registries import trials
 
-    rate_header = partial(sheets.rate_header, wanted=sheets.wanted(plan))
-    if name.lower().removesuffix(".gz").endswith(".json"):
-        content = formats.utf8(formats.unpacked(data, name)[0])
-        record = formats.load_json(content, name) if b'"protocolSection"' in content else None
-        if isinstance(record, dict) and "protocolSection" in record:
-            return Manuscript(name, [formats.from_object(trials.posted_results(record, name), name, rate_header)])
-    return formats.read(data, name, rate_header, fetch=fetch, visible_only=as_shown)
+    labels = {text for family in plan.families for each in family.listed for text in (each.id, each.label) if text}
+    if not as_shown:
+        trials.require_one_analysis_each(record, name, labels)
+    rows = trials.posted_results(record, name, labels | set(plan.exploratory))
+    return Manuscript(name, [formats.from_object(rows, name, rate_header(plan))])
+
+
+def _trial_record(data: bytes, name: str) -> dict[str, Any] | None:
+    if not name.lower().removesuffix(".gz").endswith(".json"):
+        return None
+    content = formats.utf8(formats.unpacked(data, name)[0])
+    record = formats.load_json(content, name) if b'"protocolSection"' in content else None
+    return record if isinstance(record, dict) and "protocolSection" in record else None
 
 
 def of_results(data: bytes, name: str, plan: Plan) -> Manuscript:
     """A value that cannot be read must not be recorded as a missing one."""
     manuscript = read(data, name, plan, as_shown=False)
     for unread in manuscript.unread:
-        if name.lower().endswith(".xlsx") and unread.may_hold_results and "formula" in unread.what:
-            raise InputError(f"{name}, {unread.where}: there is {unread.what}. Open the workbook, and save it again.")
+        if unread.remedy:
+            raise InputError(f"{name}, {unread.where}: there is {unread.what}. {unread.remedy}")
     return manuscript
+
+
+def content_of(path: Path, name: str) -> bytes:
+    """Only a table may be of gigabytes, and a file's start shows whether it can be one."""
+    start = opening.read_file(path, name, most=_START) if path.is_file() else b""  # a pipe can be read only once
+    return opening.read_file(path, name, formats.size_limit(name, start))
 
 
 def from_file(path: Path, root: Path, plan: Plan) -> Manuscript:
     name = opening.shown(path, root)
-    data = opening.read_file(path, name, formats.size_limit(name))
-    return read(data, name, plan, as_shown=True, fetch=partial(_beside, Folder(path.parent), ""))
+    return read(content_of(path, name), name, plan, as_shown=True, fetch=partial(_beside, Folder(path.parent), ""))
 
 
 def from_study(name: str, source: Source, plan: Plan) -> Manuscript:

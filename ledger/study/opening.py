@@ -11,14 +11,16 @@ from pydantic import ValidationError
 from ledger import limits
 from ledger.audit import integrity
 from ledger.decide.standing import Standing
-from ledger.errors import InputError
+from ledger.errors import InputError, LedgerError
 from ledger.formats import utf8
 from ledger.model import draft
 from ledger.model.chain import Entry, Ledger, R
 from ledger.model.plan import Plan
 from ledger.model.records import Record
+from ledger.prose import count
+from ledger.store import history
 from ledger.store.reading import FOLDER, Reading
-from ledger.store.sources import Bundle, Folder, Source
+from ledger.store.sources import Bundle, Folder, Source, fetched
 
 if TYPE_CHECKING:
     from ledger.store.appending import Appender
@@ -48,10 +50,11 @@ def shown(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
 
 
-def read_file(path: Path, name: str, limit: limits.Limit = limits.TABLE_BYTES) -> bytes:
+def read_file(path: Path, name: str, limit: limits.Limit = limits.TABLE_BYTES, most: int = -1) -> bytes:
     try:
         limit.check(path.stat().st_size, name)
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return fetched(file.read(most), name)
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}. Check the path ({path}).") from error
 
@@ -69,8 +72,18 @@ def read_draft(root: Path) -> tuple[Plan, bytes]:
     return draft.parse(text), text
 
 
+def require_checked_out(root: Path) -> None:
+    """What a sparse checkout leaves out is not missing from the study."""
+    if absent := history.left_out_of_checkout(root):
+        raise InputError(
+            f"This sparse checkout leaves out {count(len(absent), 'file')} of the ledger, such as {absent[0]}. "
+            "Get them with `git sparse-checkout disable`, or add the study's folder to the checkout."
+        )
+
+
 def whole(root: Path) -> Standing:
     """The ledger, for a verb that cannot go on unless it is undamaged."""
+    require_checked_out(root)
     reading = Reading(source := source_of(root))
     ledger = reading.ledger(reading.records())
     if not ledger.entries and not reading.damage:
@@ -88,9 +101,28 @@ class Writer:
         self.appender, self.standing = appender, standing
 
     def append(self, kind: type[Record], stored: Mapping[str, bytes] | None = None, **fields: Any) -> Entry[Record]:
+        return self.appender.append(self.standing.ledger, self._next(kind, fields), stored or {})
+
+    def _next(self, kind: type[Record], fields: dict[str, Any]) -> Record:
         ledger = self.standing.ledger
         plan = self.standing.in_force.hash if ledger.entries else None
-        return self.appender.append(ledger, new_record(kind, parents=ledger.heads, plan=plan, **fields), stored or {})
+        return new_record(kind, parents=ledger.heads, plan=plan, **fields)
+
+
+class RunWriter(Writer):
+    """For the end of a run, which cannot be had again: if git will not take its record, that is kept uncommitted."""
+
+    uncommitted: str | None = None
+    """Why git did not take it."""
+
+    def append(self, kind: type[Record], stored: Mapping[str, bytes] | None = None, **fields: Any) -> Entry[Record]:
+        ledger, record = self.standing.ledger, self._next(kind, fields)
+        try:
+            self.appender.require_branch()
+            return self.appender.append(ledger, record, stored or {})
+        except LedgerError as error:
+            self.uncommitted = str(error.__cause__ or error).partition("\n")[0] or str(error)
+            return self.appender.append_uncommitted(ledger, record, stored or {})
 
 
 def new_record(kind: type[R], **fields: Any) -> R:
@@ -109,6 +141,16 @@ def writing(root: Path, *, first: bool = False) -> Iterator[Writer]:
     from ledger.store import appending
 
     if not root.is_dir() or not (first or (root / FOLDER).exists()):
+        require_checked_out(root)
         raise not_frozen(source_of(root), root)
     with appending.locked(root) as appender:
+        appender.require_branch()
         yield Writer(appender, Standing(Ledger([])) if first else whole(root))
+
+
+@contextmanager
+def ending_a_run(root: Path) -> Iterator[RunWriter]:
+    from ledger.store import appending
+
+    with appending.locked(root) as appender:
+        yield RunWriter(appender, whole(root))

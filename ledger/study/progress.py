@@ -46,6 +46,7 @@ class Status(Model):
 
 def status(root: Path) -> Status:
     source = opening.source_of(root)
+    opening.require_checked_out(root)
     if not opening.has_records(source) and draft.FILE in source.names(""):
         return Status(
             stage="draft",

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from msgspec.structs import asdict
 
 from ledger import formats
 from ledger.audit import audit
-from ledger.claims import sheets
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, did_you_mean
@@ -68,10 +66,10 @@ class Recorded(Struct, frozen=True):
 def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results, Digest | None]:
     """From a file or a Python object, with the file's digest."""
     if not isinstance(results, Path):
-        table = formats.from_object(results, "The results", partial(sheets.rate_header, wanted=sheets.wanted(plan)))
+        table = formats.from_object(results, "The results", manuscripts.rate_header(plan))
         return read_results(Manuscript("The results", [table]), plan, roster), None
     name = opening.shown(results, root)
-    data = opening.read_file(results, name, formats.size_limit(name))
+    data = manuscripts.content_of(results, name)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(digest_of, data)
         found = read_results(manuscripts.of_results(data, name, plan), plan, roster)
@@ -119,7 +117,8 @@ def record(root: Path, results: Any, stated: Stated) -> Recorded:
         registering.require_frozen_draft(root, standing)
         fields = stated.fields(standing.plan)
         found, source = read(results, root, standing.plan, standing.roster)
-        data = data_digests(root, present_data(root, standing.plan), None)
+        digests = data_digests(root, standing, results if isinstance(results, Path) else None)
+        data = {name: digests[name] for name in present_data(root, standing.plan)}
         return append_result(writer, found, source, data=data, **fields)
 
 

@@ -45,6 +45,8 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
                 with rules.at("families", index, "hypotheses"):
                     frames[family.id], kept, source = _id_list(root, family.id, family.hypotheses.file, standing)
                 lists[family.id] = kept or attachments.add_table(frames[family.id], source)
+        if standing is None or standing.plan.families != plan.families:
+            roster.check_grids(plan)
         hypotheses = roster.build(plan, frames)
         if not to_register:  # a simulation needs the hypotheses, and no code yet
             return Draft(plan, hypotheses, {}, attachments)
@@ -114,6 +116,7 @@ def require_frozen_draft(root: Path, standing: Standing) -> None:
 
 
 def freeze(root: Path) -> str:
+    opening.require_checked_out(root)
     opening.read_draft(root)  # a fault in the draft is the more useful thing to hear of
     with opening.writing(root, first=True) as writer:
         reading = Reading(Folder(root))

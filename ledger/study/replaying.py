@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from msgspec import Struct
 
@@ -15,10 +14,10 @@ from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
 from ledger.model import commands, names, numbers
 from ledger.model.chain import Entry
-from ledger.model.records import Result, Run
+from ledger.model.records import Digest, Result, Run
 from ledger.prose import count, some
 from ledger.store import files
-from ledger.study import opening, recording, running
+from ledger.study import attachments, opening, recording, running
 
 
 class Replay(Struct, frozen=True):
@@ -39,7 +38,7 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
         if unmatched := [
             name
             for name, digest in run.record.data.items()
-            if not (home / name).exists() or files.digest(home / name, home / run.record.results) != digest
+            if not (home / name).exists() or not _has_digest(home / name, digest, standing, home / run.record.results)
         ]:
             found.append(
                 Replay(
@@ -61,6 +60,11 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
     return found + [
         Replay(each.hash, None, f"The {each} was recorded from a file, and was not replayed.") for each in by_hand
     ]
+
+
+def _has_digest(path: Path, digest: Digest, standing: Standing, results: Path) -> bool:
+    ways = ([results], [results, *attachments.recorded_files(path, standing)])
+    return any(files.digest(path, without, [digest]) == digest for without in dict.fromkeys(map(tuple, ways)))
 
 
 def _counting(standing: Standing) -> list[Entry[Result]]:
@@ -142,12 +146,8 @@ def _differences(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
         odd = pl.concat([recorded["id"], again["id"]])
         return f"only one of the two tables has {some(odd.filter(odd.is_unique()).head(5))}"
     again, found = again[rows], []
-    for column in dict.fromkeys([*recorded.columns, *again.columns]):
-        if column != "id" and not column.endswith(numbers.text_of("")):
-            wrong = np.flatnonzero(~numbers.same(*(numbers.comparable(table, column) for table in (recorded, again))))
-            values = [numbers.floats(table, column) for table in (recorded, again)]
-            found += [
-                f"{column} of {recorded['id'][row]} was {values[0][row]:.10g} and is now {values[1][row]:.10g}"
-                for row in wrong[:5].tolist()
-            ]
+    for column, wrong in numbers.differences(recorded, again).items():
+        was, now = numbers.floats(recorded, column), numbers.floats(again, column)
+        for row in wrong[:5].tolist():
+            found.append(f"{column} of {recorded['id'][row]} was {was[row]:.10g} and is now {now[row]:.10g}")
     return some(found, separator="; ")

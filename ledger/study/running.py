@@ -2,9 +2,9 @@
 
 import os
 import platform
+import posixpath
 import re
 import shlex
-import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,12 +14,17 @@ from ledger import __version__
 from ledger.errors import InputError, LedgerError
 from ledger.model import commands, draft
 from ledger.model.plan import Plan
-from ledger.model.records import Failure, Run
+from ledger.model.records import Failure, Note, Run
+from ledger.prose import some
 from ledger.study import opening, recording, registering
 from ledger.study.attachments import Attachments, data_digests
 from ledger.study.recording import Recorded, Stated
 
-_SHELL_WORDS = frozenset({"cd", "export", "set", "exec", "source", ".", "for", "if", "exit", "echo", "copy", "type"})
+_SOURCE_SUFFIXES = frozenset(
+    ".py .r .rmd .qmd .ipynb .do .ado .sas .sps .jl .m .sh .bash .ps1 .bat .sql .stan .smk .nf .mk .c .cpp .js".split()
+)
+_INTERRUPTED = 130  # a shell's exit code for Ctrl-C
+_SOURCE_NAMES = frozenset({"makefile", "snakefile"})
 
 
 def execute(command: str, folder: Path, seed: int | None) -> int:
@@ -30,15 +35,35 @@ def execute(command: str, folder: Path, seed: int | None) -> int:
 
 
 def require_startable(command: str, folder: Path) -> None:
-    words = command.replace('"', " ").split() if os.name == "nt" and '"' not in command[:1] else commands.words(command)
-    program = next((word for word in words if not re.match(r"\w+=", word)), "")
-    if program in _SHELL_WORDS or re.search(r"[$(){}~%;&|]", program):
-        return  # only the shell can tell
-    if not (program and shutil.which(folder / program if re.search(r"[/\\]", program) else program)):
+    """A run is on record once it starts, so a mistyped program is caught before. Windows's shell cannot be asked."""
+    program = next((word for word in commands.words(command) if not re.match(r"\w+=", word)), "")
+    if os.name == "nt" or re.search(r"[$(){}~%;&|<>`*?#]", program):
+        return
+    question = f"test -x {shlex.quote(program)}" if "/" in program else f"command -v {shlex.quote(program)}"
+    if subprocess.run(question, shell=True, cwd=folder, capture_output=True, check=False).returncode:
         raise InputError(
             f"`{command}` cannot start: '{program}' is not a program here. Install it, or correct the command. "
             "Nothing was recorded."
         )
+
+
+def _note_unlisted_changes(writer: opening.Writer) -> None:
+    """Source files that git tracks may take part in the analysis, though the plan does not list them."""
+    standing = writer.standing
+    listed = {posixpath.normpath(path) for path in standing.plan.analysis.code}
+    changed = [
+        path
+        for path in writer.appender.changed_since(standing.in_force)
+        if path not in listed and (Path(path).suffix.lower() in _SOURCE_SUFFIXES or path.lower() in _SOURCE_NAMES)
+    ]
+    text = f"Changed since the plan was frozen, and not listed in its analysis.code: {some(changed, most=20)}."
+    if (
+        changed
+        and standing.plan.analysis.command
+        and all(note.record.text != text for note in standing.ledger.of(Note))
+    ):
+        note = writer.append(Note, text=text)
+        writer.standing = standing.extended(Attachments().beside(standing.ledger, note))
 
 
 def _command(root: Path, given: str | Sequence[str] | None, plan: Plan) -> tuple[str, str]:
@@ -75,14 +100,16 @@ def run(root: Path, given: str | Sequence[str] | None, results: Path | None, sta
                 f"The plan's data file {absent[0]} is not there. Put it in place, and run again. Nothing was recorded."
             )
         attachments = Attachments()
+        code = attachments.add_code(root, [name for name in analysis.code if (root / name).exists()])
+        _note_unlisted_changes(writer)
         started = writer.append(
             Run,
             attachments.files,
             command=recorded,
             seed=analysis.seed,
             look=stated.look if plan.has_looks else None,
-            code=attachments.add_code(root, [name for name in analysis.code if (root / name).exists()]),
-            data=data_digests(root, analysis.data, results),
+            code=code,
+            data=data_digests(root, writer.standing, results),
             results=opening.shown(Path(os.path.normpath(results)), root),
             versions={
                 "study-ledger": __version__,
@@ -94,32 +121,49 @@ def run(root: Path, given: str | Sequence[str] | None, results: Path | None, sta
     try:
         exit_code = execute(command, root, analysis.seed)
     except KeyboardInterrupt:
-        with opening.writing(root) as writer:
-            writer.append(Failure, run=started.hash, why="interrupted")
+        with opening.ending_a_run(root) as writer:
+            if _was_written(results, before):
+                writer.append(Failure, run=started.hash, why="unusable-results", exit_code=_INTERRUPTED)
+            else:
+                writer.append(Failure, run=started.hash, why="interrupted")
         raise
-    return _finish(root, started.hash, exit_code, results, _fingerprint(results) not in (None, before), fields)
+    return _finish(root, started.hash, exit_code, results, _was_written(results, before), fields)
+
+
+def _was_written(results: Path, before: tuple[int, ...] | None) -> bool:
+    """A shell makes the file of `> results.csv` before the analysis starts, so an empty one does not count."""
+    return _fingerprint(results) not in (None, before) and results.stat().st_size > 0
 
 
 def _finish(root: Path, run: str, exit_code: int, results: Path, written: bool, fields: dict[str, Any]) -> Recorded:
-    with opening.writing(root) as writer:
+    with opening.ending_a_run(root) as writer:
 
         def failure(why: str, problem: str) -> InputError:
-            writer.append(Failure, run=run, why=why, exit_code=exit_code or None)
+            writer.append(Failure, run=run, why=why, exit_code=exit_code if written else exit_code or None)
+            changes = "the frozen code or, since this run wrote results, the data" if written else "the frozen code"
             return InputError(
                 f"{problem}\nThe attempt is recorded as a failed run, which costs nothing. "
-                "Run again once it is mended; if that changes the frozen code, add --reason."
+                f"Run again once it is mended; if that changes {changes}, add --reason."
             )
 
         if exit_code:
-            raise failure("failed", f"The analysis ended with exit code {exit_code}.")
+            raise failure(
+                "unusable-results" if written else "failed", f"The analysis ended with exit code {exit_code}."
+            )
         if not written:
             raise failure(
                 "no-results",
                 f"The analysis did not write {opening.shown(results, root)}; "
-                "a file from before is not taken for its output.",
+                "an empty file, or one from before, is not taken for its output.",
             )
         try:
             found, source = recording.read(results, root, writer.standing.plan, writer.standing.roster)
         except LedgerError as error:
             raise failure("unusable-results", str(error)) from error
-        return recording.append_result(writer, found, source, run=run, **fields)
+        recorded = recording.append_result(writer, found, source, run=run, **fields)
+        if writer.uncommitted:
+            recorded.remarks.append(
+                f"It is safe in records/, but not yet committed ({writer.uncommitted}). "
+                "The next command that adds a record will commit it, or you can."
+            )
+        return recorded

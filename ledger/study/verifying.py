@@ -1,5 +1,6 @@
 """`verify`: gather the evidence, and hand it to the audit. Nothing here writes, or runs the authors' code."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from ledger.audit import Audit, audit, integrity
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, RefusedError
-from ledger.model import draft
+from ledger.model import draft, roster
 from ledger.model.chain import Entry, Ledger
 from ledger.model.claims import Claims
 from ledger.model.evidence import Answers, Attestation, Damage, Evidence
@@ -23,7 +24,7 @@ from ledger.model.records import Record, Registration, Signature, Timestamp
 from ledger.model.verdict import Verdict
 from ledger.store import history
 from ledger.store.reading import Reading
-from ledger.store.sources import Source
+from ledger.store.sources import NotFetchedError, Source
 from ledger.study import manuscripts, opening
 
 
@@ -43,6 +44,7 @@ class Checker(Struct, frozen=True):
 
 def verify(root: Path, checker: Checker) -> Audit:
     receipts = list(dict.fromkeys(map(_receipt, checker.receipts)))
+    opening.require_checked_out(root)
     reading = Reading(source := opening.source_of(root))
     entries = reading.records()
     plans = [entry.record.content for entry in entries if isinstance(entry.record, Registration)]
@@ -50,7 +52,9 @@ def verify(root: Path, checker: Checker) -> Audit:
         remembered = pool.submit(history.read, root, entries, reading.contents)
         claimed = pool.submit(lambda: _claims(root, source, checker, plans[-1], entries) if plans else None)
         standing = Standing(reading.ledger(entries))
-        evidence = Evidence(reading.damage, remembered.result(), _draft(source), receipts=receipts)
+        for plan in plans:
+            roster.check_grids(plan, sum(map(len, standing.ledger.tables.values())))
+        evidence = _with_draft(Evidence(reading.damage, remembered.result(), receipts=receipts), source)
         if not entries and not reading.damage:
             if not evidence.history.gone:
                 raise opening.not_frozen(source, root)
@@ -94,12 +98,15 @@ def _receipt(text: str) -> str:
     return receipt
 
 
-def _draft(source: Source) -> Plan | str | None:
-    text = opening.draft_text(source)
+def _with_draft(evidence: Evidence, source: Source) -> Evidence:
     try:
-        return None if text is None else draft.parse(text)
+        text = opening.draft_text(source)
+    except NotFetchedError:
+        return replace(evidence, set_aside=[f"{draft.FILE}, which is only a pointer to a file in Git LFS."])
+    try:
+        return replace(evidence, draft=None if text is None else draft.parse(text))
     except InputError as error:
-        return str(error)
+        return replace(evidence, draft=str(error))
 
 
 def _claims(root: Path, source: Source, checker: Checker, plan: Plan, entries: list[Entry[Record]]) -> Claims | None:
@@ -148,7 +155,7 @@ def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Che
         content = opening.read_file(path, path.name)
         if path == checker.signers and content.strip() and not re.search(rb"\s(ssh|ecdsa|sk)-", content):
             raise InputError(f"{path.name} is not an allowed_signers file. Give a name and a public key on each line.")
-    from_study = [path for path in anchors if path.resolve().is_relative_to(root) or path.is_relative_to(root)]
+    from_study = [path for path in anchors if _lies_inside(path, root)]
     set_aside = evidence.set_aside + [
         f"{path.name} was not trusted, because it lies inside the study. Get it from its issuer, and keep it elsewhere."
         for path in from_study
@@ -156,6 +163,11 @@ def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Che
     roots = [path for path in checker.roots if path not in from_study] if checker.roots else None
     signers = None if checker.signers in from_study else checker.signers
     return replace(evidence, attestations=list(_attestations(ledger, roots, signers)), set_aside=set_aside)
+
+
+def _lies_inside(path: Path, root: Path) -> bool:
+    """As it is typed, or where its links lead."""
+    return Path(os.path.normpath(path)).is_relative_to(root) or path.resolve().is_relative_to(root)
 
 
 def _attestations(ledger: Ledger, root_files: list[Path] | None, signers: Path | None) -> Iterator[Attestation]:

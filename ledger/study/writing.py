@@ -13,7 +13,7 @@ from ledger.errors import InputError
 from ledger.model.evidence import Answers
 from ledger.model.plan import IdFile, Plan
 from ledger.model.verdict import Verdict
-from ledger.report import formats, full, plain, questions, registration, results, sheets, verdicts
+from ledger.report import formats, full, latex, questions, registration, results, sheets, verdicts
 from ledger.store import files
 from ledger.store.reading import FOLDER
 from ledger.study import manuscripts, opening, verifying
@@ -39,7 +39,7 @@ def render(outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: 
             rendered[path] = sheet(suffix)
             continue
         if suffix == "tex":
-            rendered[path] = plain.latex(results.all_tables(outcome)).encode()
+            rendered[path] = latex.tables(results.all_tables(outcome)).encode()
         else:
             rendered[path] = formats.WRITERS[suffix](full.document(outcome, verdict, authors, companion.name))
         if results.is_long(outcome):

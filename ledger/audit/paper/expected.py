@@ -117,14 +117,15 @@ class Expected(Struct, frozen=True, dict=True):
         outcome = self.outcome
         deciding = numbers.floats(recorded, "look").astype(float)
         named = numbers.floats(printed, "look")
-        stated = np.where(np.isnan(named), deciding, named)
+        last_analysed = self._last_analysed(recorded, tests)
+        stated = np.where(np.isnan(named), last_analysed, named)
         if outcome.looks:
             latest = numbers.floats(outcome.frame(outcome.looks[-1].number), "p").take(tests, mode="clip")
             shown = numbers.floats(printed, "p")
             is_nearer_latest = np.abs(shown - latest) < np.abs(shown - numbers.floats(recorded, "p"))
             stated[np.isnan(named) & is_nearer_latest] = outcome.looks[-1].number
         other_look = (stated != deciding) & (tests < self.registered) & ~np.isnan(deciding)
-        early = other_look & ((stated < deciding) | (not outcome.looks))
+        early = other_look & ((stated < last_analysed) | (not outcome.looks))
         recorded = recorded.with_columns(other_look=other_look, early=early)
         for look in np.unique(stated[other_look]).tolist():
             here = pl.when(pl.Series(other_look & (stated == look)))
@@ -133,6 +134,15 @@ class Expected(Struct, frozen=True, dict=True):
             replaced = [here.then(then[name]).otherwise(name).alias(name) for name in _VALUES if name in then]
             recorded = recorded.with_columns(*replaced, adjusted=here.then(None).otherwise("adjusted"))
         return recorded
+
+    def _last_analysed(self, recorded: pl.DataFrame, tests: Ints) -> Floats:
+        """The deciding look or, for a test that has no value there, the last look at which it had one."""
+        looks = numbers.floats(recorded, "look").astype(float)
+        is_blank = ~numbers.given(recorded, "p").to_numpy() & (tests < self.registered)
+        for look in self.outcome.looks:
+            had_a_value = numbers.given(self.outcome.frame(look.number), "p").to_numpy().take(tests, mode="clip")
+            looks[is_blank & had_a_value] = look.number
+        return looks
 
     def decision_with_reason(self, test: int) -> str:
         """Such as "it is not rejected (Holm over 4 gives…)"."""

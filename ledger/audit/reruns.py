@@ -1,0 +1,131 @@
+"""Did each result come from the frozen analysis, and all of one look from the same data?"""
+
+import difflib
+from collections.abc import Iterator
+
+import numpy as np
+
+from ledger.audit.departures import departure, excused
+from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Standing, code_of
+from ledger.model import commands
+from ledger.model.chain import Entry
+from ledger.model.records import Enrolment, Failure, Result, Run
+from ledger.model.verdict import Finding
+from ledger.prose import some
+
+_DIFF_LINES = 40
+
+
+def changed_analyses(outcome: Outcome) -> Iterator[Finding]:
+    """Another analysis costs nothing if the frozen one gave the same values."""
+    standing = outcome.standing
+    changes = [_change_of_analysis(standing, result) for result in standing.results]
+    as_frozen = [index for index, change in enumerate(changes) if not change and standing.results[index].record.run]
+    tables_of_runs = {result.record.table.file for result in standing.results if result.record.run}
+    for index, change in enumerate(changes):
+        result = standing.results[index]
+        if not change or (not result.record.run and result.record.table.file in tables_of_runs):
+            continue
+        entry = standing.ledger[result.record.run or result.hash]
+        problem, detail = change
+        if reruns := [standing.results[other] for other in as_frozen if _bears_out(outcome, other, index)]:
+            problem += f" The frozen analysis gave the same values, in the {reruns[0]}."
+            yield excused(standing, "analysis-changed", entry, problem, also=reruns)
+        else:
+            yield departure(standing, "analysis-changed", entry, problem, mend="Run it as frozen", detail=detail)
+
+
+def _bears_out(outcome: Outcome, rerun: int, result: int) -> bool:
+    """Whether one result has the values of another, from the same data."""
+    ledger, results = outcome.standing.ledger, outcome.standing.results
+    origins = [ledger[results[index].record.run or results[index].hash].record for index in (rerun, result)]
+    are_analyses = all(isinstance(origin, Run | Result) for origin in origins)
+    return are_analyses and not _changed_paths(*origins) and outcome.values.agree(rerun, result)
+
+
+def _change_of_analysis(standing: Standing, result: Entry[Result]) -> tuple[str, str] | None:
+    """What was other than frozen about the making of a result, and a diff of the code."""
+    entry = standing.ledger[result.record.run or result.hash]
+    if not isinstance(entry.record, Run):
+        if command := standing.plan_of(result).content.analysis.command:
+            return f"The {result} was recorded from a file, where the plan says that `{command}` produces it.", ""
+        return None
+    run, frozen = entry.record, standing.plan_of(entry)
+    analysis, differences = frozen.content.analysis, []
+    if analysis.command and not commands.same(analysis.command, run.command):
+        differences.append(f"the command was `{run.command}`, not `{analysis.command}`")
+    if analysis.seed != run.seed:
+        differences.append(f"the seed was {run.seed}, not {analysis.seed}")
+    old, new = code_of(standing.ledger, frozen.code), code_of(standing.ledger, run.code)
+    edited = [path for path in old if old[path] != new.get(path)]
+    differences += [f"{path} {'had changed' if path in new else 'was absent'}" for path in edited]
+    if not differences:
+        return None
+    detail = "\n".join(_diff(path, old[path], new[path]) for path in edited[:5] if path in new)
+    return f"The {entry} was not the frozen analysis: {some(differences, separator='; ')}.", detail
+
+
+def _diff(path: str, old: bytes, new: bytes) -> str:
+    before, after = (text[: 2**17].decode(errors="replace").splitlines() for text in (old, new))
+    lines = list(difflib.unified_diff(before, after, f"{path} (frozen)", f"{path} (run)", n=1, lineterm=""))
+    shown = [line[:200] for line in lines[:_DIFF_LINES]]
+    return "\n".join([*shown, "..."] if len(lines) > _DIFF_LINES else shown)
+
+
+def changed_data(outcome: Outcome) -> Iterator[Finding]:
+    """New data are expected at a new look, and for a newly enrolled hypothesis.
+
+    A change costs nothing if the analysis of the new data repeats every value, and adds none.
+    """
+    standing, ledger = outcome.standing, outcome.standing.ledger
+    enrolments = [ledger.position[entry.hash] for entry in ledger.of(Enrolment)]
+    sightings: dict[tuple[int, int], list[tuple[Entry[Run | Result], int | None]]] = {}
+    for entry, look, result in _sights_of_results(outcome):
+        stage = look, int(np.searchsorted(enrolments, ledger.position[entry.hash]))
+        earlier_sightings = sightings.setdefault(stage, [])
+        if earlier_sightings:
+            earlier, earlier_result = earlier_sightings[-1]
+            if changed := _changed_paths(earlier.record, entry.record):
+                problem = f"The data changed between the {earlier} and the {entry}: {some(changed)}."
+                if earlier_result is None:
+                    problem += " The earlier one wrote results, which could be seen and were not recorded."
+                known = [index for _, index in earlier_sightings if index is not None]
+                if earlier_result is not None and result is not None and outcome.values.repeats(result, known):
+                    yield excused(standing, "data-changed", entry, f"{problem} The values are the same.")
+                elif result is not None or earlier_result is None:
+                    yield departure(standing, "data-changed", entry, problem, also=_later(outcome, entry, result))
+                else:
+                    continue  # a failed run replaces nothing, so the next is held against the last result
+        earlier_sightings.append((entry, result))
+
+
+def _later(outcome: Outcome, entry: Entry[Run | Result], result: int | None) -> list[Entry[Result]]:
+    """A failed run takes no `--reason`, so that of the next result explains it."""
+    position = outcome.standing.ledger.position
+    following = [each for each in outcome.standing.results if position[each.hash] > position[entry.hash]]
+    return following[:1] if result is None else []
+
+
+def _changed_paths(earlier: Run | Result, later: Run | Result) -> list[str]:
+    old, new = earlier.data, later.data
+    changed = [path for path in new if path in old and old[path] != new[path]]
+    return [f"{path} ({old[path].sha256[:8]}, then {new[path].sha256[:8]})" for path in changed]
+
+
+def _sights_of_results(outcome: Outcome) -> list[tuple[Entry[Run | Result], int, int | None]]:
+    """Each record whose data gave results, in order, with its look and the index of its result, if that was kept."""
+    standing, ledger = outcome.standing, outcome.standing.ledger
+    runs = {entry.hash: entry for entry in ledger.of(Run)}
+    is_online = any(family.online for family in standing.plan.families)  # whose experiments end one by one
+    sights: list[tuple[Entry[Run | Result], int, int | None]] = []
+    for index, (result, look) in enumerate(zip(standing.results, outcome.values.look_of_result.tolist(), strict=True)):
+        if result.record.run in runs:
+            sights.append((runs[result.record.run], look, index))
+        elif result.record.data and not is_online:
+            sights.append((result, look, index))
+    for failure in ledger.of(Failure):
+        if failure.record.showed_results and failure.record.run in runs:
+            run = runs[failure.record.run]
+            sights.append((run, run.record.look or 1, None))
+    return sorted(sights, key=lambda sight: ledger.position[sight[0].hash])
