@@ -109,7 +109,8 @@ class Lab(Study):
     def draft(self, *families, **keys):
         self.write("plan.yaml", yaml.safe_dump(plan(*families, **keys), sort_keys=False, allow_unicode=True))
         if not any((folder / ".git").exists() for folder in (self.path, self.path.parent, self.path.parent.parent)):
-            self.git("init", "--quiet", "--initial-branch=main", "--template=")
+            self.git("init", "--quiet", "--template=")
+            self.write(".git/HEAD", "ref: refs/heads/main\n")
         return self
 
     def frozen(self, *families, **keys):

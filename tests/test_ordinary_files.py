@@ -117,6 +117,20 @@ def test_parquet_that_would_unpack_hugely(pair, rows, columns, length):
         pair.record("r.parquet")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("paper.html", "<table><tr>" + "<td colspan=1000 rowspan=1000>0.5" * 19 + "<tr>" * 999),
+        ("paper.tex", r"\begin{tabular}{l}" + r"\multicolumn{19000}{c}{0.5}\\" * 1000 + r"\end{tabular}"),
+        ("paper.csv", "id,p" + ",c" * 19_000 + "\n" + "a,1\n" * 20_000),
+    ],
+    ids=["spans", "multicolumns", "short rows"],
+)
+def test_a_small_table_that_would_fill_out_hugely(twenty, name, text):
+    with pytest.raises(LedgerError, match="past the limit"):
+        twenty.verify(twenty.write(name, text))
+
+
 def test_a_grid_of_a_hundred_million_ids(lab):
     grid = {"grid": {axis: list(range(10)) for axis in "abcdefgh"}}
     with pytest.raises(LedgerError, match="limit on bytes in the ids of a plan's grids"):

@@ -210,7 +210,7 @@ def test_ids_that_differ_only_in_case_stay_apart():
         ("id,Holm p,q-value\n007,0.1,0.1\n", "a.csv", "already adjusted"),
         ("stat,p\n1.5,0.1\n", "a.csv", "no column of ids"),
         ("arm,term,p\n1,007,0.1\n2,007,0.2\n", "a.csv", r'line 3.*also on line 2.*\{id: \["arm", "term"\]\}'),
-        ("gene,name,p\n007,café,0.1\ncafé,007,0.2\n", "a.csv", "hold registered ids, and they disagree"),
+        ("gene,name,p\n007,café,0.1\ncafé,007,0.2\n", "a.csv", "hold ids, and they disagree"),
         ("id,p\n007,0.1\ncafé,0,03\n", "a.csv", "line 3: 3 cells.*decimal comma"),
         ('id,p\n"007,0.1\ncafé,0.03\n', "a.csv", "quote is opened"),
         ("id    t     p\n007   2.5   0.1\ncafé        0.3\n", "a.txt", "line 3: 2 cells"),

@@ -25,6 +25,7 @@ _VALUE = pattern(r"[<-]?\d*+\.\d++(?:[eE]-\d++)?")
 _LONE_NUMBER = r"(^|\s)[<-]?\d*\.?\d+(\s|$)"
 _ALIGNED_NOTE = r"^(#|Signif\. codes|Notes?[.:]|\*+ ?[pP] ?[<=])"
 _MAY_BE_A_NOTE = r"^(#|Signif|Note|\*)"
+_WIDE = 30  # columns
 _LOOKS_PACKED = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # polars would take these for the start of zlib
 
 
@@ -38,6 +39,8 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
         data = _STATA_CELL.sub(b"", data)
     shape = layout.find(layout.first_lines(data, name), rate_header)
     limits.TABLE_COLUMNS.check(shape.width, name)
+    if shape.width > _WIDE:  # short rows under a wide header are filled out with blanks
+        limits.check_unpacked(len(data), 16 * shape.width * data.count(b"\n"), limits.TABLE_BYTES, name)
     header = [""] * shape.lacks_first_header + shape.header
     indented: frozenset[int] = frozenset()
     if shape.separator in ALIGNED:

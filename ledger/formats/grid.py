@@ -12,6 +12,9 @@ from ledger.model.manuscript import Table
 Rectangle = list[list[Text]]
 
 
+_FOR_EACH_FILLED = 20  # cells of spans and blanks that any table may have
+
+
 class Cell(NamedTuple):
     """A cell at its top left corner, counted from 0, with the rows and columns that it covers."""
 
@@ -28,6 +31,7 @@ class Expander:
     def __init__(self, name: str) -> None:
         self._name = name
         self._cells = 0
+        self._filled = 0
         self._characters = 0
 
     def expand(self, cells: Sequence[Cell], height: int) -> Rectangle:
@@ -50,6 +54,8 @@ class Expander:
         self._cells += max(covered, height * width)
         limits.TABLE_COLUMNS.check(width, self._name)
         limits.DOCUMENT_CELLS.check(self._cells, self._name)
+        self._filled += len(cells)
+        limits.ADDED_CELLS.check(self._cells - _FOR_EACH_FILLED * self._filled, self._name)
         limits.DOCUMENT_BYTES.check(self._characters, self._name)
 
 

@@ -146,8 +146,10 @@ class _Reader:
             return value
         text = number_formats.stored_number(value, code, self._epoch)
         shown = number_formats.shown_number(text, float(value), code)
-        # A result keeps the digits that a format hides, and takes the signs that a format adds.
-        return shown if self._visible_only or text in shown else text
+        if self._visible_only:
+            return shown
+        # A result keeps the digits that its format hides. Only a bound changes what it says.
+        return shown[0] + text if shown.startswith(tuple("<>≤≥")) and text in shown else text
 
     def _string(self, string: xml.Node, cell_format: _CellFormat) -> Text:
         line = Line()

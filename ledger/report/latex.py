@@ -1,7 +1,7 @@
 """Tables to \\input into a manuscript. They need no package, and fit the page of LaTeX's plainest class."""
 
-import math
 import re
+import textwrap
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -26,6 +26,7 @@ _STAND_IN = (
     r"\ifcsname u8:\detokenize{{{0}}}\endcsname\else"
     r"\expandafter\def\csname u8:\detokenize{{{0}}}\endcsname{{[U+{1:04X}]\allowbreak}}\fi"
 )
+_MAY_BE_UNKNOWN = re.compile("[^\0-ſα-ω–-…]")
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 345, 460  # points, less room for a caption
 _GAP = 6  # points between columns
@@ -41,7 +42,7 @@ class _Font(Struct, frozen=True):
     line: float
 
 
-_FONTS = [_Font("small", 5.3, 11), _Font("footnotesize", 4.9, 9.5), _Font("scriptsize", 4.5, 8), _Font("tiny", 3.8, 6)]
+_FONTS = [_Font("small", 4.9, 11), _Font("footnotesize", 4.5, 9.5), _Font("scriptsize", 4.2, 8), _Font("tiny", 3.7, 6)]
 
 
 def tables(given: list[Table]) -> str:
@@ -98,7 +99,8 @@ def _fitted(table: Table) -> tuple[_Font, list[int | None]]:
         least.append(longest if is_numeric else min(longest, _LONGEST_WORD))
     for font in _FONTS:
         spare = (_PAGE_WIDTH - _GAP * len(columns)) / font.character - sum(least)
-        if spare >= min(sum(wanted) - sum(least), _LONGEST_WORD):
+        for_comfort = min(sum(wanted) - sum(least), _LONGEST_WORD) if font in _FONTS[:2] else 0
+        if spare >= for_comfort:
             break
     share = max(spare, 0) / max(sum(wanted) - sum(least), 1)
     widths = [narrow + int(share * (wide - narrow)) for narrow, wide in zip(least, wanted, strict=True)]
@@ -109,14 +111,18 @@ def _pages(rows: list[list[str]], widths: list[int | None], font: _Font) -> list
     pages: list[list[list[str]]] = [[]]
     height = 0.0
     for row in rows:
-        # A wrapped line is seldom full.
-        lines = max(math.ceil(1.3 * len(cell) / width) if width else 1 for cell, width in zip(row, widths, strict=True))
+        lines = max(_lines(cell, width) if width else 1 for cell, width in zip(row, widths, strict=True))
         height += lines * font.line
         if height > _PAGE_HEIGHT and pages[-1]:
             pages.append([])
             height = lines * font.line
         pages[-1].append(row)
     return pages
+
+
+def _lines(text: str, width: int) -> int:
+    as_printed = _MAY_BE_UNKNOWN.sub("[U+0000] ", text)
+    return len(textwrap.wrap(as_printed, width))
 
 
 def _row(cells: list[str], widths: list[int | None]) -> str:

@@ -138,7 +138,7 @@ class _Past(Struct, frozen=True, dict=True):
 
     def _before(self, first: str) -> tuple[list[_Blob], str | None]:
         """Every file of the commits just before the plan's, and what that leaves out."""
-        commits = git.sealed(self.bare, "rev-list", f"--max-count={BEFORE_THE_PLAN + 1}", f"{first}^@").split()
+        commits = git.sealed(self.bare, "rev-list", "--skip=1", f"--max-count={BEFORE_THE_PLAN + 1}", first).split()
         if not commits:
             return [], None
         unchecked = None
