@@ -78,6 +78,17 @@ def test_row_names_beside_symbols_that_are_not_registered(lab):
     assert p_values(lab) == ["0.01", "0.3"]
 
 
+@pytest.mark.parametrize(("last", "ids"), [("1.31", ["a", "b"]), ("0.02", ["a", "b", "Total"])])
+def test_a_row_of_totals_is_no_result(pair, last, ids):
+    pair.record(pair.write("r.csv", f"id,p\na,0.61\nb,0.7\nTotal,{last}\n"))
+    assert list(pair.decisions()) == ids
+
+
+def test_a_draft_that_was_saved_again_with_other_accents_and_spaces(lab):
+    lab.recorded(title="Café study").edit("plan.yaml", "é s", "e\u0301\u00a0s")
+    verified(lab.verify())
+
+
 def workbook(value, **attributes):
     book = openpyxl.Workbook()
     for row in (["id", "p"], ["a", 0.001], ["b", value]):

@@ -1,5 +1,6 @@
 """Is this one whole ledger, under one plan that `freeze` would have taken?"""
 
+import unicodedata
 from collections.abc import Iterator
 
 from ledger.decide.standing import PROMISE, Standing
@@ -88,8 +89,14 @@ def _invalid(entry: Entry[Registration], error: PlanError) -> Finding:
 def draft_changes(standing: Standing, plan: Plan) -> list[str]:
     """The keys in which a draft differs in meaning from the plan in force."""
     authors = standing.ledger.authors(standing.in_force.record)
-    changed = standing.plan.changes(draft.public(plan))
+    public = draft.public(plan)
+    changed = [key for key in standing.plan.changes(public) if _as_read(standing.plan, key) != _as_read(public, key)]
     return changed if authors in (None, plan.authors or []) else [*changed, "authors"]
+
+
+def _as_read(plan: Plan, key: str) -> str:
+    """An editor may save an accent or a space in another way."""
+    return unicodedata.normalize("NFC", plan.model_dump_json(include={key})).replace("\u00a0", " ")
 
 
 def draft_remedy(standing: Standing, changed: list[str]) -> str:

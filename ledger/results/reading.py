@@ -38,7 +38,11 @@ def read_results(file: Manuscript, plan: Plan, roster: Roster) -> Results:
     wanted = sheets.wanted(plan)
     in_file = [sheet for table in file.tables for sheet in sheets.sheets_of(table, file.name, wanted)]
     columns = Columns(_one_sheet(in_file, file.name, plan), plan)
-    sheet, remarks = columns.sheet, list[str]()
+    remarks: list[str] = []
+    if _ends_in_a_total(columns):
+        columns = Columns(replace(columns.sheet, cells=columns.sheet.cells.head(-1)), plan)
+        remarks.append("Left out the last row, which is the sum of the others.")
+    sheet = columns.sheet
     if sheet.cells.is_empty():
         raise InputError(f"{sheet.place} has a header and no rows. Add a row for each test.")
     _check_named(columns)
@@ -82,6 +86,15 @@ def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
     raise InputError(
         f"{name} holds {len(useful)} tables of results. Save each in a file of its own, and record them in turn."
     )
+
+
+def _ends_in_a_total(columns: Columns) -> bool:
+    """A test may be called "Total" too, but its p-value is not the sum of two or more others."""
+    table = columns.sheet.cells
+    if len(table) < 3 or "p" not in columns.roles or not re.fullmatch(r"(?i)(grand )?total|sum", str(table[-1, 0])):
+        return False
+    p = columns.parse(columns.roles["p"][0], "p").values[0].to_numpy()
+    return bool(np.isclose(p[-1], np.nansum(p[:-1]), rtol=1e-4, atol=0))
 
 
 def _check_named(columns: Columns) -> None:
