@@ -35,6 +35,7 @@ DOCUMENT_BYTES = Limit("bytes in a manuscript, workbook or JSON file, unpacked",
 DOCUMENT_CELLS = Limit("cells in a table of a manuscript or workbook", 20_000_000)
 ADDED_CELLS = Limit("cells that spans and blanks add to a file's tables, past 20 for each with text", 2_000_000)
 DOCUMENT_PROSE = Limit("characters in a manuscript, outside its tables", 10_000_000)
+PDF_PAGES = Limit("pages in a PDF", 5_000)
 DOCUMENT_DEPTH = Limit("levels of nesting in a manuscript", 256)
 STYLE_RULES = Limit("CSS rules that hide, show, raise or embolden text", 5_000)
 STYLE_MATCHES = Limit("times that those rules apply to an element", 5_000_000)

@@ -60,10 +60,12 @@ def _without_percent(number: str | None, cell: str) -> str | None:
 
 def _several_p(text: str, field: Field) -> list[Printed]:
     labelled = [result.claim.printed for result in results.in_text(text)]
-    if any(printed.keys() & set(P_VALUES) for printed in labelled) and not re.match(r"[<> ]*[\d.]", text):
+    if any(printed.keys() & {*P_VALUES, "statistic"} for printed in labelled) and not re.match(r"[<> ]*[\d.]", text):
         return labelled
     each_called_p = re.sub(r"([<>]?) ?(?<![\w.-])(?=[01]?\.\d)", r" p=\1", text)
     values = [value for found in quantities.scan(each_called_p) if found.kind in P_VALUES for value in found.values]
+    if any(float(value.lstrip("<>")) > 1 for value in values if value != "ns"):
+        return []
     if field.in_brackets and len(values) == 2:
         return [{field.kind: values[0], field.in_brackets: values[1]}]
     if len(values) == 2 and re.search(r"(?i)adj|corr|holm|\bq\b", text):

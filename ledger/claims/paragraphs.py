@@ -37,6 +37,7 @@ def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
         prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
         cautions=cautions(text),
         may_tell=bool(vocabulary.MULTIPLICITY.search(text) or _OF_A_CORRECTION.search(text)),
+        places=paragraph.places,
     )
 
 

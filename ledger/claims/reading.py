@@ -58,6 +58,7 @@ def _read_blocks(manuscript: Manuscript, plan: Plan, quotable: Collection[str], 
                         place=block.label,
                         prominent=False,
                         is_a_note=True,
+                        places=[replace(place, start=0) for place in block.places[-1:]],
                     )
                     labels = Labels(analysis=meanings.of_heading(block.caption).analysis)
                     _read_paragraph(paragraph, passage, labels, quotable, collected)

@@ -109,6 +109,8 @@ def _passage(sheet: Sheet, block: int, layout: Layout, scheme: Scheme) -> Passag
         cautions=paragraphs.cautions(f"{scheme.about} {headers_of_p}"),
         may_tell=_SAYS_WHICH_SURVIVE.search(scheme.legend.general) is not None,
         unread_columns=unread,
+        places=sheet.table.places,
+        is_doubtful=sheet.table.is_doubtful,
     )
 
 

@@ -9,7 +9,7 @@ from ledger import limits
 from ledger.formats import captions, conventions, grid, headings
 from ledger.formats.stream import Exhibit, Gap, Item, Passage, Role, SectionEnd
 from ledger.formats.styled import Text
-from ledger.model.manuscript import Manuscript, Paragraph, Table, Unread
+from ledger.model.manuscript import Manuscript, Paragraph, Place, Table, Unread
 from ledger.patterns import pattern
 
 _ABSTRACT = "Abstract"
@@ -26,11 +26,13 @@ class Builder:
         self._tables = 0
         self._characters = 0
 
-    def paragraph(self, text: Text, role: Role = "text", level: int = 0) -> None:
+    def paragraph(self, text: Text, role: Role = "text", level: int = 0, places: Sequence[Place] = ()) -> None:
         self._characters += len(text.content)
         limits.DOCUMENT_PROSE.check(self._characters, self.name)
         if text.content:
-            self._items.append(Passage(text.content, role, level, text.is_bold, footnotes=text.footnotes))
+            self._items.append(
+                Passage(text.content, role, level, text.is_bold, footnotes=text.footnotes, places=list(places))
+            )
             return
         for footnote in text.footnotes:
             self._items.append(Passage(footnote, "footnote"))
@@ -59,9 +61,9 @@ class Builder:
     def picture(self, what: str = "a picture", where: str = "") -> None:
         self._items.append(Gap(what, may_hold_results=False, where=where))
 
-    def unread(self, what: str, where: str = "") -> None:
+    def unread(self, what: str, where: str = "", page: int | None = None) -> None:
         """Name something that may hold results and was not read."""
-        self._items.append(Gap(what, may_hold_results=True, where=where))
+        self._items.append(Gap(what, may_hold_results=True, where=where, page=page))
 
     def infer_headings(self, *, trust_markup: bool = True) -> None:
         """Find the title and headings that the file does not mark. Call this once all has been added."""
@@ -69,11 +71,24 @@ class Builder:
 
     def manuscript(self, inputs: Sequence[str] = ()) -> Manuscript:
         items = captions.attach(self._items)
+        _name_continuations(items)
         _name_pictures(items)
         outline = _Outline()
         for item in items:
             outline.add(item)
         return Manuscript(self.name, outline.blocks, list(dict.fromkeys(outline.unread)), list(inputs))
+
+
+def _name_continuations(items: list[Item]) -> None:
+    """The parts of a table that is broken over pages share the caption of the first and the notes of the last."""
+    parts = [item for item in items if isinstance(item, Exhibit) and item.continues]
+    parts = [part for part in parts if not (part.label or part.caption)]
+    for part in parts:
+        assert part.continues
+        part.label, part.caption, part.position = part.continues.label, part.continues.caption, part.continues.position
+    for part in reversed(parts):
+        assert part.continues
+        part.continues.notes = list(dict.fromkeys([*part.continues.notes, *part.notes]))
 
 
 def _name_pictures(items: list[Item]) -> None:
@@ -116,7 +131,7 @@ class _Outline:
             self._close(item.level)
         elif isinstance(item, Gap):
             where = item.where or ", ".join(self._sections) or "the text"
-            self.unread.append(Unread(where, item.what, item.may_hold_results))
+            self.unread.append(Unread(where, item.what, item.may_hold_results, page=item.page))
         elif isinstance(item, Exhibit):
             self._references_level = None
             label = item.label or f"table {item.position}"
@@ -144,12 +159,12 @@ class _Outline:
         text = passage.text
         is_figure = conventions.figure_caption(text, is_set_off=passage.role == "caption")
         if passage.role == "title":
-            self.blocks.append(Paragraph(text, (), "title"))
+            self.blocks.append(Paragraph(text, (), "title", passage.places))
         elif passage.role == "footnote":
             self.blocks.append(Paragraph(text, self._sections, "footnote"))
         elif passage.role == "figure caption" or is_figure:
             self._references_level = None
-            self.blocks.append(Paragraph(text, self._sections, "figure caption"))
+            self.blocks.append(Paragraph(text, self._sections, "figure caption", passage.places))
         elif passage.role == "heading":
             self._add_heading(passage)
         else:
@@ -157,7 +172,7 @@ class _Outline:
                 self._references_level = None
             if self._open and self._open[0][1] == _ABSTRACT and _KEYWORDS.match(text):
                 self._open.clear()
-            self.blocks.append(Paragraph(text, self._sections))
+            self.blocks.append(Paragraph(text, self._sections, places=passage.places))
         for footnote in passage.footnotes:
             self.blocks.append(Paragraph(footnote, self._sections, "footnote"))
 
@@ -167,7 +182,7 @@ class _Outline:
         if conventions.is_references(heading.text):
             self._references_level = heading.level
             return
-        self.blocks.append(Paragraph(heading.text, self._sections, "heading"))
+        self.blocks.append(Paragraph(heading.text, self._sections, "heading", heading.places))
         name = conventions.section_name(heading.text)
         is_abstract = name in ("abstract", "structured abstract") or (name == "summary" and not self._has_headings)
         self._open.append((heading.level, _ABSTRACT if is_abstract else heading.text))

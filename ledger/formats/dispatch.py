@@ -23,7 +23,7 @@ _JSON = ("json", "jsonl", "ndjson")
 _OFFICE = ("xlsx", "docx")
 _MARKUP = (*_MARKDOWN, *_HTML, *_JATS, "tex")
 REPORT_SUFFIXES = frozenset(
-    {"csv", "tsv", "txt", "gz", "parquet", "tex", "md", "markdown", *_OFFICE, *_HTML, *_JATS, *_JSON}
+    {"pdf", "csv", "tsv", "txt", "gz", "parquet", "tex", "md", "markdown", *_OFFICE, *_HTML, *_JATS, *_JSON}
 )
 
 _GZIP_START = b"\x1f\x8b"
@@ -86,10 +86,9 @@ def _read(data: bytes, name: str, rate_header: RateHeader, fetch: Fetch | None, 
     data, suffix = unpacked(data, name)
     size_limit(name).check(len(data), name)
     if data.startswith(b"%PDF") or suffix == "pdf":
-        raise InputError(
-            f"{name} is a PDF, whose tables cannot be read reliably. "
-            "Send its source instead: the Word, LaTeX, Markdown or HTML file."
-        )
+        from ledger.formats.pdf import document
+
+        return document.read(data, name)
     if data.startswith(_OLD_OFFICE_START):
         raise InputError(f"{name} is an old or password-protected Office file. Save it as .xlsx or .docx.")
     if (data.startswith(b"PAR1") and data.endswith(b"PAR1")) or suffix == "parquet":

@@ -1,5 +1,7 @@
 """The title and headings of a paper whose file does not mark them, or marks only some."""
 
+from msgspec.structs import replace
+
 from ledger.formats import conventions
 from ledger.formats.stream import Exhibit, Item, Passage
 from ledger.patterns import pattern
@@ -35,6 +37,7 @@ def _with_abstract_heading(items: list[Item]) -> list[Item]:
     for index, item in enumerate(items):
         if isinstance(item, Passage) and item.role == "text" and (start := _RUN_IN_ABSTRACT.match(item.text)):
             item.text = item.text[start.end() :]
+            item.places = [replace(place, start=max(place.start - start.end(), 0)) for place in item.places]
             return [*items[:index], Passage("Abstract"), *items[index:]]
     return items
 

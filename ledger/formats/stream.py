@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ledger.model.manuscript import Table
+from ledger.model.manuscript import Place, Table
 
 Role = Literal["title", "heading", "text", "list item", "code", "caption", "figure caption", "footnote"]
 
@@ -18,6 +18,7 @@ class Passage(Struct):
     is_guessed: bool = False
     """The file does not mark it as a heading, but it looks like one."""
     footnotes: tuple[str, ...] = ()
+    places: list[Place] = []
 
 
 class Exhibit(Struct):
@@ -30,6 +31,8 @@ class Exhibit(Struct):
     notes: list[str] = []
     floats: bool = False
     """The typesetter may move it, so the paragraphs around it are seldom its own."""
+    continues: "Exhibit | None" = None
+    """The table of which it is more, on the next page or column, unless it has a label of its own."""
 
 
 class Gap(Struct):
@@ -39,6 +42,7 @@ class Gap(Struct):
     may_hold_results: bool
     where: str = ""
     """If blank, the section that it stands in."""
+    page: int | None = None
 
 
 class SectionEnd(Struct):

@@ -1,5 +1,6 @@
 """What a paper says about tests. A result has one schema, whether it stood in cells or in a sentence."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal
@@ -8,7 +9,7 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.model import numbers
-from ledger.model.manuscript import Location, Unread
+from ledger.model.manuscript import UNKNOWN_SIGN, Box, Location, Place, Unread
 
 
 class Says(IntEnum):
@@ -155,6 +156,8 @@ class Passage(Struct, frozen=True):
     """It is text that belongs to the table in the same block."""
     unread_columns: Sequence[str] = ()
     """The headers of a table's numbers that are no part of any claim."""
+    places: Sequence[Place] = ()
+    is_doubtful: bool = False
 
     @property
     def is_table(self) -> bool:
@@ -167,7 +170,22 @@ class Passage(Struct, frozen=True):
     def locate(self, start: int, stop: int, quote: str) -> Location:
         position = f"{self.unit} {start}" if self.is_table and start else ""
         where = ", ".join(filter(None, [self.place, position]))
-        return Location(self.file, where, quote, block=self.block, span=(start, stop))
+        page, box = self._printed_at(start, stop)
+        is_doubtful = self.is_doubtful or UNKNOWN_SIGN in quote
+        return Location(self.file, where, quote, page, box, is_doubtful, self.block, (start, stop))
+
+    def _printed_at(self, start: int, stop: int) -> tuple[int | None, Box | None]:
+        """The page on which some characters or rows start, and a box around those that are in that column of it."""
+        if not self.places:
+            return None, None
+        first = max(bisect_right(self.places, start, key=lambda place: place.start) - 1, 0)
+        page, (left, bottom, right, top) = self.places[first].page, self.places[first].box
+        for place in self.places[first + 1 :]:
+            if (stop and place.start >= stop) or place.page != page or place.box[0] > right + 20:
+                break
+            left, bottom = min(left, place.box[0]), min(bottom, place.box[1])
+            right, top = max(right, place.box[2]), max(top, place.box[3])
+        return page, (left, bottom, right, top)
 
 
 class Statement(Struct, frozen=True):

@@ -14,7 +14,22 @@ from pydantic import Field
 CITATION = "[ref]"
 """Stands where the source has a citation that only a typesetter could print, such as LaTeX's \\cite."""
 
+UNKNOWN_SIGN = "\ufffd"
+"""Stands for a glyph that the file gives no meaning to."""
+
+Box = tuple[float, float, float, float]
+"""In a PDF's own points: left, bottom, right and top."""
+
 _NOT_IN_JSON = Field(exclude=True)
+
+
+class Place(Struct, frozen=True):
+    """Where a line of a paragraph, or a row of a table, is printed."""
+
+    start: int
+    """Its first character, or its number as a row."""
+    page: int
+    box: Box
 
 
 @dataclass(frozen=True)  # which pydantic can hold, in a verdict
@@ -24,6 +39,10 @@ class Location:
     """As a reader names it: "Table 3, row 4", "Abstract"."""
     quote: str = ""
     page: int | None = None
+    box: Box | None = None
+    """Around its lines on that page."""
+    is_doubtful: Annotated[bool, _NOT_IN_JSON] = False
+    """It may have been misread."""
     block: Annotated[int | None, _NOT_IN_JSON] = None
     """An index into the manuscript's blocks."""
     span: Annotated[tuple[int, int] | None, _NOT_IN_JSON] = None
@@ -35,6 +54,7 @@ class Paragraph(Struct, frozen=True):
     sections: tuple[str, ...] = ()
     """The headings above it, outermost first. The title is not among them, and an abstract is under "Abstract"."""
     kind: Literal["title", "heading", "text", "footnote", "figure caption"] = "text"
+    places: list[Place] = []
 
 
 class Table(Struct, frozen=True):
@@ -63,6 +83,9 @@ class Table(Struct, frozen=True):
     unit: Literal["row", "line"] = "row"
     sheet: str = ""
     """In a workbook, the name of its sheet."""
+    places: list[Place] = []
+    is_doubtful: bool = False
+    """The borders of its cells had to be guessed."""
 
 
 class Unread(Struct, frozen=True):
@@ -72,9 +95,10 @@ class Unread(Struct, frozen=True):
     what: str
     """A phrase that names it and says why: "the file tables/main.tex, which is missing"."""
     may_hold_results: bool
+    """False for a picture, which is only listed."""
     remedy: str = ""
     """Where results could be misrecorded for it: what to do."""
-    """False for a picture, which is only listed."""
+    page: int | None = None
 
 
 class Manuscript(Struct, frozen=True):

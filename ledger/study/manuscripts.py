@@ -14,7 +14,7 @@ from ledger.store.sources import Folder, Source, UnreadableError
 from ledger.study import opening
 
 _START = 2**16  # bytes
-_COMPANION_OF = (".html", ".md", ".docx", ".tex")
+_COMPANION_OF = (".pdf", ".html", ".md", ".docx", ".tex")
 _MANUSCRIPT_SUFFIXES = ("docx", "tex", "md", "qmd", "rmd", "html", "xml", "pdf")
 _NO_MANUSCRIPTS = (
     "readme",

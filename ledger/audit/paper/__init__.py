@@ -52,8 +52,20 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *roles.reordered(tied),
         *unplaced.findings(tied),
     ]
-    checked = Checked([*_one_for_each_fault(findings), *answered.notes()], list(listing.not_checked(tied)))
+    findings = [softened(finding, answered) for finding in _one_for_each_fault(findings)]
+    checked = Checked([*findings, *answered.notes()], list(listing.not_checked(tied)))
     return replace(checked, tests=listing.tests(tied, coverage), claims=listing.claims(tied)) if listings else checked
+
+
+def softened(finding: Finding, answered: Answered) -> Finding:
+    """A misreading must never refuse, so what rests only on doubtful glyphs or cells is a question."""
+    if finding.severity != "refuses" or not finding.locations or not all(one.is_doubtful for one in finding.locations):
+        return finding
+    place = finding.locations[0]
+    key = answered.keys.of_place(place.file, place.where, "reading")
+    message = f"{finding.message} But a sign or a border there was hard to read in the PDF. Does it say this?"
+    severity = "note" if answered.is_aside(key, place.file) else "asks"
+    return finding.model_copy(update={"code": "unread", "severity": severity, "key": key, "message": message})
 
 
 def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:

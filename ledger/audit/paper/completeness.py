@@ -134,7 +134,7 @@ def _unread(ties: Ties, absent: Ints) -> Iterator[Finding]:
             ids=ids,
             key=key,
             candidates=ids,
-            locations=[Location(file, one.where, one.what) for one in unread[: messages.MOST_LOCATIONS]],
+            locations=[Location(file, one.where, one.what, one.page) for one in unread[: messages.MOST_LOCATIONS]],
             message=f"Part of {file} could not be read: {some((one.what for one in unread), separator='; ')}.{missing} "
             "Does it hold any results? If so, send it in a form that can be read.",
         )
