@@ -101,3 +101,15 @@ def test_the_methods_do_not_say_that_a_broken_rule_was_kept(lab):
     methods = lab.report("report.md")[0].read_text().partition("## Methods")[2]
     assert "which was not kept" in methods
     assert "1 of them had no value" in methods
+
+
+@pytest.mark.parametrize("row", [{"Exp(B)": 0.5}, {"exp(coef)": 0.5}, {"lower": -3, "upper": -1}])
+def test_harm_that_only_a_ratio_or_an_interval_shows(lab, row):
+    primary = family("holm", [{"id": "a", "direction": "greater"}], id="primary")
+    values = [{"id": "a", "p": 0.001} | row, {"id": "b", "p": 0.03}]
+    qualified(lab.recorded(primary, family("holm", ["b"], after="primary"), values=values).verify(), "deviation")
+
+
+def test_a_direction_that_nothing_shows_is_not_called_checked(lab):
+    verdict = lab.recorded(family("holm", [{"id": "a", "direction": "less"}]), values={"a": 0.001}).verify()
+    assert "The direction of a, for which no estimate is recorded." in verdict.not_checked

@@ -203,11 +203,9 @@ def test_a_second_column_of_p_that_revives_a_test_is_asked_about(trial):
     unsettled(trial.verify(trial.write("paper.csv", paper)), "claim-unplaced")
 
 
-def test_a_pdf_gets_advice(trial):
-    ran = trial.cli("verify", "--report", trial.write("paper.pdf", b"%PDF-1.7"))
-    assert (ran.code, "Send its source" in ran.err) == (2, True)
-    trial.write("report.pdf", b"%PDF-1.7")
-    assert "report.pdf, whose format cannot be read." in trial.verify().not_checked
+def test_a_report_in_an_unknown_format_is_named(trial):
+    trial.write("report.odt", b"PK")
+    assert "report.odt, whose format cannot be read." in trial.verify().not_checked
 
 
 def registry_record(*posted):

@@ -40,15 +40,35 @@ def test_plinks_file_of_adjusted_values(pair):
     assert p_values(pair) == ["0.01", "0.4"]
 
 
-@pytest.mark.parametrize("whole", [False, True])
-def test_the_printout_of_statsmodels(pair, whole):
+@pytest.mark.parametrize("form", ["table", "summary", "summary2", "mixed"])
+@pytest.mark.filterwarnings("ignore")
+def test_the_printout_of_statsmodels(pair, form):
     import pandas as pd
-    from statsmodels.formula.api import ols
+    from statsmodels.formula.api import mixedlm, ols
 
     data = pd.DataFrame(np.random.default_rng(3).normal(size=(40, 3)), columns=["y", "a", "b"])
-    fit = ols("y ~ a + b", data).fit()
-    pair.record(pair.write("r.txt", str(fit.summary() if whole else fit.summary().tables[1])))
+    fit = (mixedlm("y ~ a + b", data, groups=np.arange(40) // 4) if form == "mixed" else ols("y ~ a + b", data)).fit()
+    summary = fit.summary2() if form == "summary2" else fit.summary()
+    pair.record(pair.write("r.txt", str(summary.tables[1] if form == "table" else summary)))
     assert [float(p) for p in p_values(pair)[:2]] == pytest.approx(fit.pvalues[["a", "b"]].tolist(), abs=5e-4)
+
+
+STATA = """\
+----------------------------------------------------------------------
+       y | Odds ratio   Std. err.      z    P>|z|   [95% conf. interval]
+---------+------------------------------------------------------------
+       a |     1.5123      .2000    3.13    0.002       1.17       1.96
+       b |      .9500      .1000   -0.49    0.626        .77       1.17
+----------------------------------------------------------------------
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("r.txt", STATA), ("r.csv", "Effect,NumDF,DenDF,FValue,ProbF\na,1,98,10,.002\nb,1,98,.2,.626\n")]
+)
+def test_what_stata_and_sas_write(pair, name, text):
+    pair.record(pair.write(name, text))
+    assert p_values(pair) == ["0.002", "0.626"]
 
 
 def test_every_cell_that_is_no_number_is_named_at_once(lab):
@@ -104,6 +124,10 @@ def workbook(value, **attributes):
     [
         (0.05, {"number_format": '">"0.00'}, ">0.05"),
         (0.0004, {"number_format": '[<0.001]"<.001";.000'}, "0.0004"),
+        (0, {"number_format": '[<0.001]"<.001";.000'}, "<.001"),
+        (0, {"number_format": '0.000;;"ns"'}, "ns"),
+        (0.9, {"number_format": '0.0"%"'}, "0.009"),
+        (0.09, {"number_format": "0.0%"}, "0.09"),
         (0.3456, {"number_format": '0.0"*"'}, "0.3456"),
         (CellRichText("0.0", TextBlock(InlineFont(strike=True), "1"), "7"), {}, "0.07"),
         (CellRichText("0.07", TextBlock(InlineFont(vertAlign="superscript"), "1")), {}, "0.07"),

@@ -275,3 +275,38 @@ def test_stored_outputs_stop_a_bundle(tmp_path):
     with pytest.raises(InputError, match=rf"{name}, the copy of a\.ipynb"):
         lab.bundle("../study.zip")
     assert not (tmp_path / "study.zip").exists()
+
+
+def test_a_comment_and_a_codebook_together(lab):
+    lab.write("copy.sh", "cp data/in.csv out.csv\n")
+    lab.frozen(PAIR, analysis={"command": "sh copy.sh", "code": "copy.sh", "data": "data", "results": "out.csv"})
+    lab.write("data/in.csv", "id,p\na,0.001\nb,0.3\n")
+    lab.write("copy.sh", "# Tidy later\ncp data/in.csv out.csv\n")
+    lab.run()
+    lab.write("copy.sh", "cp data/in.csv out.csv\n")
+    lab.write("data/codebook.txt", "p: a p-value")
+    lab.run()
+    verified(lab.verify())
+
+
+def test_a_hidden_file_of_data_is_data(lab):
+    in_a_folder(lab, "cp data/.RData out.csv")
+    for id_ in "ab":
+        lab.write("data/.RData", f"id,p\n{id_},0.01\n")
+        lab.run()
+    refused(lab.verify(), "data-changed")
+
+
+def test_a_part_with_too_few_rows_that_came_first(lab):
+    early = [{"id": "a", "p": 0.01, "n": 120}]
+    lab.frozen(PAIR, stopping=FIXED).record(early)
+    lab.record([{"id": "b", "p": 0.02, "n": 200}])
+    qualified(lab.verify(), "stopping-violated")
+    lab.record(early, n=200)
+    verified(lab.verify())
+
+
+def test_a_reason_on_the_same_record_again_is_a_disclosure(lab):
+    lab.frozen(PAIR, stopping=FIXED).record(NULL, n=200)
+    lab.record(NULL, n=200, reason="We dropped twelve outliers")
+    qualified(lab.verify(), "deviation")

@@ -189,8 +189,7 @@ def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
         if not entry.record.about or entry.record.reason not in used:
             yield disclosed(entry, f"The study deviated from its plan (record {entry.number}).")
     for index, result in enumerate(standing.results):
-        # A result that is recorded again may have mended a departure, which is then no longer there to explain.
-        if result.record.reason and result.record.reason not in used and not outcome.values.overlaps_earlier(index):
+        if result.record.reason and result.record.reason not in used and not _may_mend(outcome, index):
             yield disclosed(result, f"The {result} comes with a reason, for something that the ledger cannot see.")
     for each in standing.amendments:
         if each.qualifies:
@@ -198,6 +197,18 @@ def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
                 each.entry,
                 f"The {each.entry} changed {' and '.join(each.intended)} after the analysis had begun.",
             )
+
+
+def _may_mend(outcome: Outcome, index: int) -> bool:
+    """A rerun or a restatement may have mended a departure, which is then no longer there to explain."""
+    *earlier, result = (entry.record for entry in outcome.standing.results[: index + 1])
+    if not result.run and any(_stated(result) == _stated(other) for other in earlier):
+        return False
+    return outcome.values.overlaps_earlier(index)
+
+
+def _stated(result: Result) -> tuple[object, ...]:
+    return result.table.file, result.n, result.look, result.through
 
 
 def harm_as_support(outcome: Outcome) -> Iterator[Finding]:
@@ -229,12 +240,19 @@ def harm_as_support(outcome: Outcome) -> Iterator[Finding]:
 
 
 def data_seen(standing: Standing) -> Iterator[Finding]:
-    def seen(entry: Entry[Any], problem: str) -> Finding:
+    def seen(entry: Entry[Any], problem: str, *reasons: str) -> Finding:
         message = (
             f"{problem} Read the results as exploratory unless the authors can show that the data did not shape "
             "the plan."
         )
-        return Finding(code="data-seen", severity="qualifies", record=entry.hash, message=message, problem=problem)
+        return Finding(
+            code="data-seen",
+            severity="qualifies",
+            record=entry.hash,
+            message=message,
+            problem=problem,
+            reasons=list(reasons),
+        )
 
     ledger = standing.ledger
     plans = ledger.of(Registration)
@@ -242,9 +260,8 @@ def data_seen(standing: Standing) -> Iterator[Finding]:
         yield seen(analysed[0], "The data had been analysed before the plan was frozen (prior_data: analysed).")
     for each in standing.amendments:
         if each.data_in_sight:
-            yield seen(
-                each.entry, f"The {each.entry} changed {' and '.join(each.changes)} while the data files existed."
-            )
+            problem = f"The {each.entry} changed {' and '.join(each.changes)} while the data files existed."
+            yield seen(each.entry, problem, each.entry.record.reason)
     earlier = {
         digest for entry in plans if entry.record.content.follows for digest in entry.record.content.follows.data
     }

@@ -105,6 +105,8 @@ def unchecked(outcome: Outcome, evidence: Evidence) -> Iterator[str]:
         yield "There are no results and no report yet; only the registration was checked."
     if isinstance(rule, Described):
         yield f'The stopping rule, which is only described: "{rule.text}"'
+    if unsigned := [id_ for family in outcome.families for id_ in family.direction_unknown]:
+        yield f"The direction of {some(unsigned)}, for which no estimate is recorded."
     if standing.ledger.authors(standing.in_force.record) is None:
         yield "The authors' names, which have been detached."
     yield from evidence.set_aside

@@ -1,6 +1,7 @@
 """Did each result come from the frozen analysis, and all of one look from the same data?"""
 
 import difflib
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,12 +10,13 @@ from ledger.audit.departures import departure, excused
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing, code_of
 from ledger.model import commands
-from ledger.model.chain import Entry
+from ledger.model.chain import Entry, Ledger
 from ledger.model.records import Enrolment, Failure, Result, Run
 from ledger.model.verdict import Finding
 from ledger.prose import some
 
 _DIFF_LINES = 40
+_COMMENT_LINE = re.compile(rb"(?m)^[ \t]*+(?:(?:#|// |\* ).*+)?(?:\n|\Z)")
 
 
 def changed_analyses(outcome: Outcome) -> Iterator[Finding]:
@@ -37,11 +39,18 @@ def changed_analyses(outcome: Outcome) -> Iterator[Finding]:
 
 
 def _bears_out(outcome: Outcome, rerun: int, result: int) -> bool:
-    """Whether one result has the values of another, from the same data."""
+    """Whether one result has the values of another, from the same data or from code that differs in comments."""
     ledger, results = outcome.standing.ledger, outcome.standing.results
     origins = [ledger[results[index].record.run or results[index].hash].record for index in (rerun, result)]
-    are_analyses = all(isinstance(origin, Run | Result) for origin in origins)
-    return are_analyses and not _changed_paths(*origins) and outcome.values.agree(rerun, result)
+    if not all(isinstance(origin, Run | Result) for origin in origins) or not outcome.values.agree(rerun, result):
+        return False
+    are_runs = all(isinstance(origin, Run) for origin in origins)
+    return not _changed_paths(*origins) or (are_runs and _method(ledger, origins[0]) == _method(ledger, origins[1]))
+
+
+def _method(ledger: Ledger, run: Run) -> tuple[object, ...]:
+    code = {path: _COMMENT_LINE.sub(b"", text) for path, text in code_of(ledger, run.code).items()}
+    return run.command, run.seed, code
 
 
 def _change_of_analysis(standing: Standing, result: Entry[Result]) -> tuple[str, str] | None:

@@ -4,10 +4,13 @@ from collections.abc import Container, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+import numpy as np
+
 from ledger.audit.departures import departure, excused
 from ledger.decide import borrowed, changes, restatements
 from ledger.decide.engine import Look
 from ledger.decide.outcome import Outcome
+from ledger.model import numbers
 from ledger.model.chain import Entry
 from ledger.model.plan import Dated, Fixed, GroupSequential
 from ledger.model.records import Result
@@ -16,6 +19,8 @@ from ledger.prose import some
 
 _RESTATED = 1.1  # how far a size that is given late may exceed the one that stood in for it
 _EARLIEST_ZONE = timedelta(hours=14)  # a day has begun once it has begun somewhere
+
+_IF_A_SLIP = "If that was a slip, record the same file again with the right `--n`"
 
 Results = list[Entry[Result]]
 
@@ -48,7 +53,10 @@ def violations(outcome: Outcome) -> list[Finding]:
     if isinstance(rule, GroupSequential):
         found += [*_as_scheduled(rule, by_look, outcome), *_overcounted(by_look, outcome)]
         found += _on_a_larger_sample(by_look, outcome)
-    return [*(each.finding(outcome) for each in found), *slips.values()]
+    findings = [*(each.finding(outcome) for each in found), *slips.values()]
+    if by_look and isinstance(rule, Fixed) and not found and not any(family.online for family in outcome.plan.families):
+        findings += _early_parts(rule, by_look[1], outcome)
+    return findings
 
 
 def _slips(outcome: Outcome) -> dict[int, Finding]:
@@ -102,7 +110,7 @@ def _fixed(rule: Fixed, results: Results, collected: int | None) -> Iterator[Vio
             stated.setdefault(entry.record.n, []).append(entry)
     for n, entries in stated.items():
         if not rule.n <= n <= rule.most:
-            yield Violation(f"{planned}, but the {entries[-1]} was taken at n = {n:,}.", entries)
+            yield Violation(f"{planned}, but the {entries[-1]} was taken at n = {n:,}.", entries, _IF_A_SLIP)
     if collected is None:
         yield Violation(f"{planned}, but no result says how many were collected.", results, again)
     elif not stated and not rule.n <= collected <= rule.most:
@@ -116,6 +124,26 @@ def _in_parts(rule: Fixed, results: Results, outcome: Outcome) -> Iterator[Viola
     if len(sizes) > 1 and not any(family.online for family in outcome.plan.families):
         problem = f"The plan has one analysis, but results were taken at n = {sizes[0]:,} and at {sizes[-1]:,}."
         yield Violation(problem, allowed)
+
+
+def _early_parts(rule: Fixed, results: Results, outcome: Outcome) -> Iterator[Finding]:
+    """A part with too few rows may have lost participants, or may have come early. Only `--n` can say which."""
+    sized = {entry.record.table.file for entry in results if entry.record.n}
+    for entry in results[:-1]:
+        table = outcome.standing.ledger.tables[entry.record.table.file]
+        analysed = np.fmax.reduce(numbers.floats(table, "n"), initial=0)
+        if 0 < analysed < rule.n and entry.record.table.file not in sized:
+            problem = (
+                f"The plan stops at n = {rule.n:,}, but the {entry} has n = {analysed:,.0f} at most, came before the "
+                "other results, and does not say how many had been collected."
+            )
+            yield Finding(
+                code="stopping-violated",
+                severity="qualifies",
+                record=entry.hash,
+                message=f"{problem} If all had, record the same file again with `--n {rule.n}`.",
+                problem=problem,
+            )
 
 
 def _overcounted(by_look: dict[int, Results], outcome: Outcome) -> Iterator[Violation]:

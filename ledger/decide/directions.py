@@ -12,9 +12,11 @@ _CLOSE = 0.3  # between two z-scores, as a share: room for rounding, one-sided t
 
 
 def side(row: dict[str, Any], reference: float | None) -> int:
-    """1 above the reference, -1 below it, and 0 on it or with no estimate. A ratio's reference is never 0."""
+    """1 above the reference, -1 below it, and 0 on it or with nothing to tell by. A ratio's reference is never 0."""
     if row.get("estimate") is None:
-        return 0
+        if row.get("lower") is None or row.get("upper") is None:
+            return 0
+        row = row | {"estimate": (row["lower"] + row["upper"]) / 2}
     if not reference:
         reference = 1.0 if row.get(numbers.IS_RATIO) or _fits_a_ratio(row) else 0.0
     return int(row["estimate"] > reference) - int(row["estimate"] < reference)

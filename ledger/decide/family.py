@@ -150,6 +150,12 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
             if each.direction and self.rejected[index] and self.side(index) == -directions.SIGNS[each.direction]
         ]
 
+    @cached_property
+    def direction_unknown(self) -> list[str]:
+        """The rejections that have a registered direction, and nothing recorded that could go against it."""
+        listed = enumerate(self.family.listed)
+        return [each.id for index, each in listed if each.direction and self.rejected[index] and not self.side(index)]
+
     def side(self, index: int) -> int:
         """1 if a hypothesis's estimate lies above its reference, -1 if below, and otherwise 0."""
         reference = self.family.listed[index].reference if index < len(self.family.listed) else None

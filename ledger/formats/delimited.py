@@ -13,7 +13,7 @@ import polars as pl
 
 from ledger import limits
 from ledger.errors import InputError
-from ledger.formats import conventions, layout
+from ledger.formats import conventions, layout, printouts
 from ledger.formats.characters import squeezed
 from ledger.formats.layout import ALIGNED, SAMPLE_BYTES, Layout, RateHeader
 from ledger.model.manuscript import Table
@@ -32,8 +32,8 @@ _LOOKS_PACKED = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # polars would take these
 def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     if b"\n" not in data[:SAMPLE_BYTES]:
         data = data.replace(b"\r", b"\n")
-    if b"P>|" in data[:SAMPLE_BYTES]:
-        data = _without_diagnostics(data)
+    if printouts.is_printout(data[:SAMPLE_BYTES]):
+        data = printouts.coefficients(data)
     has_quotes = b'"' in data
     if has_quotes and _is_before_a_quote(b"=", data):
         data = _STATA_CELL.sub(b"", data)
@@ -55,12 +55,6 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     caption = squeezed(" ".join(line.strip(' \t,;"#') for line in shape.titles))
     body = _without_repeated_headers(body, shape.header)
     return Table([header], body, caption=caption, indented=indented, first_row=shape.line + 2, unit="line")
-
-
-def _without_diagnostics(data: bytes) -> bytes:
-    """Cut what statsmodels prints under its one table of coefficients, from the double rule that ends it."""
-    closing_rule = data.find(b"\n==========", data.index(b"P>|"))
-    return data[:closing_rule] if closing_rule > 0 and data.count(b"P>|") == 1 else data
 
 
 def _is_before_a_quote(sign: bytes, data: bytes) -> bool:

@@ -38,6 +38,8 @@ class _Section(NamedTuple):
     after: str = ""
     shows_value: bool = False
     is_date: bool = False
+    is_in_per_cent: bool = False
+    """The stored number itself is. A bare % multiplies it by 100 instead."""
     relation: str = ""
     bound: float = 0
 
@@ -54,6 +56,8 @@ def _sections(code: str) -> list[_Section]:
             sections[-1] = section._replace(relation=part["relation"], bound=float(part["bound"]))
         elif part["value"] or part["date"]:
             sections[-1] = section._replace(shows_value=True, is_date=section.is_date or bool(part["date"]))
+        elif section.shows_value and literal.strip() == "%" and not part["bare"]:
+            sections[-1] = section._replace(is_in_per_cent=True)
         elif section.shows_value:
             sections[-1] = section._replace(after=section.after + literal)
         else:
@@ -80,6 +84,15 @@ def shown_number(text: str, number: float, code: str) -> str:
     if number < 0 and len(_sections(code)) > 1:  # accountants' brackets stand for the minus sign
         before, after = before.replace("(", ""), after.replace(")", "")
     return f"{before}{text}{after}"
+
+
+def meant_number(text: str, number: float, code: str) -> str:
+    """A result keeps the digits that its format hides. Only a bound, a unit or a word for 0 changes it."""
+    section = _section_for(number, _sections(code)[:3])
+    if not section.shows_value:
+        return text if number else section.before.strip()
+    bound = "".join(sign for sign in section.before if sign in "<>≤≥")
+    return f"{bound}{text}%" if section.is_in_per_cent else f"{bound}{text}"
 
 
 def shown_text(text: str, code: str) -> str:

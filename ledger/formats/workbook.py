@@ -145,11 +145,9 @@ class _Reader:
         if kind != "n":
             return value
         text = number_formats.stored_number(value, code, self._epoch)
-        shown = number_formats.shown_number(text, float(value), code)
         if self._visible_only:
-            return shown
-        # A result keeps the digits that its format hides. Only a bound changes what it says.
-        return shown[0] + text if shown.startswith(tuple("<>≤≥")) and text in shown else text
+            return number_formats.shown_number(text, float(value), code)
+        return number_formats.meant_number(text, float(value), code)
 
     def _string(self, string: xml.Node, cell_format: _CellFormat) -> Text:
         line = Line()

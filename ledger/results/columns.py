@@ -9,8 +9,10 @@ from msgspec import Struct
 from ledger.claims import cells, headers
 from ledger.claims.sheets import Sheet
 from ledger.model.plan import Grid, Plan
+from ledger.patterns import pattern
 
 NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interval", "n", "level")
+_EXPONENTIATED = pattern(r"(?i)exp\((?:b|beta|coef|est|estimate)\)")
 _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
 
 
@@ -48,11 +50,20 @@ class Columns(Struct, frozen=True, dict=True):
                 role == "decision" and self.has_fractions(column) and set(self._sample(column)) - {"0.0", "1.0"}
             ):  # SPSS's 'Significance'
                 role = "p" if headers.key(self.sheet.title(column)) == "significance" else None
+            if role == "estimate" and headers.key(self.sheet.title(column)) == "effect" and self.is_text(column):
+                role = "name"  # as SAS and afex have it
             if role == "p" and self._only_stars(column):  # a 'Sig.' of stars, beside the p-value
                 role = "decision"
             if role and column not in taken and role not in settled:
                 roles.setdefault(role, []).append(column)
+        if "estimate" not in roles and (ratios := self._exponentiated()):
+            roles["estimate"] = ratios
         return roles | named
+
+    def _exponentiated(self) -> list[int]:
+        """SPSS's Exp(B) and R's exp(coef)."""
+        titles = map(self.sheet.title, range(len(self.sheet.header)))
+        return [column for column, title in enumerate(titles) if _EXPONENTIATED.fullmatch(title)]
 
     def _side_columns_like_outcomes(self) -> set[int]:
         """A frozen filter or covariate is no result, whatever its header has come to mean."""

@@ -181,7 +181,7 @@ def _header(rows: list[list[_Placed]], columns: list[_Column]) -> list[list[Cell
 
 def _span(one: _Placed, row: list[_Placed], titled_below: set[int], columns: list[_Column]) -> tuple[int, int]:
     """A title over others covers as many as it is centred on or, if it is set left, those up to the next title."""
-    if one.first == 0 or one.first not in titled_below and one.last not in titled_below:
+    if one.first == 0 or (one.first not in titled_below and one.last not in titled_below):
         return one.first, one.last
     start = max((other.last + 1 for other in row if other.last < one.first), default=1)
     stop = min((other.first for other in row if other.first > one.last), default=len(columns))

@@ -103,6 +103,6 @@ def _is_in_a_figure(grid: Grid, beside: list[Block], body_size: float) -> bool:
     for block in (block for block in beside if block.first.baseline > last.baseline):
         if block.is_a_caption:
             return not block.table_caption and block.first.baseline - last.baseline < _FIGURE_CAPTION_BELOW * body_size
-        if len(block.places) > 1 and len(block.text) > 100 or conventions.is_note(block.text):
+        if (len(block.places) > 1 and len(block.text) > 100) or conventions.is_note(block.text):
             return False
     return False
