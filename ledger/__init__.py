@@ -7,12 +7,12 @@ from ledger.errors import InputError, LedgerError, RefusedError
 
 if TYPE_CHECKING:
     from ledger.procedures import adjust
-    from ledger.study import Study
+    from ledger.study import Study, audit_paper
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "LedgerError", "RefusedError", "Study", "adjust"]
+__all__ = ["InputError", "LedgerError", "RefusedError", "Study", "adjust", "audit_paper"]
 
-_HOMES = {"Study": "ledger.study", "adjust": "ledger.procedures"}
+_HOMES = {"Study": "ledger.study", "audit_paper": "ledger.study", "adjust": "ledger.procedures"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,8 +7,10 @@ from ledger.audit import departures, integrity, remarks, reruns, stopping, witne
 from ledger.audit.checked import Checked
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
+from ledger.decide.supposed import Promise
 from ledger.model.chain import Ledger
-from ledger.model.evidence import Evidence
+from ledger.model.claims import Claims
+from ledger.model.evidence import Answers, Evidence
 from ledger.model.verdict import FamilySummary, Severity, Verdict, VerdictName, explained_by
 
 _VERDICTS: dict[Severity, VerdictName] = {
@@ -71,6 +73,16 @@ def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = N
     )
 
 
+def audit_alone(claims: Claims, promise: Promise | None, answers: Answers, *, listings: bool) -> Verdict:
+    """The verdict on a paper that has no ledger."""
+    from ledger.audit import paper
+
+    checked = paper.check_alone(claims, promise, answers, listings=listings)
+    verdict = _verdict(Ledger([]), Evidence(claims=claims), None, checked)
+    title = next(iter(claims.titles), None)
+    return verdict.model_copy(update={"has_ledger": False, "registration": promise and promise.source, "title": title})
+
+
 def _reports(outcome: Outcome, evidence: Evidence, *, listings: bool) -> Checked:
     if not evidence.claims:
         return Checked()
@@ -104,6 +116,7 @@ def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checke
         not_checked=[*checked.not_checked, *filter(None, [evidence.history.unchecked])],
         tests=checked.tests,
         claims=checked.claims,
+        p_values=checked.p_values,
         manuscripts_unchecked=evidence.manuscripts_unchecked,
         no_git=evidence.history.no_git,
         title=outcome.plan.title if outcome else None,

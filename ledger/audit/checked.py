@@ -1,8 +1,8 @@
 """What a part of the audit adds to the verdict."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from ledger.model.verdict import ClaimSummary, Finding, TestSummary
+from ledger.model.verdict import ClaimSummary, Finding, PValues, TestSummary
 
 
 class Checked(Struct, frozen=True):
@@ -10,3 +10,4 @@ class Checked(Struct, frozen=True):
     not_checked: list[str] = []
     tests: list[TestSummary] = []
     claims: list[ClaimSummary] = []
+    p_values: PValues = field(default_factory=PValues)

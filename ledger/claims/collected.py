@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from ledger.claims.statements import Stated
 from ledger.model import numbers
-from ledger.model.claims import SCHEMA, Claim, Passage, Statement
+from ledger.model.claims import SCHEMA, Claim, Mention, Passage, Statement
 from ledger.model.manuscript import Location
 
 
 class Collected(Struct):
+    wants_mentions: bool = False
+    mentions: list[Mention] = []
     passages: list[Passage] = []
     claims: list[Claim] = []
     long_tables: list[pl.DataFrame] = []

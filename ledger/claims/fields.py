@@ -66,7 +66,9 @@ class Group(Struct, frozen=True):
     labels: Labels
 
 
-def of_columns(header: list[tuple[str, ...]], samples: list[list[str]], legend: Legend, plan: Plan) -> list[Field]:
+def of_columns(
+    header: list[tuple[str, ...]], samples: list[list[str]], legend: Legend, plan: Plan | None
+) -> list[Field]:
     """`samples` has some cells of each column, none of them blank."""
     bare = [tuple(_NUMBERING.sub("", legends.unmarked(line)) for line in lines) for lines in header]
     roles = sheets.roles_of(bare)
@@ -84,9 +86,9 @@ def of_columns(header: list[tuple[str, ...]], samples: list[list[str]], legend: 
     return _with_numbers_settled(fields)
 
 
-def _stated_in_plan(header: list[tuple[str, ...]], roles: list[str | None], plan: Plan) -> dict[int, str]:
+def _stated_in_plan(header: list[tuple[str, ...]], roles: list[str | None], plan: Plan | None) -> dict[int, str]:
     stated = {}
-    for role, name in plan.columns.plain().items():
+    for role, name in plan.columns.plain().items() if plan else ():
         if role in ("id", "sheet"):
             continue
         for column in sheets.columns_named(header, name):
@@ -177,12 +179,16 @@ def _is_headed_as_decision(field: Field) -> bool:
 def groups(fields: list[Field]) -> list[Group]:
     """A new result starts where a kind of column comes again, or where an estimate follows a p and precedes another."""
     last_p = max((field.column for field in fields if field.kind in P_VALUES), default=-1)
+    order = [field.kind for field in fields if field.kind in ("p", "estimate")]
+    has_p_first = order == ["p", "estimate"] * (len(order) // 2)
     runs: list[list[Field]] = [[]]
     for field in fields:
         if field.kind not in RESULTS:
             continue
         held = {other.kind for other in runs[-1]}
-        if field.kind in held or (field.kind == "estimate" and "p" in held and field.column < last_p):
+        if field.kind in held or (
+            field.kind == "estimate" and "p" in held and field.column < last_p and not has_p_first
+        ):
             runs.append([])
         runs[-1].append(field)
     if len(runs) == 1:
@@ -201,11 +207,13 @@ def _group(run: list[Field], before: list[Field]) -> Group:
     return Group(run, heading, meanings.of_heading(re.sub(r"(?i)\bunadjusted\b", "crude" if is_crude else "", heading)))
 
 
-def id_columns(fields: list[Field], plan: Plan) -> list[int]:
+def id_columns(fields: list[Field], plan: Plan | None) -> list[int]:
     """The columns that, joined by a slash, give a row's id: those that the plan names, or a grid's axes, or "id"."""
     header = [field.lines for field in fields]
-    grids = [list(family.hypotheses.grid) for family in plan.families if isinstance(family.hypotheses, Grid)]
     plain = [field.column for field in fields if field.kind == "id"][:1]
+    if plan is None:
+        return plain
+    grids = [list(family.hypotheses.grid) for family in plan.families if isinstance(family.hypotheses, Grid)]
     for names in [plan.columns.id or [], *([] if plain else grids)]:
         columns = [column for name in names for column in sheets.columns_named(header, name)[:1]]
         if names and len(columns) == len(names):

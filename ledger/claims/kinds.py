@@ -34,7 +34,7 @@ _JOURNAL_HEADERS = {
     "lower": rf"^{_LEVEL}(?:c[il] )?(?:lower|lc[il]|ll){_OF_A_BOUND}",
     "upper": rf"^{_LEVEL}(?:c[il] )?(?:upper|uc[il]|ul){_OF_A_BOUND}",
     "n": r"^(?:total |analy[sz]ed )?(?:n|no\.?|number)(?: of)?(?: (?:analy[sz]ed|participants|patients|total))?$",
-    "statistic": r"^(?:t|f|z|χ[²2]) ?\([\d., ]+\)$|^χ[²2]$",
+    "statistic": r"^(?:t|f|z|χ[²2]) ?\((?:[\d., ]+|df)\)$|^(?:wald )?(?:χ[²2]|chi[- ]?squared?)$|^[tf][- ]ratio$",
 }
 _STARTS_WITH_P = pattern(r"^p(?:[- ]?values?)? ?(?:\(|,|vs\b|v\b|versus\b|for\b|between\b|of\b|by\b|\d?$)")
 _POSES = pattern(r"claim|predict|expect|direction|test$|remark|note|comment")

@@ -220,6 +220,18 @@ def role_said(clause: str) -> Role:
     return _role_of(phrases[0])
 
 
+def defines_a_role(clause: str) -> bool:
+    """True of "the primary outcome was pain" and "pain was our primary outcome"; not of "free of the primary outcome"."""
+    phrase = _ROLE_OUTCOME.search(clause)
+    if not phrase:
+        return False
+    before, after = clause[: phrase.start()], clause[phrase.end() :]
+    is_predicate = re.search(
+        r"\b(?:was|were|is|are|(?:used|chose|served|took)\b.{0,60} as) (?:[\w-]{1,14} ){1,2}$", before
+    )
+    return bool(is_predicate or (_NAMES_AFTER.match(after) and not _IS_PASSIVE.match(after)))
+
+
 def is_exploratory(text: str) -> bool:
     return _EXPLORATORY.search(text) is not None
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from ledger.claims import clauses, meanings, statements, vocabulary
+from ledger.claims import clauses, meanings, mentions, statements, vocabulary
 from ledger.claims.collected import Collected
 from ledger.claims.meanings import Labels
 from ledger.claims.sentences import Sentence, Setting
@@ -37,6 +37,7 @@ def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
         prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
         cautions=cautions(text),
         may_tell=bool(vocabulary.MULTIPLICITY.search(text) or _OF_A_CORRECTION.search(text)),
+        corrects=vocabulary.CORRECTED.search(text) is not None,
         places=paragraph.places,
     )
 
@@ -64,6 +65,10 @@ def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Coll
     for start, stop in clauses.sentences(text):
         words = text[start:stop]
         setting = _after_run_in_heading(setting, words)
+        if collected.wants_mentions:
+            collected.mentions.append(
+                mentions.of_sentence(paragraph.text[start:stop].strip(), index, (start, stop), setting)
+            )
         claims: list[Claim] = []
         if passage.prominent or setting.earlier or _WORTH_READING.search(words.lower()):
             quote = paragraph.text[start:stop].strip()

@@ -10,14 +10,15 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.claims import cells, meanings, vocabulary
-from ledger.model.claims import Measure
+from ledger.claims import cells, meanings, statistics, vocabulary
+from ledger.model.claims import Measure, Statistic
 from ledger.patterns import pattern
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,5}(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)"  # 1,234.5
 _POWER = r"(?:e[-+]?\d{1,4}| ?[×x*.] ?10(?:\^?[({]?-\d{1,3}[)}]?|⁻[⁰¹²³⁴-⁹]{1,3}))"  # e-5, × 10⁻⁵
 _NUMBER = rf"(?:[-+] ?)?{_DIGITS}{_POWER}?"
-_PROBABILITY = rf"(?:\d(?:\.\d+)?{_POWER}|10⁻[⁰¹²³⁴-⁹]{{1,3}}|[01]?\.\d+|0[.,] ?\d+|[01](?![\d%]|,\d)|n\.?s\b)"
+_A_FRACTION = rf"(?=[-\d]*\.\d){_NUMBER}"
+_PROBABILITY = rf"(?:\d(?:\.\d+)?{_POWER}|10⁻[⁰¹²³⁴-⁹]{{1,3}}|[01]?\.\d+|0[.,] ?\d+|[01](?![\d%]|[,:]\d)|n\.?s\b)"
 _RELATION = r"(?:[<>] ?=?|= ?[<>]?|(?:less|greater|smaller) than |below |above )"
 _IS = r"(?: ?: ?| (?:of|was|were|is|are|being)(?: all| both)? )"
 
@@ -25,8 +26,7 @@ _P_NAME = r"(?:p'?s?(?:[- ]?val(?:ue)?s?)?)"  # p, ps, P value
 _P_KIND = r"(?:[-_ ]?\(?(?:adj|corr|holm|bonf|fdr|fwe|bh|unadj|uncorr|trend|int|two|one|log|perm|boot)[\w.-]{0,14}\)?)"
 _P_FOR = r"(?: for(?: [\w-]{1,16}){1,3}?)"  # P for interaction
 _Q_NAME = r"(?:q'?s?(?:[- ]?values?)?|fdr|(?:adjusted|corrected) (?:one|value)s?)"
-_STATISTIC_NAME = r"(?:[tfzuwh]|(?-i:Q)|[χx] ?[²2]|chi[- ]?squared?|wald)"
-_DEGREES = r"(?: ?[(\[][\d., ]{1,20}(?:n ?= ?[\d,]{1,9})?[)\]]|[\d,]{1,9})?"  # (1, 344)
+_STATISTIC_NAME = rf"(?:{statistics.NAME}|[fuwh]|wald)"
 _CONFIDENCE = r"(?:(?P<confidence>\d\d(?:\.\d{1,3})?) ?(?:%|per ?cent)[ -]?)?"
 _INTERVAL_NAME = r"(?:c\.?i\.?s?|cri|(?:confidence|credible) (?:interval|limit)s?(?: ?[(\[]ci[)\]])?)"
 _UNIT = r"(?: ?%| [^\W\d]{1,6}(?= to ))?"
@@ -38,8 +38,8 @@ _QUANTITY = rf"""(?<![\w./])(?:
         (?:{_IS}(?:{_RELATION})?|[ ]?{_RELATION})[ ]?(?P<probability>{_PROBABILITY})
     |(?P<e>e(?:-values?)?)(?:{_IS}|[ ]?=[ ]?)(?P<evidence>{_NUMBER})
     |(?P<se>s\.?e\.?m?|standard[ ]error)(?:{_IS}|[ ]?[=,]?[ ]?)(?P<error>{_NUMBER})
-    |(?P<statistic>{_STATISTIC_NAME}){_DEGREES}[ ]?=[ ]?(?P<test_statistic>{_NUMBER})
-    |(?P<other>(?:n|df|sd|m|iqr|range)[ ]?[=:][ ]?{_NUMBER}|(?<=r)\(\d{{1,9}}\))
+    |(?P<statistic>{_STATISTIC_NAME})(?P<degrees>{statistics.DEGREES})[ ]?(?P<relation>[=<>])[ ]?(?P<test_statistic>{_NUMBER})
+    |(?P<other>(?:n|df|sd|m|iqr|range)[ ]?[=:][ ]?{_NUMBER})
     |(?:(?P<interval>{_CONFIDENCE}{_INTERVAL_NAME})(?:{_IS}|[ ,=]{{0,3}})(?:from[ ])?[(\[]?|{_BEFORE_A_BARE_RANGE})
         {_RANGE}(?(interval)|(?=[ ]?%?[)\];,]))
     |(?P<number>{_NUMBER})(?![\w/]|\.\d|-[^\W\d])
@@ -51,6 +51,7 @@ _MORE = r"(?:,? and |, |; (?=\S+, respectively))"
 _CORRECTED = r"holm|bonf|fdr|fwe|bh\b|hochberg|hommel|id[aá]k|multiplicity|corr(?:ected|\b)|\bq(?:'?s)?\b"
 PROBABILITY_LIKE = pattern(r"(?<![\w.-])0?\.\d{2,}(?![\d%])")
 _FOR_A_NAME = pattern(r" for [^();=]{1,80}(?:,| and) ")
+_CORRELATION = pattern(r"(?<![\w²])(?:rs?|ρ|rho) ?(\([\d,]{1,9}\))? ?= ?$")
 _LONGEST_SUBJECT = 200  # characters
 _SUBJECT = pattern(  # "the hazard ratio for death was", "adjusted P values for A and B were"
     r"(?i)\b(?P<name>(?:[\w-]{1,20} ){0,2}"
@@ -76,6 +77,7 @@ class Quantity(Struct, frozen=True):
     corrected: bool = False
     measure: Measure = Measure.UNNAMED
     confidence: float | None = None
+    test: Statistic | None = None
 
 
 def clean(number: str) -> str:
@@ -127,10 +129,24 @@ def _quantity(match: re.Match[str], text: str) -> Quantity | None:
         return Quantity("interval", bounds, start, stop, is_named=bool(match["interval"]), confidence=confidence)
     if match["number"]:
         return _number(match, text)
-    for kind, group in (("e", "evidence"), ("se", "error"), ("statistic", "test_statistic")):
+    if match["statistic"]:
+        return _statistic(match, text)
+    for kind, group in (("e", "evidence"), ("se", "error")):
         if match[group]:
             return Quantity(kind, (clean(match[group]),), start, stop)
     return None
+
+
+def _statistic(match: re.Match[str], text: str) -> Quantity | None:
+    start, stop = match.span()
+    number = clean(match["test_statistic"])
+    is_a_bound = match["relation"] != "="
+    if not number or (is_a_bound and match["statistic"][0].lower() in "uwh"):
+        return None
+    value = match["relation"] + number if is_a_bound else number
+    around = text[max(start - 20, 0) : start], text[stop : stop + 24]
+    test = statistics.in_text(match["statistic"], match["degrees"], value, *around)
+    return Quantity("statistic", (value,), start, stop, test=test)
 
 
 def _probability(match: re.Match[str], text: str) -> Quantity:
@@ -155,6 +171,10 @@ def _number(match: re.Match[str], text: str) -> Quantity:
     subject = _SUBJECT.search(before) if before.endswith((" was ", " were ", " is ", " are ")) else None
     if subject and subject["p"] and _A_PROBABILITY.fullmatch(match[0]):
         return _probabilities(subject["name"], clean(match[0]), match.span(), text)
+    if (correlation := _CORRELATION.search(before[-16:])) and (r := clean(match[0])):
+        test = statistics.in_text("r", correlation[1] or "", r, after=text[match.end() : match.end() + 40])
+        more, stop = _rest_of_list(text, match.end(), _A_FRACTION)
+        return Quantity("estimate", (r, *more), match.start(), stop, measure=Measure.ESTIMATE, test=test)
     named = _NAMED_JUST_BEFORE.search(before[-70:])
     measure = Measure.UNNAMED
     if named and _ends_in_a_measure(named["name"], named["link"]):
@@ -163,7 +183,7 @@ def _number(match: re.Match[str], text: str) -> Quantity:
         measure = meanings.measure(subject["name"])
     if not measure or _A_TIME_OR_A_LEVEL.match(text, match.end()):
         return Quantity("number", (clean(match[0]),), *match.span())
-    more, stop = _rest_of_list(text, match.end(), rf"(?=[-\d]*\.\d){_NUMBER}")
+    more, stop = _rest_of_list(text, match.end(), _A_FRACTION)
     return Quantity("estimate", (clean(match[0]), *more), match.start(), stop, measure=measure)
 
 

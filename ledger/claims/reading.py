@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from ledger.claims import layouts, legends, meanings, paragraphs, sheets, tables, vocabulary, words
+from ledger.claims import layouts, legends, meanings, paragraphs, sheets, statistics, tables, vocabulary, words
 from ledger.claims.collected import Collected
 from ledger.claims.meanings import Labels
 from ledger.claims.sheets import Sheet
@@ -14,35 +14,47 @@ from ledger.model.manuscript import Manuscript, Paragraph, Table
 from ledger.model.plan import Plan
 
 
-def read(manuscripts: list[Manuscript], plan: Plan, quotable: Collection[str] = ()) -> Claims:
+def read(
+    manuscripts: list[Manuscript], plan: Plan | None, quotable: Collection[str] = (), *, with_mentions: bool = False
+) -> Claims:
     """The plan gives only the headers that it names.
 
     `quotable` is the text of the ledger itself, such as its hypotheses and notes. To quote it claims nothing.
     """
-    collected = Collected()
+    collected = Collected(with_mentions)
     for manuscript in manuscripts:
         _read_blocks(manuscript, plan, quotable, collected)
     blocks = [block for manuscript in manuscripts for block in manuscript.blocks]
     texts = [text for block in blocks for text in _running_text(block)]
+    needs_sizes = any(claim.test and claim.test.lacks_its_size for claim in collected.claims)
     return Claims(
         files=[manuscript.name for manuscript in manuscripts],
         frame=collected.frame(),
         typeset=collected.claims,
+        mentions=collected.mentions,
         passages=collected.passages,
         statements=collected.statements,
         abbreviations=dict(reversed([pair for text in texts for pair in words.abbreviations_in(text)])),
         titles=[block.text for block in blocks if isinstance(block, Paragraph) and block.kind == "title"],
         has_covariates=any(vocabulary.COVARIATES.search(meanings.lowered(text)) for text in texts),
+        has_one_sided_tests=any(map(_speaks_of_one_sided_tests, texts)),
+        discloses_changes=with_mentions and any(vocabulary.OUTCOME_CHANGED.search(text.lower()) for text in texts),
+        sample_sizes={size for text in texts if needs_sizes for size in statistics.sample_sizes(text)},
         hashes=collected.hashes,
         unread=[(manuscript.name, unread) for manuscript in manuscripts for unread in manuscript.unread],
     )
+
+
+def _speaks_of_one_sided_tests(text: str) -> bool:
+    is_worth_a_search = any(word in text for word in ("sided", "Sided", "tail", "Tail", "directional"))
+    return is_worth_a_search and vocabulary.ONE_SIDED.search(meanings.lowered(text)) is not None
 
 
 def _running_text(block: Paragraph | Table) -> list[str]:
     return [block.text] if isinstance(block, Paragraph) else [block.caption, *block.notes]
 
 
-def _read_blocks(manuscript: Manuscript, plan: Plan, quotable: Collection[str], collected: Collected) -> None:
+def _read_blocks(manuscript: Manuscript, plan: Plan | None, quotable: Collection[str], collected: Collected) -> None:
     wanted = sheets.wanted(plan)
     last_sheet: Sheet | None = None
     opens_section = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ledger.claims import quantities, words
 from ledger.claims.quantities import Quantity
@@ -14,6 +15,9 @@ _ADJACENT = 5  # words between an estimate and the interval or standard error th
 _IS_OF_THE_SAME = pattern(
     r"(?i)^\W*(?:\w+ ){0,6}(?:after|with\w*|surviv\w+) (?:\S+ ){0,2}(?:correction|adjustment)\W*\w*\W*$"
 )
+_ONLY_PUNCTUATION = pattern(r"[,; (]*")
+_WORDS_OR_A_BREAK = pattern(r"[a-z]{4}|\b(?:and|but|or|all)\b|\)[^()]*\(")
+_A_P_FOLLOWS = pattern(r"(?i)[,;] ?(?:df ?= ?[\d., ]{1,12}[,;] ?)?ps? ?[=<>]")
 _NOT_AN_EFFECT_BEFORE = pattern(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
 _NOT_AN_EFFECT_AFTER = pattern(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
 
@@ -25,6 +29,7 @@ class Result(Struct):
     is_listed: bool = False
     """It is one item of a list of numbers, so the words beside it are not its own."""
     has_bare_estimate: bool = False
+    test_stop: int = 0
 
     def holds(self, kind: str) -> bool:
         if kind == "estimate" and self.has_bare_estimate and "lower" not in self.claim.printed:
@@ -62,6 +67,7 @@ def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity]
     if not results or not _continues(results[-1], quantity, text):
         results.append(Result(quantity.start, quantity.stop))
     result = results[-1]
+    _add_test(result, quantity, text)
     result.stop = quantity.stop
     _put(result, quantity, quantity.values[0])
     if quantity.kind == "interval":
@@ -70,6 +76,19 @@ def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity]
         result.claim.guessed = not is_named and (result.has_bare_estimate or not result.holds("estimate"))
     if "estimate" not in result.claim.printed:
         _adopt_estimate(result, quantity, bare_numbers, text)
+
+
+def _add_test(result: Result, quantity: Quantity, text: str) -> None:
+    """A statistic is surely that of a p-value if only numbers and symbols stand between them."""
+    claim = result.claim
+    has_p = result.holds("p") or result.holds("adjusted")
+    if quantity.test and not (has_p and (claim.test or quantity.kind == "estimate")):
+        is_sure = not has_p or _ONLY_PUNCTUATION.fullmatch(text, result.stop, quantity.start)
+        claim.test = quantity.test if is_sure else replace(quantity.test, is_sure=False)
+        result.test_stop = quantity.stop
+    elif claim.test and quantity.kind in ("p", "adjusted") and not has_p:
+        if _WORDS_OR_A_BREAK.search(text, result.test_stop, quantity.start):
+            claim.test = replace(claim.test, is_sure=False)
 
 
 def _completes_a_list(results: list[Result], quantity: Quantity, text: str) -> bool:
@@ -88,6 +107,8 @@ def _completes_a_list(results: list[Result], quantity: Quantity, text: str) -> b
 
 def _continues(result: Result, quantity: Quantity, text: str) -> bool:
     if result.holds(quantity.kind) or result.is_listed:
+        return False
+    if quantity.test and result.holds("p") and _A_P_FOLLOWS.match(text, quantity.stop):
         return False
     gap = text[result.stop : quantity.start]
     named = len(words.read(gap).telling)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ledger.claims import cells, composites, kinds, legends, meanings, quantities
+from ledger.claims import cells, composites, kinds, legends, meanings, quantities, statistics
 from ledger.claims.fields import Field, Group
 from ledger.claims.layouts import Row
 from ledger.claims.legends import Meaning
 from ledger.claims.meanings import Labels
 from ledger.claims.schemes import Scheme
-from ledger.model.claims import CAUTIONS, WINS, Analysis, Claim, Role, Says
+from ledger.model.claims import CAUTIONS, WINS, Analysis, Claim, Role, Says, Statistic
 from ledger.patterns import pattern
 
 _WORDS_BEFORE_A_P = pattern(r"[^=<>]{6,60}(?=[=<>])")  # "Interaction: p = .6"
@@ -42,6 +42,7 @@ def claims_in(row: Row, scheme: Scheme) -> Iterator[Claim]:
         claim.heading = "; ".join([*map(legends.unmarked, row.headings), group.heading])
         claim.percent |= is_in_per_cent or any("%" in row.cells[field.column] for field in group.fields)
         further = _read_cells(claim, row, group, scheme)
+        claim.test = _test(claim, row, group, scheme) if claim.printed and not further else None
         _label(claim, row, group, scheme, row_marks)
         if claim.printed or claim.says or claim.unreadable or (column == 0 and not is_lone):
             _add_row_numbers(claim, row, scheme)
@@ -80,6 +81,21 @@ def _read_cells(claim: Claim, row: Row, group: Group, scheme: Scheme) -> list[di
             if field.kind in kinds.P_VALUES:
                 _read_words_beside_p(claim, bare)
     return further
+
+
+def _test(claim: Claim, row: Row, group: Group, scheme: Scheme) -> Statistic | None:
+    """Under a header that names its distribution, or written out in a cell."""
+    for field in group.fields:
+        cell = legends.unmarked(row.cells[field.column])
+        if re.search("[=<]", cell[1:_LONGEST_QUOTE]):
+            tests = [quantity.test for quantity in quantities.scan(meanings.plain(cell)) if quantity.test]
+            if len(tests) == 1:
+                return tests[0]
+        value = claim.printed.get("statistic") if field.kind == "statistic" and field.lines else None
+        if value and value != "ns":
+            degrees = ", ".join(row.cells[column] for column in scheme.columns_of_degrees)
+            return statistics.in_table(field.lines[-1], cell, value, degrees)
+    return None
 
 
 def _read_words_beside_p(claim: Claim, cell: str) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.claims import cells, fields, kinds, legends, meanings, quantities, vocabulary
+from ledger.claims import cells, fields, kinds, legends, meanings, quantities, statistics, vocabulary
 from ledger.claims.fields import Field, Group
 from ledger.claims.legends import Legend, Meaning
 from ledger.claims.meanings import Labels
@@ -59,6 +59,12 @@ class Scheme(Struct, frozen=True, dict=True):
     @cached_property
     def about(self) -> str:
         return f"{meanings.lowered(self.caption)} {self.legend.general}"
+
+    @cached_property
+    def columns_of_degrees(self) -> list[int]:
+        """Where there are several statistics, nothing says whose these would be."""
+        columns = [one.column for one in self.fields if one.lines and statistics.is_header_of_degrees(one.lines[-1])]
+        return columns if len(self.by_kind.get("statistic", [])) == 1 else []
 
     @cached_property
     def has_evidence(self) -> bool:

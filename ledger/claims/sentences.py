@@ -21,6 +21,7 @@ _NAMED_AFTERWARDS = pattern(r"(?:(?: \w{1,12}){1,2} for| for| in| on) .{1,80}?(?
 _AFTER_AN_ANOVA = pattern(r"(?<!a )post[- ]?hoc analys[ie]s (?:revealed|showed|indicated)")  # says nothing of a plan
 _SIZE_OF_EFFECT = pattern(r"\bby (\d+\.\d+)(?![\d%])|(?<![\w.])(\d+\.\d+) (?:percentage )?points")
 _SUBORDINATE = pattern(r"(?i)\W*(?:because|since|(?:al)?though|as|while|given)\b")
+_A_STATISTIC = pattern(r"\d\) ?= ?-?[\d.]+[,;] $")
 _A_CRITERION = pattern(r"\b(?:[pq]|alpha|α|if|when|level|threshold|only)\b|\.\d|%")
 _RELATIVE = pattern(r"\W*(?:\w+ )?(?:which|where)\b")
 _FINDS = pattern(r"\bwe (?:\w+ )?(?:f[io]u?nd|show|observe|estimate|document)|\bour (?:results|findings)")
@@ -86,7 +87,8 @@ class Sentence(Struct, frozen=True, dict=True):
             return True
         is_a_legend = re.search(r"[*†‡#§],? ?$", self.text[max(quantity.start - 3, 0) : quantity.start])
         is_a_level = float(quantity.values[0][1:]) >= 0.01 and self._is_a_definition
-        return not is_a_legend and not is_a_level
+        follows_a_statistic = _A_STATISTIC.search(self.text[max(quantity.start - 20, 0) : quantity.start])
+        return not is_a_legend and (not is_a_level or follows_a_statistic is not None)
 
     def claims(self) -> list[Claim]:
         claims: list[Claim] = []

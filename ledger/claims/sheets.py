@@ -97,8 +97,10 @@ def columns_named(header: list[tuple[str, ...]], name: str) -> list[int]:
     return []
 
 
-def wanted(plan: Plan) -> frozenset[str]:
+def wanted(plan: Plan | None) -> frozenset[str]:
     """The headers that the plan names, as `headers.key` gives them."""
+    if plan is None:
+        return frozenset()
     named = [name for role, name in plan.columns.plain().items() if role not in ("id", "sheet")]
     return frozenset(headers.key(name) for name in [*named, *(plan.columns.id or [])]) - {""}
 

@@ -16,6 +16,7 @@ from ledger.claims import (
     legends,
     long,
     meanings,
+    mentions,
     paragraphs,
     rows,
     statements,
@@ -41,7 +42,7 @@ _OF_A_FAMILY: Final = ("level", "procedure", "criterion", "tests", "discoveries"
 _HASH_NAMES: dict[str, Literal["plan", "head"]] = {"plan": "plan", "planhash": "plan", "ledgerhead": "head"}
 
 
-def read(sheet: Sheet, block: int, plan: Plan, collected: Collected) -> None:
+def read(sheet: Sheet, block: int, plan: Plan | None, collected: Collected) -> None:
     is_long = len(sheet.cells) > LONG
     top = replace(sheet, cells=sheet.cells.head(_SAMPLE)) if is_long else sheet
     about = " ".join([sheet.caption, *sheet.table.notes, *_last_names(top)])
@@ -57,6 +58,8 @@ def read(sheet: Sheet, block: int, plan: Plan, collected: Collected) -> None:
             collected.long_tables += long.frames(sheet, scheme, index)
         else:
             collected.claims += _claims(layout, scheme, index)
+        if collected.wants_mentions and not is_long:
+            collected.mentions += mentions.of_table(layout, scheme, index)
         _add_hashes(sheet, layout, scheme, passage, collected)
         collected.statements += _summary(layout, scheme, index, passage)
         if scheme.groups:
@@ -70,7 +73,9 @@ def _last_names(sheet: Sheet) -> list[str]:
     return sheet.text(0).tail(10).drop_nulls().to_list()
 
 
-def _layouts(sheet: Sheet, sheet_rows: list[Row], legend: Legend, plan: Plan, *, is_long: bool) -> Iterator[Layout]:
+def _layouts(
+    sheet: Sheet, sheet_rows: list[Row], legend: Legend, plan: Plan | None, *, is_long: bool
+) -> Iterator[Layout]:
     """A table with rows of p-values is read by its columns, and by its rows too if it also has a column of them."""
     if is_long:
         yield Layout(sheet.header, sheet_rows, sheet.unit)
@@ -84,7 +89,7 @@ def _layouts(sheet: Sheet, sheet_rows: list[Row], legend: Legend, plan: Plan, *,
         yield Layout(sheet.header, layouts.without_p_rows(placed) if turned else placed, sheet.unit)
 
 
-def _scheme(layout: Layout, legend: Legend, sheet: Sheet, plan: Plan) -> Scheme:
+def _scheme(layout: Layout, legend: Legend, sheet: Sheet, plan: Plan | None) -> Scheme:
     samples = layout.samples() or [[] for _ in layout.header]
     columns = fields.of_columns(layout.header, samples, legend, plan)
     numeric = [field for field in columns if field.kind in (*kinds.RESULTS, "level", "threshold")]
@@ -108,6 +113,7 @@ def _passage(sheet: Sheet, block: int, layout: Layout, scheme: Scheme) -> Passag
         caption=sheet.caption,
         cautions=paragraphs.cautions(f"{scheme.about} {headers_of_p}"),
         may_tell=_SAYS_WHICH_SURVIVE.search(scheme.legend.general) is not None,
+        corrects=any(map(vocabulary.CORRECTED.search, map(meanings.lowered, [sheet.caption, *sheet.table.notes]))),
         unread_columns=unread,
         places=sheet.table.places,
         is_doubtful=sheet.table.is_doubtful,

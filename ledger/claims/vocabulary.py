@@ -316,6 +316,25 @@ ORDER = Phrases(
     r"order of testing|hierarch(?:y|ically)|tested sequentially",
 )
 SIDES = Phrases(r"(?:one|two|1|2)[- ](?:sided|tailed)")
+_CHANGED = (
+    r"(?:chang(?:ed|e)|amend\w{0,5}|switch\w{0,3}|revis\w{1,3}|redefin\w{1,5}|original(?:ly)?|initially|deviat\w{1,4})"
+)
+OUTCOME_CHANGED = Phrases(
+    rf"(?!change (?:in|from|of|score)){_CHANGED}{_within(4)}(?:primary|secondary) {OUTCOME}",
+    rf"(?:primary|secondary) {OUTCOME}{_within(2)}(?:was|were|been){_within(1)}(?!change\b){_CHANGED}",
+)
+ONE_SIDED = Phrases(
+    r"(?:one|1|single)[- ](?:sided|tail(?:ed|s)?)|(?:uni)?directional(?= (?:\w{1,12} )?(?:test|hypoth|predict))"
+)
+CORRECTED = Phrases(
+    MULTIPLICITY.source,
+    r"greenhouse|huynh|geisser|yates|scheff[eé]|games\W{1,3}howell|fwe|ε|epsilon|(?:corrected|adjusted)(?= p)",
+    r"corrected(?! (?:vision|to))|corrections?",
+)
+# With one of these, a p need not come from the tables of its statistic.
+NOT_FROM_THE_STATISTIC = Phrases(
+    r"permut\w{1,6}|bootstrap\w{0,4}|exact|monte[- ]carlo|resampl\w{1,3}|cluster\w{0,4}|tost"
+)
 REVERSED = Phrases(
     r"minus|subtract\w{0,3}|revers\w{1,3}|reciprocal|favou?r\w{0,3}|reductions?|decreases?|improvements?"
 )

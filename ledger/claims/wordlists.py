@@ -39,6 +39,14 @@ COMMON_WORDS = """
     time duration overall clinical use daily postoperative day symptom serum plasma blood final global abundance
     density concentration
 """
+# A registry's titles are built of these, which a paper leaves out.
+REGISTRY_WORDS = """
+    baseline experienced experiencing achieved achieving reported reporting presenting occurring occurrence developed
+    assessed assessment evaluated evaluation determined defined least more following during post period visit study
+    individuals women men participating completed describing having showing meeting parameters event events episode
+    episodes emergent time first overall status time-point will up absolute clinically meaningful related associated based
+    cumulative transformed postbaseline population set protocol
+"""
 # Each line's words are one word, for the purpose of matching names.
 SYNONYMS = (
     "death mortality died die dying",
@@ -50,4 +58,6 @@ SYNONYMS = (
     "sleep slept asleep",
     "child children",
     "earnings wages",
+    "hba1c a1c",
+    "covid sars cov coronavirus",
 )

@@ -105,6 +105,15 @@ def read(text: str) -> Wording:
     return Wording(tuple(map(stem, words)), frozenset(times))
 
 
+def without_times(text: str) -> str:
+    return _TIME.blank(text)
+
+
+def times_in(text: str) -> list[str]:
+    """As they are written."""
+    return [time[0] for time in _TIME.every(text.lower())]
+
+
 def names_something(text: str) -> bool:
     """False for "this difference was not significant", which leans on what came before."""
     return bool(read(text).telling)

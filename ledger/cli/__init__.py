@@ -4,8 +4,10 @@ import gc
 import io
 import sys
 
-from ledger.cli import commands, terminal
+from ledger.cli import auditing, commands, terminal
 from ledger.errors import LedgerError
+
+__all__ = ["auditing", "main", "run"]  # a command is registered as its module is imported
 
 
 def main() -> None:

@@ -7,28 +7,11 @@ import typer
 
 from ledger.cli import printing, terminal
 from ledger.cli.app import app, here
+from ledger.cli.options import Explanation, Json, Letter, Look, Map, Questions, Reason, Size, Through, file_option
 from ledger.errors import InputError, LedgerError
 from ledger.study import Study
 
 __all__ = ["app"]
-
-
-def _absolute(given: Any) -> Any:
-    """Paths on the command line start at the current folder; those given to a Study start at its own."""
-    return [path.absolute() for path in given] if isinstance(given, list | tuple) else given and given.absolute()
-
-
-def _file(*names: str, help: str, metavar: str = "FILE") -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, callback=_absolute)
-
-
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger and the report.")]
-Size = Annotated[int | None, typer.Option("--n", metavar="N", help="The number collected.")]
-Look = Annotated[int | None, typer.Option(metavar="K", help="Which look this is.")]
-Through = Annotated[str | None, typer.Option(metavar="DATE", help="The last day of data, as 2027-03-31.")]
-Explanation = Annotated[str | None, typer.Option(metavar="TEXT", help="Explains any departure in this result.")]
-Map = Annotated[Path | None, _file("--map", help="Your answers, and lines of 'Wording in the report: id'.")]
 
 
 @app.command()
@@ -38,7 +21,7 @@ def init(
         str | None, typer.Option(metavar="NAME", help="simple, ab-test, trial, screen or online.")
     ] = None,
     source: Annotated[
-        Path | None, _file("--from", help="A ClinicalTrials.gov or OSF record, or an earlier study.")
+        Path | None, file_option("--from", help="A ClinicalTrials.gov or OSF record, or an earlier study.")
     ] = None,
 ) -> None:
     """Write a draft plan.yaml, in a git repository."""
@@ -53,7 +36,7 @@ def init(
 
 @app.command()
 def check(
-    results: Annotated[Path | None, _file(help="Try a mock table of results against it.")] = None,
+    results: Annotated[Path | None, file_option(help="Try a mock table of results against it.")] = None,
 ) -> None:
     """Validate the draft, and say what it guarantees."""
     with terminal.working("Checking"):
@@ -128,7 +111,7 @@ def run(
     command: Annotated[
         list[str] | None, typer.Argument(metavar="COMMAND", help="After --. The plan's, by default.")
     ] = None,
-    results: Annotated[Path | None, _file(help="The file that it writes; the plan's, by default.")] = None,
+    results: Annotated[Path | None, file_option(help="The file that it writes; the plan's, by default.")] = None,
     n: Size = None,
     look: Look = None,
     through: Through = None,
@@ -203,7 +186,7 @@ def enroll(
 def report(
     output: Annotated[
         list[Path] | None,
-        _file(
+        file_option(
             "-o",
             "--output",
             help="html, md, docx, pdf, tex, csv, tsv or xlsx; report.html by default. Repeat for more.",
@@ -227,20 +210,18 @@ def verify(
     ] = None,
     reports: Annotated[
         list[Path] | None,
-        _file("--report", help="A report to check; every report.* by default. Repeat for more."),
+        file_option("--report", help="A report to check; every report.* by default. Repeat for more."),
     ] = None,
     receipts: Annotated[
         list[str] | None, typer.Option("--receipt", metavar="HASH", help="A hash that the ledger must hold.")
     ] = None,
     pairs: Map = None,
     roots: Annotated[
-        list[Path] | None, _file("--tsa-root", help="A timestamp authority's root; certifi's by default.")
+        list[Path] | None, file_option("--tsa-root", help="A timestamp authority's root; certifi's by default.")
     ] = None,
-    signers: Annotated[Path | None, _file(help="Your allowed_signers file.")] = None,
-    output: Annotated[
-        list[Path] | None, _file("-o", "--output", help="Write the verdict as html, md, docx, pdf or txt.")
-    ] = None,
-    questions: Annotated[Path | None, _file(help="Write the open questions as a map to fill in.")] = None,
+    signers: Annotated[Path | None, file_option(help="Your allowed_signers file.")] = None,
+    output: Letter = None,
+    questions: Questions = None,
     as_json: Json = False,
 ) -> None:
     """Recompute everything, and give the verdict. Changes nothing."""
@@ -272,7 +253,7 @@ def verify(
             result: Any = Study(path).verify(tsa_roots=roots, signers=signers, listings=as_json)
         except (LedgerError, OSError) as error:
             result = error
-        printing.verdict_line(path, result, as_json)
+        printing.verdict_line("study", path, result, as_json)
         codes.append(getattr(result, "exit_code", 2))
     raise typer.Exit(max(codes, key=BEST_TO_WORST.index))
 
@@ -289,7 +270,7 @@ def replay(
         Path | None, typer.Argument(metavar="STUDY", help="A folder or a bundle; this one by default.")
     ] = None,
     data: Annotated[
-        Path | None, _file(metavar="DIR", help="The folder that has the data; the study's by default.")
+        Path | None, file_option(metavar="DIR", help="The folder that has the data; the study's by default.")
     ] = None,
 ) -> None:
     """Run the authors' recorded code, and compare its results."""
@@ -307,15 +288,15 @@ def stamp(
 
 
 @app.command()
-def sign(key: Annotated[Path, _file(help="An SSH key.")]) -> None:
+def sign(key: Annotated[Path, file_option(help="An SSH key.")]) -> None:
     """Append an SSH signature over the ledger's head."""
     terminal.say(f"Recorded the signature {here().sign(key)}.")
 
 
 @app.command()
 def bundle(
-    output: Annotated[Path, _file("-o", "--output", metavar="FILE.zip", help="The bundle to write.")],
-    reports: Annotated[list[Path] | None, _file("--report", help="A manuscript to check and add.")] = None,
+    output: Annotated[Path, file_option("-o", "--output", metavar="FILE.zip", help="The bundle to write.")],
+    reports: Annotated[list[Path] | None, file_option("--report", help="A manuscript to check and add.")] = None,
     pairs: Map = None,
     blind: Annotated[
         bool, typer.Option("--blind", help="Leave out names and signatures. Every hash stays the same.")

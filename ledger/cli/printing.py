@@ -39,20 +39,27 @@ def _json(content: Any, indent: int | None = 2) -> None:
 def verdict(result: Verdict, as_json: bool) -> None:
     if as_json:
         _json(result.model_dump(mode="json"))
-    else:
+    elif result.has_ledger:
         blocks(verdicts.letter(result).blocks)
+    else:
+        from ledger.report import letters
+
+        blocks(letters.for_the_terminal(result))
 
 
-def verdict_line(study: Path, result: Verdict | Exception, as_json: bool) -> None:
+def verdict_line(kind: str, path: Path, result: Verdict | Exception, as_json: bool) -> None:
+    """`kind` is the key under which JSON gives the path."""
     if isinstance(result, Exception):
         if as_json:
-            _json({"study": str(study), "error": str(result)}, None)
+            _json({kind: str(path), "error": str(result)}, None)
         else:
-            say(f"ERROR      {study}: {' '.join(str(result).split())}")
+            say(f"ERROR      {path}: {' '.join(str(result).split())}")
     elif as_json:
-        _json({"study": str(study), **result.model_dump(mode="json")}, None)
+        _json({kind: str(path), **result.model_dump(mode="json")}, None)
+    elif result.verdict == "verified" and not result.has_ledger:
+        say(f"{verdicts.NOTHING_FOUND.upper()}  {path}")
     else:
-        say(f"{result.verdict.upper():<10} {study}" + (f": {', '.join(sorted(result.codes))}" if result.codes else ""))
+        say(f"{result.verdict.upper():<10} {path}" + (f": {', '.join(sorted(result.codes))}" if result.codes else ""))
 
 
 def _standing(found: Status) -> list[Block]:

@@ -74,6 +74,28 @@ QUANTITIES = (
 )
 
 
+Distribution = Literal["t", "F", "z", "χ²", "r"]
+
+
+class Statistic(Struct, frozen=True):
+    """A test statistic, with all that is printed of its distribution."""
+
+    distribution: Distribution
+    value: str
+    degrees: tuple[float, ...] = ()
+    is_sure: bool = True
+    """False if it may have been misread, or be of another test than the p beside it."""
+
+    @property
+    def lacks_its_size(self) -> bool:
+        return self.distribution == "r" and not self.degrees
+
+    def __str__(self) -> str:
+        degrees = f"({', '.join(f'{number:.10g}' for number in self.degrees)})" if self.degrees else ""
+        relation = f" {self.value[0]} " if self.value[0] in "<>" else " = "
+        return f"{self.distribution}{degrees}{relation}{self.value.lstrip('<>')}"
+
+
 class Claim(Struct):
     """One result, as it is being read. Its fields are the columns of `Claims.frame`."""
 
@@ -120,6 +142,8 @@ class Claim(Struct):
     criterion: str | None = None
     unreadable: str | None = None
     """A cell that should hold its evidence or its decision, and could not be read."""
+    test: Statistic | None = None
+    """It alone is no column of the frame."""
     printed: dict[str, str] = {}
     """By quantity, each in the clean form of `numbers`. In the frame, each is a float beside its text."""
 
@@ -133,6 +157,21 @@ SCHEMA: dict[str, type[pl.DataType]] = {
     **dict.fromkeys(("confidence", *QUANTITIES), pl.Float64),
     **dict.fromkeys(map(numbers.text_of, QUANTITIES), pl.String),
 }
+
+
+class Mention(Struct, frozen=True):
+    """A sentence or a row, whether or not it claims anything."""
+
+    passage: int
+    start: int
+    stop: int
+    quote: str
+    wording: str
+    context: str
+    role: Role
+    is_among_results: bool = True
+    """It is of what this study found: not of its methods, its sample at baseline, or other people's work."""
+    has_values: bool = True
 
 
 class Passage(Struct, frozen=True):
@@ -152,6 +191,8 @@ class Passage(Struct, frozen=True):
     """It tells the reader that its p-values are nominal."""
     may_tell: bool = False
     """It speaks of the correction, and so may tell the reader of a decision in words that were not understood."""
+    corrects: bool = False
+    """It speaks of a correction that makes p-values larger: for multiplicity, sphericity or continuity."""
     is_a_note: bool = False
     """It is text that belongs to the table in the same block."""
     unread_columns: Sequence[str] = ()
@@ -212,12 +253,19 @@ class Claims(Struct, frozen=True):
 
     The rest are from a program's long output, where each row is named by its id or label.
     """
+    mentions: list[Mention]
+    """None are read where a ledger's numbers can find the tests."""
     passages: list[Passage]
     statements: list[Statement]
     abbreviations: dict[str, str]
     titles: list[str]
     has_covariates: bool
     """The paper speaks of covariates, so that a plain "adjusted" may mean those."""
+    has_one_sided_tests: bool
+    discloses_changes: bool
+    """It speaks of a change to its outcomes. This is read only with the mentions."""
+    sample_sizes: set[int]
+    """Those that its text states, where some correlation lacks its own."""
     hashes: list[tuple[Literal["plan", "head"], str, Location]]
     unread: list[tuple[str, Unread]]
     """With the name of its file."""

@@ -15,7 +15,7 @@ Code = Literal[
     # These refuse.
     "record-altered", "record-missing", "receipt-unknown", "witness-invalid", "plan-invalid", "plan-edited",
     "plan-mismatch", "test-omitted", "test-unregistered", "level-changed", "procedure-changed",
-    "family-changed", "value-mismatch", "decision-mismatch", "correction-missing",
+    "family-changed", "value-mismatch", "decision-mismatch", "correction-missing", "p-inconsistent",
     # These ask.
     "match-unsure", "claim-unplaced", "unread",
     # These departures refuse until they are mended or explained.
@@ -80,8 +80,10 @@ class TestSummary(Model):
     family: str
     p: float | None
     adjusted: float | None
-    decision: str
+    decision: str | None = Field(description="Null with no ledger.")
     status: Literal["reported", "not found", "unsure"]
+    role: str | None = Field(default=None, description="With no ledger: what the paper calls it, such as primary.")
+    time: str | None = Field(default=None, description="With no ledger: when the paper says that it was taken.")
     locations: list[Location]
 
 
@@ -98,6 +100,12 @@ class ClaimSummary(Model):
     upper: float | None
     id: str | None = Field(description="The test that it is about, if any.")
     consistent: bool | None = Field(default=None, description="Null: its p was not recomputed from its statistic.")
+
+
+class PValues(Model):
+    read: int = 0
+    recomputed: int = 0
+    inconsistent: int = 0
 
 
 class Witness(Model):
@@ -123,6 +131,9 @@ class Verdict(Model):
     tests: list[TestSummary] = Field(default=[], description=f"The first {MOST_LISTED}, if a report is checked.")
     claims: list[ClaimSummary] = Field(default=[], description=f"The first {MOST_LISTED}.")
     manuscripts_unchecked: list[str] = Field(default=[], exclude=True)
+    has_ledger: bool = Field(default=True, exclude=True)
+    registration: str | None = Field(default=None, exclude=True, description="With no ledger: what stood for it.")
+    p_values: PValues = Field(default_factory=PValues, exclude=True)
     no_git: bool = Field(default=False, exclude=True)
     title: str | None = Field(default=None, exclude=True)
     guarantee: str | None = Field(default=None, exclude=True)

@@ -23,8 +23,14 @@ def _family(name: str, hypotheses: list[dict[str, str]]) -> dict[str, Any]:
 
 
 def draft_from(data: bytes, name: str) -> dict[str, Any]:
-    record = load_json(utf8(data), name)
+    return draft_of(load_json(utf8(data), name), name)
+
+
+def draft_of(record: Any, name: str, *, by_analysis: bool = True) -> dict[str, Any]:
+    """Without `by_analysis`, each outcome is one hypothesis, whatever results have been posted for it."""
     try:
+        if not by_analysis:
+            record = {key: part for key, part in record.items() if key != "resultsSection"}
         return _trial(record) if "protocolSection" in record else _osf(record["data"]["attributes"], name)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(

@@ -24,6 +24,7 @@ class Banner(Struct, frozen=True):
     kind: ClassVar = "banner"
     verdict: str
     text: str
+    label: str
 
 
 class Item(Struct, frozen=True):

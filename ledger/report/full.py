@@ -28,6 +28,7 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
         Banner(
             verdict.verdict,
             f"{stage}Every decision here is recomputed from the study's ledger. {verdicts.meaning(verdict)}",
+            verdict.verdict.capitalize(),
         ),
         *verdicts.findings(verdict.findings),
         *([Paragraph(plan.description)] if plan.description else []),

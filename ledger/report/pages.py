@@ -87,7 +87,7 @@ def _add_to_word(file: Any, block: Block) -> None:
     elif isinstance(block, Paragraph):
         led("", block.text)
     elif isinstance(block, Banner):
-        led(f"{block.verdict.capitalize()}. ", block.text)
+        led(f"{block.label}. ", block.text)
     elif isinstance(block, Bullets):
         for item in block.items:
             led(item.lead and f"{item.lead}: ", item.text, "List Bullet")

@@ -29,7 +29,7 @@ def text(blocks: list[Block], width: int = 100) -> str:
 
     def lines(block: Block) -> Iterator[str]:
         if isinstance(block, Banner):
-            yield wrap(f"{block.verdict.upper()}. {block.text}")
+            yield wrap(f"{block.label.upper()}. {block.text}")
         elif isinstance(block, Heading | Paragraph):
             yield wrap(block.text)
         elif isinstance(block, Bullets):
@@ -66,7 +66,7 @@ def _markdown_prose(text: str) -> str:
 def markdown(document: Document) -> str:
     def lines(block: Block) -> Iterator[str]:
         if isinstance(block, Banner):
-            yield f"**{block.verdict.capitalize()}.** {_markdown(block.text)}"
+            yield f"**{block.label}.** {_markdown(block.text)}"
         elif isinstance(block, Heading):
             yield f"{'#' * block.level} {_markdown(block.text)}"
         elif isinstance(block, Paragraph):

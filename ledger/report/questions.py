@@ -9,7 +9,7 @@ from ledger.model.verdict import Question, Verdict
 from ledger.report.document import one_line
 
 _GUIDE = """\
-# Answer a question after its colon, then give this file to `ledger verify` with --map. A blank one stays open.
+# Answer a question after its colon, then give this file to the same command with --map. A blank one stays open.
 #
 #   "key": ID                      it is that registered test
 #   "key": {aside: WHAT IT IS}     it is no registered test, such as {aside: Per-protocol analysis}

@@ -11,6 +11,7 @@ from ledger.report.document import Banner, Block, Bullets, Document, Heading, It
 if TYPE_CHECKING:
     from ledger.model.verdict import FamilySummary, Finding, Verdict, Witness
 
+NOTHING_FOUND = "Nothing found, no ledger checked"
 _MOST_NOTES = 20
 _HOW_TO_ANSWER = (
     "A question is no accusation. The authors can settle it by rewording the paper. The person checking can answer it: "
@@ -26,7 +27,7 @@ def banner(verdict: Verdict) -> Banner:
         checked += f" The study holds {some(verdict.manuscripts_unchecked)}: to check a paper, give it with --report."
     if verdict.no_git:
         checked += " Its git history was not checked, since git is not installed."
-    return Banner(verdict.verdict, f"{checked} {meaning(verdict)}")
+    return Banner(verdict.verdict, f"{checked} {meaning(verdict)}", verdict.verdict.capitalize())
 
 
 def meaning(verdict: Verdict) -> str:
@@ -52,6 +53,11 @@ def findings(found: list[Finding]) -> Iterator[Block]:
         items.append(Item(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note"))
     if items:
         yield Bullets(items)
+
+
+def how_to_answer(verdict: Verdict) -> Iterator[Block]:
+    if any(finding.severity == "asks" for finding in verdict.findings):
+        yield Paragraph(_HOW_TO_ANSWER)
 
 
 def families(summaries: list[FamilySummary], *, decided: bool = True) -> Table:
@@ -105,9 +111,7 @@ def basis(verdict: Verdict) -> str:
 
 
 def letter(verdict: Verdict) -> Document:
-    blocks: list[Block] = [banner(verdict), *findings(verdict.findings)]
-    if any(finding.severity == "asks" for finding in verdict.findings):
-        blocks.append(Paragraph(_HOW_TO_ANSWER))
+    blocks: list[Block] = [banner(verdict), *findings(verdict.findings), *how_to_answer(verdict)]
     if verdict.families:
         blocks += [
             Heading("Recomputed from the ledger"),

@@ -30,6 +30,31 @@ def _each(given: Any) -> list[Any]:
     return [] if given is None else [given] if isinstance(given, str | int | os.PathLike) else list(given)
 
 
+def audit_paper(
+    papers: Files,
+    plan: File | None = None,
+    *,
+    map: File | Mapping[str, Any] | None = None,
+    output: Files = None,
+    questions: File | None = None,
+    listings: bool = True,
+) -> Verdict:
+    """The verdict on one paper, with its supplements, where there is no ledger.
+
+    `plan` is a plan.yaml, or a ClinicalTrials.gov or OSF record. The other arguments are those of `Study.verify`.
+    """
+    from ledger.study import auditing, verdict_files
+
+    files = [Path(name).absolute() for name in _each(papers)]
+    answers = verdict_files.answers_of(Path(map) if isinstance(map, str | os.PathLike) else map)
+    registered = None if plan is None else Path(plan)
+    verdict = auditing.audit(files, registered, answers, listings=listings)
+    verdict_files.write_letters(verdict, [Path(name) for name in _each(output)], [*files, *filter(None, [registered])])
+    if questions is not None:
+        verdict_files.write_questions(verdict, answers, Path(questions))
+    return verdict
+
+
 class Study:
     """A study's folder, or for `verify` a bundle. Relative paths given to its methods start there.
 
@@ -180,27 +205,22 @@ class Study:
 
         Without `listings`, its `tests` and `claims` are empty, which saves time on a long report.
         """
-        from ledger.study import verifying
+        from ledger.study import verdict_files, verifying
 
         reports = self._files(reports)
         checker = verifying.Checker(
             reports=reports,
             own_reports=not reports,
             receipts=_each(receipts),
-            answers=verifying.answers_of(self._table(map)),
+            answers=verdict_files.answers_of(self._table(map)),
             roots=self._files(tsa_roots),
             signers=None if signers is None else self._file(signers),
             listings=listings or questions is not None,
         )
         verdict = verifying.verify(self.path, checker).verdict
-        if output is not None:
-            from ledger.study import writing
-
-            writing.letter(verdict, self._files(output), checker.reports)
+        verdict_files.write_letters(verdict, self._files(output), checker.reports)
         if questions is not None:
-            from ledger.study import writing
-
-            writing.open_questions(verdict, checker.answers, self._file(questions))
+            verdict_files.write_questions(verdict, checker.answers, self._file(questions))
         return verdict
 
     def subset(self, ids: str | Iterable[str]) -> Subset:

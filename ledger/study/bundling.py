@@ -14,7 +14,7 @@ from ledger.store import bundles
 from ledger.store.appending import ATTRIBUTES
 from ledger.store.reading import FOLDER, file_path
 from ledger.store.sources import Folder
-from ledger.study import manuscripts, opening, verifying, writing
+from ledger.study import manuscripts, opening, verdict_files, verifying, writing
 
 
 def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Path | None) -> Path:
@@ -24,7 +24,7 @@ def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Pat
     _require_no_outputs(ledger)
     own = manuscripts.own_reports(source)
     if own or papers:
-        checker = verifying.Checker(papers, answers=verifying.answers_of(pairs), own_reports=True)
+        checker = verifying.Checker(papers, answers=verdict_files.answers_of(pairs), own_reports=True)
         verifying.require_unrefused(verifying.verify(root, checker).verdict, "pack nothing")
     papers = [*papers, *manuscripts.companions(papers)]
     paths = [ATTRIBUTES, *(f"{FOLDER}/{entry.name}" for entry in ledger.entries)]

@@ -29,23 +29,29 @@ _NO_MANUSCRIPTS = (
 )
 
 
-def rate_header(plan: Plan) -> Callable[[Sequence[str]], int]:
+def rate_header(plan: Plan | None) -> Callable[[Sequence[str]], int]:
     from ledger.claims import sheets
 
     return partial(sheets.rate_header, wanted=sheets.wanted(plan))
 
 
 def read(
-    data: bytes, name: str, plan: Plan, *, as_shown: bool, fetch: Callable[[str], bytes | None] | None = None
+    data: bytes, name: str, plan: Plan | None, *, as_shown: bool, fetch: Callable[[str], bytes | None] | None = None
 ) -> Manuscript:
     if (record := _trial_record(data, name)) is None:
         return formats.read(data, name, rate_header(plan), fetch=fetch, visible_only=as_shown)
     from ledger.registries import trials
 
-    labels = {text for family in plan.families for each in family.listed for text in (each.id, each.label) if text}
+    labels = {
+        text
+        for family in (plan.families if plan else [])
+        for each in family.listed
+        for text in (each.id, each.label)
+        if text
+    }
     if not as_shown:
         trials.require_one_analysis_each(record, name, labels)
-    rows = trials.posted_results(record, name, labels | set(plan.exploratory))
+    rows = trials.posted_results(record, name, labels | set(plan.exploratory if plan else []))
     return Manuscript(name, [formats.from_object(rows, name, rate_header(plan))])
 
 
@@ -72,7 +78,7 @@ def content_of(path: Path, name: str) -> bytes:
     return opening.read_file(path, name, formats.size_limit(name, start))
 
 
-def from_file(path: Path, root: Path, plan: Plan) -> Manuscript:
+def from_file(path: Path, root: Path, plan: Plan | None) -> Manuscript:
     name = opening.shown(path, root)
     return read(content_of(path, name), name, plan, as_shown=True, fetch=partial(_beside, Folder(path.parent), ""))
 
@@ -85,6 +91,14 @@ def from_study(name: str, source: Source, plan: Plan) -> Manuscript:
         return _beside(source, inputs_folder(name), path) or _beside(source, "", path)
 
     return read(data, name, plan, as_shown=True, fetch=fetch)
+
+
+def beside_plan(folder: Path, name: str) -> bytes:
+    """A plan that somebody sent may name no file outside its own folder."""
+    data = None if ".." in name.split("/") else _beside(Folder(folder), "", name)
+    if data is None:
+        raise InputError(f"The plan lists its hypotheses in {name}, which is not in its folder. Put it there.")
+    return data
 
 
 def inputs_folder(name: str) -> str:

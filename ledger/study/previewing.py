@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec import Struct
 
-from ledger.decide.outcome import Outcome
+from ledger.decide import supposed
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
 from ledger.model import rules
-from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Fixed, GroupSequential, Plan
-from ledger.model.records import Result, Root
 from ledger.prose import count, some
 from ledger.report import plain, registration, results
 from ledger.report.document import Block, Heading, Paragraph
@@ -50,7 +48,7 @@ def check(root: Path, mock: Any) -> Preview:
     ]
     blocks += map(Paragraph, _names_in_records(ready))
     if mock is not None:
-        blocks += _try(root, ready, standing, mock)
+        blocks += _try(root, ready, mock)
     if standing is None:
         blocks.append(Paragraph("Next: register it with `ledger freeze`."))
     elif changed := registering.draft_changes(root, standing):
@@ -75,14 +73,9 @@ def _names_in_records(ready: Draft) -> Iterator[str]:
             )
 
 
-def _try(root: Path, ready: Draft, standing: Standing | None, mock: Any) -> Iterator[Block]:
+def _try(root: Path, ready: Draft, mock: Any) -> Iterator[Block]:
     found, _ = recording.read(mock, root, ready.plan, ready.roster)
-    rule, attachments = ready.plan.stopping, ready.attachments
-    plan = Entry("1", "1" * 64, opening.new_record(Root, parents=[], nonce="mock", **ready.fields))
-    look = len(rule.looks) if isinstance(rule, GroupSequential) else 1
-    result = opening.new_record(Result, parents=[plan.hash], table=attachments.add_table(found.table, None), look=look)
-    stored = Ledger([], standing.ledger.files, standing.ledger.tables) if standing else Ledger([])
-    outcome = Outcome.of(Standing(attachments.beside(stored, plan, Entry("2", "2" * 64, result))))
+    outcome = supposed.outcome(ready.plan, ready.lists, found.table)
     matched = np.count_nonzero(found.positions >= 0)
     remarks = [
         f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. "

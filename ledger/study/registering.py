@@ -29,6 +29,8 @@ from ledger.study.attachments import Attachments, digest_of, present_data
 class Draft(Struct, frozen=True):
     plan: Plan
     roster: Roster
+    lists: dict[str, pl.DataFrame]
+    """By family: the ids of its file."""
     fields: dict[str, Any]
     """Of its registration."""
     attachments: Attachments
@@ -49,7 +51,7 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
             roster.check_grids(plan)
         hypotheses = roster.build(plan, frames)
         if not to_register:  # a simulation needs the hypotheses, and no code yet
-            return Draft(plan, hypotheses, {}, attachments)
+            return Draft(plan, hypotheses, frames, {}, attachments)
         with rules.at("analysis", "code"):
             if both := set(plan.analysis.code) & {*plan.analysis.data, plan.analysis.results}:
                 raise InputError(
@@ -69,7 +71,7 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
     elif plan.authors:
         authors = attachments.add(yamltext.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml")
     fields = {"content": draft.public(plan), "lists": lists, "code": code, "authors": authors}
-    return Draft(plan, hypotheses, fields, attachments)
+    return Draft(plan, hypotheses, frames, fields, attachments)
 
 
 def _check_new_side_columns(plan: Plan, standing: Standing | None) -> None:

@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -137,16 +136,6 @@ def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:
                 texts += [family.filter and family.filter.why_independent]
                 texts += [text for listed in family.listed for text in (listed.claim, listed.test)]
         yield from (" ".join(text.split()) for text in texts if text)
-
-
-def answers_of(given: Path | Mapping[str, Any] | None) -> Answers:
-    if not given:
-        return Answers()
-    from ledger import results
-
-    if isinstance(given, Path):
-        return results.read_answers(opening.read_file(given, given.name), given.name)
-    return results.answers_from(given, "The map")
 
 
 def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Checker) -> Evidence:

@@ -1,4 +1,4 @@
-"""`report`, the verdict as a letter or as questions, and the sheet of `record --template`."""
+"""`report`, and the sheet of `record --template`."""
 
 import io
 import os
@@ -6,14 +6,11 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from msgspec.structs import asdict
-
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError
-from ledger.model.evidence import Answers
 from ledger.model.plan import IdFile, Plan
 from ledger.model.verdict import Verdict
-from ledger.report import formats, full, latex, questions, registration, results, sheets, verdicts
+from ledger.report import formats, full, latex, registration, results, sheets
 from ledger.store import files
 from ledger.store.reading import FOLDER
 from ledger.study import manuscripts, opening, verifying
@@ -83,35 +80,6 @@ def protect(root: Path, plan: Plan, paths: Iterable[Path]) -> None:
                 f"{opening.shown(path, root)} is part of the study's records, data, code or results. "
                 "Write to another name."
             )
-
-
-def letter(verdict: Verdict, paths: list[Path], reports: list[Path]) -> None:
-    for path in paths:
-        suffix = formats.suffix_of(path.name, [*formats.LETTER_WRITERS])
-        if path.resolve() in map(Path.resolve, reports) or path.name.lower().startswith("report."):
-            raise InputError(
-                f"{path.name} is the name of a report. Write the verdict to another, such as verdict.{suffix}."
-            )
-        files.write(path, formats.LETTER_WRITERS[suffix](verdicts.letter(verdict)))
-
-
-def open_questions(verdict: Verdict, answers: Answers, path: Path) -> None:
-    """An earlier file is replaced only if all that it says is among the answers given, which the new one repeats."""
-    formats.suffix_of(path.name, ["yaml", "yml"])
-    if path.exists() and not _is_within(path, answers):
-        raise InputError(
-            f"{path.name} exists, and holds more than the answers that were given. Pass it with --map too, "
-            "or write the questions to a new name."
-        )
-    files.write(path, questions.as_map(verdict, answers).encode())
-
-
-def _is_within(path: Path, answers: Answers) -> bool:
-    try:
-        written = verifying.answers_of(path)
-    except InputError:
-        return False
-    return all(asdict(written)[kind].items() <= given.items() for kind, given in asdict(answers).items())
 
 
 def template(root: Path, path: Path) -> Path:

@@ -5,20 +5,25 @@ from msgspec.structs import replace
 
 from ledger.audit.checked import Checked
 from ledger.audit.paper import (
+    adjustments,
     completeness,
     corrections,
     decisions,
     families,
     hashes,
     listing,
+    own_values,
     roles,
     ties,
     unplaced,
     values,
 )
 from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.consistency import Consistency
 from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.outcomes import Outcomes
 from ledger.decide.outcome import Outcome
+from ledger.decide.supposed import Promise
 from ledger.model.claims import Claims
 from ledger.model.evidence import Answers
 from ledger.model.verdict import Finding
@@ -35,6 +40,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
 
     has_wrong_value = values.is_wrong(tied)
     has_wrong_decision, of_decisions = decisions.wrong(tied, has_wrong_value)
+    consistency = Consistency(claims)
     coverage = completeness.check(tied, has_wrong_value)
     findings = [
         *hashes.of_other_ledgers(claims, expected.outcome.standing),
@@ -51,10 +57,44 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *roles.regrouped(tied),
         *roles.reordered(tied),
         *unplaced.findings(tied),
+        *consistency.findings(may_refuse=False),
+        *adjustments.redone(claims),
     ]
     findings = [softened(finding, answered) for finding in _one_for_each_fault(findings)]
     checked = Checked([*findings, *answered.notes()], list(listing.not_checked(tied)))
-    return replace(checked, tests=listing.tests(tied, coverage), claims=listing.claims(tied)) if listings else checked
+    if not listings:
+        return checked
+    return replace(checked, tests=listing.tests(tied, coverage), claims=listing.claims(consistency, listing.ids(tied)))
+
+
+@np.errstate(all="ignore")
+def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, listings: bool) -> Checked:
+    """The same road with no ledger. Words alone then find the tests, so that little is sure."""
+    expected = Expected(promise.outcome) if promise else None
+    answered = Answered(answers, claims, expected)
+    consistency = Consistency(claims)
+    findings = [
+        *consistency.findings(may_refuse=True, is_aside=answered.by_claim[1]),
+        *completeness.unread(answered),
+        *adjustments.redone(claims),
+    ]
+    not_checked = list(listing.pictures(claims))
+    tests, ids = [], {}
+    if promise and expected:
+        outcomes = Outcomes(claims, expected, answered)
+        findings += outcomes.findings()
+        tests, ids = outcomes.tests(), outcomes.ids()
+        if not promise.has_procedures:
+            not_checked.append(f"Any correction for multiple tests, since {promise.source} names none.")
+        elif lacking := own_values.obstacle(promise.outcome.plan):
+            not_checked.append(f"The registered procedure, which needs {lacking}.")
+        else:
+            findings += own_values.findings(outcomes)
+    else:
+        not_checked.append("Whether the outcomes are the registered ones, since no plan was given.")
+    findings = [softened(finding, answered) for finding in _one_for_each_fault(findings)]
+    listed = listing.claims(consistency, ids) if listings else []
+    return Checked([*findings, *answered.notes()], not_checked, tests, listed, consistency.counts())
 
 
 def softened(finding: Finding, answered: Answered) -> Finding:

@@ -53,7 +53,7 @@ class Keys(Struct, frozen=True):
 class Answered:
     """The answers, laid over the claims. It remembers which were used, so that the verdict can say so."""
 
-    def __init__(self, answers: Answers, claims: Claims, expected: Expected) -> None:
+    def __init__(self, answers: Answers, claims: Claims, expected: Expected | None) -> None:
         self.answers, self.claims, self.keys = answers, claims, Keys(claims)
         self.tests = {key: _position(id_, f"sends '{key}' to", expected) for key, id_ in answers.tests.items()}
         self.shown = [_position(id_, "says where it shows", expected) for id_ in answers.shown]
@@ -121,7 +121,9 @@ class Answered:
             )
 
 
-def _position(id_: str, said: str, expected: Expected) -> int:
+def _position(id_: str, said: str, expected: Expected | None) -> int:
+    if expected is None:
+        raise InputError(f"The map {said} '{id_}', but no plan was given. Give it with --plan.")
     ids = expected.frame["id"]
     position = ids.index_of(id_)
     if position is None:

@@ -1,17 +1,18 @@
 """Does the paper show every registered test?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from ledger.audit.paper import diagnosis, messages
+from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.ties import Ties
 from ledger.decide.family import FamilyOutcome
 from ledger.model.evidence import NOT_TESTED
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_IDS, Finding, Question
-from ledger.procedures.core import Bools, Ints
+from ledger.procedures.core import Bools
 from ledger.prose import count, some
 
 _MOST_ASKED_APART = 3  # claims of one table or section
@@ -36,9 +37,10 @@ def check(ties: Ties, misreported: Bools) -> Coverage:
     if comparison.printed["unreadable"].count():
         unsure |= _tests_of(ties, comparison.printed["unreadable"].is_not_null().to_numpy()) & ~reported
     absent = ~reported & ~unsure
-    unread = list(_unread(ties, np.flatnonzero(absent)))
-    if unread:
-        return Coverage(reported, unsure | absent, [*_unsure(ties), *unread])
+    unshown = np.flatnonzero(absent)
+    names = some(map(ties.expected.name, unshown[:5].tolist()), len(unshown))
+    if questions := list(unread(ties.answered, ties.expected.ids(unshown[:MOST_IDS]), names)):
+        return Coverage(reported, unsure | absent, [*_unsure(ties), *questions])
     incomplete = [family for family in ties.expected.families if absent[family.span.start : family.span.stop].any()]
     omitted = [_omitted(ties, family, absent) for family in incomplete]
     return Coverage(reported, unsure, [*omitted, *_unsure(ties)])
@@ -116,24 +118,21 @@ def _question(ties: Ties, claims: list[int]) -> Finding:
     )
 
 
-def _unread(ties: Ties, absent: Ints) -> Iterator[Finding]:
-    """One question for each file that has text which may hold results, and was not read."""
-    answered = ties.answered
-    for file in ties.claims.files:
+def unread(answered: Answered, ids: Sequence[str] = (), names: str = "") -> Iterator[Finding]:
+    """One question for each file with text that may hold results, and was not read. `ids` are shown nowhere else."""
+    for file in answered.claims.files:
         key = answered.keys.of_place(file, "unread text")
-        unread = [one for name, one in ties.claims.unread if name == file and one.may_hold_results]
+        unread = [one for name, one in answered.claims.unread if name == file and one.may_hold_results]
         unread = [one for one in unread if not answered.is_aside(one.where, file)]
         if not unread or answered.is_aside(key, file):
             continue
-        ids = ties.expected.ids(absent[:MOST_IDS])
-        names = some(map(ties.expected.name, absent[:5].tolist()), len(absent))
         missing = f" Nothing that was read shows {names}." if ids else ""
         yield Finding(
             code="unread",
             severity="asks",
-            ids=ids,
+            ids=list(ids),
             key=key,
-            candidates=ids,
+            candidates=list(ids),
             locations=[Location(file, one.where, one.what, one.page) for one in unread[: messages.MOST_LOCATIONS]],
             message=f"Part of {file} could not be read: {some((one.what for one in unread), separator='; ')}.{missing} "
             "Does it hold any results? If so, send it in a form that can be read.",

@@ -8,9 +8,11 @@ import polars as pl
 
 from ledger.audit.paper.comparison import Comparison
 from ledger.audit.paper.completeness import Coverage
+from ledger.audit.paper.consistency import Consistency
 from ledger.audit.paper.scales import PARTS
 from ledger.audit.paper.ties import Ties
 from ledger.model import numbers
+from ledger.model.claims import Claims
 from ledger.model.evidence import DECISIONS
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_LISTED, ClaimSummary, TestSummary
@@ -52,24 +54,33 @@ def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
     ]
 
 
-def claims(ties: Ties) -> list[ClaimSummary]:
+def ids(ties: Ties) -> dict[int, str]:
+    """By claim: the first test that it is about."""
+    rows = np.flatnonzero(ties.claim < len(ties.claims.typeset) + MOST_LISTED)[::-1]
+    return dict(zip(ties.claim[rows].tolist(), ties.expected.ids(ties.test[rows]), strict=True))
+
+
+def claims(consistency: Consistency, ids: dict[int, str]) -> list[ClaimSummary]:
     """Those that have a number, or are about a test."""
-    frame = ties.claims.frame.head(len(ties.claims.typeset) + MOST_LISTED).with_row_index()
-    rows = np.flatnonzero(ties.claim < len(frame))[::-1]
-    ids = pl.Series("about", dtype=pl.String).clear(len(frame))
-    if len(rows):
-        first = dict(zip(ties.claim[rows].tolist(), ties.expected.ids(ties.test[rows]), strict=True))
-        ids = ids.scatter(list(first), list(first.values()))
+    read = consistency.claims
+    frame = read.frame.head(len(read.typeset) + MOST_LISTED).with_row_index()
+    consistent = {index: one.is_consistent for index, one in consistency.by_claim.items()}
+    tests = {index: float(claim.test.value.lstrip("<>")) for index, claim in enumerate(read.typeset) if claim.test}
+    frame = frame.with_columns(
+        about=pl.col("index").replace_strict(ids, default=None, return_dtype=pl.String),
+        consistent=pl.col("index").replace_strict(consistent, default=None, return_dtype=pl.Boolean),
+        statistic=pl.col("index").replace_strict(tests, default=pl.col("statistic"), return_dtype=pl.Float64),
+    )
     has_number = pl.any_horizontal(pl.col("p", "adjusted", "e", "w", "statistic", "estimate", "lower").is_not_null())
-    frame = frame.with_columns(ids).filter(has_number | pl.col("about").is_not_null()).head(MOST_LISTED)
+    frame = frame.filter(has_number | pl.col("about").is_not_null()).head(MOST_LISTED)
     p = pl.coalesce("p", "adjusted")
     bound = pl.coalesce("p_text", "adjusted_text").str.extract("^([<>])")
     values = frame.select(
-        "statistic", *PARTS, p=p, relation=pl.when(p.is_not_null()).then(bound.fill_null("=")), id="about"
+        "statistic", "consistent", *PARTS, p=p, relation=pl.when(p.is_not_null()).then(bound.fill_null("=")), id="about"
     )
     return [
         ClaimSummary(file=location.file, page=location.page, where=location.where, quote=location.quote, **row)
-        for location, row in zip(ties.claims.locate(frame["index"].to_list()), values.to_dicts(), strict=True)
+        for location, row in zip(read.locate(frame["index"].to_list()), values.to_dicts(), strict=True)
     ]
 
 
@@ -77,9 +88,13 @@ def not_checked(ties: Ties) -> Iterator[str]:
     yield from _other_results(ties)
     yield from _other_columns(ties)
     yield from _other_numbers(ties.comparison)
-    for file in ties.claims.files:
-        if pictures := [one.what for name, one in ties.claims.unread if name == file and not one.may_hold_results]:
-            yield f"{file}: {some(dict.fromkeys(pictures), most=8, separator='; ')}. Pictures are not read."
+    yield from pictures(ties.claims)
+
+
+def pictures(read: Claims) -> Iterator[str]:
+    for file in read.files:
+        if unread := [one.what for name, one in read.unread if name == file and not one.may_hold_results]:
+            yield f"{file}: {some(dict.fromkeys(unread), most=8, separator='; ')}. Pictures are not read."
 
 
 def _other_results(ties: Ties) -> Iterator[str]:

@@ -68,13 +68,13 @@ def agrees(kind: str, value: str, outcome: FamilyOutcome) -> bool:
 
 
 def difference(kind: str, value: str, families: list[FamilyOutcome]) -> str:
-    """Ends a sentence: "gives the level as 0.1, where the ledger has 0.05 for family 'primary'"."""
+    """Ends a sentence: "gives the level as 0.1, where the plan has 0.05 for family 'primary'"."""
     what = {"tests": "number of tests", "discoveries": "number of rejections"}.get(kind, kind)
     if kind in LEVELS and value[0] not in "<>":
         value = f"{float(value):.10g}"
     elif kind == "procedure" and value in REGISTRY:
         value = REGISTRY[value].title
-    return f"gives the {what} as {value}, where the ledger has {some(_registered(kind, one) for one in families)}"
+    return f"gives the {what} as {value}, where the plan has {some(_registered(kind, one) for one in families)}"
 
 
 def _registered(kind: str, outcome: FamilyOutcome) -> str:

@@ -10,6 +10,7 @@ from ledger.patterns import pattern
 _NO_CHARACTER = pattern("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _SUSPECT = pattern("^[^\\s]$|[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd¼þðÞ]")
 _OF_SIGNS = re.compile(r"(?i)adv|math|greek|symbol|pi\b")  # the names of fonts that hold no letters
+_LOW_MARKS = {":": ".", ";": ","}  # where TeX's mathematical fonts keep them
 _BRACKETS = {"ð": "(", "Þ": ")"}
 # What such fonts call the signs that are as tall as they are wide. No font is known to use one for another.
 _SQUARE = {**dict.fromkeys(",\\bo!", "<"), **dict.fromkeys(".[N4O", ">"), **dict.fromkeys("þ1", "+"), "6": "±"}
@@ -47,6 +48,8 @@ def meant(character: str, shape: Shape, font: str) -> str:
         if shape.height < 0.13:
             return "–" if character == "e" else "−"
         return "="
+    if character in _LOW_MARKS and shape.lift + shape.height < 0.25:
+        return _LOW_MARKS[character]
     if is_unknown:
         known = symbol_font.as_shown(character, "symbol" if "symbol" in font.lower() else font)
         return UNKNOWN_SIGN if _NO_CHARACTER.match(known) else known

@@ -21,7 +21,7 @@
   } else if part.kind == "banner" {
     let tone = rgb(tones.at(part.verdict))
     block(width: 100%, inset: 10pt, fill: tone.lighten(90%), stroke: (left: 3pt + tone))[
-      #text(size: 14pt, weight: "bold", upper(part.verdict.first()) + part.verdict.slice(1)) \ #part.text
+      #text(size: 14pt, weight: "bold", part.label) \ #part.text
     ]
   } else if part.kind == "bullets" {
     list(..part.items.map(item => {

@@ -1,0 +1,71 @@
+"""With a plan and no ledger: the paper's own p-values, put through the registered procedure."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from ledger.audit.paper import corrections, decisions, families, recomputing, ties
+from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.outcomes import Outcomes
+from ledger.claims import meanings
+from ledger.decide import supposed
+from ledger.decide.outcome import Outcome
+from ledger.model.claims import Analysis
+from ledger.model.evidence import REJECTED
+from ledger.model.plan import Plan
+from ledger.model.verdict import Finding
+from ledger.procedures.core import Floats
+
+
+def obstacle(plan: Plan) -> str | None:
+    """What a paper's p-values alone do not give."""
+    if plan.has_looks:
+        return "the sizes of its looks"
+    if any(family.side_columns or family.online or plan.evidence(family) != "p" for family in plan.families):
+        return "more than a p-value for each test"
+    return None
+
+
+def _printed(outcomes: Outcomes) -> tuple[Floats, Floats]:
+    """By test: the smallest raw p that is surely its own, as printed and at the least that it may stand for."""
+    frame, registered = outcomes.claims.frame, outcomes.expected.registered
+    rows = frame.select("p", "p_text", "analysis").with_columns(test=outcomes.about)
+    rows = rows.filter(pl.col("test") >= 0, pl.col("p").is_not_null(), pl.col("analysis") <= Analysis.MAIN)
+    smallest = rows.sort("p").unique("test", keep="first")
+    printed, least = np.full((2, registered), np.nan)
+    for test, p, text in smallest.select("test", "p", "p_text").rows():
+        printed[test], least[test] = p, max(recomputing.rounding(text)[0], 0) if text else p
+    return printed, least
+
+
+def _supposing(expected: Expected, p: Floats) -> Outcome:
+    """A test whose p was not found gets the most favourable one."""
+    standing = expected.outcome.standing
+    values = pl.DataFrame({"id": standing.roster.ids, "p": np.nan_to_num(p, nan=0.0)})
+    return supposed.outcome(standing.plan, standing.ledger.lists(standing.in_force.record), values)
+
+
+def findings(outcomes: Outcomes) -> Iterator[Finding]:
+    claims, (printed, least) = outcomes.claims, _printed(outcomes)
+    as_printed, at_best = _supposing(outcomes.expected, printed), _supposing(outcomes.expected, least)
+    expected = Expected(as_printed if np.array_equal(as_printed.decision, at_best.decision) else at_best)
+    tied = ties.tie(claims, expected, Answered(outcomes.answered.answers, claims, expected))
+    yield from families.in_words(tied)
+
+    cannot_pass = np.flatnonzero(~np.isnan(printed) & (at_best.decision != REJECTED))
+    is_beyond_doubt = np.isin(tied.test, cannot_pass) & (outcomes.about[tied.claim] == tied.test)
+    is_accounted_for, of_decisions = decisions.wrong(tied, ~is_beyond_doubt)
+    may_be_adjusted = any(meanings.calls_p_corrected(one.location.quote.lower()) for one in claims.statements)
+    for finding in [*of_decisions, *corrections.missing(tied, is_accounted_for | ~is_beyond_doubt)]:
+        message = finding.message
+        if np.isnan(printed).any():
+            message += " That is so even if every test whose p-value was not found had the smallest one possible."
+        if may_be_adjusted and finding.severity == "refuses":
+            place = finding.locations[0]
+            key = outcomes.answered.keys.of_place(place.file, place.where, "adjusted")
+            severity = "note" if outcomes.answered.is_aside(key, place.file) else "asks"
+            message += " But the paper speaks of adjusted p-values. Are these already adjusted?"
+            finding = finding.model_copy(update={"code": "match-unsure", "severity": severity, "key": key})
+        yield finding.model_copy(update={"message": message})

@@ -1,0 +1,69 @@
+"""A registry's title for an outcome, brought down to the words that a paper would have to use, and its times."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from ledger.claims import wordlists, words
+from ledger.patterns import pattern
+
+_BRACKETS = pattern(r" ?[(\[][^()\[\]]*[)\]]")
+_LAST_BRACKETS = pattern(r" \(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)$")
+_HOW_MEASURED = pattern(
+    r"(?i),? (?:as )?(?:(?:measured|assessed|evaluated|determined|defined|graded|judged|reported|rated) "
+    r"(?:by|with|using|as|on|per|via)|using|via|according to|based on|per|by) "
+)
+_WHEN_OR_IN_WHOM = pattern(
+    r"(?i) (?:occurring|post|after|following|during|throughout|over|within|between|since|before|among|compared"
+    r"|in (?:the |all )?(?:participants|patients|subjects))[ -]| --? "
+)
+_SHORT_FORM = pattern(r"\(([A-Za-z][\w-]*[A-Z][\w-]*)\)")
+_A_PERIOD = pattern(r"(?i)\b(?:up to|approx|until|median|maximum|through|duration|about|average)|~|\d \w* ?(?:to|-) ")
+
+
+class Title(Struct, frozen=True):
+    names: list[frozenset[str]]
+    """The stems of each way to name it, the fullest first."""
+    times: frozenset[float]
+    """In days: those at which it is taken. None where it is followed over a period."""
+
+
+def split(label: str) -> tuple[str, str]:
+    """Into a title and the time frame that follows it in brackets."""
+    brackets = _LAST_BRACKETS.search(label)
+    is_a_time_frame = brackets and (" " in brackets[1] or words.read(brackets[1]).times)
+    return (label[: brackets.start()], brackets[1]) if brackets and is_a_time_frame else (label, "")
+
+
+def of(label: str, abbreviations: Mapping[str, str]) -> Title:
+    title, frame = split(label)
+    times = words.read(title).times or (frozenset() if _A_PERIOD.search(frame) else words.read(frame).times)
+    spellings = [spelt for text in _ways_to_name(title) for spelt in (words.spelled_out(text, abbreviations), text)]
+    names = list(dict.fromkeys(filter(None, map(_stems, spellings))))
+    return Title(names, times - {0})
+
+
+def _ways_to_name(title: str) -> Iterator[str]:
+    what, *how = _HOW_MEASURED.split(_BRACKETS.sub("", title), maxsplit=1)
+    yield what
+    when = _WHEN_OR_IN_WHOM.search(what)
+    if when and _has_own_words(head := what[: when.start()]) and 3 * len(_stems(head)) > len(_stems(what)):
+        yield head
+    heading, colon, _ = what.partition(": ")
+    if colon and _has_own_words(heading):
+        yield heading
+    short = _SHORT_FORM.search(title)
+    if short and len(short[1]) > 1 and 0 < len(_stems(title[: short.start()])) <= len(short[1].removesuffix("s")):
+        yield short[1]
+    yield from (tool for tool in how if re.search(r"(?i)scale|index|questionnaire|inventory|score", tool))
+
+
+def _has_own_words(text: str) -> bool:
+    return bool(words.read(text).telling - words.read(wordlists.REGISTRY_WORDS).telling)
+
+
+def _stems(text: str) -> frozenset[str]:
+    """Without the words that registries say of any outcome, unless nothing else is left."""
+    telling = words.read(text).telling
+    return telling - words.read(wordlists.REGISTRY_WORDS).telling or telling

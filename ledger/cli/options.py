@@ -1,0 +1,28 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _absolute(given: Any) -> Any:
+    """Paths on the command line start at the current folder; those given to a Study start at its own."""
+    return [path.absolute() for path in given] if isinstance(given, list | tuple) else given and given.absolute()
+
+
+def file_option(*names: str, help: str, metavar: str = "FILE") -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, callback=_absolute)
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger and the report.")]
+Size = Annotated[int | None, typer.Option("--n", metavar="N", help="The number collected.")]
+Look = Annotated[int | None, typer.Option(metavar="K", help="Which look this is.")]
+Through = Annotated[str | None, typer.Option(metavar="DATE", help="The last day of data, as 2027-03-31.")]
+Explanation = Annotated[str | None, typer.Option(metavar="TEXT", help="Explains any departure in this result.")]
+Map = Annotated[Path | None, file_option("--map", help="Your answers, and lines of 'Wording in the report: id'.")]
+Letter = Annotated[
+    list[Path] | None, file_option("-o", "--output", help="Write the verdict as html, md, docx, pdf or txt.")
+]
+Questions = Annotated[Path | None, file_option(help="Write the open questions as a map to fill in.")]

@@ -1,0 +1,42 @@
+"""The outcome that a plan would have with some values, with no ledger on any disk."""
+
+from collections.abc import Mapping
+
+import polars as pl
+from msgspec import Struct
+
+from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Standing
+from ledger.model.chain import Entry, Ledger
+from ledger.model.plan import GroupSequential, Plan
+from ledger.model.records import Record, Result, Root, Table
+
+_TIME = "2000-01-01T00:00:00Z"
+_ROOT, _RESULT = "1" * 64, "2" * 64
+
+
+class Promise(Struct, frozen=True):
+    """What was registered, where there is no ledger."""
+
+    source: str
+    outcome: Outcome
+    """With no values."""
+    has_procedures: bool
+    """False where its levels and procedures only fill blanks."""
+
+
+def outcome(plan: Plan, lists: Mapping[str, pl.DataFrame], values: pl.DataFrame | None = None) -> Outcome:
+    """`lists` has the ids of each family that names a file. The values are taken as those of the last look."""
+    tables: dict[str, pl.DataFrame] = {}
+
+    def stored(frame: pl.DataFrame) -> Table:
+        name = f"{len(tables):064}.csv"
+        tables[name] = frame
+        return Table(file=name, rows=len(frame))
+
+    listed = {family: stored(frame) for family, frame in lists.items()}
+    entries = [Entry[Record]("1", _ROOT, Root(time=_TIME, parents=[], nonce="none", content=plan, lists=listed))]
+    if values is not None:
+        look = len(plan.stopping.looks) if isinstance(plan.stopping, GroupSequential) else 1
+        entries.append(Entry("2", _RESULT, Result(time=_TIME, parents=[_ROOT], table=stored(values), look=look)))
+    return Outcome.of(Standing(Ledger(entries, {}, tables)))
