@@ -1,6 +1,6 @@
 """Each speed target, as a ratio to the script that a user would otherwise write, measured side by side.
 
-python benchmarks/targets.py [small] [large] [vectors] [records]
+python benchmarks/targets.py [small] [papers] [large] [vectors] [records]
 """
 
 import shutil
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import measure
 import numpy as np
+import papers
 import polars as pl
 from measure import LEDGER, Cost, call, process, side_by_side
 from scipy.stats import false_discovery_control
@@ -28,14 +29,15 @@ from statsmodels.stats.multitest import multipletests
 table = pd.read_csv("results.csv")
 print(multipletests(table["p"], alpha=0.05, method="fdr_bh")[0].sum())
 """
+STATCHECK = 'invisible(statcheck::checkHTMLdir("{}", OneTailedTxt = TRUE, messages = FALSE))'
 METHODS = {"bh": "fdr_bh", "by": "fdr_by", "holm": "holm", "hochberg": "simes-hochberg"}
 
 
-def row(work: str, ours: float, theirs: float, most: float, unit: str = "s") -> None:
-    verdict = "met" if ours <= most * theirs else "**missed**"
+def row(work: str, ours: float, theirs: float, most: float | None = None, unit: str = "s") -> None:
+    target = "" if most is None else f"{most:.2g}"
+    verdict = "" if most is None else "met" if ours <= most * theirs else "**missed**"
     print(
-        f"| {work} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2g} | {most:.2g} | {verdict} |",
-        flush=True,
+        f"| {work} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2g} | {target} | {verdict} |", flush=True
     )
 
 
@@ -61,6 +63,28 @@ def small(scratch: Path) -> None:
     baseline, *costs = side_by_side(script(scratch), *(ledger(scratch, *each) for each, _ in work.values()), rounds=11)
     for (name, (_, most)), cost in zip(work.items(), costs, strict=True):
         row(name, cost.seconds, baseline.seconds, most)
+
+
+def audits(scratch: Path) -> None:
+    measure.draft(scratch, measure.results(20))
+    papers.write(scratch, many=50)
+    work = {
+        "`audit`, one XML paper": ("paper.xml", 0.6),
+        "`audit`, one Word paper": ("paper.docx", 0.6),
+        "`audit`, a PDF of 15 pages": ("paper.pdf", 0.8),
+        "`audit`, 50 XML papers": ("many", 3),
+    }
+    baseline, *costs = side_by_side(
+        script(scratch), *(ledger(scratch, "audit", name) for name, _ in work.values()), rounds=7
+    )
+    for (name, (_, most)), cost in zip(work.items(), costs, strict=True):
+        row(name, cost.seconds, baseline.seconds, most)
+    if not shutil.which("Rscript"):
+        return
+    for name, folder in (("one paper", "one"), ("50 papers", "pages")):
+        statcheck = partial(process, ["Rscript", "-e", STATCHECK.format(folder)], scratch)
+        ours, theirs = side_by_side(ledger(scratch, "audit", folder), statcheck, rounds=3)
+        row(f"`audit`, {name} as HTML, against statcheck", ours.seconds, theirs.seconds)
 
 
 def large(scratch: Path) -> None:
@@ -147,7 +171,7 @@ def many_records(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"small": small, "large": large, "vectors": vectors, "records": many_records}
+    parts = {"small": small, "papers": audits, "large": large, "vectors": vectors, "records": many_records}
     print(f"{measure.machine()}\n\n| Work | Ours | Baseline | Ratio | Target | |\n|---|--:|--:|--:|--:|---|")
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:

@@ -2,6 +2,18 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    VERIFIED = 0
+    REFUSED = 1
+    UNUSABLE = 2
+    QUALIFIED = 3
+    UNSETTLED = 4
+
+
+BEST_TO_WORST = (Exit.VERIFIED, Exit.QUALIFIED, Exit.UNSETTLED, Exit.UNUSABLE, Exit.REFUSED)
 
 
 class LedgerError(Exception):

@@ -13,6 +13,8 @@ from ledger.model.manuscript import Location
 
 
 class Collected(Struct):
+    wants_numbers_only: bool = False
+    """With no plan, what a sentence says without numbers can be held to nothing."""
     wants_mentions: bool = False
     mentions: list[Mention] = []
     passages: list[Passage] = []

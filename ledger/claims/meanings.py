@@ -221,7 +221,7 @@ def role_said(clause: str) -> Role:
 
 
 def defines_a_role(clause: str) -> bool:
-    """True of "the primary outcome was pain" and "pain was our primary outcome"; not of "free of the primary outcome"."""
+    """True of "the primary outcome was pain", and false of "half were free of the primary outcome"."""
     phrase = _ROLE_OUTCOME.search(clause)
     if not phrase:
         return False

@@ -61,5 +61,5 @@ def of_table(layout: Layout, scheme: Scheme, passage: int) -> list[Mention]:
 
 def _of_cells(passage: int, row: int, quote: str, wording: str, labels: Labels, scheme: Scheme) -> Mention:
     context = " ; ".join([scheme.caption, *(field.title for field in scheme.fields)])
-    is_a_finding = labels.analysis != Analysis.ASIDE
+    is_a_finding = Analysis.ASIDE not in (labels.analysis, scheme.labels.analysis)
     return Mention(passage, row, row and row + 1, quote, wording, context, labels.role, is_a_finding, has_values=True)

@@ -22,6 +22,9 @@ _WORTH_READING = pattern(
     r"|holm|bonferroni|hochberg|fdr|false discovery|wise|hommel|id[aá]k|yekutieli|tukey|dunnett|romano|westfall|storey"
     r"|\bbh\b|fwer|per cent|hypothes|predict|surviv|efficacy|threshold|end ?point"
 )
+_HAS_A_TEST_OR_A_LEVEL = pattern(
+    r"[=<>] ?-?[\d.n]|\.\d.*\b[pq]s?\b|\b[pq]s?\b.*\.\d|\bci\b|confidence|alpha|α|significance"
+)
 
 
 def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
@@ -70,7 +73,7 @@ def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Coll
                 mentions.of_sentence(paragraph.text[start:stop].strip(), index, (start, stop), setting)
             )
         claims: list[Claim] = []
-        if passage.prominent or setting.earlier or _WORTH_READING.search(words.lower()):
+        if _is_worth_reading(words.lower(), setting, collected):
             quote = paragraph.text[start:stop].strip()
             stated = statements.in_sentence(words.lower())
             if not passage.is_a_note:  # a table reads the statements in its own notes
@@ -87,6 +90,12 @@ def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Coll
         setting = replace(
             setting, before=f"{heading} {words}", earlier=[claim for claim in claims if "stray" not in claim.printed]
         )
+
+
+def _is_worth_reading(sentence: str, setting: Setting, collected: Collected) -> bool:
+    if collected.wants_numbers_only:
+        return bool(_HAS_A_TEST_OR_A_LEVEL.search(sentence) or vocabulary.MULTIPLICITY.search(sentence))
+    return bool(setting.prominent or setting.earlier or _WORTH_READING.search(sentence))
 
 
 def _gives_errors_in_place_of_p(text: str) -> bool:

@@ -21,7 +21,7 @@ def read(
 
     `quotable` is the text of the ledger itself, such as its hypotheses and notes. To quote it claims nothing.
     """
-    collected = Collected(with_mentions)
+    collected = Collected(wants_numbers_only=plan is None, wants_mentions=with_mentions)
     for manuscript in manuscripts:
         _read_blocks(manuscript, plan, quotable, collected)
     blocks = [block for manuscript in manuscripts for block in manuscript.blocks]

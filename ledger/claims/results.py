@@ -87,8 +87,8 @@ def _add_test(result: Result, quantity: Quantity, text: str) -> None:
         claim.test = quantity.test if is_sure else replace(quantity.test, is_sure=False)
         result.test_stop = quantity.stop
     elif claim.test and quantity.kind in ("p", "adjusted") and not has_p:
-        if _WORDS_OR_A_BREAK.search(text, result.test_stop, quantity.start):
-            claim.test = replace(claim.test, is_sure=False)
+        is_apart = _WORDS_OR_A_BREAK.search(text, result.test_stop, quantity.start)
+        claim.test = replace(claim.test, is_sure=claim.test.is_sure and not is_apart)
 
 
 def _completes_a_list(results: list[Result], quantity: Quantity, text: str) -> bool:

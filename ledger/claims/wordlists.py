@@ -44,7 +44,7 @@ REGISTRY_WORDS = """
     baseline experienced experiencing achieved achieving reported reporting presenting occurring occurrence developed
     assessed assessment evaluated evaluation determined defined least more following during post period visit study
     individuals women men participating completed describing having showing meeting parameters event events episode
-    episodes emergent time first overall status time-point will up absolute clinically meaningful related associated based
+    episodes emergent time first overall status up absolute clinically meaningful related associated based
     cumulative transformed postbaseline population set protocol
 """
 # Each line's words are one word, for the purpose of matching names.

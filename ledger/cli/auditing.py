@@ -1,21 +1,21 @@
 """The `audit` command, which spreads many papers over the cores."""
 
+import gc
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ledger.cli import printing, terminal
 from ledger.cli.app import app
 from ledger.cli.options import Json, Letter, Map, Questions, file_option
-from ledger.errors import InputError, LedgerError
+from ledger.errors import BEST_TO_WORST, Exit, InputError, LedgerError
 from ledger.study import audit_paper
 
-if TYPE_CHECKING:
-    from ledger.model.verdict import Verdict
-
+_PAPER_SUFFIXES = (".pdf", ".docx", ".xml", ".nxml", ".html", ".htm", ".tex", ".md", ".qmd", ".rmd", ".txt")
 _WORTH_A_PROCESS = 6  # papers; starting one takes as long as checking about so many
 
 
@@ -45,35 +45,45 @@ def audit(
 
 
 def _audit_each(given: list[Path], as_json: bool) -> None:
-    from ledger.model.verdict import BEST_TO_WORST
-    from ledger.study.auditing import papers_in
-
-    papers = [paper for path in given for paper in (papers_in(path) if path.is_dir() else [path])]
+    papers = [paper for path in given for paper in (_papers_in(path) if path.is_dir() else [path])]
     codes = []
     with terminal.progress("Checking") as advance:
-        for paper, result in zip(papers, _results(papers, as_json), strict=True):
-            printing.verdict_line("paper", paper, result, as_json)
-            codes.append(getattr(result, "exit_code", 2))
+        for line, code in _lines(papers, as_json):
+            terminal.say(line)
+            codes.append(code)
             advance(len(codes), len(papers))
     raise typer.Exit(max(codes, key=BEST_TO_WORST.index))
 
 
-def _results(papers: list[Path], listings: bool) -> Iterator["Verdict | Exception"]:
-    """In order. A fresh process is started for each core, since a fork of one that has threads can hang."""
+def _papers_in(folder: Path) -> list[Path]:
+    """At any depth, but for hidden files and the ones that Word keeps beside an open document."""
+    inside = (path for path in folder.rglob("*") if path.suffix.lower() in _PAPER_SUFFIXES and path.is_file())
+    papers = [
+        path for path in inside if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    ]
+    if not papers:
+        raise InputError(f"{folder} holds no paper. These kinds of file are read: {', '.join(_PAPER_SUFFIXES)}.")
+    return sorted(papers)
+
+
+def _lines(papers: list[Path], as_json: bool) -> Iterator[tuple[str, int]]:
+    """In order, each with its exit code. Processes are started afresh, since a fork of one with threads can hang."""
+    line_of = partial(_line, as_json=as_json)
     workers = min(os.cpu_count() or 1, len(papers) // _WORTH_A_PROCESS)
     if workers < 2:
-        yield from (_result(paper, listings) for paper in papers)
+        gc.enable()
+        yield from map(line_of, papers)
         return
-    import gc
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), gc.set_threshold, (100_000,)) as pool:
-        yield from pool.map(_result, papers, [listings] * len(papers))
+        yield from pool.map(line_of, papers)
 
 
-def _result(paper: Path, listings: bool) -> "Verdict | Exception":
+def _line(paper: Path, as_json: bool) -> tuple[str, int]:
     try:
-        return audit_paper(paper, listings=listings)
+        verdict = audit_paper(paper, listings=as_json)
     except (LedgerError, OSError) as error:
-        return InputError(terminal.described(error))
+        return printing.verdict_line("paper", paper, InputError(terminal.described(error)), as_json), Exit.UNUSABLE
+    return printing.verdict_line("paper", paper, verdict, as_json), verdict.exit_code

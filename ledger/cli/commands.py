@@ -8,7 +8,7 @@ import typer
 from ledger.cli import printing, terminal
 from ledger.cli.app import app, here
 from ledger.cli.options import Explanation, Json, Letter, Look, Map, Questions, Reason, Size, Through, file_option
-from ledger.errors import InputError, LedgerError
+from ledger.errors import BEST_TO_WORST, InputError, LedgerError
 from ledger.study import Study
 
 __all__ = ["app"]
@@ -245,15 +245,13 @@ def verify(
             "--report, --receipt, --map, --questions and -o each belong to one study. "
             "Verify the studies one at a time to use them."
         )
-    from ledger.model.verdict import BEST_TO_WORST
-
     codes = []
     for path in studies:
         try:
             result: Any = Study(path).verify(tsa_roots=roots, signers=signers, listings=as_json)
         except (LedgerError, OSError) as error:
             result = error
-        printing.verdict_line("study", path, result, as_json)
+        terminal.say(printing.verdict_line("study", path, result, as_json))
         codes.append(getattr(result, "exit_code", 2))
     raise typer.Exit(max(codes, key=BEST_TO_WORST.index))
 

@@ -32,8 +32,8 @@ def blocks(content: list[Block]) -> None:
     say(plain.text(content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize))
 
 
-def _json(content: Any, indent: int | None = 2) -> None:
-    print(json.dumps(content, indent=indent))
+def _json(content: Any) -> None:
+    print(json.dumps(content, indent=2))
 
 
 def verdict(result: Verdict, as_json: bool) -> None:
@@ -47,19 +47,16 @@ def verdict(result: Verdict, as_json: bool) -> None:
         blocks(letters.for_the_terminal(result))
 
 
-def verdict_line(kind: str, path: Path, result: Verdict | Exception, as_json: bool) -> None:
+def verdict_line(kind: str, path: Path, result: Verdict | Exception, as_json: bool) -> str:
     """`kind` is the key under which JSON gives the path."""
+    if as_json:
+        content = {"error": str(result)} if isinstance(result, Exception) else result.model_dump(mode="json")
+        return json.dumps({kind: str(path), **content})
     if isinstance(result, Exception):
-        if as_json:
-            _json({kind: str(path), "error": str(result)}, None)
-        else:
-            say(f"ERROR      {path}: {' '.join(str(result).split())}")
-    elif as_json:
-        _json({kind: str(path), **result.model_dump(mode="json")}, None)
-    elif result.verdict == "verified" and not result.has_ledger:
-        say(f"{verdicts.NOTHING_FOUND.upper()}  {path}")
-    else:
-        say(f"{result.verdict.upper():<10} {path}" + (f": {', '.join(sorted(result.codes))}" if result.codes else ""))
+        return f"ERROR      {path}: {' '.join(str(result).split())}"
+    if result.verdict == "verified" and not result.has_ledger:
+        return f"{verdicts.NOTHING_FOUND.upper()}  {path}"
+    return f"{result.verdict.upper():<10} {path}" + (f": {', '.join(sorted(result.codes))}" if result.codes else "")
 
 
 def _standing(found: Status) -> list[Block]:

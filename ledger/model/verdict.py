@@ -1,11 +1,11 @@
 """The verdict, as `verify --json` prints it."""
 
 from collections.abc import Iterable
-from enum import IntEnum
 from typing import Literal
 
 from pydantic import Field
 
+from ledger.errors import Exit
 from ledger.model.manuscript import Location
 from ledger.model.plan import Hash, Model
 
@@ -28,17 +28,6 @@ Code = Literal[
 ]  # fmt: skip
 MOST_IDS = 1_000
 MOST_LISTED = 10_000
-
-
-class Exit(IntEnum):
-    VERIFIED = 0
-    REFUSED = 1
-    UNUSABLE = 2
-    QUALIFIED = 3
-    UNSETTLED = 4
-
-
-BEST_TO_WORST = (Exit.VERIFIED, Exit.QUALIFIED, Exit.UNSETTLED, Exit.UNUSABLE, Exit.REFUSED)
 
 
 class Question(Model):

@@ -4,7 +4,7 @@ from typing import Any
 
 from ledger.model.plan import PLACEHOLDER
 
-_NO_RULE = {"rule": "described", "text": "Not stated"}
+_USUAL = {"title": "The plan", "stopping": {"rule": "described", "text": "Not stated"}}
 
 
 def _is_blank(value: Any) -> bool:
@@ -17,13 +17,13 @@ def filled_in(draft: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     """The draft with something in each blank, and whether every family had a level and a procedure of its own."""
     families = draft.get("families")
     if not isinstance(families, list) or not all(isinstance(family, dict) for family in families):
-        return draft, False
+        return _USUAL | draft, False
     is_decided = [
         not _is_blank(family.get("level", "")) and not _is_blank(family.get("procedure", "")) for family in families
     ]
     plan = {key: value for key, value in draft.items() if not _is_blank(value)}
     plan["families"] = [_family(family, is_whole) for family, is_whole in zip(families, is_decided, strict=True)]
-    return {"title": "The plan", "stopping": _NO_RULE} | plan, all(is_decided)
+    return _USUAL | plan, all(is_decided)
 
 
 def _family(family: dict[str, Any], is_decided: bool) -> dict[str, Any]:

@@ -18,8 +18,6 @@ from ledger.model.plan import IdFile, Plan
 from ledger.model.verdict import Verdict
 from ledger.study import manuscripts, opening
 
-PAPER_SUFFIXES = (".pdf", ".docx", ".xml", ".nxml", ".html", ".htm", ".tex", ".md", ".qmd", ".rmd", ".txt")
-
 
 def audit(papers: list[Path], plan: Path | None, answers: Answers, *, listings: bool = True) -> Verdict:
     if not papers:
@@ -31,17 +29,6 @@ def audit(papers: list[Path], plan: Path | None, answers: Answers, *, listings: 
     read = [manuscripts.from_file(path, Path.cwd(), own) for path in dict.fromkeys(papers)]
     claims = reading.read(read, own, with_mentions=promise is not None)
     return audit_alone(claims, promise, answers, listings=listings)
-
-
-def papers_in(folder: Path) -> list[Path]:
-    """Those at any depth, but for hidden files and the ones that Word keeps beside an open document."""
-    inside = (path for path in folder.rglob("*") if path.suffix.lower() in PAPER_SUFFIXES and path.is_file())
-    papers = [
-        path for path in inside if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    ]
-    if not papers:
-        raise InputError(f"{folder.name} holds no paper. These kinds of file are read: {', '.join(PAPER_SUFFIXES)}.")
-    return sorted(papers)
 
 
 def read_promise(path: Path) -> Promise:

@@ -93,7 +93,7 @@ def _described(claims: list[Claim], procedure: str) -> str:
     if implied := whole.implied_sizes(procedure):
         most = "or more" if implied[-1] >= _LARGEST_FAMILY else f"to {implied[-1]:,}"
         size = f"{implied[0]:,}" if len(implied) == 1 else f"{implied[0]:,} {most}"
-        return f"the adjusted values imply that {name} was applied to a family of {size} tests, of which {whole.size:,} are shown"
+        return f"the adjusted values imply {name} over a family of {size} tests, of which {whole.size:,} are shown"
     if whole.exceeds_printed(procedure, whole.size):
         return f"some adjusted values are smaller than {name} gives over {shown}, so the family must have been smaller"
     return f"the adjusted values are not those that {name} gives over {shown}, nor over these and any larger ones"

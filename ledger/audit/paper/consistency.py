@@ -169,5 +169,5 @@ class Consistency(Struct, frozen=True, dict=True):
         low, high = f"{allowed.low:.2g}", f"{allowed.high:.2g}"
         expected = low if low == high else f"from {low} to {high}"
         side = f", on the other side of {self.level:g}" if recomputed.crosses else ""
-        kindred = "" if allowed.is_exact else "The two may be of different tests."
-        return f"gives p {shown}, but by {allowed.basis} it would be {expected}{side}. {recomputed.excuse or kindred}".strip()
+        remark = recomputed.excuse or ("" if allowed.is_exact else "The two may be of different tests.")
+        return f"gives p {shown}, but by {allowed.basis} it would be {expected}{side}. {remark}".strip()

@@ -53,15 +53,35 @@ class Outcomes(Struct, frozen=True, dict=True):
         """By claim: the one test that the checker gives it or that it surely names, or else -1."""
         answer, is_aside = self.answered.by_claim
         about = lookup.by_name(self.claims, self.expected).tests.copy()
-        for index, claim in enumerate(self.claims.typeset):
-            if about[index] < 0 and claim.analysis != Analysis.ASIDE and (claim.printed or claim.role):
-                named = [
-                    test
-                    for test in self._candidates.get((claim.passage, claim.start), [])
-                    if self._is_sure(claim, test)
-                ]
-                about[index] = named[0] if len(named) == 1 else -1
+        for index, named in self._surely_named.items():
+            if about[index] < 0 and len(named) == 1:
+                about[index] = named[0]
         return np.where(answer >= 0, answer, np.where(is_aside, -1, about))
+
+    @cached_property
+    def _surely_named(self) -> dict[int, list[int]]:
+        """By claim. A list of outcomes names several."""
+        named = {}
+        for index, claim in enumerate(self.claims.typeset):
+            if claim.analysis != Analysis.ASIDE and (claim.printed or claim.role or claim.says):
+                candidates = self._candidates.get((claim.passage, claim.start), [])
+                named[index] = [test for test in candidates if self._is_sure(claim, test)]
+        return named
+
+    def _tests_of(self, index: int) -> list[int]:
+        if self.about[index] >= 0 or self.answered.by_claim[1][index]:
+            return [int(self.about[index])] if self.about[index] >= 0 else []
+        return self._surely_named.get(index, [])
+
+    @cached_property
+    def _other_roles(self) -> dict[int, int]:
+        """By test: the first claim that gives it another role than the registered one."""
+        claims: dict[int, int] = {}
+        for index, claim in enumerate(self.claims.typeset):
+            for test in self._tests_of(index) if claim.role else []:
+                if self._is_switched(claim, test):
+                    claims.setdefault(test, index)
+        return claims
 
     @cached_property
     def _candidates(self) -> dict[tuple[int, int], list[int]]:
@@ -72,12 +92,15 @@ class Outcomes(Struct, frozen=True, dict=True):
                 candidates.setdefault((sighting.mention.passage, sighting.mention.start), []).append(test)
         return candidates
 
+    def _stems(self, test: int) -> frozenset[str]:
+        return frozenset(stem for title in self._search.titles.get(test, []) for name in title.names for stem in name)
+
     def _is_sure(self, claim: Claim, test: int) -> bool:
         """All of its name is there, with no word beside it that would make another outcome of it."""
         naming, title = self._naming(claim, test), self._search.titles[test][0]
         if naming.share < _SURE or not naming.is_distinct or naming.at_another_time:
             return False
-        stems = frozenset().union(*title.names)
+        stems = self._stems(test)
         has_a_twin = any(
             other != test and rest[0].names[:1] == title.names[:1] for other, rest in self._search.titles.items()
         )
@@ -134,8 +157,9 @@ class Outcomes(Struct, frozen=True, dict=True):
             *self.claims.locate(tied),
             *(self._locate(one.mention) for one in best),
         ]
-        said = [Role(self.claims.frame["role"][index]) for index in claims]
-        role = self._registered_role(test) if self._has_its_role(test) else next(filter(None, said), None)
+        role = self._registered_role(test) if self._has_its_role(test) else None
+        if not role and test in self._other_roles:
+            role = Role(self.claims.typeset[self._other_roles[test]].role)
         timed = [one for one in best if one.is_on_time] or best[:1]
         times = [time for one in timed[:1] if one.is_a_result for time in words.times_in(one.mention.wording)]
         return TestSummary(
@@ -210,12 +234,8 @@ class Outcomes(Struct, frozen=True, dict=True):
 
     def _switched(self) -> Iterator[Finding]:
         """It is sure only where the paper never gives the outcome its registered role, and the time is the same."""
-        seen = set()
-        for index, claim in enumerate(self.claims.typeset):
-            test = int(self.about[index])
-            if not 0 <= test < self.expected.registered or test in seen or not self._is_switched(claim, test):
-                continue
-            seen.add(test)
+        for test, index in self._other_roles.items():
+            claim = self.claims.typeset[index]
             registered = self._registered_role(test)
             location = self.claims.locate([index])[0]
             said = (
@@ -237,7 +257,8 @@ class Outcomes(Struct, frozen=True, dict=True):
         if not claim.role or not registered or claim.role == registered or is_another_analysis:
             return False
         in_that_role = (other for other in self._search.labels if self._registered_role(other) == claim.role)
-        namings = (self._naming(claim, other) for other in in_that_role)
+        stems = self._stems(test)
+        namings = (self._naming(claim, other) for other in in_that_role if stems & self._stems(other))
         return not any(naming.names_it and not naming.at_another_time for naming in namings)
 
     def _has_its_role(self, test: int) -> bool:

@@ -71,7 +71,7 @@ class Search(Struct, frozen=True, dict=True):
     def _with_stem(self) -> dict[str, list[int]]:
         with_stem: dict[str, list[int]] = {}
         for index, mention in enumerate(self.claims.mentions):
-            for stem in self.read(mention.wording).telling:
+            for stem in set(self.read(mention.wording).stems):
                 with_stem.setdefault(stem, []).append(index)
         return with_stem
 
@@ -107,9 +107,10 @@ class Search(Struct, frozen=True, dict=True):
         is_distinct = all(
             2 * len(stems & stems_there) > len(stems) - (len(stems) > 2) for stems in self._differences.get(test, [])
         )
-        times = own if own.times else near
+        has_own_time = any(days >= titles.SHORTEST_TIME for days in own.times)
+        times = own if has_own_time else near
         is_on_time = any(map(times.has_time, registered.times))
-        at_another_time = bool(registered.times and own.times) and not is_on_time and not is_answered
+        at_another_time = bool(registered.times) and has_own_time and not is_on_time and not is_answered
         return Sighting(mention, share, is_distinct or is_answered, at_another_time, is_on_time)
 
     def of_test(self, test: int) -> list[Sighting]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from ledger.claims import wordlists, words
 from ledger.patterns import pattern
 
+SHORTEST_TIME = 1 / 24  # of a day; minutes are mostly part of a name, as in "six-minute walk"
 _BRACKETS = pattern(r" ?[(\[][^()\[\]]*[)\]]")
 _LAST_BRACKETS = pattern(r" \(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)$")
 _HOW_MEASURED = pattern(
@@ -18,7 +19,7 @@ _WHEN_OR_IN_WHOM = pattern(
     r"(?i) (?:occurring|post|after|following|during|throughout|over|within|between|since|before|among|compared"
     r"|in (?:the |all )?(?:participants|patients|subjects))[ -]| --? "
 )
-_SHORT_FORM = pattern(r"\(([A-Za-z][\w-]*[A-Z][\w-]*)\)")
+_SHORT_FORM = pattern(r"\((\w[\w-]*[A-Z][\w-]*)\)")
 _A_PERIOD = pattern(r"(?i)\b(?:up to|approx|until|median|maximum|through|duration|about|average)|~|\d \w* ?(?:to|-) ")
 
 
@@ -38,10 +39,11 @@ def split(label: str) -> tuple[str, str]:
 
 def of(label: str, abbreviations: Mapping[str, str]) -> Title:
     title, frame = split(label)
-    times = words.read(title).times or (frozenset() if _A_PERIOD.search(frame) else words.read(frame).times)
+    in_title = frozenset(days for days in words.read(title).times if days >= SHORTEST_TIME)
+    times = in_title or (frozenset() if _A_PERIOD.search(frame) else words.read(frame).times)
     spellings = [spelt for text in _ways_to_name(title) for spelt in (words.spelled_out(text, abbreviations), text)]
     names = list(dict.fromkeys(filter(None, map(_stems, spellings))))
-    return Title(names, times - {0})
+    return Title(names, frozenset(days for days in times if days >= SHORTEST_TIME))
 
 
 def _ways_to_name(title: str) -> Iterator[str]:
@@ -66,4 +68,5 @@ def _has_own_words(text: str) -> bool:
 def _stems(text: str) -> frozenset[str]:
     """Without the words that registries say of any outcome, unless nothing else is left."""
     telling = words.read(text).telling
+    telling = telling or frozenset(stem for stem in words.read(text).stems if re.fullmatch(r"\d+[a-z]{2,}", stem))
     return telling - words.read(wordlists.REGISTRY_WORDS).telling or telling
