@@ -86,6 +86,21 @@ def test_one_outcome_at_two_times_may_have_two_roles(audit):
     assert asked(verdict) == [("match-unsure", ["secondary-1"])]
 
 
+@pytest.mark.parametrize(
+    ("title", "result"),
+    [
+        ("Overall Survival", "Progression-free survival was 8 months longer (p = .01)."),
+        ("Overall Survival", "Overall survival data were immature at 11.2 months, and are not presented."),
+        ("All-Cause Mortality", "Cardiovascular mortality was 3% lower (p = .2)."),
+        ("All-Cause Mortality", "The composite of mortality or dialysis was 3% lower (p = .2)."),
+        ("Severe Hypoglycaemia", "Non-severe hypoglycaemia occurred in 30 patients."),
+        ("Body Weight", "Pain was 2 points lower after adjustment for body weight."),
+    ],
+)
+def test_a_near_name_reports_nothing(audit, title, result):
+    assert statuses(audit(result, methods="", registered=record([(title, "")], []))) != ["reported"]
+
+
 SWITCHED = "The primary outcome was six-minute walking distance."
 
 

@@ -71,6 +71,14 @@ def test_every_honest_rounding_is_consistent_and_a_doubled_p_is_not(audit):
         ("t(28) = 8.20, p = .000", True, None),
         ("F(1, 40) < 1, p = .60", True, None),
         ("t = 2.20, p = .04", True, None),
+        ("t-statistic = 1.31, p-value = 0.02", False, "refuses"),
+        ("t(98) = 3.10, ns", False, "refuses"),
+        ("t(58) = 1.80, p = .039, two-tailed", False, "refuses"),
+        ("with corrected-to-normal vision, t(58) = 3.20, p = .22", False, "refuses"),
+        ("mean height-for-age z = -1.42, p < 0.001", None, None),
+        ("ADF test, t(118) = -2.41, p = .14", False, "note"),
+        ("as others found, Smith et al., t(20) = 1.20, p < .05", False, "note"),
+        ("t(39) = 2.90 and t(39) = 0.80, p = .006 and p = .43, respectively", True, None),
         ("r = .14, p = .353, N = 46", True, None),
         ("r = .14, p = .353", None, None),
         ("x = 4, y = 20, z = 1, p < .001", None, None),
@@ -119,9 +127,20 @@ def test_a_table(audit):
     assert verdict.verdict == "refused"
 
 
-def test_a_column_that_mostly_disagrees_is_not_judged(audit):
+def test_a_column_that_mostly_disagrees_is_only_noted(audit):
     verdict = audit(tables=table(["Outcome", "t", "df", "p"], [[*row[:3], ".001"] for row in RIGHT]))
-    assert (verdict.findings, {claim.consistent for claim in verdict.claims}) == ([], {None})
+    assert severities(verdict) == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("head", "rows"),
+    [
+        (["Source", "df", "F", "p"], [["Dose", "2", "1.90", ".015"], ["Residual", "54", "", ""]]),
+        (["Outcome", "Test", "p"], [["Smoking", "χ²(1) = 6.78", ".19"]]),
+    ],
+)
+def test_other_places_for_degrees_of_freedom(audit, head, rows):
+    assert severities(audit(tables=table(head, rows))) == ["refuses"]
 
 
 def test_p_values_that_stand_before_their_estimates(audit):

@@ -14,9 +14,15 @@ _NO_VALUE = pattern(
     r"\b(?:table|fig(?:ure|s?\.)?|appendix|supplement\w*|grade|phase|cycle|trial|study|group|type)s? s?\d+\w?"
     r"|\[[\d, -]+\]|\b(?:19|20)\d\d\b|[^\W\d]-?\d[\w.-]*|[<>] ?\d+(?![.\d])"
 )
+# A covariate names no outcome, and a length of time that is a result is no time point.
+_NO_NAME = pattern(
+    r"\b(?:adjust|controll)\w+ for [^,;()]*"
+    r"|(?:\b(?:was|were|versus|vs\.?|median|mean) \d+|\d\.\d+) (?:day|week|month|year)s"
+)
 _A_COUNT = pattern(rf"\b(?:no|none|neither|all|{vocabulary.COUNT})\b|\d")
 _ELSEWHERE = pattern(
-    r"\b(?:elsewhere|separately|will be|underway|not (?:yet )?(?:been )?(?:reached|reported|analy|avail))"
+    r"\b(?:elsewhere|separately|will be|underway"
+    r"|not (?:yet )?(?:been )?(?:reported|analy|avail|presented|shown|collected))"
 )
 
 
@@ -34,7 +40,7 @@ def of_sentence(quote: str, passage: int, span: tuple[int, int], setting: Settin
         passage,
         *span,
         quote,
-        wording=quote,
+        wording=_NO_NAME.sub(" ", quote),
         context=setting.before,
         role=_role(text),
         is_among_results=is_a_finding,

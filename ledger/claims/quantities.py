@@ -38,7 +38,8 @@ _QUANTITY = rf"""(?<![\w./])(?:
         (?:{_IS}(?:{_RELATION})?|[ ]?{_RELATION})[ ]?(?P<probability>{_PROBABILITY})
     |(?P<e>e(?:-values?)?)(?:{_IS}|[ ]?=[ ]?)(?P<evidence>{_NUMBER})
     |(?P<se>s\.?e\.?m?|standard[ ]error)(?:{_IS}|[ ]?[=,]?[ ]?)(?P<error>{_NUMBER})
-    |(?P<statistic>{_STATISTIC_NAME})(?P<degrees>{statistics.DEGREES})[ ]?(?P<relation>[=<>])[ ]?
+    |(?P<statistic>{_STATISTIC_NAME})(?:[- ](?:stat(?:istic)?|value|ratio))?
+        (?P<degrees>{statistics.DEGREES})[ ]?(?P<relation>[=<>])[ ]?
         (?P<test_statistic>{_NUMBER})
     |(?P<other>(?:n|df|sd|m|iqr|range)[ ]?[=:][ ]?{_NUMBER})
     |(?:(?P<interval>{_CONFIDENCE}{_INTERVAL_NAME})(?:{_IS}|[ ,=]{{0,3}})(?:from[ ])?[(\[]?|{_BEFORE_A_BARE_RANGE})

@@ -37,7 +37,7 @@ def read(
         abbreviations=dict(reversed([pair for text in texts for pair in words.abbreviations_in(text)])),
         titles=[block.text for block in blocks if isinstance(block, Paragraph) and block.kind == "title"],
         has_covariates=any(vocabulary.COVARIATES.search(meanings.lowered(text)) for text in texts),
-        has_one_sided_tests=any(map(_speaks_of_one_sided_tests, texts)),
+        sides={sides for text in texts for sides in _sides_in(text)},
         discloses_changes=with_mentions and any(vocabulary.OUTCOME_CHANGED.search(text.lower()) for text in texts),
         sample_sizes={size for text in texts if needs_sizes for size in statistics.sample_sizes(text)},
         hashes=collected.hashes,
@@ -45,9 +45,10 @@ def read(
     )
 
 
-def _speaks_of_one_sided_tests(text: str) -> bool:
-    is_worth_a_search = any(word in text for word in ("sided", "Sided", "tail", "Tail", "directional"))
-    return is_worth_a_search and vocabulary.ONE_SIDED.search(meanings.lowered(text)) is not None
+def _sides_in(text: str) -> list[int]:
+    if not any(word in text for word in ("sided", "Sided", "tail", "Tail", "directional")):
+        return []
+    return [sides for sides, phrases in vocabulary.SIDED.items() if phrases.search(meanings.lowered(text))]
 
 
 def _running_text(block: Paragraph | Table) -> list[str]:

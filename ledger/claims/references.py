@@ -119,6 +119,8 @@ def _listed(sentence: str, results: list[Result]) -> list[Result]:
 
 def _items(text: str, size: int) -> list[str] | None:
     """The last list of so many names, as in "A, B and C". The first item keeps the words that lead up to it."""
+    if size < 2:
+        return None
     parts = re.split(r"(,? and |, )", re.sub(r"\([^()]{0,80}\)|\([^()]{0,80}$", " ", text))
     pieces, joints = parts[::2], parts[1::2]
     for last in reversed(range(size - 1, len(pieces))):

@@ -17,6 +17,7 @@ _IS_OF_THE_SAME = pattern(
 )
 _ONLY_PUNCTUATION = pattern(r"[,; (]*")
 _WORDS_OR_A_BREAK = pattern(r"[a-z]{4}|\b(?:and|but|or|all)\b|\)[^()]*\(")
+_WHICH_GIVES = pattern(r"(?:which )?(?:correspond\w+ to|giv(?:es|ing)|yield\w+|with)(?: an?)? $")
 _A_P_FOLLOWS = pattern(r"(?i)[,;] ?(?:df ?= ?[\d., ]{1,12}[,;] ?)?ps? ?[=<>]")
 _NOT_AN_EFFECT_BEFORE = pattern(r"(?i)(?:\b(?:day|week|month|year|table|figure|fig\.|vs\.?|versus|to|sd)|±) ?$")
 _NOT_AN_EFFECT_AFTER = pattern(r"(?i)%? ?(?:(?:months?|years?|weeks?)\b|vs\b|versus)")
@@ -65,7 +66,10 @@ def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity]
     if _completes_a_list(results, quantity, text):
         return
     if not results or not _continues(results[-1], quantity, text):
-        results.append(Result(quantity.start, quantity.stop))
+        is_next_in_a_list = bool(results and quantity.test) and _ends_a_list_of_tests(results[-1], quantity, text)
+        if is_next_in_a_list:
+            results[-1].is_listed = True
+        results.append(Result(quantity.start, quantity.stop, is_listed=is_next_in_a_list))
     result = results[-1]
     _add_test(result, quantity, text)
     result.stop = quantity.stop
@@ -78,6 +82,16 @@ def _add(results: list[Result], quantity: Quantity, bare_numbers: list[Quantity]
         _adopt_estimate(result, quantity, bare_numbers, text)
 
 
+def _ends_a_list_of_tests(last: Result, quantity: Quantity, text: str) -> bool:
+    """As in "t(39) = 2.9 and t(39) = 0.8, p = .006 and p = .43, respectively"."""
+    is_bare = last.claim.printed.keys() == {"statistic"} and text[last.stop : quantity.start] in (
+        ", ",
+        " and ",
+        ", and ",
+    )
+    return is_bare and "respectively" in text[quantity.stop :]
+
+
 def _add_test(result: Result, quantity: Quantity, text: str) -> None:
     """A statistic is surely that of a p-value if only numbers and symbols stand between them."""
     claim = result.claim
@@ -87,7 +101,7 @@ def _add_test(result: Result, quantity: Quantity, text: str) -> None:
         claim.test = quantity.test if is_sure else replace(quantity.test, is_sure=False)
         result.test_stop = quantity.stop
     elif claim.test and quantity.kind in ("p", "adjusted") and not has_p:
-        is_apart = _WORDS_OR_A_BREAK.search(text, result.test_stop, quantity.start)
+        is_apart = _WORDS_OR_A_BREAK.search(_WHICH_GIVES.sub("", text[result.test_stop : quantity.start]))
         claim.test = replace(claim.test, is_sure=claim.test.is_sure and not is_apart)
 
 

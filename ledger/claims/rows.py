@@ -19,8 +19,11 @@ _WORDS_IN_A_P = pattern(r"(?i)[a-z]{2}[a-z. ]*|n\.s")  # "0.03 (not significant)
 _MOST_QUOTED_CELLS, _LONGEST_QUOTE = 20, 300
 
 
-def claims_in(row: Row, scheme: Scheme) -> Iterator[Claim]:
-    """One for each group of columns. A row with no result still gives one, so that its name is seen."""
+def claims_in(row: Row, scheme: Scheme, error_row: Row | None = None) -> Iterator[Claim]:
+    """One for each group of columns. A row with no result still gives one, so that its name is seen.
+
+    `error_row` is the next row of residuals, in an analysis of variance.
+    """
     names = _names(row, scheme)
     marks = [mark for name in filter(None, [*row.headings, *names.values()]) for mark in legends.marks_on(name)]
     row_marks = [mark for mark in marks if mark in scheme.legend.marks]
@@ -42,7 +45,7 @@ def claims_in(row: Row, scheme: Scheme) -> Iterator[Claim]:
         claim.heading = "; ".join([*map(legends.unmarked, row.headings), group.heading])
         claim.percent |= is_in_per_cent or any("%" in row.cells[field.column] for field in group.fields)
         further = _read_cells(claim, row, group, scheme)
-        claim.test = _test(claim, row, group, scheme) if claim.printed and not further else None
+        claim.test = _test(claim, row, group, scheme, error_row) if claim.printed and not further else None
         _label(claim, row, group, scheme, row_marks)
         if claim.printed or claim.says or claim.unreadable or (column == 0 and not is_lone):
             _add_row_numbers(claim, row, scheme)
@@ -83,9 +86,9 @@ def _read_cells(claim: Claim, row: Row, group: Group, scheme: Scheme) -> list[di
     return further
 
 
-def _test(claim: Claim, row: Row, group: Group, scheme: Scheme) -> Statistic | None:
+def _test(claim: Claim, row: Row, group: Group, scheme: Scheme, error_row: Row | None) -> Statistic | None:
     """Under a header that names its distribution, or written out in a cell."""
-    for field in group.fields:
+    for field in scheme.fields[1:] if len(scheme.groups) == 1 and group is scheme.groups[0] else group.fields:
         cell = legends.unmarked(row.cells[field.column])
         if re.search("[=<]", cell[1:_LONGEST_QUOTE]):
             tests = [quantity.test for quantity in quantities.scan(meanings.plain(cell)) if quantity.test]
@@ -93,7 +96,8 @@ def _test(claim: Claim, row: Row, group: Group, scheme: Scheme) -> Statistic | N
                 return tests[0]
         value = claim.printed.get("statistic") if field.kind == "statistic" and field.lines else None
         if value and value != "ns":
-            degrees = ", ".join(row.cells[column] for column in scheme.columns_of_degrees)
+            rows = [row, error_row] if error_row and field.lines[-1].startswith("F") else [row]
+            degrees = ", ".join(one.cells[column] for one in rows for column in scheme.columns_of_degrees)
             return statistics.in_table(field.lines[-1], cell, value, degrees)
     return None
 

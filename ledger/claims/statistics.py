@@ -24,6 +24,8 @@ _A_SAMPLE = pattern(
     r"|(?<![\w.,])(\d{1,3}(?:,\d{3})+|\d{1,9}) (?:[a-z]{1,14} ){0,2}"
     r"(?:participant|subject|patient|student|adult|children|observer|volunteer|undergraduate|respondent|people|individual)"
 )
+_A_SCORE = pattern(r"(?i)\b(?:mean|median|average|bmi|age|height|weight|score|composite)\W{1,2}$")
+_NOT_SIGNIFICANT = pattern(r"[,;] ?(?:n\.? ?s\b|NS\b)")
 _DF = pattern(r"(?i)\bd\.?f\.? ?[=:] ?(\d[\d.]*(?:, ?\d[\d.]*)?)(?![\d.]* ?%)")
 _DF_JUST_BEFORE = pattern(rf"{_DF.pattern}[,;] $")
 _HEADER = pattern(
@@ -54,14 +56,17 @@ def _degrees(text: str, distribution: Distribution) -> tuple[float, ...]:
 def in_text(name: str, degrees: str, value: str, before: str = "", after: str = "") -> Statistic | None:
     """`degrees` is what stands between the name and the value. `before` and `after` may give them as "df = 2"."""
     distribution = _distribution(name)
-    if distribution is None or (distribution == "z" and "." not in value):  # z = 12 is a place in the brain
+    is_another_z = distribution == "z" and ("." not in value or _A_SCORE.search(before))  # z = 12 is in the brain
+    if distribution is None or is_another_z:
         return None
     apart = _DF.match(after.lstrip(",;( ")) or _DF_JUST_BEFORE.search(before)
     given = degrees or (apart[1] if apart else "")
     if distribution == "r" and not given and (size := _SIZE_BESIDE.match(after)):
         given = str(max(int(size[1]) - 2, 0))
-    is_bracketed = not degrees or degrees.endswith((")", "]"))
-    return Statistic(distribution, value, _degrees(given, distribution), is_sure=is_bracketed)
+    # The 1 of "t1" may be a time, and a bare T may be Wilcoxon's.
+    is_sure = degrees.endswith((")", "]")) or "," in degrees or (not degrees and name != "T")
+    is_denied = _NOT_SIGNIFICANT.match(after) is not None
+    return Statistic(distribution, value, _degrees(given, distribution), is_sure, is_denied)
 
 
 def in_table(header: str, cell: str, value: str, degrees: str) -> Statistic | None:
@@ -77,6 +82,11 @@ def in_table(header: str, cell: str, value: str, degrees: str) -> Statistic | No
 
 def sample_sizes(text: str) -> set[int]:
     return {int((named or counted).replace(",", "")) for named, counted in _A_SAMPLE.findall(text)}
+
+
+def is_row_of_error(name: str) -> bool:
+    """Of an analysis of variance."""
+    return re.match(r"(?i)residuals?\b|error\b|within(?:[- ]groups)?$", name) is not None
 
 
 def is_header_of_degrees(header: str) -> bool:

@@ -20,6 +20,7 @@ from ledger.claims import (
     paragraphs,
     rows,
     statements,
+    statistics,
     vocabulary,
 )
 from ledger.claims.collected import Collected
@@ -125,8 +126,10 @@ def _claims(layout: Layout, scheme: Scheme, passage: int) -> list[Claim]:
     panels: dict[tuple[str, ...], int] = {}
     is_a_regression = _is_a_regression(layout, scheme)
     is_in_order = vocabulary.ORDER.search(scheme.about) and re.search(r"\border\b", scheme.about)
+    errors = [row for row in layout.rows if scheme.columns_of_degrees and statistics.is_row_of_error(row.cells[0])]
     for row in layout.rows:
-        for claim in rows.claims_in(row, scheme):
+        error_row = next((error for error in errors if error.number > row.number), None)
+        for claim in rows.claims_in(row, scheme, error_row):
             claim.passage = passage
             claim.panel = panels.setdefault(row.headings, len(panels))
             term = (claim.heading or "").rpartition("; ")[2] if layout.unit == "column" else row.cells[0]

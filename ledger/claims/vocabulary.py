@@ -320,20 +320,27 @@ _CHANGED = (
     r"(?:chang(?:ed|e)|amend\w{0,5}|switch\w{0,3}|revis\w{1,3}|redefin\w{1,5}|original(?:ly)?|initially|deviat\w{1,4})"
 )
 OUTCOME_CHANGED = Phrases(
-    rf"(?!change (?:in|from|of|score)){_CHANGED}{_within(4)}(?:primary|secondary) {OUTCOME}",
+    rf"(?!change (?:in|from|of|score)){_CHANGED}{_within(9)}(?:primary|secondary) {OUTCOME}",
     rf"(?:primary|secondary) {OUTCOME}{_within(2)}(?:was|were|been){_within(1)}(?!change\b){_CHANGED}",
 )
-ONE_SIDED = Phrases(
-    r"(?:one|1|single)[- ](?:sided|tail(?:ed|s)?)|(?:uni)?directional(?= (?:\w{1,12} )?(?:test|hypoth|predict))"
-)
+SIDED = {
+    1: Phrases(
+        r"(?:one|1|single)[- ](?:sided|tail(?:ed|s)?)",
+        r"(?<!non-)(?:uni)?directional(?= (?:\w{1,12} )?(?:test|hypoth|predict))",
+    ),
+    2: Phrases(r"(?:two|2)[- ](?:sided|tailed)"),
+}
 CORRECTED = Phrases(
     MULTIPLICITY.source,
-    r"greenhouse|huynh|geisser|yates|scheff[eé]|games\W{1,3}howell|fwe|ε|epsilon|(?:corrected|adjusted)(?= p)",
-    r"corrected(?! (?:vision|to))|corrections?",
+    r"greenhouse|huynh|geisser|yates|scheff[eé]|games\W{1,3}howell|fwe|ε|epsilon",
+    r"(?:continuity|sphericity)[- ]correct\w{2,4}",
+    r"(?:corrected|adjusted)(?=\W{1,2}ps?\b)|(?:(?<=\d, )|(?<=\d \())corrected|(?:after|with) correction",
 )
 # With one of these, a p need not come from the tables of its statistic.
 NOT_FROM_THE_STATISTIC = Phrases(
-    r"permut\w{1,6}|bootstrap\w{0,4}|exact|monte[- ]carlo|resampl\w{1,3}|cluster\w{0,4}|tost"
+    r"permut\w{1,6}|bootstrap\w{0,4}|exact|monte[- ]carlo|resampl\w{1,3}|cluster\w{0,4}|tost",
+    r"randomi[sz]ation (?:test|inference)",
+    r"adf|dickey|unit[- ]root|phillips|kpss|cointegrat\w{2,3}|mantel tests?|permanova|spatial",
 )
 REVERSED = Phrases(
     r"minus|subtract\w{0,3}|revers\w{1,3}|reciprocal|favou?r\w{0,3}|reductions?|decreases?|improvements?"

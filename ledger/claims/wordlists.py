@@ -58,6 +58,6 @@ SYNONYMS = (
     "sleep slept asleep",
     "child children",
     "earnings wages",
-    "hba1c a1c",
+    "hba1c a1c glycated glycosylated",
     "covid sars cov coronavirus",
 )

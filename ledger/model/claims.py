@@ -85,6 +85,8 @@ class Statistic(Struct, frozen=True):
     degrees: tuple[float, ...] = ()
     is_sure: bool = True
     """False if it may have been misread, or be of another test than the p beside it."""
+    is_denied: bool = False
+    """It is followed by "ns" in place of a p."""
 
     @property
     def lacks_its_size(self) -> bool:
@@ -261,7 +263,8 @@ class Claims(Struct, frozen=True):
     titles: list[str]
     has_covariates: bool
     """The paper speaks of covariates, so that a plain "adjusted" may mean those."""
-    has_one_sided_tests: bool
+    sides: set[int]
+    """Whether it speaks anywhere of one-sided tests (1), and of two-sided ones (2)."""
     discloses_changes: bool
     """It speaks of a change to its outcomes. This is read only with the mentions."""
     sample_sizes: set[int]

@@ -42,7 +42,7 @@ def banner(verdict: Verdict) -> Banner:
 def _recomputed(verdict: Verdict) -> Paragraph:
     counts = verdict.p_values
     if not counts.recomputed:
-        return Paragraph(f"{count(counts.read, 'p-value')} read; none has numbers beside it to be recomputed from.")
+        return Paragraph(f"{count(counts.read, 'p-value')} read; none could be recomputed.")
     return Paragraph(
         f"{count(counts.read, 'p-value')} read; {counts.recomputed:,} recomputed from a statistic, an interval or a "
         f"standard error; {counts.inconsistent:,} of those at odds with it."
@@ -73,7 +73,7 @@ def _outcomes(verdict: Verdict) -> Iterator[Block]:
     rows = list(map(_row, tests))
     for finding in verdict.findings:
         for location in finding.locations if finding.code == "test-unregistered" else []:
-            cells = [f"“{location.quote}”", "not found", "Reported", "primary", "", _where(location)]
+            cells = [f"“{location.quote}”", "no match", "Reported", "primary", "", _where(location)]
             rows.append(dict(zip(rows[0], cells, strict=True)))
     if rows:
         reported = sum(test.status == "reported" for test in verdict.tests)

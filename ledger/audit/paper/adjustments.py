@@ -95,5 +95,5 @@ def _described(claims: list[Claim], procedure: str) -> str:
         size = f"{implied[0]:,}" if len(implied) == 1 else f"{implied[0]:,} {most}"
         return f"the adjusted values imply {name} over a family of {size} tests, of which {whole.size:,} are shown"
     if whole.exceeds_printed(procedure, whole.size):
-        return f"some adjusted values are smaller than {name} gives over {shown}, so the family must have been smaller"
+        return f"some adjusted values are smaller than {name} gives over {shown}: a smaller family, or an error"
     return f"the adjusted values are not those that {name} gives over {shown}, nor over these and any larger ones"

@@ -17,6 +17,7 @@ USUAL_LEVEL = 0.05
 _ENOUGH_ROWS = 3  # to tell from their agreeing that a column was read rightly
 _MOST_SIZES = 60
 _SLACK = 1e-9
+_MOSTLY_WRONG = "Most of this column disagrees, so it may be of another test."
 _REMEDY = "Check both against the analysis's output. If the p-value is one-sided or corrected, say so beside it."
 
 
@@ -45,12 +46,14 @@ class Consistency(Struct, frozen=True, dict=True):
 
     @cached_property
     def by_claim(self) -> dict[int, Recomputed]:
-        """A column in which most rows disagree was more likely misread than miscomputed, and is left out."""
+        """A column in which most rows disagree may have been misread. Only an exact test then counts, as a note."""
         recomputed = {index: one for index, claim in enumerate(self.claims.typeset) if (one := self._recomputed(claim))}
         for column in self._columns(recomputed):
             if 2 * sum(recomputed[index].is_consistent for index in column) < len(column) >= _ENOUGH_ROWS:
                 for index in column:
-                    del recomputed[index]
+                    recomputed[index] = replace(recomputed[index], excuse=_MOSTLY_WRONG)
+                    if not recomputed[index].allowed.is_exact:
+                        del recomputed[index]
         return recomputed
 
     def _columns(self, recomputed: dict[int, Recomputed]) -> list[list[int]]:
@@ -63,6 +66,8 @@ class Consistency(Struct, frozen=True, dict=True):
 
     def _recomputed(self, claim: Claim) -> Recomputed | None:
         text = claim.printed.get("p") or claim.printed.get("adjusted")
+        if not text and claim.test and claim.test.is_denied:
+            text = "ns"
         if not text:
             return None
         ways = recomputing.allowed(claim, self.claims.passages[claim.passage])
@@ -95,10 +100,12 @@ class Consistency(Struct, frozen=True, dict=True):
 
         one_sided = [(allowed.low / 2, allowed.high / 2), (1 - allowed.high / 2, 1 - allowed.low / 2)]
         fits_one_side = allowed.has_one_side and any(overlaps(*ends) for ends in one_sided)
-        may_be_one_sided = claim.sides == 1 or (self.claims.has_one_sided_tests and claim.sides != 2)
+        may_be_one_sided = claim.sides == 1 or (1 in self.claims.sides and claim.sides != 2)
         may_be_one_sided |= recomputing.OF_A_MARGIN.search(claim.context or "") is not None
         is_larger = low > allowed.high
-        is_corrected = "p" not in claim.printed or self.claims.passages[claim.passage].corrects
+        is_corrected = ("adjusted" in claim.printed and "p" not in claim.printed) or self.claims.passages[
+            claim.passage
+        ].corrects
         if overlaps(allowed.low, allowed.high) or (fits_one_side and may_be_one_sided) or (is_larger and is_corrected):
             return (
                 None if is_larger and (allowed.must_agree or allowed.may_be_higher) else Recomputed(text, allowed, True)
@@ -106,7 +113,8 @@ class Consistency(Struct, frozen=True, dict=True):
         if allowed.must_agree or (is_larger and allowed.may_be_higher):
             return None
         crosses, excuse = self._crosses(text, allowed, may_be_one_sided), ""
-        if allowed.is_exact and allowed.has_one_side and overlaps(*one_sided[0]):
+        is_two_sided = claim.sides == 2 or self.claims.sides == {2}
+        if allowed.is_exact and allowed.has_one_side and not is_two_sided and overlaps(*one_sided[0]):
             excuse = "It would fit a one-sided test, which the paper does not mention."
         elif crosses and is_larger and any(passage.corrects for passage in self.claims.passages):
             excuse = "A correction that the paper mentions elsewhere may explain it."
@@ -129,11 +137,7 @@ class Consistency(Struct, frozen=True, dict=True):
         is_of_another_kind = vocabulary.NOT_FROM_THE_STATISTIC.search(
             meanings.lowered(f"{claim.context} {claim.quote}")
         )
-        return not is_of_another_kind and (bool(test.degrees) or test.distribution == "z" or index in self._borne_out)
-
-    @cached_property
-    def _borne_out(self) -> set[int]:
-        return {index for column in self._columns(self.by_claim) if len(column) >= _ENOUGH_ROWS for index in column}
+        return not is_of_another_kind and not vocabulary.OTHERS.search(meanings.lowered(claim.quote or ""))
 
     def counts(self) -> PValues:
         frame = self.claims.frame

@@ -42,7 +42,7 @@ def best_of_many(family: FamilyOutcome, claimed: Ints) -> str:
     chance = -np.expm1(len(p) * np.log1p(-p[claimed[0]]))
     return (
         f"This is the smallest p-value of {len(p):,}: "
-        f"the best of as many independent true nulls does as well with probability {chance:.3g}. "
+        f"with no true effect, and independent tests, one as small would turn up with probability {chance:.3g}. "
     )
 
 

@@ -1,10 +1,12 @@
 """With a plan and no ledger: is each registered outcome in the paper, in its role and at its time?"""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.audit.paper import lookup, messages, sightings, titles
 from ledger.audit.paper.answers import Answered
@@ -14,12 +16,21 @@ from ledger.claims import meanings, vocabulary, words
 from ledger.model.claims import Analysis, Claim, Claims, Mention, Role
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_IDS, MOST_LISTED, Code, Finding, Question, TestSummary
+from ledger.patterns import pattern
 from ledger.procedures.core import Ints
 from ledger.prose import count, some
 
 _MOST_BY_WORDS = 500  # a longer list is of genes or the like, which a paper calls by their ids
 _MOST_PLACES = 5
+_SEVERAL_PRIMARIES = pattern(r"primary (?:outcome|end ?point)s were (.*)")
 _SURE = 0.95  # of a name
+
+
+def _items(claim: Claim) -> list[Claim]:
+    """Each of "the co-primary outcomes were the pain score and the walking distance"."""
+    listed = _SEVERAL_PRIMARIES.search(claim.wording or "")
+    items = re.split(r",? and the |; ", listed[1]) if listed else []
+    return [replace(claim, wording=item) for item in items if words.names_something(item)] or [claim]
 
 
 class Outcomes(Struct, frozen=True, dict=True):
@@ -259,7 +270,7 @@ class Outcomes(Struct, frozen=True, dict=True):
         in_that_role = (other for other in self._search.labels if self._registered_role(other) == claim.role)
         stems = self._stems(test)
         namings = (self._naming(claim, other) for other in in_that_role if stems & self._stems(other))
-        return not any(naming.names_it and not naming.at_another_time for naming in namings)
+        return not any(naming.share >= sightings.NAMED and not naming.at_another_time for naming in namings)
 
     def _has_its_role(self, test: int) -> bool:
         role = self._registered_role(test)
@@ -278,12 +289,19 @@ class Outcomes(Struct, frozen=True, dict=True):
             is_open = self.about[index] < 0 and not is_aside[index] and claim.analysis <= Analysis.MAIN
             if claim.role != Role.PRIMARY or not is_open or not self._says_what_is_primary(claim):
                 continue
-            namings = [self._naming(claim, test) for test in self._search.labels]
             stems = self._search.read(claim.wording or "").telling
             is_new = not any(stems <= earlier or earlier <= stems for earlier in firsts)
-            if is_new and not any(one.share >= sightings.HINTED and not one.at_another_time for one in namings):
+            if is_new and not all(map(self._is_like_a_registered_one, _items(claim))):
                 firsts[stems] = index
         return list(firsts.values())
+
+    def _is_like_a_registered_one(self, claim: Claim) -> bool:
+        """One at another time is asked about already, unless it is also reported at its own."""
+        for test in self._search.labels:
+            naming = self._naming(claim, test)
+            if naming.share >= sightings.HINTED and not (naming.at_another_time and self.statuses[test] == "reported"):
+                return True
+        return False
 
     def _says_what_is_primary(self, claim: Claim) -> bool:
         """Under a heading of primary outcomes stand many rows and sentences that are none."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.audit.paper import titles
 from ledger.audit.paper.titles import Title
-from ledger.claims import words
+from ledger.claims import wordlists, words
 from ledger.claims.words import Wording
 from ledger.model.claims import Claims, Mention, Role
 from ledger.patterns import pattern
@@ -103,14 +103,17 @@ class Search(Struct, frozen=True, dict=True):
         registered, *answered = self.titles[test]
         share = max((self._share(name, own, near) for title in self.titles[test] for name in title.names), default=0)
         is_answered = any(name <= own.telling for title in answered for name in title.names[:1])
-        stems_there = own.telling | near.telling if self.claims.passages[mention.passage].is_table else own.telling
+        is_a_row = self.claims.passages[mention.passage].is_table
+        stems_there = own.telling | near.telling if is_a_row else own.telling
         is_distinct = all(
             2 * len(stems & stems_there) > len(stems) - (len(stems) > 2) for stems in self._differences.get(test, [])
         )
         has_own_time = any(days >= titles.SHORTEST_TIME for days in own.times)
         times = own if has_own_time else near
         is_on_time = any(map(times.has_time, registered.times))
-        at_another_time = bool(registered.times) and has_own_time and not is_on_time and not is_answered
+        has_a_time = has_own_time or (is_a_row and any(days >= titles.SHORTEST_TIME for days in near.times))
+        is_distinct &= not _is_narrowed(registered, own)
+        at_another_time = bool(registered.times) and has_a_time and not is_on_time and not is_answered
         return Sighting(mention, share, is_distinct or is_answered, at_another_time, is_on_time)
 
     def of_test(self, test: int) -> list[Sighting]:
@@ -119,6 +122,19 @@ class Search(Struct, frozen=True, dict=True):
         indices = sorted({index for stem in stems for index in self._with_stem.get(stem, [])})
         sightings = [self.of_words(test, self.claims.mentions[index]) for index in indices]
         return sorted((one for one in sightings if one.share >= HINTED), key=_likelihood, reverse=True)
+
+
+def _is_narrowed(title: Title, wording: Wording) -> bool:
+    """Of another outcome: "non-severe" for "severe", a composite for its part, "cardiac death" for "any death"."""
+    own_words = frozenset().union(*title.names) | words.read(wordlists.REGISTRY_WORDS).telling
+    if not title.names or len(title.names[0]) > 2:
+        return False
+    if (words.read("composite").telling & wording.telling) - own_words:
+        return True
+    padded = ("~", *wording.stems)
+    before = {padded[index] for index, stem in enumerate(wording.stems) if stem in title.names[0]} - title.names[0]
+    narrowing = wording.telling if title.is_of_every_kind else words.read("non").telling
+    return bool(before) and before <= narrowing - own_words
 
 
 def _together(name: frozenset[str], wording: Wording) -> frozenset[str]:
@@ -147,6 +163,7 @@ def status(sightings: list[Sighting], title: Title, *, stands_for_primary: bool,
         return "unsure"
     # Where the paper lists it among its outcomes by a short name, a result would have that name too.
     is_listed = any(one.share == 1 and one.mention.role for one in sightings) and len(title.names[0]) <= _SHORT
+    is_listed &= not any(one.share >= NAMED for one in results)
     return "unsure" if (results and not is_listed) or (is_defined and not is_listed) else "not found"
 
 

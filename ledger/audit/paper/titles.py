@@ -19,6 +19,7 @@ _WHEN_OR_IN_WHOM = pattern(
     r"(?i) (?:occurring|post|after|following|during|throughout|over|within|between|since|before|among|compared"
     r"|in (?:the |all )?(?:participants|patients|subjects))[ -]| --? "
 )
+_EVERY_KIND = pattern(r"(?i)\b(?:overall|all[- ]cause|any cause)\b")
 _SHORT_FORM = pattern(r"\((\w[\w-]*[A-Z][\w-]*)\)")
 _A_PERIOD = pattern(r"(?i)\b(?:up to|approx|until|median|maximum|through|duration|about|average)|~|\d \w* ?(?:to|-) ")
 
@@ -28,6 +29,8 @@ class Title(Struct, frozen=True):
     """The stems of each way to name it, the fullest first."""
     times: frozenset[float]
     """In days: those at which it is taken. None where it is followed over a period."""
+    is_of_every_kind: bool
+    """It says "overall" or "all-cause", so that any further word narrows it."""
 
 
 def split(label: str) -> tuple[str, str]:
@@ -43,7 +46,7 @@ def of(label: str, abbreviations: Mapping[str, str]) -> Title:
     times = in_title or (frozenset() if _A_PERIOD.search(frame) else words.read(frame).times)
     spellings = [spelt for text in _ways_to_name(title) for spelt in (words.spelled_out(text, abbreviations), text)]
     names = list(dict.fromkeys(filter(None, map(_stems, spellings))))
-    return Title(names, frozenset(days for days in times if days >= SHORTEST_TIME))
+    return Title(names, frozenset(days for days in times if days >= SHORTEST_TIME), bool(_EVERY_KIND.search(title)))
 
 
 def _ways_to_name(title: str) -> Iterator[str]:

@@ -146,6 +146,8 @@ def _has_cells(row: Row) -> bool:
     """Not a numbered heading, an item of a list, a caption after its label, or a formula with its number."""
     if len(row.phrases) < 2 or _is_a_caption(row):
         return False
+    if sum(phrase.text.endswith((",", ";")) for phrase in row.phrases) >= max(len(row.phrases) / 2, 2):
+        return False  # a line of statistics that justifying has spread out
     first, last = row.phrases[0], row.phrases[-1]
     if len(row.phrases) == 2:
         is_a_marked_line = _LIST_MARK.fullmatch(first.text) and not _A_NUMBER.match(last.text)
