@@ -108,6 +108,18 @@ def test_a_secondary_outcome_called_primary(audit):
     expect(audit(methods=SWITCHED), "family-changed secondary-1")
 
 
+def test_two_kinds_of_survival_that_change_places(audit):
+    registered = record([("Overall Survival (OS)", "")], [("Progression-Free Survival (PFS)", "")])
+    methods = "The primary end point was progression-free survival; overall survival was a secondary end point."
+    verdict = audit(
+        "PFS was 2 months longer (p = .01). OS was similar (p = .5).", methods=methods, registered=registered
+    )
+    assert sorted((one.code, *one.ids) for one in findings(verdict)) == [
+        ("family-changed", "primary-1"),
+        ("family-changed", "secondary-1"),
+    ]
+
+
 def test_a_switch_that_is_disclosed_only_asks(audit):
     verdict = audit(methods=f"{SWITCHED} We changed the primary outcome before unblinding.")
     assert asked(verdict) == [("match-unsure", ["secondary-1"])]

@@ -34,7 +34,7 @@ def test_only_the_smallest_p(twenty):
 def test_q_raised_and_stated(twenty):
     verdict = twenty.verify(twenty.table("paper.csv", [row | {"level": 0.1} for row in under("bh", 0.1)]))
     refused(verdict, "level-changed")
-    assert "as 0.1, where the ledger has 0.05" in message(verdict, "level-changed")
+    assert "as 0.1, where the plan has 0.05" in message(verdict, "level-changed")
 
 
 @pytest.mark.parametrize("dropped", [(), ("adjusted",)])

@@ -148,6 +148,8 @@ def test_the_json_of_tests_claims_and_findings(trial):
         "adjusted": pytest.approx(0.0625, abs=1e-4),
         "decision": "not rejected",
         "status": "reported",
+        "role": None,
+        "time": None,
     }
 
     numbers = ["p", "relation", "statistic", "estimate", "lower", "upper"]

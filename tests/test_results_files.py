@@ -219,7 +219,7 @@ def test_ids_that_differ_only_in_case_stay_apart():
         ("id,LOG10P\n007,-3\n", "a.csv", "not possible as neg log10 p"),
         (workbook(One=ROWS, Two=ROWS), "a.xlsx", r"several sheets.*columns: \{sheet: One\}"),
         ('{"007": 0.1, "007": 0.2}', "a.json", "'007' is repeated"),
-        (b"%PDF-1.7", "a.pdf", "Send its source"),
+        (b"%PDF-1.7", "a.pdf", "damaged"),
         (b"PK\x03\x04 cut short", "a.xlsx", "damaged"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "bytes",

@@ -39,7 +39,7 @@ class Location:
     """As a reader names it: "Table 3, row 4", "Abstract"."""
     quote: str = ""
     page: int | None = None
-    box: Box | None = None
+    box: Annotated[Box | None, Field(exclude_if=lambda box: box is None)] = None
     """Around its lines on that page."""
     is_doubtful: Annotated[bool, _NOT_IN_JSON] = False
     """It may have been misread."""

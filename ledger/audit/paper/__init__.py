@@ -58,7 +58,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *roles.reordered(tied),
         *unplaced.findings(tied),
         *consistency.findings(may_refuse=False),
-        *adjustments.redone(claims),
+        *adjustments.redone(claims, but_for=set(tied.passage[: len(tied.tying.ties)].tolist())),
     ]
     findings = [softened(finding, answered) for finding in _one_for_each_fault(findings)]
     checked = Checked([*findings, *answered.notes()], list(listing.not_checked(tied)))

@@ -1,7 +1,7 @@
 """A table's own correction, done again over the rows that it shows."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 from msgspec import Struct
@@ -56,11 +56,12 @@ class _Rows(Struct, frozen=True):
         return sizes[start:stop]
 
 
-def redone(claims: Claims) -> Iterator[Finding]:
+def redone(claims: Claims, but_for: Container[int] = ()) -> Iterator[Finding]:
+    """`but_for` has the tables that are held to a ledger instead."""
     by_table: dict[int, list[Claim]] = {}
     for claim in claims.typeset:
         has_both = all(claim.printed.get(name, "ns") != "ns" for name in ("p", "adjusted"))
-        if has_both and claims.passages[claim.passage].is_table:
+        if has_both and claim.passage not in but_for and claims.passages[claim.passage].is_table:
             by_table.setdefault(claim.passage, []).append(claim)
     for index, rows in by_table.items():
         if procedure := _procedure_of(index, claims):

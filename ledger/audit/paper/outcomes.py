@@ -116,7 +116,10 @@ class Outcomes(Struct, frozen=True, dict=True):
             other != test and rest[0].names[:1] == title.names[:1] for other, rest in self._search.titles.items()
         )
         wording = self._search.read(naming.mention.wording)
-        is_modified = wording.modifiers_of(stems) or (wording.telling - stems) & words.read("composite").telling
+        is_modified = (
+            wording.modifiers_of(stems) - words.read(self._search.labels[test][0]).telling
+            or (wording.telling - stems) & words.read("composite").telling
+        )
         return not is_modified and (naming.is_on_time or not has_a_twin)
 
     @cached_property
@@ -269,8 +272,10 @@ class Outcomes(Struct, frozen=True, dict=True):
             return False
         in_that_role = (other for other in self._search.labels if self._registered_role(other) == claim.role)
         stems = self._stems(test)
-        namings = (self._naming(claim, other) for other in in_that_role if stems & self._stems(other))
-        return not any(naming.share >= sightings.NAMED and not naming.at_another_time for naming in namings)
+        namings = (
+            self._naming(replace(claim, context=""), other) for other in in_that_role if stems & self._stems(other)
+        )
+        return not any(naming.names_it and not naming.at_another_time for naming in namings)
 
     def _has_its_role(self, test: int) -> bool:
         role = self._registered_role(test)
