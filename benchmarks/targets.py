@@ -16,6 +16,7 @@ import numpy as np
 import papers
 import polars as pl
 from measure import LEDGER, Cost, call, process, side_by_side
+from scipy import stats
 from scipy.stats import false_discovery_control
 from statsmodels.stats.multitest import multipletests
 
@@ -138,6 +139,36 @@ def vectors(scratch: Path) -> None:
     row("`hommel`, one million, against plain BH", hommel.seconds, bh.seconds, 2)
 
 
+def designs(scratch: Path) -> None:
+    rng = np.random.default_rng(0)
+    control, *arms = (rng.normal(0.1 * arm, 1, 20 + 3 * arm) for arm in range(10))
+
+    def dunnett() -> np.ndarray:
+        sizes, groups = np.array([len(arm) for arm in arms]), [control, *arms]
+        df = sum(len(group) - 1 for group in groups)
+        variance = sum(((group - group.mean()) ** 2).sum() for group in groups) / df
+        t = np.array([arm.mean() - control.mean() for arm in arms]) / np.sqrt(variance * (1 / sizes + 1 / len(control)))
+        return adjust(t, "dunnett", df=df, n=sizes, n_control=len(control)).adjusted
+
+    by_scipy = partial(stats.dunnett, *arms, control=control)
+    assert np.array_equal(dunnett(), dunnett()) and np.allclose(dunnett(), by_scipy().pvalue, atol=2e-3)
+    ours, theirs = side_by_side(partial(call, dunnett), partial(call, by_scipy), rounds=11)
+    row("`dunnett`, ten unequal arms, against SciPy's", ours.seconds, theirs.seconds, 1 / 5)
+
+    table = pl.DataFrame({"id": [f"y{index}" for index in range(1000)], "t": 2 * rng.standard_normal(1000)})
+    family = {"procedure": "romano-wolf", "options": {"resamples": 10_000}}
+    study, draws = measure.draft(scratch, table, family), rng.standard_normal((10_000, 1000))
+    pl.DataFrame(draws, table["id"].to_list()).write_csv(scratch / "draws.csv")
+    study.freeze()
+    recording = call(partial(study.record, "results.csv", draws="draws.csv"))
+    contenders = [lambda: adjust(table["t"], "romano-wolf", draws=draws).adjusted, study.verify]
+    reading = partial(pl.read_csv, scratch / "draws.csv")
+    adjusting, verifying, baseline = side_by_side(*(partial(call, each) for each in [*contenders, reading]))
+    row("`romano-wolf`, 1,000 tests and 10,000 draws, against reading them", adjusting.seconds, baseline.seconds, 2)
+    row("the same, `verify` in Python", verifying.seconds, baseline.seconds, 2)
+    row("the same, `record` in Python, once", recording.seconds, baseline.seconds)
+
+
 def long_ledger(folder: Path, count: int) -> None:
     """Notes after a result, each in a commit of its own, as `ledger note` leaves them."""
     study = measure.draft(folder, measure.results(20))
@@ -171,7 +202,14 @@ def many_records(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"small": small, "papers": audits, "large": large, "vectors": vectors, "records": many_records}
+    parts = {
+        "small": small,
+        "papers": audits,
+        "large": large,
+        "vectors": vectors,
+        "designs": designs,
+        "records": many_records,
+    }
     print(f"{measure.machine()}\n\n| Work | Ours | Baseline | Ratio | Target | |\n|---|--:|--:|--:|--:|---|")
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:

@@ -8,15 +8,23 @@ from ledger.model import schemas
 from ledger.procedures import REGISTRY
 
 ROOT = Path(__file__).parents[1]
+REQUIRED = {"covariate": "", "why_independent": "", "groups": 3, "resamples": 999, "for": 6, "method": "any"}
 
 
 def procedures():
     yield "| Procedure | Guarantees | Dependence | How it decides | Takes | Source |\n|---|---|---|---|---|---|"
     for each in REGISTRY.values():
-        defaults = each.settle(0.05, {"covariate": "", "why_independent": ""} if each.name == "ihw" else {})
+        required = {name: value for name, value in REQUIRED.items() if name in each.option_names}
+        defaults = {
+            name: value
+            for name, value in each.settle(0.05, required).items()
+            if name not in required and name != "against"
+        }
         takes = [f"`{name}` {defaults.get(name, '')}".strip() for name in each.option_names]
         takes += ["weights"] * bool(each.weights) + ["looks"] * bool(each.shares) + ["anytime"] * each.anytime
-        criterion = each.criterion + ", online" * (each.shape == "online")
+        criterion = (each.criterion or ("as stated" if each.has_level else "none")) + ", online" * (
+            each.shape == "online"
+        )
         needs = f"{each.needs.replace('arbitrary', 'any')}. {each.assumes}".removesuffix(". ")
         yield f"| `{each.name}` | {criterion} | {needs} | {each.summary} | {', '.join(takes)} | {each.source} |"
 

@@ -37,8 +37,14 @@ def family(procedure="bh", hypotheses=IDS, **keys):
 
 
 def plan(*families, **keys):
+    if "stages" in keys:
+        return {"title": "Checkout"} | keys
     stopping = {"rule": "described", "text": "Two weeks"}
     return {"title": "Checkout", "stopping": stopping, "families": list(families) or [family()]} | keys
+
+
+def stage(id_, *families, n=100, **keys):
+    return {"id": id_, "stopping": {"rule": "fixed", "n": n}, "families": list(families)} | keys
 
 
 def needs(program):
@@ -117,6 +123,15 @@ class Lab(Study):
         self.receipt = self.draft(*families, **keys).freeze()
         return self
 
+    def frozen_in_format_1(self, *families, **keys):
+        root = self.frozen(*families, **keys).record_file("plan")
+        data = root.read_bytes().replace(b"format: 2", b"format: 1").replace(b"    shortfall: 0.0\n", b"")
+        root.unlink()
+        self.write(f"records/0001-plan-{hashlib.sha256(data).hexdigest()[:8]}.yaml", data)
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--amend", "--no-edit")
+        return self
+
     def recorded(self, *families, values=P, **keys):
         self.frozen(*families, **keys).record(values)
         return self
@@ -165,7 +180,7 @@ class Lab(Study):
         last = entries[-1]
         in_force = last.hash if last.record.kind in ("plan", "amendment") else last.record.plan
         record = {
-            "format": 1,
+            "format": 2,
             "kind": kind,
             "time": last.record.time,
             "parents": [last.hash],

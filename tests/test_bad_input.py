@@ -15,7 +15,8 @@ from support import LEDGER, Lab, P, command, environment, family, plan
 from ledger import LedgerError, formats, results
 from ledger.audit import audit
 from ledger.claims import reading, sheets
-from ledger.model import draft, records, roster, yamltext
+from ledger.decide import draft, roster
+from ledger.model import records, yamltext
 from ledger.model.evidence import Evidence
 from ledger.study import opening
 

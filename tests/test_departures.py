@@ -208,8 +208,8 @@ def test_a_rejection_against_its_direction_says_so(lab):
     verdict = lab.verify()
     verified(verdict)
     assert verdict.findings[0].ids == ["a"]
-    assert lab.read("report.md").count("rejected (against the registered direction)") == 1
-    assert [row["remark"] for row in lab.rows()] == ["against the registered direction", ""]
+    assert lab.read("report.md").count("rejected (opposite: against the registered direction)") == 1
+    assert [row["remark"] for row in lab.rows()] == ["opposite: against the registered direction", ""]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def a_new_users_shell(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "python"])
+@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "stages", "python"])
 def test_a_page_can_be_followed(page):
     follow(f"docs/{page}.md")
 

@@ -56,19 +56,33 @@ def test_a_test_that_is_analysed_only_at_the_first_look_may_be_printed_so(lab):
         ("greater", {"estimate": 0.5, "lower": 0.4, "upper": 0.6, "p": "<0.001"}, False),
     ],
 )
-def test_harm_that_opens_a_gate(lab, direction, row, is_harm):
+@pytest.mark.parametrize("format_", [1, 2])
+def test_harm_opens_no_gate_and_in_format_1_qualifies(lab, direction, row, is_harm, format_):
     primary = family("holm", [{"id": "a", "direction": direction}], id="primary")
     values = [{"id": "a", "p": 0.0016} | row, {"id": "b", "p": 0.03}]
-    verdict = lab.recorded(primary, family("holm", ["b"], after="primary"), values=values).verify()
-    assert verdict.families[1].rejected == 1
-    assert verdict.codes == ({"deviation"} if is_harm else set())
+    (lab.frozen_in_format_1 if format_ == 1 else lab.frozen)(primary, family("holm", ["b"], after="primary"))
+    lab.record(values)
+    verdict = lab.verify()
+    assert [each.rejected for each in verdict.families] == [1, format_ == 1 or not is_harm]
+    assert verdict.codes == ({"deviation"} if is_harm and format_ == 1 else set())
 
 
 @pytest.mark.parametrize(("p", "codes"), [(0.03, {"deviation"}), (0.3, set())])
-def test_harm_that_passes_its_level_on(lab, p, codes):
+def test_harm_that_passes_its_level_on_in_format_1(lab, p, codes):
     sequence = family("fixed-sequence", [{"id": "a", "direction": "less"}, "b"])
-    verdict = lab.recorded(sequence, values=[{"id": "a", "p": 0.001, "estimate": 2}, {"id": "b", "p": p}]).verify()
-    assert verdict.codes == codes
+    lab.frozen_in_format_1(sequence).record([{"id": "a", "p": 0.001, "estimate": 2}, {"id": "b", "p": p}])
+    assert lab.verify().codes == codes
+
+
+@pytest.mark.parametrize("procedure", ["fixed-sequence", "fallback", "graph", "holm", "bh"])
+@pytest.mark.parametrize("estimate", [2, -2])
+def test_harm_passes_on_no_level_in_a_sequence_or_graph(lab, procedure, estimate):
+    first = {"id": "a", "direction": "less"} | ({"passes": {"b": 1}} if procedure == "graph" else {})
+    rows = [{"id": "a", "p": 0.001, "estimate": estimate}, {"id": "b", "p": 0.04}]
+    a, b = lab.recorded(family(procedure, [first, "b"]), values=rows).rows("report.csv")
+    assert (a["decision"], "opposite" in a.get("remark", "")) == ("rejected", estimate > 0)
+    assert (b["decision"] == "rejected", b["adjusted"]) == (estimate < 0 or procedure in ("holm", "bh"), "0.04")
+    verified(lab.verify(lab.report("report.md")))
 
 
 @pytest.mark.parametrize("hypothesis", ["a", {"id": "a", "direction": "greater"}])
@@ -107,7 +121,8 @@ def test_the_methods_do_not_say_that_a_broken_rule_was_kept(lab):
 def test_harm_that_only_a_ratio_or_an_interval_shows(lab, row):
     primary = family("holm", [{"id": "a", "direction": "greater"}], id="primary")
     values = [{"id": "a", "p": 0.001} | row, {"id": "b", "p": 0.03}]
-    qualified(lab.recorded(primary, family("holm", ["b"], after="primary"), values=values).verify(), "deviation")
+    lab.recorded(primary, family("holm", ["b"], after="primary"), values=values)
+    assert lab.decisions() == {"a": "rejected", "b": "not tested"}
 
 
 def test_a_direction_that_nothing_shows_is_not_called_checked(lab):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-from support import family, needs, verified
+from support import Lab, family, needs, stage, verified
 
 from ledger import InputError, Study
 from ledger.claims import headers
@@ -23,9 +23,13 @@ def substance(verdict):
     findings = [
         {key: each[key] for key in ("code", "severity", "family", "ids", "record")} for each in verdict["findings"]
     ]
-    return {
-        key: verdict[key] for key in ("verdict", "plan", "head", "bound", "reports", "families", "witnesses")
-    }, findings
+    of_a_family = ("id", "criterion", "level", "procedure", "tests", "rejected")
+    families = [{key: each[key] for key in of_a_family} for each in verdict["families"]]
+    return (
+        {key: verdict[key] for key in ("verdict", "plan", "head", "bound", "reports", "witnesses")},
+        families,
+        findings,
+    )
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -45,6 +49,34 @@ def test_a_report_that_was_written_then_adds_no_finding(suffix, tmp_path):
     verdict = study.verify(STORED / "reports" / f"looks.{suffix}")
     assert verdict.verdict == stored["verdict"]
     assert {test.status for test in verdict.tests} == {"reported"}
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_it_takes_new_records(name, tmp_path):
+    lab = Lab(shutil.copytree(STORED / name, tmp_path / name))
+    lab.git("init", "--quiet")
+    before, stored = lab.verify(), {entry.hash for entry in lab.log()}
+    lab.note("Accepted")
+    after = lab.verify()
+    assert (after.verdict, after.plan, after.families) == (before.verdict, before.plan, before.families)
+    assert stored < {entry.hash for entry in lab.log()}
+
+
+def test_it_takes_results_and_a_further_stage(lab):
+    first = family("holm", ["a", "b"])
+    lab.frozen_in_format_1(first, stopping={"rule": "fixed", "n": 100})
+    lab.record([{"id": "a", "p": 0.01, "t": 2.6}, {"id": "b", "p": 0.2, "t": 1.3}], n=100)
+    lab.draft(stages=[stage("one", first), stage("two", family("holm", ["c"], id="more"), prior_data="none")])
+    lab.amend("A reviewer asked for a replication")
+    lab.record({"c": 0.04}, n=100)
+    assert [entry.record.format for entry in lab.log()] == [1, 2, 2, 2]
+    assert lab.decisions() == {"a": "rejected", "b": "not rejected", "c": "rejected"}
+    verified(lab.verify(lab.report("report.md")))
+
+
+@pytest.mark.parametrize("change", [{"role": "primary"}, {"procedure": "all-of"}, {"options": {"truncation": 0.5}}])
+def test_a_format_1_plan_cannot_use_what_came_later(lab, change):
+    assert lab.frozen_in_format_1(family("holm", ["a", "b"]) | change).verify().verdict == "refused"
 
 
 def test_it_uses_every_kind_of_record():

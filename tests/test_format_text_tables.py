@@ -27,7 +27,7 @@ FILLER = "filler,0.25\n" * 40_000
         (CLEAN.encode("utf-8-sig"), "a.csv"),
         (CLEAN.replace("\n", "\r\n").encode("cp1252"), "a.csv"),
         (CLEAN.replace("\n", "\r"), "a.csv"),
-        (gzip.compress(CLEAN.encode()), "a.csv.gz"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "a.csv.gz"),
         (' id , p \n café , 0.03 \n "b c",0.5', "a.csv"),
         ('="id",="p"\n="café",="0.03"\n="b c",="0.5"\n', "a.csv"),
         ("    id     p\n  café  0.03\n   b c   0.5\n", "a.txt"),

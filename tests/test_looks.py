@@ -2,7 +2,6 @@
 
 import pytest
 from support import PYTHON, family, message, qualified, refused, verified
-from test_reference import cases
 
 from ledger import InputError, adjust
 
@@ -18,23 +17,6 @@ def looks(lab, *taken):
     for look, n, p in taken:
         recorded = lab.record({"death": p}, look=look, n=n)
     return recorded.status
-
-
-@cases("group_sequential_graphs")
-def test_maurer_bretz(lab, method, params, given, expected):
-    ids = [f"h{index}" for index in range(len(params["weights"]))]
-    hypotheses = [
-        {"id": id_, "weight": weight, "passes": {to: share for to, share in zip(ids, row, strict=True) if share}}
-        | {"spending": way["family"].replace("_", "-"), "gamma": way.get("gamma")}
-        for id_, weight, row, way in zip(ids, params["weights"], params["transitions"], params["spending"], strict=True)
-    ]
-    sizes = [[round(900_000 * fraction) for fraction in each] for each in given["information_fractions"]]
-    planned = [round(900_000 * (k + 1) / params["planned_looks"]) for k in range(params["planned_looks"])]
-    lab.frozen(family("graph", hypotheses, level=params["alpha"]), stopping=RULE | {"looks": planned})
-    for look in range(len(sizes[0])):
-        rows = [{"id": id_, "p": p[look], "n": n[look]} for id_, p, n in zip(ids, given["p"], sizes, strict=True)]
-        crossed = lab.record(rows, look=look + 1, n=max(n[look] for n in sizes)).status.looks.crossed
-    assert [crossed.get(id_, 0) for id_ in ids] == expected["rejected_at_look"]
 
 
 def test_check_prints_the_boundaries(trial):

@@ -46,6 +46,9 @@ p_vectors = st.lists(p_value, min_size=1, max_size=30).map(lambda values: np.arr
 levels = st.sampled_from([0.01, 0.05, 0.1, 0.25])
 
 
+BY_VALUES_ALONE = [name for name, each in REGISTRY.items() if each.criterion and not (each.reads or each.takes_draws)]
+
+
 def count(values, procedure, level=0.05, **options):
     return int(adjust(values, procedure, level, **options).rejected.sum())
 
@@ -159,7 +162,7 @@ def test_long_vectors_give_the_same_answers(shape, monkeypatch):
         assert_array_equal(adjust(values, name).rejected, adjust(values, name).adjusted <= 0.05)
 
 
-@given(p_vectors, levels, st.sampled_from(list(REGISTRY)))
+@given(p_vectors, levels, st.sampled_from(BY_VALUES_ALONE))
 def test_rejected_and_adjusted_never_disagree(p, level, name):
     result = adjust(evidence(name, p), name, level, **extras(name, len(p)))
     assert_array_equal(result.rejected, result.adjusted <= level)
@@ -216,9 +219,9 @@ def test_the_subset_bound_is_that_of_closed_testing(p, robust):
         )
 
 
-@pytest.mark.parametrize("name", REGISTRY)
+@pytest.mark.parametrize("name", BY_VALUES_ALONE)
 def test_many_at_once_is_the_same_as_one_at_a_time(name):
-    p = np.random.default_rng(1).random((60, 12)) ** 7
+    p = np.random.default_rng(1).random((60, 12)) ** (40 if name == "all-of" else 7)
     more = extras(name, 12)
     options = registry.settle(REGISTRY[name], 0.2, {"covariate": "", "why_independent": ""} if name == "ihw" else {})
     setup = Setup(
@@ -231,7 +234,7 @@ def test_many_at_once_is_the_same_as_one_at_a_time(name):
     assert 0 < together.mean() < 1
 
 
-@pytest.mark.parametrize("name", REGISTRY)
+@pytest.mark.parametrize("name", BY_VALUES_ALONE)
 @pytest.mark.parametrize("p", [[0.5], [0.0], [0.0] * 30, [1.0] * 30, [np.nan] * 3])
 def test_one_test_all_rejected_and_none(name, p):
     rejected = adjust(evidence(name, p), name, **extras(name, len(p))).rejected

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 from ledger import adjust
 from ledger.procedures import Setup, closed, evalues
-from ledger.procedures.boundaries import Spending, nominal_levels, z_of
+from ledger.procedures.boundaries import Spending, nominal_levels, total_spent, z_of
 
 FOLDER = Path(os.environ.get("LEDGER_REFERENCE", Path(__file__).parent / "reference"))
 
@@ -136,3 +136,39 @@ def test_boundaries(method, params, given, expected):
     assert_allclose([spending.spent(params["alpha"], t) for t in fractions], expected["cumulative_alpha"], atol=1e-14)
     assert_allclose([z_of(level, params["sides"]) for level in levels], floats(expected["z"]), atol=1e-5)
     assert_allclose(levels, expected["nominal_levels"], rtol=1e-4)
+
+
+@cases("boundaries", "haybittle-peto")
+def test_haybittle_peto(method, params, given, expected):
+    fractions, level = tuple(params["information_fractions"]), params["alpha"]
+    ceilings = (*[params["interim_p"] / level] * (len(fractions) - 1), 1.0)
+    levels = nominal_levels(Spending(method, params["sides"], ceilings=ceilings), level, fractions, True)
+    assert_allclose(levels, expected["nominal_levels"], rtol=1e-4)
+
+
+@cases("boundaries", "explicit")
+def test_what_given_boundaries_spend(method, params, given, expected):
+    spent = total_spent(tuple(params["nominal_levels"]), tuple(params["information_fractions"]), params["sides"])
+    assert spent == pytest.approx(expected["total_alpha"], rel=1e-6)
+
+
+@cases("parametric")
+def test_dunnett_and_tukey(method, params, given, expected):
+    options = {name: value for name, value in params.items() if name != "alpha"}
+    result = adjust(given["statistic"], method, params["alpha"], **options)
+    assert result.rejected.tolist() == expected["rejected"]
+    assert_allclose(result.adjusted, expected["adjusted"], atol=1e-7, rtol=0)
+
+
+@cases("resampling")
+def test_resampling(method, params, given, expected):
+    result = adjust(given.get("statistic") or given["p"], method, params["alpha"], draws=given["draws"])
+    agrees(result, expected, 1e-12)
+
+
+@cases("sharpened")
+def test_sharpened(method, params, given, expected):
+    for level in (0.01, 0.05, 0.1):
+        result = adjust(given["p"], method, level)
+        assert_allclose(result.adjusted, expected["adjusted"], atol=1e-9, rtol=0)
+        assert result.rejected.tolist() == [q <= level for q in expected["adjusted"]]

@@ -13,7 +13,8 @@ from support import family, plan
 
 from ledger import InputError, formats, results
 from ledger.claims import sheets
-from ledger.model import roster, rules
+from ledger.decide import roster, rules
+from ledger.model import numbers
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Plan
 from ledger.study import manuscripts
@@ -66,7 +67,7 @@ FORMS = {
     "trailing.csv": CLEAN.replace("\n", ",\n"),
     "unnamed.csv": CLEAN.replace("id,", '"",'),
     "short-header.txt": CLEAN.replace("id,", "").replace(",", "\t"),
-    "write-table.txt": '"t" "p"\n"café" 2.1 0.03\n"007" 4 2.1e-05\n"b c" 0.7 0.5\n',
+    "write-table.txt": '"mean" "p"\n"café" 2.1 0.03\n"007" 4 2.1e-05\n"b c" 0.7 0.5\n',
     "aligned.txt": "  term        p\n  café     0.03\n   007  2.1e-05\n   b c      0.5\n",
     "typeset.csv": "Outcome,p\ncafé,p = .03*\n007,2.1×10⁻⁵\nb c,0·5†\n",
     "minus.csv": "id,p\nCAFÉ,3e−2\n007,2.1 x 10^-5***\nb_c,50%\n",
@@ -143,7 +144,9 @@ def test_a_long_file_is_read_as_a_short_one_is(form):
     ],
 )
 def test_the_usual_names_of_each_tool(header, row):
-    assert read(f"{header}\n{row}\n", ids=["g1"]).rows(named=True) == [{"id": "g1", "p": 0.01, "estimate": 1.5}]
+    assert read(f"{header}\n{row}\n", ids=["g1"]).drop(numbers.SUPPORTING, strict=False).rows(named=True) == [
+        {"id": "g1", "p": 0.01, "estimate": 1.5}
+    ]
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,27 @@
 
 import csv
 import io
+import math
 import random
 import re
 
 import docx
 import openpyxl
+import polars as pl
 import pytest
 from support import Lab, family, verified
 
 from ledger.procedures import REGISTRY
 
 FORMATS = ["report.html", "report.md", "report.csv", "report.tsv", "report.xlsx", "report.docx", "report.tex"]
+OPTIONS = {
+    "covariate": "depth",
+    "why_independent": "By design",
+    "groups": 4,
+    "resamples": 99,
+    "for": 6,
+    "method": "padj",
+}
 AWKWARD = [
     "<script>alert(1)</script>", "a|b", "[red]", "=1+1", "-x_y_*z*", "50% & $5 #1 {x} ~^\\", "`code` &amp; <b>",
     "it's \"so\" -- or ---", "@cmd", "1. [a](b) ![c](d)", "Größe μ 体重", "$x^2$ ^a^", "5*", "p", "0.05", "Exploratory",
@@ -21,15 +31,18 @@ AWKWARD = [
 
 def random_study(lab, procedure, seed):
     rng = random.Random(f"{procedure}{seed}")
-    ids = [f"g{index // 2}/t{index}" for index in range(rng.choice([1, 6, 13]) if seed else 13)]
+    size = 6 if procedure == "tukey" else rng.choice([1, 6, 13]) if seed else 13
+    ids = [f"g{index // 2}/t{index}" for index in range(size)]
     hypotheses = [{"id": id_, "label": f"Outcome {index}"} for index, id_ in enumerate(ids)]
     if procedure == "graph" and len(ids) > 1:
         hypotheses = [each | {"passes": {ids[index - 1]: 1}} for index, each in enumerate(hypotheses)]
-    options = {"covariate": "depth", "why_independent": "By design"} if procedure == "ihw" else {}
-    evidence, rows = REGISTRY[procedure].evidence, []
+    method, rows = REGISTRY[procedure], []
+    options = {name: value for name, value in OPTIONS.items() if name in method.option_names}
+    evidence = {"external": "padj"}.get(method.evidence, method.evidence)
     for id_ in [*ids, "after", "unplanned"]:
         p, estimate = rng.random() ** rng.choice([1, 8, 30]), rng.gauss(0, 10 ** rng.randint(-3, 4))
-        value = {"p": p, "e": 1 / p, "w": 0.9 - p}["p" if id_ == "after" else evidence]
+        values = {"p": p, "e": 1 / p, "w": 0.9 - p, "bf10": 0.05 / p, "padj": p**0.5, "statistic": -math.log10(p)}
+        value = (values | {"estimate": estimate})["p" if id_ == "after" else evidence]
         rows.append(
             {
                 "id": id_,
@@ -38,14 +51,18 @@ def random_study(lab, procedure, seed):
                 "lower": estimate - 1,
                 "upper": estimate + 1,
                 "n": 120,
+                "df": 114,
                 "depth": rng.random(),
             }
         )
     if evidence == "p" and len(ids) > 1:
         rows[1]["p"], rows[3]["p"], rows[4]["p"] = "<0.001", None, rng.choice(["ns", "1e-400", ".000", "0"])
     first = family(procedure, hypotheses, level=0.2, options=options, missing="Foreseen")
+    first |= {"criterion": "fdr"} if procedure == "external" else {} if method.has_level else {"level": None}
     second = family("holm", ["after"], id="second", after="metrics" if REGISTRY[procedure].opens_gates else None)
-    return lab.recorded(first, second, values=rows)
+    draws = {id_: [rng.random() * (1 if evidence == "p" else 2) for _ in range(99)] for id_ in ids}
+    lab.frozen(first, second).record(rows, draws=pl.DataFrame(draws) if method.takes_draws else None)
+    return lab
 
 
 @pytest.mark.parametrize("procedure", REGISTRY)
@@ -56,7 +73,7 @@ def test_every_format_verifies_for_every_procedure(lab, procedure, no_figures):
         assert not re.search(r"\([1-9]\d* p-value", str(verdict.not_checked))
 
 
-@pytest.mark.parametrize("seed", range(1, 25))
+@pytest.mark.parametrize("seed", range(1, len(REGISTRY) + 1))
 def test_random_studies_verify(lab, seed, no_figures):
     random_study(lab, list(REGISTRY)[seed % len(REGISTRY)], seed).report(["report.md", "report.csv"])
     verified(lab.verify())

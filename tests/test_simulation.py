@@ -18,7 +18,9 @@ def test_the_error_rate_holds(name):
 
 
 def test_the_other_criteria_hold():
-    assert [rate for rate in error_rates.other_criteria(4000) if not rate.holds] == []
+    assert [
+        rate for rate in [*error_rates.other_criteria(4000), *error_rates.small_samples(4000)] if not rate.holds
+    ] == []
 
 
 def test_the_simulation_can_fail():

@@ -160,7 +160,7 @@ def test_a_later_releases_record_asks_for_an_upgrade(twenty, future):
     content = twenty.log()[0].record.content.plain()
     content["families"][0]["procedure"] = "bh-2040"
     kind, fields = {
-        "format": ("note", {"format": 2, "text": "Hello"}),
+        "format": ("note", {"format": 3, "text": "Hello"}),
         "kind": ("hologram", {}),
         "procedure": ("amendment", {"content": content, "reason": "Newer"}),
     }[future]

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.audit import departures, integrity, remarks, reruns, stopping, witnesses
+from ledger.audit import departures, integrity, qualifications, remarks, reruns, stopping, witnesses
 from ledger.audit.checked import Checked
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
@@ -47,6 +47,7 @@ def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = N
     departed = [
         *departures.missing_results(outcome),
         *departures.replaced_results(outcome),
+        *departures.seen_beforehand(outcome),
         *stopping.violations(outcome),
         *stopping.ended_early(outcome),
         *reruns.changed_analyses(outcome),
@@ -61,9 +62,10 @@ def audit(standing: Standing, evidence: Evidence, *, outcome: Outcome | None = N
         *integrity.other_plans(standing),
         *checked.findings,
         *departed,
-        *departures.deviations(outcome, departed),
-        *departures.harm_as_support(outcome),
-        *departures.data_seen(standing),
+        *qualifications.deviations(outcome, departed),
+        *qualifications.harm_as_support(outcome),
+        *qualifications.data_seen(standing),
+        *qualifications.pending_stages(outcome, has_a_report=bool(evidence.claims)),
         *witnesses.registered_in_time(standing, evidence.attestations),
     ]
     findings += remarks.listed(outcome, explained_by(findings))
@@ -104,9 +106,11 @@ def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checke
         families=[
             FamilySummary(
                 id=each.family.id,
-                criterion=str(each.family.criterion),
+                stage=each.stage.stage.id or None,
+                criterion=each.family.criterion,
                 level=each.family.level,
                 procedure=each.family.procedure,
+                recomputed=each.family.method.is_recomputed,
                 tests=each.m,
                 rejected=int(each.rejected.sum()),
             )
@@ -118,6 +122,8 @@ def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checke
         claims=checked.claims,
         p_values=checked.p_values,
         manuscripts_unchecked=evidence.manuscripts_unchecked,
+        pending=[stage.stage.id for stage in outcome.stages if stage.stage.id and not stage.results] if outcome else [],
+        on_trust=list(remarks.on_trust(outcome)) if outcome else [],
         no_git=evidence.history.no_git,
         title=outcome.plan.title if outcome else None,
         guarantee=str(outcome.bound) if outcome else None,

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ledger.decide import borrowed, changes
+from ledger.decide import amendments, changes
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
-from ledger.decide.standing import changes as plan_changes
+from ledger.model import numbers
 from ledger.model.chain import Entry
 from ledger.model.evidence import History
-from ledger.model.records import Amendment, Deviation, Enrolment, Registration, Result, Run
-from ledger.model.verdict import MOST_IDS, Code, Finding, explained_by
+from ledger.model.records import Enrolment, Run
+from ledger.model.verdict import MOST_IDS, Code, Finding
 from ledger.prose import count, some
 
 
@@ -31,7 +31,7 @@ def departure(
     """An explanation of `entry`, or of any of `also`, explains it."""
     reasons = _reasons(standing, [entry, *also])
     if reasons:
-        advice = _quoted(reasons)
+        advice = quoted(reasons)
     else:
         command = f"`ledger deviate --about {entry.hash[:8]} --reason TEXT`"
         advice = f"{mend}, or explain it with {command}." if mend else f"Explain it with {command}."
@@ -47,12 +47,17 @@ def departure(
     )
 
 
+def doubtful(standing: Standing, code: Code, entry: Entry[Any], problem: str, **details: Any) -> Finding:
+    """What may well be no departure, or was none under the format of its record. It qualifies, explained or not."""
+    return departure(standing, code, entry, problem, **details).model_copy(update={"severity": "qualifies"})
+
+
 def excused(
     standing: Standing, code: Code, entry: Entry[Any], problem: str, *, also: Iterable[Entry[Any]] = ()
 ) -> Finding:
     """What would be a departure, had it changed any value or made any rejection. It is listed, with its reasons."""
     reasons = _reasons(standing, [entry, *also])
-    message = f"{problem} {_quoted(reasons)}" if reasons else problem
+    message = f"{problem} {quoted(reasons)}" if reasons else problem
     return Finding(code=code, severity="note", record=entry.hash, message=message, problem=problem, reasons=reasons)
 
 
@@ -60,15 +65,15 @@ def _reasons(standing: Standing, entries: list[Entry[Any]]) -> list[str]:
     return list(dict.fromkeys(text for entry in entries for text in standing.explanations.get(entry.hash, [])))
 
 
-def _quoted(reasons: list[str]) -> str:
+def quoted(reasons: list[str]) -> str:
     return "The authors explain: " + " ".join(f'"{reason}"' for reason in reasons)
 
 
 def missing_results(outcome: Outcome) -> Iterator[Finding]:
-    standing, look = outcome.standing, outcome.deciding_looks[-1]
-    results = [standing.results[index] for index in np.flatnonzero(outcome.values.look_of_result == look)]
-    for each in outcome.families if results else []:
-        if not each.family.missing and len(absent := np.flatnonzero(each.missing)):
+    standing = outcome.standing
+    for each in outcome.families:
+        if each.started and not each.family.missing and len(absent := np.flatnonzero(each.missing)):
+            results = each.stage.by_look[each.schedule.deciding[-1]]
             ids = each.values["id"].gather(absent[:MOST_IDS]).to_list()
             effect = (
                 "No later test is decided past an absent one"
@@ -80,12 +85,16 @@ def missing_results(outcome: Outcome) -> Iterator[Finding]:
                 f"{count(len(each.span), 'registered test')}: "
                 f"{some(ids, len(absent))}. {effect}."
             )
+            mend = "Record the rest"
+            if each.lacks_draws:
+                problem = f"Family '{each.family.id}' has no draws, and without them nothing in it can be rejected."
+                mend = "Record the same file again with `--draws FILE`"
             yield departure(
                 standing,
                 "result-missing",
                 results[-1],
                 problem,
-                mend="Record the rest",
+                mend=mend,
                 also=results,
                 family=each.family.id,
                 ids=ids,
@@ -114,6 +123,25 @@ def replaced_results(outcome: Outcome) -> Iterator[Finding]:
         before = after
 
 
+def seen_beforehand(outcome: Outcome) -> Iterator[Finding]:
+    """Values that came with another stage's result, and are none of those that their own stage has recorded."""
+    standing, (rows, positions) = outcome.standing, outcome.values.strays
+    for family in (each for each in outcome.families if each.started and len(rows)):
+        own = (positions >= family.span.start) & (positions < family.span.stop)
+        seen = numbers.comparable(standing.rows.frame[rows[own]], family.evidence)
+        recorded = [numbers.comparable(outcome.frame(look), family.evidence) for look in family.stage.taken]
+        differs = ~np.isnan(seen) & ~np.any([numbers.same(seen, then[positions[own]]) for then in recorded], axis=0)
+        if differs.any():
+            entry = standing.results[standing.rows.result[rows[own][differs][0]]]
+            ids = outcome.roster.ids.gather(np.unique(positions[own][differs])[:MOST_IDS]).to_list()
+            problem = (
+                f"The {entry}, of another stage, has other values for {some(ids)} than stage "
+                f"'{family.stage.stage.id}' has recorded. They do not count, but they could be seen."
+            )
+            also = family.stage.results.values()
+            yield departure(standing, "result-replaced", entry, problem, also=also, family=family.family.id, ids=ids)
+
+
 def finished_runs(standing: Standing) -> list[Entry[Run]]:
     """Those that gave a result. The others cost nothing."""
     finished = {entry.record.run for entry in standing.results}
@@ -121,7 +149,7 @@ def finished_runs(standing: Standing) -> list[Entry[Run]]:
 
 
 def plan_after_data(standing: Standing, history: History) -> Iterator[Finding]:
-    if history.early and standing.plan.prior_data == "none":
+    if history.early and all(standing.plan.prior_data_of(stage) == "none" for stage in standing.plan.stages):
         problem = (
             "The plan says that there were no data yet (prior_data: none), but git history holds the recorded "
             f"{some(history.early)} in a commit before the plan's."
@@ -152,7 +180,7 @@ def forks(standing: Standing) -> Iterator[Finding]:
     latest = [entry for entry in valid if entry is valid[-1] or not ledger.descends(valid[-1].hash, entry.hash)]
     for first, second in combinations(latest[-20:], 2):
         if not ledger.descends(second.hash, first.hash) and (
-            changed := plan_changes(ledger, first.record, second.record)
+            changed := amendments.changes(ledger, first.record, second.record).keys()
         ):
             problem = (
                 f"The {first} and the {second} were made in separate clones and disagree on {' and '.join(changed)}. "
@@ -168,109 +196,3 @@ def forks(standing: Standing) -> Iterator[Finding]:
                 "hypotheses comes first, and the order sets each one's level."
             )
             yield departure(standing, "fork", entry, problem, also=[earlier], family=entry.record.family)
-
-
-def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
-    """What the authors disclose that explains no departure, and late amendments of substance."""
-
-    def disclosed(entry: Entry[Deviation | Amendment | Result], problem: str) -> Finding:
-        reasons = [entry.record.reason or ""]
-        return Finding(
-            code="deviation",
-            severity="qualifies",
-            record=entry.hash,
-            message=f"{problem} {_quoted(reasons)}",
-            problem=problem,
-            reasons=reasons,
-        )
-
-    standing, used = outcome.standing, explained_by(departed)
-    for entry in standing.ledger.of(Deviation):
-        if not entry.record.about or entry.record.reason not in used:
-            yield disclosed(entry, f"The study deviated from its plan (record {entry.number}).")
-    for index, result in enumerate(standing.results):
-        if result.record.reason and result.record.reason not in used and not _may_mend(outcome, index):
-            yield disclosed(result, f"The {result} comes with a reason, for something that the ledger cannot see.")
-    for each in standing.amendments:
-        if each.qualifies:
-            yield disclosed(
-                each.entry,
-                f"The {each.entry} changed {' and '.join(each.intended)} after the analysis had begun.",
-            )
-
-
-def _may_mend(outcome: Outcome, index: int) -> bool:
-    """A rerun or a restatement may have mended a departure, which is then no longer there to explain."""
-    *earlier, result = (entry.record for entry in outcome.standing.results[: index + 1])
-    if not result.run and any(_stated(result) == _stated(other) for other in earlier):
-        return False
-    return outcome.values.overlaps_earlier(index)
-
-
-def _stated(result: Result) -> tuple[object, ...]:
-    return result.table.file, result.n, result.look, result.through
-
-
-def harm_as_support(outcome: Outcome) -> Iterator[Finding]:
-    """A rejection against its direction supports no claim, yet the procedure goes on from it as from any other."""
-    for family in outcome.families:
-        if not (harmful := family.against_direction):
-            continue
-        uses = [
-            f"opened the gate to family '{child.family.id}'"
-            for child in outcome.families
-            if child.family.after == family.family.id and child.is_open
-        ]
-        if dependent := borrowed.on_a_harmful_result(outcome, family):
-            uses.append(f"passed on the level by which {some(dependent)} was rejected")
-        if uses:
-            problem = (
-                f"The rejection of {some(harmful)} goes against its registered direction, yet {' and '.join(uses)}."
-            )
-            yield Finding(
-                code="deviation",
-                severity="qualifies",
-                family=family.family.id,
-                ids=[*harmful, *dependent][:MOST_IDS],
-                record=outcome.standing.results[-1].hash,
-                message=f"{problem} Read what follows from it as exploratory.",
-                problem=problem,
-                effect="What was tested on the strength of that rejection confirms nothing.",
-            )
-
-
-def data_seen(standing: Standing) -> Iterator[Finding]:
-    def seen(entry: Entry[Any], problem: str, *reasons: str) -> Finding:
-        message = (
-            f"{problem} Read the results as exploratory unless the authors can show that the data did not shape "
-            "the plan."
-        )
-        return Finding(
-            code="data-seen",
-            severity="qualifies",
-            record=entry.hash,
-            message=message,
-            problem=problem,
-            reasons=list(reasons),
-        )
-
-    ledger = standing.ledger
-    plans = ledger.of(Registration)
-    if analysed := [entry for entry in plans if entry.record.content.prior_data == "analysed"]:
-        yield seen(analysed[0], "The data had been analysed before the plan was frozen (prior_data: analysed).")
-    for each in standing.amendments:
-        if each.data_in_sight:
-            problem = f"The {each.entry} changed {' and '.join(each.changes)} while the data files existed."
-            yield seen(each.entry, problem, each.entry.record.reason)
-    earlier = {
-        digest for entry in plans if entry.record.content.follows for digest in entry.record.content.follows.data
-    }
-    for entry in [*finished_runs(standing), *standing.results] if earlier else []:
-        if again := [
-            name for name, digest in entry.record.digests().items() if digest.sha256 in earlier and digest.size
-        ]:
-            yield seen(
-                entry,
-                f"The {entry} uses the same {some(again)} as the study that suggested these hypotheses.",
-            )
-            return

@@ -3,13 +3,14 @@
 import unicodedata
 from collections.abc import Iterator
 
-from ledger.decide.standing import PROMISE, Standing
-from ledger.model import draft, rules
+from ledger.decide import amendments, draft, rules
+from ledger.decide.amendments import PROMISE
+from ledger.decide.standing import Standing
 from ledger.model.chain import Entry, Ledger
+from ledger.model.complaints import PlanError
 from ledger.model.evidence import Damage, History
 from ledger.model.plan import Plan
 from ledger.model.records import Registration, Root
-from ledger.model.rules import PlanError
 from ledger.model.verdict import Finding
 from ledger.prose import some
 
@@ -87,16 +88,18 @@ def _invalid(entry: Entry[Registration], error: PlanError) -> Finding:
 
 
 def draft_changes(standing: Standing, plan: Plan) -> list[str]:
-    """The keys in which a draft differs in meaning from the plan in force."""
+    """The keys in which a draft differs in meaning from the plan in force. See `Changes.keys`."""
     authors = standing.ledger.authors(standing.in_force.record)
-    public = draft.public(plan)
-    changed = [key for key in standing.plan.changes(public) if _as_read(standing.plan, key) != _as_read(public, key)]
+    changes = amendments.between(standing.plan, draft.public(plan))
+    if changes.keys():
+        changes = amendments.between(_as_read(standing.plan), _as_read(draft.public(plan)))
+    changed = changes.keys(standing.fixed_by(standing.analyses, standing.plan) if standing.analyses else None)
     return changed if authors in (None, plan.authors or []) else [*changed, "authors"]
 
 
-def _as_read(plan: Plan, key: str) -> str:
+def _as_read(plan: Plan) -> Plan:
     """An editor may save an accent or a space in another way."""
-    return unicodedata.normalize("NFC", plan.model_dump_json(include={key})).replace("\u00a0", " ")
+    return Plan.model_validate_json(unicodedata.normalize("NFC", plan.model_dump_json()).replace("\u00a0", " "))
 
 
 def draft_remedy(standing: Standing, changed: list[str]) -> str:

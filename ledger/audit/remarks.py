@@ -11,7 +11,6 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model import numbers
 from ledger.model.evidence import Evidence
-from ledger.model.plan import Described
 from ledger.model.records import Failure, Note, Run
 from ledger.model.verdict import MOST_IDS, Finding, note
 from ledger.procedures import apply
@@ -54,7 +53,14 @@ def listed(outcome: Outcome, quoted_reasons: set[str]) -> Iterator[Finding]:
 
 def _amendments(standing: Standing) -> Iterator[Finding]:
     for each in standing.amendments:
-        if not each.qualifies and not each.void:
+        if each.late_stages and not each.qualifies:
+            added = some(f"'{stage.id}'" for stage in each.late_stages)
+            yield note(
+                f"The {each.entry} registered the stage {added} after the analysis of another had begun: "
+                f'"{each.entry.record.reason}"',
+                each.entry.hash,
+            )
+        elif not each.qualifies and not each.void:
             when = "after the analysis had begun" if each.late else "before any recorded analysis"
             changed = " and ".join(each.intended) or "nothing"
             yield note(f'The {each.entry} changed {changed}, {when}: "{each.entry.record.reason}"', each.entry.hash)
@@ -77,8 +83,8 @@ def _runs_without_results(standing: Standing) -> Iterator[Finding]:
 def _against_direction(family: FamilyOutcome) -> Iterator[Finding]:
     if ids := family.against_direction:
         yield note(
-            f"The estimate of {some(ids)} goes against the registered direction: the null is rejected, but the "
-            "claim is not supported.",
+            f"The estimate of {some(ids)} goes against the registered direction. It is marked opposite, and supports "
+            "no claim.",
             family=family.family.id,
             ids=ids[:MOST_IDS],
         )
@@ -97,18 +103,30 @@ def _unfiltered(each: FamilyOutcome) -> Iterator[Finding]:
         )
 
 
+def on_trust(outcome: Outcome) -> Iterator[str]:
+    for family in outcome.plan.families:
+        if not family.method.is_recomputed:
+            method = family.options["method"]
+            yield f"The correction of '{family.id}' ({method}) was made elsewhere, and not recomputed."
+    if drawn := [f"'{family.id}'" for family in outcome.plan.families if family.method.takes_draws]:
+        yield f"The draws of {some(drawn)} are taken on trust."
+
+
 def unchecked(outcome: Outcome, evidence: Evidence) -> Iterator[str]:
-    standing, rule = outcome.standing, outcome.plan.stopping
+    standing = outcome.standing
     if not evidence.claims and standing.results:
         yield "No report was found or given; only the plan and the recorded results were checked."
     elif not evidence.claims:
         yield "There are no results and no report yet; only the registration was checked."
-    if isinstance(rule, Described):
-        yield f'The stopping rule, which is only described: "{rule.text}"'
+    for stage in outcome.stages:
+        if not stage.terms.is_checkable:
+            whose = f" of stage '{stage.stage.id}'" if stage.stage.id else ""
+            yield f'The stopping rule{whose}, which is only described: "{stage.terms.quoted}"'
     if unsigned := [id_ for family in outcome.families for id_ in family.direction_unknown]:
         yield f"The direction of {some(unsigned)}, for which no estimate is recorded."
     if standing.ledger.authors(standing.in_force.record) is None:
         yield "The authors' names, which have been detached."
+    yield from on_trust(outcome)
     yield from evidence.set_aside
     if absent := sum(each.status == "absent" for each in evidence.attestations):
         yield f"{count(absent, 'detached signature')}."

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ledger.audit.departures import departure, excused
+from ledger.audit.departures import departure, doubtful, excused
+from ledger.decide.amendments import code_of, frozen_code
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing, code_of
+from ledger.decide.standing import Standing
 from ledger.model import commands
 from ledger.model.chain import Entry, Ledger
 from ledger.model.records import Enrolment, Failure, Result, Run
@@ -56,17 +57,18 @@ def _method(ledger: Ledger, run: Run) -> tuple[object, ...]:
 def _change_of_analysis(standing: Standing, result: Entry[Result]) -> tuple[str, str] | None:
     """What was other than frozen about the making of a result, and a diff of the code."""
     entry = standing.ledger[result.record.run or result.hash]
-    if not isinstance(entry.record, Run):
-        if command := standing.plan_of(result).content.analysis.command:
+    frozen = standing.plan_of(entry)
+    stage = standing.stage_in(frozen.content, result)
+    run, analysis, differences = entry.record, stage.analysis, []
+    if not isinstance(run, Run):
+        if command := analysis.command:
             return f"The {result} was recorded from a file, where the plan says that `{command}` produces it.", ""
         return None
-    run, frozen = entry.record, standing.plan_of(entry)
-    analysis, differences = frozen.content.analysis, []
     if analysis.command and not commands.same(analysis.command, run.command):
         differences.append(f"the command was `{run.command}`, not `{analysis.command}`")
     if analysis.seed != run.seed:
         differences.append(f"the seed was {run.seed}, not {analysis.seed}")
-    old, new = code_of(standing.ledger, frozen.code), code_of(standing.ledger, run.code)
+    old, new = code_of(standing.ledger, frozen_code(frozen, stage)), code_of(standing.ledger, run.code)
     edited = [path for path in old if old[path] != new.get(path)]
     differences += [f"{path} {'had changed' if path in new else 'was absent'}" for path in edited]
     if not differences:
@@ -89,10 +91,10 @@ def changed_data(outcome: Outcome) -> Iterator[Finding]:
     """
     standing, ledger = outcome.standing, outcome.standing.ledger
     enrolments = [ledger.position[entry.hash] for entry in ledger.of(Enrolment)]
-    sightings: dict[tuple[int, int], list[tuple[Entry[Run | Result], int | None]]] = {}
+    sightings: dict[tuple[str, int, int], list[tuple[Entry[Run | Result], int | None]]] = {}
     for entry, look, result in _sights_of_results(outcome):
-        stage = look, int(np.searchsorted(enrolments, ledger.position[entry.hash]))
-        earlier_sightings = sightings.setdefault(stage, [])
+        enrolled = int(np.searchsorted(enrolments, ledger.position[entry.hash]))
+        earlier_sightings = sightings.setdefault((standing.stage_in(standing.plan, entry).id, look, enrolled), [])
         if earlier_sightings:
             earlier, earlier_result = earlier_sightings[-1]
             if changed := _changed_paths(earlier.record, entry.record):
@@ -103,7 +105,11 @@ def changed_data(outcome: Outcome) -> Iterator[Finding]:
                 if earlier_result is not None and result is not None and outcome.values.repeats(result, known):
                     yield excused(standing, "data-changed", entry, f"{problem} The values are the same.")
                 elif result is not None or earlier_result is None:
-                    yield departure(standing, "data-changed", entry, problem, also=_later(outcome, entry, result))
+                    is_between_finished_runs = None not in (earlier_result, result) and all(
+                        isinstance(each.record, Run) for each in (earlier, entry)
+                    )  # all that format 1 promised to look at
+                    finding_of = departure if entry.record.format > 1 or is_between_finished_runs else doubtful
+                    yield finding_of(standing, "data-changed", entry, problem, also=_later(outcome, entry, result))
                 else:
                     continue  # a failed run replaces nothing, so the next is held against the last result
         earlier_sightings.append((entry, result))
@@ -126,12 +132,12 @@ def _sights_of_results(outcome: Outcome) -> list[tuple[Entry[Run | Result], int,
     """Each record whose data gave results, in order, with its look and the index of its result, if that was kept."""
     standing, ledger = outcome.standing, outcome.standing.ledger
     runs = {entry.hash: entry for entry in ledger.of(Run)}
-    is_online = any(family.online for family in standing.plan.families)  # whose experiments end one by one
     sights: list[tuple[Entry[Run | Result], int, int | None]] = []
     for index, (result, look) in enumerate(zip(standing.results, outcome.values.look_of_result.tolist(), strict=True)):
+        ends_one_by_one = any(family.online for family in standing.stage_in(standing.plan, result).families)
         if result.record.run in runs:
             sights.append((runs[result.record.run], look, index))
-        elif result.record.data and not is_online:
+        elif result.record.data and not ends_one_by_one:
             sights.append((result, look, index))
     for failure in ledger.of(Failure):
         if failure.record.showed_results and failure.record.run in runs:

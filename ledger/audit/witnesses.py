@@ -49,15 +49,15 @@ def summary(ledger: Ledger, receipts: list[str], attestations: list[Attestation]
 def registered_in_time(standing: Standing, attestations: list[Attestation]) -> Iterator[Finding]:
     if not (day := standing.plan.collection_starts):
         return
-    ledger = standing.ledger
+    ledger, promised = standing.ledger, standing.since(standing.plan.stages[0])
     times = [
         each.time
         for each in attestations
-        if each.status == "trusted" and each.time and ledger.descends(each.record, standing.since.hash)
+        if each.status == "trusted" and each.time and ledger.descends(each.record, promised.hash)
     ]
     if times and min(times)[:10] < day:
         message = f"A trusted timestamp ({min(times)}) shows the plan before collection started on {day}."
     else:
         earliest = f" The earliest is from {min(times)}." if times else ""
         message = f"No trusted timestamp shows the plan before collection started on {day}.{earliest}"
-    yield note(message, standing.since.hash)
+    yield note(message, promised.hash)

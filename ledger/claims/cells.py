@@ -136,7 +136,7 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
     if column.dtype != pl.String:
         return Parsed([column.fill_nan(None)], [pl.repeat(None, len(column), dtype=pl.String, eager=True)])
     text = column
-    if role == "n":
+    if role in ("n", "n_control", "events"):
         text = text.str.replace(r"^(\d{1,3})[.,](\d{3})$", "$1$2") if decimal == "," else text
         decimal = decimal or "."
     elif decimal == ",":

@@ -89,7 +89,7 @@ def of_columns(
 def _stated_in_plan(header: list[tuple[str, ...]], roles: list[str | None], plan: Plan | None) -> dict[int, str]:
     stated = {}
     for role, name in plan.columns.plain().items() if plan else ():
-        if role in ("id", "sheet"):
+        if role in ("id", "sheet", "df", "events", "n_control"):
             continue
         for column in sheets.columns_named(header, name):
             is_logged = roles[column] in ("neg_log10_p", "log_e", "log10_e")

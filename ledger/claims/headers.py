@@ -24,6 +24,9 @@ NAMES = {
     "log_e": "loge logevalue lne",
     "log10_e": "log10e log10evalue",
     "w": "w wstatistic wscore knockoffscore knockoffstatistic",
+    "bf10": "bf10 bf bayesfactor bayesfactor10 bayesfactorbf10",
+    "bf01": "bf01 bayesfactor01 bayesfactorbf01",
+    "log_bf10": "logbf10 logbf lnbf10 lnbf",
     "adjusted": "adjusted adj q qval qvalue qvalues padj pcorr fdr fwer svalue emp2 bonf sidakss sidaksd",
     "decision": "decision rejected reject rejecth0 rejectnull significant significance issignificant signif "
     "discovery supported confirmed conclusion result verdict finding interpretation de deg diffexpressed",
@@ -34,7 +37,8 @@ NAMES = {
     "upper": "upper confhigh ciupper cihigh upperci upperbound upperlimit ucl u95 cir 0975 upper95 upr ul ulci",
     "interval": "interval ci confidenceinterval",
     "n": "n obsct nmiss samplesize",
-    "statistic": "statistic stat t z f tstat zstat tvalue zvalue fvalue zscore tscore chisq chi2 lr waldstat",
+    "statistic": "statistic stat t z f tstat zstat tvalue zvalue fvalue zscore tscore chisq chi2 lr waldstat "
+    "tratio zratio tstatistic zstatistic teststatistic",
     "level": "level alpha fdrlevel alphalevel significancelevel",
     "procedure": "procedure correction adjustment adjustmentmethod correctionmethod",
     "criterion": "criterion",
@@ -46,10 +50,21 @@ NAMES = {
     "weight": "weight weights",
     "plan": "plan planhash",
 }
-EVIDENCE = ("p", "neg_log10_p", "e", "log_e", "log10_e", "w")
+# These are looked for in results alone, and only in columns that have none of the roles above.
+SUPPORTING = {
+    "se": "se stderr stderror standarderror lfcse sebeta stderrordifference",
+    "df": "df dof degreesoffreedom dferror dfresid dfresidual dendf ddf",
+    "events": "events nevents nevent numberofevents deaths",
+    "n_control": "ncontrol nctrl controln nplacebo",
+}
+EVIDENCE = ("p", "neg_log10_p", "e", "log_e", "log10_e", "w", "bf10", "bf01", "log_bf10")
 OUTCOMES = (*EVIDENCE, "adjusted", "decision", "estimate", "lower", "upper", "statistic")
 
 _ROLES = {name: role for role, names in NAMES.items() for name in names.split()}
+
+
+def supporting_role(header: str) -> str | None:
+    return next((role for role, names in SUPPORTING.items() if key(header) in names.split()), None)
 
 
 def _set(words: str) -> frozenset[str]:

@@ -99,6 +99,9 @@ def says(clause: str) -> Says:
     text = vocabulary.LEVEL_OF_SIGNIFICANCE.pattern.sub("alpha threshold", text)
     if vocabulary.UNTESTED.search(text):
         return Says.UNTESTED
+    if null := vocabulary.NULL_SUPPORTED.search(text):
+        is_hedged = _negation_before(text, null.start()) is not None or re.search("anecdotal|weak|inconclusive", text)
+        return Says.NO_EFFECT if is_hedged else Says.NULL_SUPPORTED
     significance = vocabulary.SIGNIFICANCE.search(text)
     support = vocabulary.SUPPORT.search(text)
     verdict = significance or support
@@ -165,6 +168,8 @@ def cell_says(cell: str) -> Says | None:
     if vocabulary.UNTESTED.search(text) or vocabulary.CELL_UNTESTED.search(text):
         return Says.NOMINAL if "significant" in text else Says.UNTESTED
     verdict = re.split(r" ?[(;,]", text)[0]  # "Significant (no harm)"
+    if vocabulary.NULL_SUPPORTED.search(verdict) or re.fullmatch(r"h0 supported", verdict):
+        return Says.NO_EFFECT if "anecdotal" in text else Says.NULL_SUPPORTED
     verdict = re.sub(r"^(?:h0|null(?: hypothesis)?) (?=\w)", "", verdict)
     is_supported = vocabulary.CELL_SUPPORTED.search(verdict)
     if vocabulary.CELL_NO.search(verdict):

@@ -37,6 +37,8 @@ _QUANTITY = rf"""(?<![\w./])(?:
     (?P<p>{_P_NAME}(?:{_P_KIND}|{_P_FOR})?|{_Q_NAME})
         (?:{_IS}(?:{_RELATION})?|[ ]?{_RELATION})[ ]?(?P<probability>{_PROBABILITY})
     |(?P<e>e(?:-values?)?)(?:{_IS}|[ ]?=[ ]?)(?P<evidence>{_NUMBER})
+    |(?P<bayes>(?:bf|bayes[ ]factor)(?:[ _]?[({{]?(?:10|01|₁₀|₀₁|[-+₊₋][0₀]|[0₀][-+₊₋])[)}}]?)?)
+        (?:{_IS}(?:{_RELATION})?|[ ]?{_RELATION})[ ]?(?P<factor>{_NUMBER})
     |(?P<se>s\.?e\.?m?|standard[ ]error)(?:{_IS}|[ ]?[=,]?[ ]?)(?P<error>{_NUMBER})
     |(?P<statistic>{_STATISTIC_NAME})(?:[- ](?:stat(?:istic)?|value|ratio))?
         (?P<degrees>{statistics.DEGREES})[ ]?(?P<relation>[=<>])[ ]?
@@ -69,7 +71,7 @@ _NAMED_JUST_BEFORE = pattern(
 
 class Quantity(Struct, frozen=True):
     kind: str
-    """p, adjusted, e, se, statistic, interval; estimate where a measure is named; or else number."""
+    """One of a claim's quantities, or interval. It is an estimate only where a measure is named, and else a number."""
     values: tuple[str, ...]
     """Clean. An interval has two, and a list has one for each item."""
     start: int
@@ -133,10 +135,23 @@ def _quantity(match: re.Match[str], text: str) -> Quantity | None:
         return _number(match, text)
     if match["statistic"]:
         return _statistic(match, text)
+    if match["bayes"]:
+        return _bayes_factor(match, text)
     for kind, group in (("e", "evidence"), ("se", "error")):
         if match[group]:
             return Quantity(kind, (clean(match[group]),), start, stop)
     return None
+
+
+def _bayes_factor(match: re.Match[str], text: str) -> Quantity:
+    """One with no subscript is for the effect, unless the words beside it say that it is for the null."""
+    subscript = re.search(r"[-+01₊₋₀₁]", match["bayes"])
+    beside = text[max(match.start() - 60, 0) : match.end() + 40].lower()
+    value = _bound(text[match.end("bayes") : match.start("factor")]) + clean(match["factor"])
+    is_inverted = not subscript and vocabulary.NULL_SUPPORTED.search(beside) and not re.match(r"<|0?\.", value)
+    is_for_the_null = subscript[0] in "0₀" if subscript else is_inverted
+    is_logged = text.lower().endswith(("log ", "ln ", "log(", "ln("), 0, match.start())
+    return Quantity("log_bf10" if is_logged else "bf01" if is_for_the_null else "bf10", (value,), *match.span())
 
 
 def _statistic(match: re.Match[str], text: str) -> Quantity | None:

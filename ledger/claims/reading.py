@@ -21,7 +21,8 @@ def read(
 
     `quotable` is the text of the ledger itself, such as its hypotheses and notes. To quote it claims nothing.
     """
-    collected = Collected(wants_numbers_only=plan is None, wants_mentions=with_mentions)
+    has_descriptions = plan is not None and any(family.method.evidence == "estimate" for family in plan.families)
+    collected = Collected(wants_numbers_only=plan is None, wants_mentions=with_mentions or has_descriptions)
     for manuscript in manuscripts:
         _read_blocks(manuscript, plan, quotable, collected)
     blocks = [block for manuscript in manuscripts for block in manuscript.blocks]

@@ -163,6 +163,8 @@ class Sentence(Struct, frozen=True, dict=True):
             is_negative = re.search(r"\b(?:nor|neither)\b", bare) and earlier[-1].says in (*WINS, Says.EFFECT)
             return Says.NO_EFFECT if is_negative else Says(earlier[-1].says)
         said = meanings.says(bare)
+        if "bf" in self.lower and said in (Says.NOTHING, Says.EFFECT) and vocabulary.BAYESIAN_SUPPORT.search(bare):
+            return Says.NOTHING if vocabulary.NEGATION.search(bare) else Says.SUPPORTED
         if said == Says.SIGNIFICANT and vocabulary.AS_PREDICTED.search(self.lower):
             return Says.SUPPORTED
         return said

@@ -98,10 +98,12 @@ def columns_named(header: list[tuple[str, ...]], name: str) -> list[int]:
 
 
 def wanted(plan: Plan | None) -> frozenset[str]:
-    """The headers that the plan names, as `headers.key` gives them."""
+    """The headers that the plan names, or decides by, as `headers.key` gives them."""
     if plan is None:
         return frozenset()
     named = [name for role, name in plan.columns.plain().items() if role not in ("id", "sheet")]
+    kinds = {family.method.evidence for family in plan.families}
+    named += [name for kind in kinds & {"statistic", "estimate"} for name in headers.NAMES[kind].split()]
     return frozenset(headers.key(name) for name in [*named, *(plan.columns.id or [])]) - {""}
 
 

@@ -54,6 +54,10 @@ _SIZE = Phrases(
 _SCORE = Phrases(
     rf"(?P<won>{vocabulary.COUNT}) (?:out )?of (?:the |our )?(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
 )
+_MARGIN = Phrases(  # a non-inferiority margin of 1.3; equivalence bounds were set at d = ±0.3
+    r"(?:(?:inferiority|equivalence) (?:bounds?|limits?)|margins?)(?: (?:of|was|were|is|are|set|at|to|=)){1,3}"
+    r"(?: \w{1,2} =)? ?(?:±|\+/-|-)? ?(?P<margin>\d{1,6}(?:\.\d+)?|\.\d+)"
+)
 _DECLINED = pattern(r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $")
 _CONTROLS = Phrases(r"(?:control|correct|adjust|protect|maintain)\w{0,5}|held|kept")
 _NOT_OF_A_FAMILY = Phrases(
@@ -67,7 +71,7 @@ _NOT_OF_A_FAMILY = Phrases(
 
 
 class Stated(Struct, frozen=True):
-    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order"]
+    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin"]
     value: str
     span: Span = (0, 0)
     """Of a level."""
@@ -79,7 +83,13 @@ def in_sentence(text: str, *, is_heading: bool = False) -> list[Stated]:
     if _NOT_OF_A_FAMILY.search(text) or meanings.analysis(text) in (Analysis.FURTHER, Analysis.ASIDE):
         return []
     procedures = list(_procedures(text))
-    return [*_levels(text, is_heading), *procedures, *_criteria(text), *_sizes(text, bool(procedures)), *_order(text)]
+    of_testing = [*_levels(text, is_heading), *procedures, *_criteria(text), *_sizes(text, bool(procedures))]
+    return [*of_testing, *_order(text), *_margins(text)]
+
+
+def _margins(text: str) -> Iterator[Stated]:
+    for match in _MARGIN.every(text) if "inferior" in text or "equivalen" in text else ():
+        yield Stated("margin", quantities.clean(match["margin"]))
 
 
 def _levels(text: str, is_heading: bool) -> Iterator[Stated]:

@@ -66,6 +66,21 @@ SUPPORT = Phrases(
     r"(?:superiority|non-?inferiority) (?:was|is)(?: \w{1,12})? (?:shown|demonstrated|established)",
     r"superior to",
 )
+NULL_SUPPORTED = Phrases(
+    rf"(?:support|favou?r|evidence (?:for|in))\w{{0,3}}{_within(4)}"
+    r"(?:null(?! hypothes[ie]s of)|h0|absence|no (?:effect|difference))",
+    r"null(?: hypothesis)? (?:(?:was|is)(?: \w{1,12}ly)? )?(?:supported|favou?red)|evidence of absence",
+)
+# Where a Bayes factor is given, these claim an effect.
+BAYESIAN_SUPPORT = Phrases(
+    r"(?:moderate|substantial|strong|decisive|extreme|compelling|clear) (?:evidence|support) (?:for|in|that|of)"
+)
+EQUIVALENT = Phrases(
+    r"(?:was|were|is|are|statistically|practically) equivalent",
+    r"(?:show|establish|demonstrat|confirm)\w{0,3} equivalence",
+    r"equivalence (?:was|is) (?:shown|established|demonstrated|confirmed)",
+)
+SUPERIOR = Phrases(r"(?:was|were|is|are)(?: also)? superior|(?:show|establish|demonstrat|confirm)\w{0,3} superiority")
 # These say that a result went as it was meant to, if something else says that there is one.
 AS_PREDICTED = Phrases(
     r"as (?:we )?(?:hypothesi[sz]ed|predicted|expected)",
@@ -293,10 +308,11 @@ PROCEDURES = {
     "sidak": Phrases(r"[sš][ií]d[aá]k"),
     "bonferroni": Phrases(r"bonferroni"),
     "storey": Phrases(r"storey(?:'s)? (?:q|method|procedure)"),
-    "Romano-Wolf": Phrases(r"romano(?:\W{1,3}| and )wolf"),
-    "Westfall-Young": Phrases(r"westfall(?:\W{1,3}| and )young"),
-    "Tukey": Phrases(r"tukey"),
-    "Dunnett": Phrases(r"dunnett"),
+    "romano-wolf": Phrases(r"romano(?:\W{1,3}| and | & )wolf"),
+    "westfall-young": Phrases(r"westfall(?:\W{1,3}| and )young"),
+    "tukey": Phrases(r"tukey"),
+    "dunnett-stepdown": Phrases(r"step-? ?down dunnett|dunnett(?:'s)? step-? ?down|dunnett\W{1,3}tamhane"),
+    "dunnett": Phrases(r"dunnett"),
     "fixed-sequence": Phrases(r"fixed[- ]sequence|hierarchical (?:testing|test(?:ing)? (?:procedure|strategy))"),
     "none": Phrases(
         rf"no{_within(1)}(?:correction|adjustment)s?{_within(2)}for multipl\w{{1,8}}",

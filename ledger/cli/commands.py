@@ -7,7 +7,21 @@ import typer
 
 from ledger.cli import printing, terminal
 from ledger.cli.app import app, here
-from ledger.cli.options import Explanation, Json, Letter, Look, Map, Questions, Reason, Size, Through, file_option
+from ledger.cli.options import (
+    Draws,
+    Explanation,
+    Family,
+    Json,
+    Letter,
+    Look,
+    Map,
+    Questions,
+    Reason,
+    Size,
+    Stage,
+    Through,
+    file_option,
+)
 from ledger.errors import BEST_TO_WORST, InputError, LedgerError
 from ledger.study import Study
 
@@ -18,7 +32,10 @@ __all__ = ["app"]
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path(),
     template: Annotated[
-        str | None, typer.Option(metavar="NAME", help="simple, ab-test, trial, screen or online.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="simple, ab-test, trial, oncology, multi-study, pre-analysis, screen or online."
+        ),
     ] = None,
     source: Annotated[
         Path | None, file_option("--from", help="A ClinicalTrials.gov or OSF record, or an earlier study.")
@@ -37,10 +54,12 @@ def init(
 @app.command()
 def check(
     results: Annotated[Path | None, file_option(help="Try a mock table of results against it.")] = None,
+    family: Family = None,
+    draws: Draws = None,
 ) -> None:
     """Validate the draft, and say what it guarantees."""
     with terminal.working("Checking"):
-        preview = here().check(results)
+        preview = here().check(results, family=family, draws=draws)
     printing.blocks(preview.blocks)
 
 
@@ -60,7 +79,7 @@ def freeze() -> None:
 def amend(reason: Reason) -> None:
     """Register a changed draft.
 
-    After the first run or result, families and stopping cannot change.
+    After a stage's first run or result, its families and stopping cannot change. A new stage can be added.
     """
     with terminal.working("Amending"):
         receipt = here().amend(reason)
@@ -80,9 +99,7 @@ def simulate(
         bool, typer.Option("--cohen", help="Effects are Cohen's d, for two equal arms at the planned n.")
     ] = False,
     correlation: Annotated[float, typer.Option(metavar="R", help="Between any two test statistics.")] = 0.0,
-    sides: Annotated[
-        int | None, typer.Option(metavar="1|2", help="Of the tests; 2 unless the stopping rule says.")
-    ] = None,
+    sides: Annotated[int | None, typer.Option(metavar="1|2", help="Of the tests; 2 unless the plan says.")] = None,
     replications: Annotated[int | None, typer.Option(metavar="N", help="10,000, or fewer for a long family.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the random numbers.")] = 0,
     compare: Annotated[bool, typer.Option(help="Also try the other valid procedures.")] = True,
@@ -112,6 +129,8 @@ def run(
         list[str] | None, typer.Argument(metavar="COMMAND", help="After --. The plan's, by default.")
     ] = None,
     results: Annotated[Path | None, file_option(help="The file that it writes; the plan's, by default.")] = None,
+    draws: Draws = None,
+    stage: Stage = None,
     n: Size = None,
     look: Look = None,
     through: Through = None,
@@ -119,12 +138,17 @@ def run(
 ) -> None:
     """Run the analysis, and record its start and its results."""
     given = command[0] if command and len(command) == 1 else command
-    printing.recorded(here().run(given, results=results, n=n, look=look, through=through, reason=reason))
+    printing.recorded(
+        here().run(given, results=results, draws=draws, stage=stage, n=n, look=look, through=through, reason=reason)
+    )
 
 
 @app.command()
 def record(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, text, XLSX, Parquet or JSON.")],
+    family: Family = None,
+    draws: Draws = None,
+    stage: Stage = None,
     n: Size = None,
     look: Look = None,
     through: Through = None,
@@ -137,7 +161,9 @@ def record(
         terminal.say(f"Wrote {file}.\nNext: fill it in, then run `ledger record {file}`.")
         return
     with terminal.working("Recording"):
-        recorded = here().record(file.absolute(), n=n, look=look, through=through, reason=reason)
+        recorded = here().record(
+            file.absolute(), family=family, draws=draws, stage=stage, n=n, look=look, through=through, reason=reason
+        )
     printing.recorded(recorded)
 
 

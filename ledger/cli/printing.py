@@ -61,14 +61,16 @@ def verdict_line(kind: str, path: Path, result: Verdict | Exception, as_json: bo
 
 def _standing(found: Status) -> list[Block]:
     content: list[Block] = (
-        [verdicts.families(found.families, decided=found.stage != "frozen")] if found.families else []
+        [verdicts.families(found.families, decided=found.stage != "frozen", pending=found.pending)]
+        if found.families
+        else []
     )
     if looks := found.looks:
         crossed = some((f"{id_} (look {look})" for id_, look in looks.crossed.items()), most=10)
         content.append(
             Paragraph(
-                f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}. Boundaries crossed: "
-                f"{crossed or 'none'}."
+                f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}"
+                f"{f' in stage {looks.stage}' if looks.stage else ''}. Boundaries crossed: {crossed or 'none'}."
             )
         )
     content += [
@@ -188,6 +190,8 @@ def simulation(found: Simulation, as_json: bool) -> None:
     ]
     if len(found.hypotheses) > _MOST_ROWS:
         content.append(Paragraph(f"These are the first {_MOST_ROWS}; --json gives them all."))
+    if found.left_out:
+        content.append(Paragraph(f"Left out, with no error rate that can be simulated here: {some(found.left_out)}."))
     if size := found.expected_n:
         content.append(
             Paragraph(

@@ -7,62 +7,64 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.decide import engine
-from ledger.decide.engine import Look, Ruling
+from ledger.decide.engine import Ruling
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
+from ledger.decide.schedules import Look
+from ledger.decide.stages import Progress
 from ledger.model import numbers
-from ledger.model.plan import GroupSequential
-from ledger.procedures.core import Bools, passes
+from ledger.procedures.core import Bools, Floats, passes
 
 _ENOUGH = 0.75  # of a look's size; attrition takes less than this leaves
 
 
 class Shortfall(Struct, frozen=True):
-    family: str
     id: str
     n: float
     look: Look
 
 
-def on_a_larger_sample(outcome: Outcome) -> Iterator[Shortfall]:
+def on_a_larger_sample(outcome: Outcome, stage: Progress) -> Iterator[Shortfall]:
     """The interim rejections whose row has far fewer than its look's n, and that would not stand at its own."""
-    if not outcome.looks:
-        return
-    withheld = {family.family.id: _short_cells(outcome, family) for family in outcome.families}
+    families = [family for family in outcome.families_of(stage) if family.ruling.boundaries]
+    withheld = {family.family.id: _short_cells(family) for family in families}
     if not any(cells.any() for cells in withheld.values()):
         return
     while True:  # one that stands at its own size passes its level on, which may let another stand
         rulings = _decided_without(outcome, withheld)
         standing = [
             (family.family.id, cell)
-            for family in outcome.families
-            for cell in _crossing_at_own_size(outcome, family, rulings[family.family.id], withheld[family.family.id])
+            for family in families
+            for cell in _crossing_at_own_size(family, rulings[family.family.id], withheld[family.family.id])
         ]
         if not standing:
             break
         for family_id, cell in standing:
             withheld[family_id][cell] = False
-    for family in outcome.families:
+    for family in families:
         family_id = family.family.id
         for index in np.flatnonzero(family.rejected & ~rulings[family_id].rejected).tolist():
             look = int(family.deciding[index])
             if withheld[family_id][look, index]:
-                row = family.frames[look].row(index, named=True)
-                yield Shortfall(family_id, row["id"], row["n"], outcome.looks[look])
+                yield Shortfall(family.values["id"][index], _sizes(family, look)[index], stage.looks[look])
 
 
-def _rule(outcome: Outcome) -> GroupSequential:
-    assert isinstance(outcome.plan.stopping, GroupSequential)
-    return outcome.plan.stopping
+def _sizes(family: FamilyOutcome, look: int) -> Floats:
+    """Each row's own size, in the unit of the looks."""
+    n, events = (numbers.floats(family.frames[look], name) for name in ("n", "events"))
+    counts_events = family.stage.counts_events(family.stage.looks[look].number)
+    return np.where(np.isnan(events), n, events) if counts_events else n
 
 
-def _short_cells(outcome: Outcome, family: FamilyOutcome) -> Bools:
+def _short_cells(family: FamilyOutcome) -> Bools:
     """By look and hypothesis: the interim values that could cross, from too small a sample."""
-    cells = np.zeros((len(outcome.looks), len(family.span)), bool)
-    for index, look in enumerate(outcome.looks):
-        if look.number < len(_rule(outcome).looks):
-            n = numbers.floats(family.frames[index], "n")
-            cells[index] = (n > 0) & (n < _ENOUGH * look.n) & passes(family.given.values[index], family.family.level)
+    cells = np.zeros((len(family.stage.looks), len(family.span)), bool)
+    follows_the_study = np.any([track.members & (not track.column) for track in family.schedule.tracks], axis=0)
+    for index, look in enumerate(family.stage.looks):
+        if look.number != family.stage.terms.planned_looks:
+            n = _sizes(family, index)
+            could_cross = passes(family.given.values[index], family.given.setup.level)
+            cells[index] = follows_the_study & (n > 0) & (n < _ENOUGH * look.n) & could_cross
     return cells
 
 
@@ -72,26 +74,23 @@ def _decided_without(outcome: Outcome, withheld: dict[str, Bools]) -> dict[str, 
     for family_id, cells in withheld.items():
         values = np.where(cells, np.nan, given[family_id].values)
         given[family_id] = replace(given[family_id], values=list(values), log10=None)
-    return engine.decide(outcome.plan, given, outcome.looks)
+    return engine.decide(outcome.plan, given)
 
 
-def _crossing_at_own_size(
-    outcome: Outcome, family: FamilyOutcome, ruling: Ruling, withheld: Bools
-) -> Iterator[tuple[int, int]]:
+def _crossing_at_own_size(family: FamilyOutcome, ruling: Ruling, withheld: Bools) -> Iterator[tuple[int, int]]:
     assert family.family.method.shares and ruling.crossed is not None
-    rule = _rule(outcome)
-    for look in range(int(ruling.opens), len(outcome.looks)):
-        levels = family.family.method.shares(ruling.crossed <= look, family.given.setup) * family.family.level
-        parts = numbers.floats(family.frames[look], "n") / outcome.looks[look].n
-        for spending, members in engine.spendings(family.family, rule).items():
-            for index in np.flatnonzero(withheld[look] & members & (levels > 0)).tolist():
-                own_looks = [Look(each.number, each.n * parts[index]) for each in outcome.looks[: look + 1]]
-                if passes(family.given.values[look][index], engine.boundary(spending, levels[index], rule, own_looks)):
-                    yield look, index
+    for index, look in enumerate(family.stage.looks):
+        shares = family.family.method.shares(ruling.passing & (ruling.crossed <= look.number), family.given.setup)
+        levels = shares * family.given.setup.level * ruling.gate.share * (ruling.gate.opens <= look.number)
+        parts = _sizes(family, index) / look.n
+        for track in family.schedule.tracks:
+            for test in np.flatnonzero(withheld[index] & track.members & (levels > 0)).tolist():
+                if passes(family.given.values[index][test], track.scaled(parts[test]).boundary(levels[test], index)):
+                    yield index, test
 
 
 def on_a_harmful_result(outcome: Outcome, family: FamilyOutcome) -> list[str]:
-    """In a sequence or graph: the rejections that needed the level of one that goes against its direction."""
+    """In format 1's sequences and graphs: the rejections that needed the level of an opposite one."""
     if not family.against_direction or family.family.method.shape != "ordered":
         return []
     is_harmful = family.values["id"].is_in(family.against_direction).to_numpy()

@@ -5,13 +5,13 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.decide import engine
+from ledger.decide import directions, engine
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model import numbers
 from ledger.model.chain import Entry
-from ledger.model.evidence import DECISIONS, REJECTED
+from ledger.model.evidence import REJECTED, STATES
 from ledger.model.records import Result
 from ledger.procedures.core import Floats, Ints
 
@@ -29,10 +29,12 @@ class Turn(Struct, frozen=True):
 
 def turned(before: Outcome, after: Outcome) -> Ints:
     """The hypotheses whose decision differs, and the rejected ones whose estimate has changed sides."""
-    is_turned = before.decision != after.decision
+    is_turned = np.concatenate(
+        [old.state != new.state for old, new in zip(before.families, after.families, strict=True)]
+    )
     for old, new in zip(before.families, after.families, strict=True):
         was, now = numbers.floats(old.values, "estimate"), numbers.floats(new.values, "estimate")
-        references = {0.0, 1.0, *(each.reference or 0.0 for each in new.family.listed)}
+        references = {0.0, 1.0, *(directions.reference(each) for each in new.family.listed)}
         may_have_turned = np.any([(was - reference) * (now - reference) < 0 for reference in references], axis=0)
         for index in np.flatnonzero(new.rejected & may_have_turned).tolist():
             is_turned[new.span.start + index] |= old.side(index) != new.side(index)
@@ -56,7 +58,7 @@ def turns(before: Outcome, after: Outcome, positions: Ints) -> list[Turn]:
             values = f"{family.evidence} {value or 'missing'}"
             if before.decision[position] == after.decision[position]:
                 values += f", estimate {numbers.show(row.get('estimate'))}"
-            described.append(f"{DECISIONS[outcome.decision[position]]} ({values})")
+            described.append(f"{STATES[family.state[position - family.span.start]]} ({values})")
         return described
 
     ids = after.roster.ids.gather(positions)
@@ -72,7 +74,7 @@ def fragile(outcome: Outcome) -> Ints:
         each.family.id: replace(each.given, values=worst[each.family.id] or each.given.values)
         for each in outcome.families
     }
-    rulings = engine.decide(outcome.plan, given, outcome.looks)
+    rulings = engine.decide(outcome.plan, given)
     return np.flatnonzero(
         np.concatenate([each.rejected & ~rulings[each.family.id].rejected for each in outcome.families])
     )
@@ -80,6 +82,8 @@ def fragile(outcome: Outcome) -> Ints:
 
 def _worst_case(family: FamilyOutcome) -> list[Floats] | None:
     rejected, name = np.flatnonzero(family.rejected), family.evidence
+    if name not in ("p", "e", "w"):
+        return None
     moved = None
     for index, values in enumerate(family.given.values):
         with np.errstate(all="ignore"):

@@ -5,21 +5,47 @@ from statistics import NormalDist
 from typing import Any
 
 from ledger.model import numbers
+from ledger.model.plan import Hypothesis
 
 SIGNS = {"greater": 1, "less": -1}
 _INTERVAL_IN_ERRORS = 2 * 1.96
 _CLOSE = 0.3  # between two z-scores, as a share: room for rounding, one-sided tests and other confidence levels
 
 
-def side(row: dict[str, Any], reference: float | None) -> int:
-    """1 above the reference, -1 below it, and 0 on it or with nothing to tell by. A ratio's reference is never 0."""
-    if row.get("estimate") is None:
-        if row.get("lower") is None or row.get("upper") is None:
-            return 0
-        row = row | {"estimate": (row["lower"] + row["upper"]) / 2}
-    if not reference:
-        reference = 1.0 if row.get(numbers.IS_RATIO) or _fits_a_ratio(row) else 0.0
-    return int(row["estimate"] > reference) - int(row["estimate"] < reference)
+def side(row: dict[str, Any], hypothesis: Hypothesis | None) -> int:
+    """1 above the reference, -1 below it, and 0 on it or with nothing to tell by."""
+    estimate = row.get("estimate")
+    if estimate is None and row.get("lower") is not None and row.get("upper") is not None:
+        estimate = (row["lower"] + row["upper"]) / 2
+    if estimate is None:
+        statistic = row.get("statistic") if row.get(numbers.IS_SIGNED) else None
+        return 0 if statistic is None else int(statistic > 0) - int(statistic < 0)
+    is_a_ratio = bool(row.get(numbers.IS_RATIO)) or _fits_a_ratio(row | {"estimate": estimate})
+    against = reference(hypothesis, is_a_ratio=is_a_ratio)
+    return int(estimate > against) - int(estimate < against)
+
+
+def is_opposite(row: dict[str, Any], hypothesis: Hypothesis) -> bool:
+    return hypothesis.direction is not None and side(row, hypothesis) == -SIGNS[hypothesis.direction]
+
+
+def is_of_a_ratio(hypothesis: Hypothesis) -> bool:
+    words = (hypothesis.measure or "").lower().replace("-", " ").split()
+    is_named_so = {"ratio", "hr", "or", "rr"} & {*words} or words[:2] in (["relative", "risk"], ["fold", "change"])
+    return bool(is_named_so) and not {"log", "log2", "ln", "reduction"} & {*words}
+
+
+def reference(hypothesis: Hypothesis | None, *, is_a_ratio: bool = False) -> float:
+    """No effect; or, with a margin, the worst that would still do, on whichever side of no effect it is written."""
+    if hypothesis and hypothesis.reference:
+        return hypothesis.reference
+    if hypothesis and hypothesis.measure:
+        is_a_ratio = is_of_a_ratio(hypothesis)
+    if not hypothesis or not hypothesis.direction or not isinstance(hypothesis.margin, float):
+        return float(is_a_ratio)
+    margin = abs(hypothesis.margin)
+    ends = sorted((margin, 1 / margin)) if is_a_ratio and margin else [-margin, margin]
+    return ends[0] if hypothesis.direction == "greater" else ends[1]
 
 
 def _fits_a_ratio(row: dict[str, Any]) -> bool:

@@ -13,7 +13,7 @@ def looks(results: Results) -> list[int]:
     numbers = [entry.record.look or 1 for entry in results]
     typed = list(numbers)
     for index, (slip, mended) in reversed(list(enumerate(pairwise(entry.record for entry in results)))):
-        is_the_same = slip.table.file == mended.table.file and slip.n is not None and slip.n == mended.n
+        is_the_same = slip.table.is_that_of(mended.table) and slip.n is not None and slip.n == mended.n
         # A look that would be left with no result was no slip: its values only stayed as they were.
         leaves_no_gap = typed[index] >= typed[index + 1] or typed[index] in typed[:index]
         if is_the_same and leaves_no_gap:
@@ -23,7 +23,11 @@ def looks(results: Results) -> list[int]:
 
 def restated(results: Results, look_of_result: list[int]) -> dict[int, int]:
     """By the index of each result that was stated otherwise afterwards: that of the last one with its table."""
-    keys = [(entry.record.table.file, look) for entry, look in zip(results, look_of_result, strict=True)]
+    tables = [entry.record.table for entry in results]
+    # A later release may store more columns of the same file.
+    first_of_source = {table.source: table.file for table in reversed(tables) if table.source}
+    files = [first_of_source[table.source] if table.source else table.file for table in tables]
+    keys = list(zip(files, look_of_result, strict=True))
     last = {key: index for index, key in enumerate(keys)}
     pairs = {index: last[key] for index, key in enumerate(keys)}
     return {slip: mended for slip, mended in pairs.items() if corrections(results[slip].record, results[mended].record)}

@@ -1,28 +1,22 @@
-"""Error rates and power of a plan, by putting simulated studies through the real decisions.
-
-Each hypothesis has a normal test statistic whose mean at the full sample is its effect. The statistics
-share one correlation, and accumulate over looks as a Brownian motion does.
-"""
+"""Error rates and power of a plan, by putting simulated studies through the real decisions."""
 
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
-from msgspec.structs import replace
-from scipy.special import ndtr
 
-from ledger.decide import engine
-from ledger.decide.engine import Given, Look
+from ledger.decide import batches, gates, rules, stages
+from ledger.decide.batches import Batch, Truth
+from ledger.decide.roster import Roster
 from ledger.errors import InputError, did_you_mean
-from ledger.model import names, rules
-from ledger.model.plan import Anytime, Family, GroupSequential, Plan
-from ledger.model.roster import Roster
-from ledger.procedures.core import Bools, Evidence, Floats
+from ledger.model import names
+from ledger.model.plan import Anytime, Family, Plan
+from ledger.procedures.core import Bools, Floats, Ints
 
-ANYTIME_LOOKS = 10
-_PRIOR_VARIANCE = 9.0  # of the effect, in the normal-mixture e-value
 _CELLS = 400_000  # simulated at once: this many stay in the processor's cache
+_SHARING_DRAWS = 50  # studies
+_USUAL_VALUES = 20_000_000  # by default, at most this many are simulated: a screen gets fewer replications
 
 
 class Estimate(Struct, frozen=True):
@@ -53,6 +47,8 @@ class Simulation(Struct, frozen=True):
     """id, effect, power (the chance of rejection) and error."""
     expected_n: Estimate | None
     """If the study stops once every hypothesis is rejected."""
+    left_out: list[str]
+    """The families that claim no error rate, or whose correction is made elsewhere."""
 
 
 class _Mean:
@@ -102,145 +98,139 @@ def effects_of(roster: Roster, given: Mapping[str, float]) -> Floats:
     return effects
 
 
+def from_cohens_d(plan: Plan, roster: Roster, effects: Floats) -> Floats:
+    """For two equal arms at each stage's planned n."""
+    expected_z = effects.copy()
+    for stage in plan.stages:
+        span, n = roster.of_stage(stage), stages.terms(stage).planned_n
+        if n is None:
+            raise InputError(
+                "Cohen's d needs a planned sample size, and this stopping rule has none. "
+                "Give each effect as an expected z."
+            )
+        expected_z[span.start : span.stop] *= n**0.5 / 2
+    return expected_z
+
+
+def usual_replications(plan: Plan, roster: Roster) -> int:
+    costs = (roster.sizes[family.id] * (100 if family.method.takes_draws else 1) for family in plan.families)
+    return min(10_000, max(_USUAL_VALUES // max(sum(costs), 1), 20))
+
+
+def _sides(plan: Plan, roster: Roster, usual: int | None) -> Ints:
+    """Of each test: as the plan states them for it or its family, or else as asked, or else as the stopping rule's."""
+    sides = np.zeros(len(roster.ids), np.int64)
+    for stage in plan.stages:
+        for family in stage.families:
+            span = roster.spans[family.id]
+            is_on_absolute_values = family.method.evidence == "statistic"
+            of_family = family.options.get("sides", 2) if is_on_absolute_values else usual or stages.terms(stage).sides
+            sides[span.start : span.stop] = of_family
+            for position, hypothesis in zip(span, [] if is_on_absolute_values else family.listed, strict=False):
+                sides[position] = hypothesis.sides or of_family
+    return sides
+
+
 def simulate(
     plan: Plan,
     roster: Roster,
     effects: Floats,
     *,
     correlation: float,
-    sides: int,
+    sides: int | None,
     replications: int,
     seed: int,
     compare: bool,
     advance: Callable[[int], None],
 ) -> Simulation:
-    if not (m := len(effects)):
-        raise InputError("The plan lists no hypotheses yet. List some in the draft to simulate them.")
-    if not -1 / max(m - 1, 1) <= correlation <= 1 or sides not in (1, 2) or replications < 1 or seed < 0:
-        raise InputError(
-            f"Give a correlation from {-1 / max(m - 1, 1):.3g} to 1, sides of 1 or 2, "
-            "one replication or more, and a seed of 0 or more."
-        )
-    null = effects == 0 if sides == 2 else effects <= 0
-    study, sizes, power = _Tally(None, null), _Mean(), np.zeros(m)
-    own = [_Tally(family, null[roster.spans[family.id]]) for family in plan.families]
-    others = [
-        (other, _Tally(family, null[roster.spans[family.id]])) for other, family in _variants(plan, roster) if compare
-    ]
-    rng = np.random.default_rng(seed)
-    for done in range(0, replications, batch := max(_CELLS // m, 1)):
-        draw = _Draw(plan, roster, rng, effects, correlation, sides, min(batch, replications - done))
-        rejected, n = draw.decide(plan)
-        everything = np.concatenate([rejected[family.id] for family in plan.families], axis=1)
+    families = [family for family in plan.families if family.method.criterion]
+    _check(families, roster, correlation, sides, replications, seed)
+    ids = [family.id for family in families]
+    positions = np.concatenate([np.arange(roster.spans[id_].start, roster.spans[id_].stop) for id_ in ids])
+    truth = Truth(effects, _sides(plan, roster, sides), correlation)
+    null = np.where(truth.sides == 2, effects == 0, effects <= 0)
+    study, sizes, power = _Tally(None, null[positions]), _Mean(), np.zeros(len(positions))
+    own = {family.id: _Tally(family, null[roster.spans[family.id]]) for family in families}
+    variants = list(_variants(plan, families, roster)) if compare else []
+    others = [_Tally(variant.family, null[roster.spans[variant.family.id]]) for variant in variants]
+    rng, at_once = np.random.default_rng(seed), max(_CELLS // len(effects), 1)
+    if any(family.method.takes_draws for family in families):
+        at_once = min(at_once, _SHARING_DRAWS)
+    for done in range(0, replications, at_once):
+        batch = Batch(plan, roster, truth, rng, min(at_once, replications - done))
+        rulings = batch.decide(plan, ids)
+        everything = np.concatenate([rulings[id_].rejected for id_ in ids], axis=1)
         study.add(everything)
         power += everything.sum(axis=0)
-        if n is not None:
+        if (n := batches.sample_sizes(plan, rulings)) is not None:
             sizes.add(n)
-        for family, tally in zip(plan.families, own, strict=True):
-            tally.add(rejected[family.id])
-        for other, tally in others:
-            tally.add(draw.decide(other)[0][tally.family.id if tally.family else ""])
+        for id_, tally in own.items():
+            tally.add(rulings[id_].rejected)
+        for variant, tally in zip(variants, others, strict=True):
+            tally.add(batch.decide(variant.plan, variant.needs)[variant.family.id].rejected)
         advance(done + len(everything))
     power /= replications
-    error = np.sqrt(power * (1 - power) / replications)
+    by_hypothesis = {
+        "id": roster.ids.gather(positions),
+        "effect": effects[positions],
+        "power": power,
+        "error": np.sqrt(power * (1 - power) / replications),
+    }
     return Simulation(
-        replications, seed, correlation, sides, study.rates(),
-        families=[tally.rates() for tally in own],
-        alternatives=[tally.rates() for _, tally in others],
-        hypotheses=pl.DataFrame({"id": roster.ids, "effect": effects, "power": power, "error": error}),
+        replications, seed, correlation, int(np.bincount(truth.sides[positions]).argmax()), study.rates(),
+        families=[tally.rates() for tally in own.values()],
+        alternatives=[tally.rates() for tally in others],
+        hypotheses=pl.DataFrame(by_hypothesis),
         expected_n=sizes.estimate() if sizes.count else None,
+        left_out=[family.id for family in plan.families if family.id not in ids],
     )  # fmt: skip
 
 
-def _variants(plan: Plan, roster: Roster) -> Iterator[tuple[Plan, Family]]:
-    """The plan with one family's procedure swapped for another that needs nothing new."""
-    by_id = {family.id: family for family in plan.families}
-    for family in plan.families:
-        weighted = roster.weights[family.id] is not None
-        gates = [family]
-        while gates[-1].after:
-            gates.append(by_id[gates[-1].after])
-        for other in rules.valid_procedures(family, plan):
-            plain = other.shape in ("flat", "online") and "covariate" not in other.option_names
-            same_values = other.evidence == family.method.evidence or isinstance(plan.stopping, Anytime)
-            if other is family.method or not (plain and same_values) or (weighted and other.weights != "relative"):
-                continue
-            swapped = family.model_copy(update={"procedure": other.name, "options": other.settle(family.level, {})})
-            if rules.can_open_gate(swapped, weighted) or all(each.after != family.id for each in plan.families):
-                kept = plan.families if isinstance(plan.stopping, Anytime) else gates
-                yield (
-                    plan.model_copy(update={"families": [swapped if each is family else each for each in kept]}),
-                    swapped,
-                )
-
-
-class _Draw:
-    """A batch of simulated studies, which every variant of the plan then decides."""
-
-    def __init__(
-        self,
-        plan: Plan,
-        roster: Roster,
-        rng: np.random.Generator,
-        effects: Floats,
-        correlation: float,
-        sides: int,
-        count: int,
-    ) -> None:
-        self.roster, self.rng, self.sides = roster, rng, sides
-        rule = plan.stopping
-        sizes = (
-            rule.looks if isinstance(rule, GroupSequential) else range(1, 1 + (ANYTIME_LOOKS if plan.has_looks else 1))
+def _check(
+    families: list[Family], roster: Roster, correlation: float, sides: int | None, replications: int, seed: int
+) -> None:
+    if not families:
+        raise InputError("No family of this plan has an error rate that can be simulated here.")
+    if not sum(roster.sizes[family.id] for family in families):
+        raise InputError("The plan lists no hypotheses yet. List some in the draft to simulate them.")
+    least = -1 / max(len(roster.ids) - 1, 1)
+    if not least <= correlation <= 1 or sides not in (None, 1, 2) or replications < 1 or seed < 0:
+        raise InputError(
+            f"Give a correlation from {least:.3g} to 1, sides of 1 or 2, one replication or more, "
+            "and a seed of 0 or more."
         )
-        self.looks = [Look(number, n) for number, n in enumerate(sizes, 1)]
-        self.fractions = np.array(sizes) / sizes[-1]
-        steps = np.diff(self.fractions, prepend=0.0)[:, None, None]
-        noise = rng.standard_normal((len(steps), count, len(effects)))
-        if correlation:
-            common = max(1 + (len(effects) - 1) * correlation, 0) ** 0.5 - (1 - correlation) ** 0.5
-            noise = (1 - correlation) ** 0.5 * noise + common * noise.mean(axis=-1, keepdims=True)
-        self.scores = np.cumsum(noise * np.sqrt(steps) + effects * steps, axis=0)
-        self.values: dict[tuple[str, Evidence], Floats] = {}
 
-    def _values(self, family: str, evidence: Evidence) -> Floats:
-        if (family, evidence) not in self.values:
-            span, time = self.roster.spans[family], self.fractions[:, None, None]
-            score = self.scores[..., span.start : span.stop]
-            if evidence == "p":
-                values = self.sides * ndtr(-(np.abs(score) if self.sides == 2 else score) / np.sqrt(time))
-            elif evidence == "w":
-                values = np.abs(score) - np.abs(self.rng.standard_normal(score.shape))
-            else:
-                z = score / np.sqrt(time + 1 / _PRIOR_VARIANCE)
-                values = np.exp(np.minimum(z**2 / 2, 700)) / np.sqrt(1 + _PRIOR_VARIANCE * time)
-                values *= 1 if self.sides == 2 else 2 * ndtr(z)
-            self.values[family, evidence] = values
-        return self.values[family, evidence]
 
-    def _given(self, plan: Plan, looks: slice) -> dict[str, Given]:
-        given = {}
-        for family in plan.families:
-            setup = engine.setup_of(plan, family, self.roster)
-            setup = replace(setup, covariate=np.zeros(len(setup.ids)))
-            given[family.id] = Given(list(self._values(family.id, setup.evidence)[looks]), setup)
-        return given
+class _Variant(Struct, frozen=True):
+    """The plan with one family's procedure swapped for another that needs nothing new."""
 
-    def decide(self, plan: Plan) -> tuple[dict[str, Bools], Floats | None]:
-        """What each family rejects, and with group-sequential looks, the size at which each study ends."""
-        if isinstance(plan.stopping, Anytime):
-            return self._stop_at_first_rejection(plan), None
-        rulings = engine.decide(plan, self._given(plan, slice(None)), self.looks)
-        rejected = {name: ruling.rejected for name, ruling in rulings.items()}
-        ends = [ruling.crossed.max(axis=-1) for ruling in rulings.values() if ruling.crossed is not None]
-        sizes = np.array([look.n for look in self.looks], float)
-        return rejected, sizes.take(np.max(ends, axis=0), mode="clip") if ends else None
+    plan: Plan
+    family: Family
+    needs: list[str]
+    """The families that bear on its decisions."""
 
-    def _stop_at_first_rejection(self, plan: Plan) -> dict[str, Bools]:
-        """The most eager rule that anytime stopping allows."""
-        rejected: dict[str, Bools] = {}
-        going: Bools = np.ones((self.scores.shape[1], 1), bool)
-        for look in range(len(self.looks)):
-            for name, ruling in engine.decide(plan, self._given(plan, slice(look, look + 1))).items():
-                rejected[name] = rejected.get(name, False) | ruling.rejected & going
-            going = np.concatenate(list(rejected.values()), axis=1).sum(axis=1, keepdims=True) == 0
-        return rejected
+
+def _variants(plan: Plan, families: list[Family], roster: Roster) -> Iterator[_Variant]:
+    by_id = {family.id: family for family in families}
+    stop_together = any(isinstance(stage.stopping, Anytime) for stage in plan.stages)
+    for family in families:
+        stage, weighted = plan.stage_of(family.id), roster.weights[family.id] is not None
+        children = [each for each in plan.families if each.after == family.id]
+        chain = [family]
+        while chain[-1].after:
+            chain.append(by_id[chain[-1].after])
+        assert stage
+        own_evidence = "p" if family.method.evidence == "statistic" else family.method.evidence
+        for other in [] if any(each.gate for each in children) else rules.valid_procedures(family, stage):
+            is_plain = other.shape in ("flat", "online") and "covariate" not in other.option_names
+            has_its_values = other.evidence == own_evidence or isinstance(stage.stopping, Anytime)
+            fits = is_plain and has_its_values and (not weighted or other.weights == "relative")
+            if other is family.method or not fits or other.is_joint:
+                continue
+            if any(each.gate for each in chain) and other.criterion != "fwer":
+                continue
+            options = other.settle(family.working_level, {})
+            swapped = family.model_copy(update={"procedure": other.name, "options": options})
+            if gates.can_open(swapped, weighted) or not children:
+                needs = [each.id for each in (families if stop_together else chain)]
+                yield _Variant(plan.with_family(swapped), swapped, needs)

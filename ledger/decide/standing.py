@@ -1,5 +1,6 @@
 """What a ledger's records amount to: the plan in force, its hypotheses, and what has been explained."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -7,50 +8,14 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.model import names, notebooks, roster
+from ledger.decide import amendments, roster
+from ledger.decide.amendments import PROMISE, Amended
+from ledger.decide.roster import Roster
+from ledger.model import names
 from ledger.model.chain import Entry, Ledger
-from ledger.model.plan import Plan
+from ledger.model.plan import Family, Plan, Stage
 from ledger.model.records import Amendment, Deviation, Enrolment, Record, Registration, Result, Root, Run
-from ledger.model.roster import Roster
 from ledger.procedures.core import Bools, Ints
-
-PROMISE = frozenset({"families", "stopping"})
-COSMETIC = frozenset({"title", "authors", "columns"})
-
-
-class Amended(Struct, frozen=True):
-    entry: Entry[Amendment]
-    changes: list[str]
-    """Against the plan in force before it."""
-    intended: list[str]
-    """Against the plan that its writer saw, which in another clone may be an older one."""
-    late: bool
-    """Some run or result does not descend from it."""
-    changes_method: bool
-    """It changes the code, the command or the seed."""
-
-    @property
-    def changes_promise(self) -> bool:
-        return not PROMISE.isdisjoint(self.changes)
-
-    @property
-    def void(self) -> bool:
-        return self.late and self.changes_promise
-
-    @property
-    def overtaken(self) -> bool:
-        """Void only because its writer had not yet seen another clone's change of families or stopping."""
-        return self.void and PROMISE.isdisjoint(self.intended)
-
-    @property
-    def qualifies(self) -> bool:
-        """It stands, but it came late and changes something of substance."""
-        return self.late and not self.void and not COSMETIC.issuperset(self.intended)
-
-    @property
-    def data_in_sight(self) -> bool:
-        """It came in time, but changes what is tested or how while the data files existed."""
-        return self.entry.record.data_present and not self.late and (self.changes_promise or self.changes_method)
 
 
 class Rows(Struct, frozen=True, dict=True):
@@ -73,34 +38,6 @@ class Enrolled(Struct, frozen=True):
     """By enrolment: the ids that already had a result."""
     untaken: Bools | None
     """The rows whose result, or its run, does not descend from the hypothesis's enrolment."""
-
-
-def changes(ledger: Ledger, before: Registration, after: Registration) -> list[str]:
-    """The keys of the plan whose meaning differs, counting the files that are frozen with it."""
-    changed = before.content.changes(after.content)
-    old, new = ledger.lists(before), ledger.lists(after)
-    if old.keys() != new.keys() or not all(old[key] is new[key] or old[key].equals(new[key]) for key in old):
-        changed.append("families")
-    if code_of(ledger, before.code) != code_of(ledger, after.code):
-        changed.append("analysis")
-    if before.authors != after.authors:
-        changed.append("authors")
-    return list(dict.fromkeys(changed))
-
-
-def _method(ledger: Ledger, registration: Registration) -> tuple[object, ...]:
-    analysis = registration.content.analysis
-    return analysis.command, analysis.seed, code_of(ledger, registration.code)
-
-
-def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
-    """By path, with line ends folded, and of a notebook only its source."""
-    texts = {}
-    for path, file in code.items():
-        data = ledger.files[file]
-        text = notebooks.source(data) if notebooks.is_notebook(path) else data
-        texts[path] = text.replace(b"\r\n", b"\n")
-    return texts
 
 
 class Standing(Struct, frozen=True, dict=True):
@@ -126,7 +63,7 @@ class Standing(Struct, frozen=True, dict=True):
         return self.ledger.of(Result)
 
     @cached_property
-    def analyses(self) -> list[Entry[Record]]:
+    def analyses(self) -> list[Entry[Run | Result]]:
         """Every run and result."""
         return [*self.ledger.of(Run), *self.results]
 
@@ -135,13 +72,64 @@ class Standing(Struct, frozen=True, dict=True):
         ledger, amended = self.ledger, []
         current: Registration = self.root.record
         for entry in ledger.of(Amendment):
-            late = not all(ledger.descends(each.hash, entry.hash) for each in self.analyses)
-            changed, intended = (changes(ledger, before, entry.record) for before in (current, self.plan_of(entry)))
-            changes_method = _method(ledger, current) != _method(ledger, entry.record)
-            amended.append(Amended(entry, changed, intended, late, changes_method))
+            earlier = [each for each in self.analyses if not ledger.descends(each.hash, entry.hash)]
+            whole, seen = amendments.changes(ledger, current, entry.record), self.plan_of(entry)
+            fixed = self.fixed_by(earlier, current.content)
+            changed = whole.keys(fixed if earlier else None)
+            intended = amendments.changes(ledger, seen, entry.record).keys(
+                self.fixed_by(earlier, seen.content) if earlier else None
+            )
+            unfixed = [stage for stage in current.content.stages if stage.id not in fixed]
+            reshapes = any(not PROMISE.isdisjoint(whole.by_stage.get(stage.id, [])) for stage in unfixed)
+            reshapes |= amendments.changes_method(ledger, current, entry.record, unfixed)
+            amended.append(Amended(entry, whole, changed, intended, bool(earlier), reshapes))
             if not amended[-1].void:
                 current = entry.record
         return amended
+
+    def stage_in(self, plan: Plan, analysis: Entry[Run | Result]) -> Stage:
+        """The stage of a run or result, in any version of the plan. A run that names none is of its result's."""
+        if len(plan.stages) == 1:
+            return plan.stages[0]
+        own_plan = self.plan_of(analysis).content
+        named = analysis.record.stage or self._stage_by_run.get(analysis.hash)
+        own = next((stage for stage in own_plan.stages if stage.id == named), own_plan.stages[0])
+        return amendments.counterpart(own, plan) or plan.stages[0]
+
+    @cached_property
+    def _stage_by_run(self) -> dict[str | None, str | None]:
+        return {entry.record.run: entry.record.stage for entry in self.results}
+
+    def fixed_by(self, analyses: Iterable[Entry[Run | Result]], plan: Plan) -> set[str]:
+        """The ids of the stages whose promise can no longer change. A run that never told its stage fixes them all."""
+        analysed: list[Stage | None] = []
+        for analysis in analyses:
+            analysed.append(self.stage_in(plan, analysis))
+            if not (analysis.record.stage or self._stage_by_run.get(analysis.hash)):
+                analysed += [amendments.counterpart(stage, plan) for stage in self.plan_of(analysis).content.stages]
+        return amendments.with_its_gates(list(filter(None, analysed)), plan)
+
+    @cached_property
+    def stage_of_result(self) -> Ints:
+        """Indices into the stages of the plan in force."""
+        plan = self.plan
+        if len(plan.stages) == 1:
+            return np.zeros(len(self.results), np.int64)
+        place = {stage.id: index for index, stage in enumerate(plan.stages)}
+        return np.array([place[self.stage_in(plan, result).id] for result in self.results], np.int64)
+
+    @cached_property
+    def removed_families(self) -> list[tuple[Family, int]]:
+        """Those of the stages that an amendment took out, each with its size."""
+        removed: dict[str, tuple[Family, int]] = {}
+        before: Registration = self.root.record
+        for amended in (each for each in self.amendments if not each.void):
+            for stage in before.content.own_stages or []:
+                if stage.id not in amended.whole.successors:
+                    lists = self.ledger.lists(before)
+                    removed |= {one.id: (one, roster.size_of(one, lists)) for one in stage.families}
+            before = amended.entry.record
+        return [pair for id_, pair in removed.items() if self.plan.stage_of(id_) is None]
 
     def plan_of(self, entry: Entry[Record]) -> Registration:
         """The plan that a record names. One that names none is refused elsewhere."""
@@ -152,11 +140,13 @@ class Standing(Struct, frozen=True, dict=True):
     def in_force(self) -> Entry[Registration]:
         return next((each.entry for each in reversed(self.amendments) if not each.void), self.root)
 
-    @cached_property
-    def since(self) -> Entry[Registration]:
-        """The record that last set the families or the stopping rule."""
-        setters = [each.entry for each in self.amendments if each.changes_promise and not each.void]
-        return setters[-1] if setters else self.root
+    def since(self, stage: Stage) -> Entry[Registration]:
+        """The record that last set a stage's families or stopping rule."""
+        for amended in reversed(self.amendments):
+            promised = [] if amended.void else amended.whole.promised_anew()
+            if any(amendments.counterpart(one, self.plan) is stage for one in promised):
+                return amended.entry
+        return self.root
 
     @property
     def plan(self) -> Plan:

@@ -12,7 +12,7 @@ from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
 from ledger.model import names
 from ledger.procedures import closed, registry, stepwise
-from ledger.procedures.core import Ints, at_most, harmonic, over
+from ledger.procedures.core import Ints, at_most, over
 
 
 class Subset(Struct, frozen=True):
@@ -29,7 +29,7 @@ class Subset(Struct, frozen=True):
 
 def subset(outcome: Outcome, ids: Sequence[str]) -> Subset:
     family, members = _members(outcome, list(dict.fromkeys(ids)))
-    plan_family, level = family.family, family.family.level
+    plan_family, level = family.family, family.given.setup.level * float(family.ruling.gate.share)
     values, setup, log10 = engine.scoped(family.given)
     scope = np.arange(len(values)) if family.given.scope is None else family.given.scope
     inside = np.flatnonzero(np.isin(scope, members))  # the filtered-out count in the size, and for nothing else
@@ -38,9 +38,9 @@ def subset(outcome: Outcome, ids: Sequence[str]) -> Subset:
     p = np.nan_to_num(values, nan=1.0) if family.evidence == "p" else np.minimum(ranked, 1.0)
     true = closed.true_discoveries(p, inside, level, robust)
     consistent = None
-    if plan_family.procedure in ("by", "e-bh"):
+    if plan_family.method.subset_price:
         weights = stepwise.mean_one(setup.weights)
-        price = len(p) * (harmonic(len(p)) if plan_family.procedure == "by" else 1)
+        price = len(p) * plan_family.method.subset_price(len(p))
         scaled = (ranked if weights is None else over(ranked, weights))[inside] * price
         consistent = len(inside) == len(members) and bool(at_most(scaled, level * len(members)).all())
     test = "Hommel's robust test" if robust else "Simes tests"
@@ -61,7 +61,7 @@ def _members(outcome: Outcome, ids: list[str]) -> tuple[FamilyOutcome, Ints]:
         raise InputError(
             f"These ids are in both '{name}' and '{families[1].family.id}'. Ask about one family at a time."
         )
-    if family.evidence == "w" or family.family.online or outcome.looks:
+    if family.evidence not in ("p", "e") or family.family.online or family.schedule.is_sequential:
         raise InputError(
             f"No bound holds for subsets of '{name}': closed testing needs a finished family of p-values or "
             "e-values, with no interim boundaries. Report the family's own decisions."

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 import polars as pl
 from msgspec import Struct
 
+from ledger.decide import stages
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.model.chain import Entry, Ledger
-from ledger.model.plan import GroupSequential, Plan
+from ledger.model.plan import Plan
 from ledger.model.records import Record, Result, Root, Table
 
 _TIME = "2000-01-01T00:00:00Z"
-_ROOT, _RESULT = "1" * 64, "2" * 64
+_ROOT = "1" * 64
 
 
 class Promise(Struct, frozen=True):
@@ -25,7 +26,12 @@ class Promise(Struct, frozen=True):
     """False where its levels and procedures only fill blanks."""
 
 
-def outcome(plan: Plan, lists: Mapping[str, pl.DataFrame], values: pl.DataFrame | None = None) -> Outcome:
+def outcome(
+    plan: Plan,
+    lists: Mapping[str, pl.DataFrame],
+    values: pl.DataFrame | None = None,
+    draws: Mapping[str, pl.DataFrame] | None = None,
+) -> Outcome:
     """`lists` has the ids of each family that names a file. The values are taken as those of the last look."""
     tables: dict[str, pl.DataFrame] = {}
 
@@ -36,7 +42,12 @@ def outcome(plan: Plan, lists: Mapping[str, pl.DataFrame], values: pl.DataFrame 
 
     listed = {family: stored(frame) for family, frame in lists.items()}
     entries = [Entry[Record]("1", _ROOT, Root(time=_TIME, parents=[], nonce="none", content=plan, lists=listed))]
-    if values is not None:
-        look = len(plan.stopping.looks) if isinstance(plan.stopping, GroupSequential) else 1
-        entries.append(Entry("2", _RESULT, Result(time=_TIME, parents=[_ROOT], table=stored(values), look=look)))
+    for number, stage in enumerate(plan.stages if values is not None else [], 2):
+        assert values is not None
+        look = stages.terms(stage).planned_looks or 1
+        drawn = {family.id: stored(draws[family.id]) for family in stage.families if draws and family.id in draws}
+        result = Result(
+            time=_TIME, parents=[_ROOT], stage=stage.id or None, table=stored(values), draws=drawn, look=look
+        )
+        entries.append(Entry(str(number), f"{number:064}", result))
     return Outcome.of(Standing(Ledger(entries, {}, tables)))

@@ -7,10 +7,13 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ledger.decide import restatements
+from ledger.decide import restatements, stages
 from ledger.decide.standing import Standing
+from ledger.errors import InputError
 from ledger.model import names, numbers
-from ledger.procedures.core import Bools, Ints
+from ledger.model.plan import Family
+from ledger.procedures import vectors
+from ledger.procedures.core import Bools, Floats, Ints
 
 _PRESENT = "present"
 
@@ -41,28 +44,48 @@ class Values(Struct, frozen=True, dict=True):
 
     @cached_property
     def look_of_result(self) -> Ints:
-        if not self.standing.plan.has_looks:
-            return np.ones(len(self.standing.results), np.int64)
-        return np.array(restatements.looks(self.standing.results), np.int64)
+        results = self.standing.results
+        looks = np.ones(len(results), np.int64)
+        for number, stage in enumerate(self.standing.plan.stages):
+            if stages.terms(stage).has_looks:
+                own = np.flatnonzero(self.standing.stage_of_result == number)
+                looks[own] = restatements.looks([results[index] for index in own])
+        return looks
 
     @cached_property
     def _whole(self) -> bool:
         """One result, in the order registered: the table is the answer as it stands."""
         standing = self.standing
-        if len(standing.results) != 1 or standing.enrolled.ids:
+        if len(standing.results) != 1 or standing.enrolled.ids or len(standing.plan.stages) > 1:
             return False
         return standing.rows.frame["id"].equals(standing.roster.ids)
+
+    @cached_property
+    def _located(self) -> Ints:
+        return names.locate(self.standing.rows.frame["id"], self.standing.roster.ids)
+
+    @cached_property
+    def strays(self) -> tuple[Ints, Ints]:
+        """The rows of another stage than their result's, which do not count; and their positions."""
+        standing = self.standing
+        if len(standing.plan.stages) == 1:
+            return np.arange(0), np.arange(0)
+        ends = [standing.roster.of_stage(stage).stop for stage in standing.plan.stages]
+        stage_of_row = np.searchsorted(ends, self._located, side="right")
+        rows = np.flatnonzero((self._located >= 0) & (stage_of_row != standing.stage_of_result[standing.rows.result]))
+        return rows, self._located[rows]
 
     @cached_property
     def _placed(self) -> tuple[Ints, pl.Series]:
         """Each row's position, or -1 if it is not taken; and the unregistered ids, placed after the roster."""
         ids, registered = self.standing.rows.frame["id"], self.standing.roster.ids
-        positions = names.locate(ids, registered)
+        positions = self._located.copy()
         unknown = np.flatnonzero(positions < 0)
         others = ids.gather(unknown).unique(maintain_order=True)
         positions[unknown] = len(registered) + names.locate(ids.gather(unknown), others)
         if (untaken := self.standing.enrolled.untaken) is not None:
             positions[untaken] = -1
+        positions[self.strays[0]] = -1
         return positions, others
 
     @cached_property
@@ -89,8 +112,7 @@ class Values(Struct, frozen=True, dict=True):
     def _column(self, name: str, order: Ints) -> _Column:
         frame = self.standing.rows.frame
         stated = numbers.given(frame, name)
-        is_a_covariate = name.startswith(numbers.side_column("")) and name != numbers.IS_RATIO
-        if is_a_covariate:  # here a blank beside a value is a statement: it passes
+        if name.startswith(numbers.side_column("")):  # here a blank beside a value is a statement: it passes
             for evidence in numbers.EVIDENCE:
                 stated = stated | numbers.given(frame, evidence)
         states = stated.to_numpy()
@@ -127,10 +149,44 @@ class Values(Struct, frozen=True, dict=True):
             results = self.standing.rows.result[rows]
             for result in np.unique(results).tolist():
                 found.setdefault(result, {})[name] = self._placed[0][rows[results == result]]
+        for result, family in self._redrawn():
+            found.setdefault(result, {})[f"the draws of {family}"] = np.array(self.standing.roster.spans[family])
         return [
             Replacement(result, np.unique(np.concatenate(list(columns.values()))), list(columns))
             for result, columns in sorted(found.items())
         ]
+
+    @cached_property
+    def _draws(self) -> dict[tuple[str, int], list[tuple[int, pl.DataFrame]]]:
+        """By family and look: each result that gave other draws than the one before, with those draws."""
+        standing = self.standing
+        by_family: dict[tuple[str, int], list[tuple[int, pl.DataFrame]]] = {}
+        for result, entry in enumerate(standing.results):
+            stage = standing.plan.stages[standing.stage_of_result[result]]
+            for family, stored in (entry.record.draws or {}).items():
+                draws = standing.ledger.tables[stored.file]
+                earlier = by_family.setdefault((family, int(self.look_of_result[result])), [])
+                is_new = not earlier or earlier[-1][1].columns != draws.columns or len(earlier[-1][1]) != len(draws)
+                if standing.plan.stage_of(family) is stage and (is_new or numbers.differences(earlier[-1][1], draws)):
+                    earlier.append((result, draws))
+        return by_family
+
+    def _redrawn(self) -> list[tuple[int, str]]:
+        return [(result, family) for (family, _), given in self._draws.items() for result, _ in given[1:]]
+
+    def draws(self, family: Family, look: int, accepted: Collection[int]) -> Floats | None:
+        """A row for each resample. None if there are none, or they are not what `record` would have taken."""
+        given = self._draws.get((family.id, look), [])
+        counting = [draws for place, (result, draws) in enumerate(given) if not place or result in accepted]
+        ids = self.standing.roster.part(self.standing.roster.frame, family.id)["id"]
+        if not counting or counting[-1].columns != list(map(numbers.draw_column, ids)):
+            return None
+        draws = counting[-1].to_numpy()
+        try:
+            vectors.check_draws(draws, (family.options["resamples"], len(ids)), family.method.evidence)
+        except InputError:
+            return None
+        return draws
 
     def _registered_rows(self, result: int) -> tuple[Ints, Ints]:
         """The rows of one result that are of registered hypotheses, and their positions, in the roster's order."""
@@ -155,10 +211,12 @@ class Values(Struct, frozen=True, dict=True):
         if not np.array_equal(positions, np.unique(given_before)):
             return False
         columns = (self._columns or {}).items()
+        may_be_added = (*numbers.MARKERS, *numbers.SUPPORTING)
         stated_anew = [
-            column.rows[column.first | column.replaces] for name, column in columns if name != numbers.IS_RATIO
+            column.rows[column.replaces | (column.first & (name not in may_be_added))] for name, column in columns
         ]
-        return not any(np.isin(rows, theirs).any() for theirs in stated_anew)
+        is_redrawn = any(result == other for other, _ in self._redrawn())
+        return not is_redrawn and not any(np.isin(rows, theirs).any() for theirs in stated_anew)
 
     def overlaps_earlier(self, result: int) -> bool:
         """Whether an earlier result of its look has a row for any of its registered hypotheses."""

@@ -26,10 +26,11 @@ class Says(IntEnum):
     UNTESTED = 8
     NOMINAL = 9  # significant only before the correction
     DASH = 10  # in a column of decisions
+    NULL_SUPPORTED = 11  # there is evidence that there is no effect
 
 
 WINS = (Says.SIGNIFICANT, Says.SUPPORTED)
-DENIALS = (Says.NOT_SIGNIFICANT, Says.UNSUPPORTED)
+DENIALS = (Says.NOT_SIGNIFICANT, Says.UNSUPPORTED, Says.NULL_SUPPORTED)
 CAUTIONS = (*DENIALS, Says.NO_EFFECT, Says.UNTESTED, Says.NOMINAL, Says.DASH)
 
 
@@ -66,7 +67,7 @@ RATIOS = (Measure.RATIO, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_
 Part = Literal["introduction", "methods", "results", "discussion", "conclusion", "unknown"]
 
 QUANTITIES = (
-    *("p", "adjusted", "e", "w", "neg_log10_p", "log_e", "log10_e"),
+    *("p", "adjusted", "e", "w", "neg_log10_p", "log_e", "log10_e", "bf10", "bf01", "log_bf10"),
     *("estimate", "lower", "upper", "se", "statistic", "n"),
     *("marked_p", "marked_adjusted"),  # the bound that a legend gives to a mark
     "stray",  # a number that could be a p-value, where nothing says what it is
@@ -234,7 +235,7 @@ class Passage(Struct, frozen=True):
 class Statement(Struct, frozen=True):
     """What a paper says of a whole family."""
 
-    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order"]
+    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin"]
     value: str
     """A clean number; a procedure's or criterion's name; or the words that give the order."""
     passage: int
@@ -277,7 +278,7 @@ class Claims(Struct, frozen=True):
         return self.passages[int(self.frame["passage"][claim])]
 
     def locate(self, claims: Sequence[int]) -> list[Location]:
-        shown = ("p", "adjusted", "e", "w")
+        shown = ("p", "adjusted", "e", "w", "bf10")
         cells = pl.concat_str("id", "wording", *map(numbers.text_of, shown), separator=" | ", ignore_nulls=True)
         rows = self.frame[list(claims)].select("passage", "start", "stop", pl.coalesce("quote", cells)).rows()
         return [self.passages[passage].locate(start, stop, quote) for passage, start, stop, quote in rows]

@@ -18,7 +18,7 @@ _SECRET = re.compile(
 
 def public(command: str, analysis: Analysis) -> str:
     """Each absolute path keeps only its last part, or as much as the plan lists of it."""
-    listed = sorted([*analysis.code, *analysis.data, *filter(None, [analysis.results])], key=len, reverse=True)
+    listed = sorted([*analysis.code, *analysis.data, *analysis.outputs], key=len, reverse=True)
 
     def elided(found: re.Match[str]) -> str:
         path = found[0].replace("\\", "/")

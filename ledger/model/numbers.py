@@ -9,9 +9,12 @@ import polars as pl
 
 from ledger.procedures.core import Bools, Floats, Ints
 
-EVIDENCE = ("p", "e", "w")
-DETAILS = ("estimate", "lower", "upper", "n")
-IS_RATIO = "side:(ratio)"  # a stored column of ones, where the header called the estimate a ratio
+PRINTED_EVIDENCE = ("p", "e", "w", "bf10")
+EVIDENCE = (*PRINTED_EVIDENCE, "external")  # adjusted values that were made elsewhere
+SUPPORTING = ("se", "statistic", "df", "events", "n_control")  # format 1 stored none of these
+DETAILS = ("estimate", "lower", "upper", "n", *SUPPORTING)
+# Columns of ones, where the header called the estimate a ratio, or the statistic a t or a z.
+IS_RATIO, IS_SIGNED = MARKERS = ("is_ratio", "is_signed")
 TINY = 1e-300  # below this, and above its inverse, a float no longer stands for the number
 
 
@@ -24,13 +27,17 @@ def side_column(name: str) -> str:
     return f"side:{name}"
 
 
+def draw_column(id_: str) -> str:
+    return f"draw:{id_}"
+
+
 def magnitude(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars_start("<>").cast(pl.Float64, strict=False)
 
 
 def counted(text: pl.Expr, evidence: str) -> pl.Expr:
     """What a written value counts as: a bound on the helpful side as itself, any other as missing."""
-    return pl.when(~text.str.starts_with(">" if evidence == "p" else "<")).then(magnitude(text))
+    return pl.when(~text.str.starts_with(">" if evidence in ("p", "external") else "<")).then(magnitude(text))
 
 
 def _exponent(text: pl.Expr) -> pl.Expr:
@@ -108,7 +115,8 @@ def differences(one: pl.DataFrame, other: pl.DataFrame) -> dict[str, Ints]:
     """Of two tables with the same rows: by column, the rows whose values are not the same."""
     found = {}
     for column in dict.fromkeys([*one.columns, *other.columns]):
-        if column not in ("id", IS_RATIO) and not column.endswith(text_of("")):
+        is_in_one_alone = column in SUPPORTING and not (given(one, column).any() and given(other, column).any())
+        if column not in ("id", *MARKERS) and not is_in_one_alone and not column.endswith(text_of("")):
             found[column] = np.flatnonzero(~same(comparable(one, column), comparable(other, column)))
     return {column: rows for column, rows in found.items() if len(rows)}
 

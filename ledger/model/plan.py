@@ -1,100 +1,39 @@
-"""The plan: what a study promises before it has data. `rules` says which plans can keep the promise."""
+"""The plan: what a study promises before it has data. `decide.rules` says which plans can keep the promise."""
 
-import re
-from datetime import date
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
+from ledger.model.fields import (
+    ANY_CASE,
+    ONE_OR_MORE,
+    Count,
+    Day,
+    Gamma,
+    Hash,
+    Id,
+    Level,
+    Model,
+    Name,
+    Number,
+    Options,
+    RelativePath,
+    Share,
+    Sides,
+    Whole,
+)
 from ledger.procedures import REGISTRY, Procedure
 from ledger.procedures.boundaries import SpendingName
 from ledger.procedures.core import Criterion, Dependence, Evidence
 from ledger.procedures.registry import evidence_of
 
 PLACEHOLDER = "TODO"
+USUAL_LEVEL = 0.05
 
-
-def _number(value: Any) -> Any:
-    """`5e-8`, `1/3`, `5%` and `0,05` mean what the writer meant."""
-    if not isinstance(value, str):
-        return value
-    text = re.sub(r"^(-?0),", r"\1.", value.strip().replace("−", "-"))
-    top, _, bottom = re.sub(r"\s*%$", "/100", text).partition("/")
-    try:
-        return float(top) / float(bottom or 1)
-    except (ValueError, ZeroDivisionError):
-        raise ValueError(f"'{value}' is not a number. Write it like 0.05, 5e-8 or 1/3.") from None
-
-
-def _whole(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    if re.fullmatch(r"\d{1,3}([, ]\d{3})+|-?\d+", value.strip()):
-        return int(re.sub("[, ]", "", value))
-    if re.fullmatch(r"\d{1,3}\.\d{3}", value.strip()):
-        raise ValueError(f"'{value}' may or may not be thousands. Write the whole number with no point.")
-    return _number(value)
-
-
-def _name(text: str) -> str:
-    if not text.strip() or re.search(r"[\x00-\x1f\x7f]", text.strip()):
-        raise ValueError("a name must not be blank, nor hold tabs or line breaks. Write it on one line.")
-    return text.strip()
-
-
-def _relative(path: str) -> str:
-    path = path.strip().replace("\\", "/")
-    if not path or re.match(r"/|~|[A-Za-z]:|.*\x00", path):
-        raise ValueError(f"'{path}' must be a path from the study's folder, such as data/orders.csv.")
-    return path
-
-
-def _day(text: str) -> str:
-    try:
-        return date.fromisoformat(text.strip()).isoformat()
-    except ValueError:
-        raise ValueError(f"'{text}' is not a date. Write it as year-month-day, like 2027-03-31.") from None
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _options(given: Any) -> Any:
-    def typed(value: Any) -> Any:
-        if isinstance(value, list):
-            return [_number(str(item)) for item in value]
-        return _number(value) if re.match(r"[-.\d]", str(value)) else value
-
-    if not isinstance(given, dict):
-        return given
-    texts = ("covariate", "why_independent")
-    return {name: value if name in texts else typed(value) for name, value in given.items()}
-
-
-Number = Annotated[float, BeforeValidator(_number, float | str), Field(allow_inf_nan=False)]
-Share = Annotated[Number, Field(ge=0)]
-Count = Annotated[int, Field(gt=0, lt=10**15), BeforeValidator(_whole)]
-Name = Annotated[str, AfterValidator(_name)]
-Id = Annotated[Name, BeforeValidator(lambda value: value, str | float)]
-RelativePath = Annotated[str, AfterValidator(_relative)]
-Day = Annotated[str, AfterValidator(_day)]
-Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-Gamma = Annotated[Number, Field(ge=-40, le=40)]
-_ONE_OR_MORE = BeforeValidator(_listed, str | list[str])
-_ANY_CASE = BeforeValidator(_lower)
-
-
-class Model(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    def plain(self) -> dict[str, Any]:
-        """As it is written to a record."""
-        return self.model_dump(mode="json", exclude_none=True)
+PriorData = Annotated[Literal["none", "unseen", "analysed"], ANY_CASE]
+Boundaries = Annotated[list[Level], Field(min_length=1, description="The p-value that crosses at each look.")]
+Paths = Annotated[list[RelativePath], ONE_OR_MORE]
 
 
 class Hypothesis(Model):
@@ -102,12 +41,22 @@ class Hypothesis(Model):
     label: str | None = Field(default=None, description="The wording that a report may use in place of the id.")
     claim: str | None = None
     test: str | None = None
-    direction: Annotated[Literal["greater", "less"], _ANY_CASE] | None = None
-    reference: Number | None = Field(default=None, description="What `direction` compares the estimate with: 0.")
+    time: str | None = Field(default=None, description="When the outcome is taken, such as week 52.")
+    measure: str | None = Field(default=None, description="What its estimate is, such as a hazard ratio.")
+    confidence: Annotated[Number, Field(gt=0.5, lt=1)] | None = Field(default=None, description="Of its interval.")
+    sides: Sides | None = Field(default=None, description="Of its p-value.")
+    kind: Annotated[Literal["superiority", "non-inferiority", "equivalence"], ANY_CASE] | None = None
+    margin: Number | Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
+    direction: Annotated[Literal["greater", "less"], ANY_CASE] | None = None
+    reference: Number | None = Field(default=None, description="What `direction` compares the estimate with.")
     weight: Share | None = Field(default=None, description="Relative; in a fallback or graph, a share of the level.")
     passes: dict[Name, Share] | None = Field(default=None, description="In a graph: who gets its share once rejected.")
+    looks: dict[Count, Count] | None = Field(default=None, description="Its own looks, each with its planned size.")
+    information: Literal["events", "n"] | None = Field(default=None, description="The column that its looks count.")
     spending: SpendingName | None = None
     gamma: Gamma | None = None
+    interim_p: Level | None = None
+    boundaries: Boundaries | None = None
 
 
 class Grid(Model):
@@ -120,6 +69,7 @@ class IdFile(Model):
     """One id a line, or a table with an id column and, optionally, weight and label."""
 
     file: RelativePath
+    prefix: Name | None = Field(default=None, description="Put before each id, with a '/'.")
 
 
 def _source(value: Any) -> str:
@@ -145,15 +95,19 @@ class Filter(Model):
 
 class Family(Model):
     id: Name
+    role: Annotated[Literal["primary", "secondary"], ANY_CASE] | None = None
     after: Name | None = Field(default=None, description="Tested only if every hypothesis of that family is rejected.")
-    criterion: Annotated[Criterion, _ANY_CASE] | None = None
-    level: Annotated[Number, Field(gt=0, lt=1)]
-    procedure: Annotated[str, _ANY_CASE] = Field(json_schema_extra={"enum": list(REGISTRY)})
-    dependence: Annotated[Dependence, _ANY_CASE] = "arbitrary"
+    gate: Literal["serial", "parallel"] | None = Field(default=None, description="Parallel: if any of them is.")
+    at: Count | None = Field(default=None, description="The one look at which it is analysed.")
+    criterion: Annotated[Criterion, ANY_CASE] | None = None
+    level: Level | None = None
+    procedure: Annotated[str, ANY_CASE] = Field(json_schema_extra={"enum": list(REGISTRY)})
+    dependence: Annotated[Dependence, ANY_CASE] = "arbitrary"
     dependence_reason: str | None = None
     missing: str | None = Field(default=None, description="Why some tests may have no value. They then count as p = 1.")
-    options: Annotated[dict[str, Any], BeforeValidator(_options)] = {}
+    options: Options = {}
     filter: Filter | None = None
+    boundaries: Boundaries | None = None
     hypotheses: Hypotheses = []
 
     @property
@@ -165,8 +119,18 @@ class Family(Model):
         return self.method.shape == "online"
 
     @property
+    def working_level(self) -> float:
+        """With no level of its own: the one under which a reader would take a p-value for significant."""
+        return self.level or USUAL_LEVEL
+
+    @property
     def listed(self) -> list[Hypothesis]:
         return self.hypotheses if isinstance(self.hypotheses, list) else []
+
+    @property
+    def prefix(self) -> str:
+        """With its slash, or else blank."""
+        return f"{self.hypotheses.prefix}/" if isinstance(self.hypotheses, IdFile) and self.hypotheses.prefix else ""
 
     @property
     def side_columns(self) -> list[str]:
@@ -179,10 +143,18 @@ class Fixed(Model):
     rule: Literal["fixed"]
     n: Count
     tolerance: Share = Field(default=0.0, description="Overshoot allowed: a count, or below 1 a share of n.")
+    shortfall: Share = Field(default=0.0, description="Undershoot allowed, likewise, up to a tenth of n.")
+
+    def _as_a_count(self, slack: float) -> int:
+        return int(min(slack * (self.n if slack < 1 else 1), 1e15) + 1e-9)
 
     @property
     def most(self) -> int:
-        return self.n + int(min(self.tolerance * (self.n if self.tolerance < 1 else 1), 1e15) + 1e-9)
+        return self.n + self._as_a_count(self.tolerance)
+
+    @property
+    def least(self) -> int:
+        return self.n - self._as_a_count(self.shortfall)
 
 
 class Dated(Model):
@@ -198,9 +170,11 @@ class Described(Model):
 class GroupSequential(Model):
     rule: Literal["group-sequential"]
     looks: list[Count] = Field(min_length=1, description="The sample size at each look.")
-    spending: SpendingName = "obrien-fleming"
+    spending: SpendingName | None = Field(default=None, description="obrien-fleming, unless boundaries are given.")
     gamma: Gamma | None = None
-    sides: Annotated[Literal[1, 2], BeforeValidator(_whole)] = Field(default=2, description="Of the p-values.")
+    interim_p: Level | None = Field(default=None, description="Of haybittle-peto: 0.001.")
+    boundaries: Boundaries | None = None
+    sides: Sides = Field(default=2, description="Of the p-values.")
     futility: str | None = None
 
 
@@ -209,29 +183,47 @@ class Anytime(Model):
 
 
 Stopping = Annotated[Fixed | Dated | Described | GroupSequential | Anytime, Field(discriminator="rule")]
+Outputs = RelativePath | Annotated[dict[Name, RelativePath], Field(min_length=1)]
+
+
+def by_family(outputs: Outputs | None) -> dict[str | None, str]:
+    """A file that serves all families is under None."""
+    return {None: outputs} if isinstance(outputs, str) else dict((outputs or {}).items())
 
 
 class Analysis(Model):
     command: str | None = None
-    code: Annotated[list[RelativePath], _ONE_OR_MORE] = Field(default=[], description="Frozen with the plan.")
-    data: Annotated[list[RelativePath], _ONE_OR_MORE] = Field(default=[], description="Hashed, never copied.")
-    results: RelativePath | None = None
-    seed: Annotated[int, BeforeValidator(_whole)] | None = Field(default=None, description="Given as LEDGER_SEED.")
+    code: Paths = Field(default=[], description="Frozen with the plan.")
+    data: Paths = Field(default=[], description="Hashed, never copied.")
+    results: Outputs | None = Field(default=None, description="The file that it writes, or one for each family.")
+    draws: Outputs | None = Field(default=None, description="Likewise, of resamples under the null.")
+    seed: Whole | None = Field(default=None, description="Given as LEDGER_SEED.")
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*by_family(self.results).values(), *by_family(self.draws).values()]
 
 
 class Columns(Model):
     """Headers in the results, where the usual names don't do."""
 
-    id: Annotated[list[str], _ONE_OR_MORE] | None = Field(default=None, description="Several are joined by '/'.")
+    id: Annotated[list[str], ONE_OR_MORE] | None = Field(default=None, description="Several are joined by '/'.")
     p: str | None = None
     neg_log10_p: str | None = None
     e: str | None = None
     log_e: str | None = None
     w: str | None = None
+    bf10: str | None = None
+    adjusted: str | None = None
     estimate: str | None = None
     lower: str | None = None
     upper: str | None = None
+    se: str | None = None
+    statistic: str | None = None
+    df: str | None = None
     n: str | None = None
+    n_control: str | None = None
+    events: str | None = None
     sheet: str | None = None
 
 
@@ -242,32 +234,83 @@ class Earlier(Model):
     data: list[Hash] = Field(default=[], description="Its data and results. Using any of them again is `data-seen`.")
 
 
-class Plan(Model):
-    title: str
-    authors: Annotated[list[str], _ONE_OR_MORE] | None = None
-    description: str | None = None
-    prior_data: Annotated[Literal["none", "unseen", "analysed"], _ANY_CASE] = "none"
-    collection_starts: Day | None = None
-    follows: Earlier | None = None
+class Stage(Model):
+    """A study in a paper, a survey wave, or an experiment in a programme."""
+
+    id: Name
+    prior_data: PriorData | None = Field(default=None, description="Needed if it is added or changed after any result.")
+    reported: Literal["separately"] | None = None
     stopping: Stopping
-    analysis: Analysis = Field(default_factory=Analysis)
-    columns: Columns = Field(default_factory=Columns)
+    own_analysis: Analysis | None = Field(default=None, alias="analysis")
     families: list[Family] = Field(min_length=1)
-    exploratory: Annotated[list[Name], _ONE_OR_MORE] = []
-    notes: dict[str, str] = {}
 
     @property
-    def has_looks(self) -> bool:
-        return isinstance(self.stopping, GroupSequential | Anytime)
+    def analysis(self) -> Analysis:
+        return self.own_analysis or Analysis()
+
+
+class Plan(Model):
+    title: str
+    authors: Annotated[list[str], ONE_OR_MORE] | None = None
+    description: str | None = None
+    prior_data: PriorData = "none"
+    collection_starts: Day | None = None
+    follows: Earlier | None = None
+    stopping: Stopping | None = Field(default=None, description="Of a plan without stages.")
+    analysis: Analysis = Field(default_factory=Analysis, description="Of every stage that has none of its own.")
+    columns: Columns = Field(default_factory=Columns)
+    own_families: list[Family] | None = Field(default=None, alias="families", min_length=1)
+    own_stages: list[Stage] | None = Field(default=None, alias="stages", min_length=1)
+    exploratory: Annotated[list[Name], ONE_OR_MORE] = []
+    notes: dict[str, str] = {}
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        """Each with the analysis that holds for it. A plan without stages is one, whose id is blank."""
+        if self.own_stages is None:
+            parts = {"stopping": self.stopping, "analysis": self.analysis, "families": self.own_families}
+            return [Stage.model_construct(None, id="", **parts)]
+        return [
+            stage.model_copy(update={"own_analysis": stage.own_analysis or self.analysis}) for stage in self.own_stages
+        ]
+
+    @cached_property
+    def families(self) -> list[Family]:
+        return [family for stage in self.stages for family in stage.families]
+
+    @cached_property
+    def _stage_by_family(self) -> dict[str, Stage]:
+        return {family.id: stage for stage in self.stages for family in stage.families}
+
+    def stage_of(self, family: str) -> Stage | None:
+        return self._stage_by_family.get(family)
+
+    def prior_data_of(self, stage: Stage) -> str:
+        return stage.prior_data or self.prior_data
+
+    def with_fields(self, **fields: Any) -> "Plan":
+        """Unlike `model_copy`, this keeps nothing that was worked out from the old ones."""
+        return Plan.model_construct(None, **{name: getattr(self, name) for name in Plan.model_fields} | fields)
+
+    def with_family(self, new: Family) -> "Plan":
+        """With this in the place of the family that has its id."""
+
+        def swapped(families: list[Family]) -> list[Family]:
+            return [new if family.id == new.id else family for family in families]
+
+        if self.own_stages is None:
+            return self.with_fields(own_families=swapped(self.families))
+        stages = [stage.model_copy(update={"families": swapped(stage.families)}) for stage in self.own_stages]
+        return self.with_fields(own_stages=stages)
+
+    def where(self, family: Family) -> tuple[str | int, ...]:
+        """Its place in the plan as it is written."""
+        for number, stage in enumerate(self.stages):
+            for index, other in enumerate(stage.families):
+                if other is family:
+                    return ("families", index) if self.own_stages is None else ("stages", number, "families", index)
+        return ()
 
     def evidence(self, family: Family) -> Evidence:
-        return evidence_of(family.method, family.options, isinstance(self.stopping, Anytime))
-
-    def changes(self, other: "Plan") -> list[str]:
-        """The keys whose meaning differs. The order of a grid's axes is part of its meaning."""
-
-        def axes(plan: Plan) -> list[list[str]]:
-            return [list(each.hypotheses.grid) for each in plan.families if isinstance(each.hypotheses, Grid)]
-
-        changed = [key for key in Plan.model_fields if getattr(self, key) != getattr(other, key)]
-        return changed if "families" in changed or axes(self) == axes(other) else [*changed, "families"]
+        is_anytime = isinstance(self._stage_by_family[family.id].stopping, Anytime)
+        return evidence_of(family.method, family.options, is_anytime and family.method.anytime)

@@ -1,4 +1,4 @@
-"""The records of format 1. A record's hash is the SHA-256 of its bytes."""
+"""The records. A record's hash is the SHA-256 of its bytes."""
 
 import hashlib
 from datetime import datetime
@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, Field, ValidationError
 
 from ledger.errors import InputError, UpgradeError
-from ledger.model import draft, yamltext
-from ledger.model.plan import Count, Day, Hash, Model, Name, Plan, RelativePath
-from ledger.model.rules import PlanError
+from ledger.model import complaints, yamltext
+from ledger.model.complaints import PlanError
+from ledger.model.fields import Count, Day, Hash, Model, Name, RelativePath
+from ledger.model.plan import Outputs, Plan, by_family
 from ledger.procedures import REGISTRY
 
-FORMAT = 1
+FORMAT = 2
 
 
 def _moment(text: str) -> str:
@@ -47,9 +48,12 @@ class Table(Model):
     )
     source: Digest | None = Field(default=None, description="The file that the table was read from.")
 
+    def is_that_of(self, other: "Table") -> bool:
+        return self.file == other.file or (self.source is not None and self.source == other.source)
+
 
 class Record(Model):
-    format: int = Field(default=FORMAT, ge=FORMAT, le=FORMAT)
+    format: int = Field(default=FORMAT, ge=1, le=FORMAT)
     kind: str
     time: Time
     parents: list[Hash]
@@ -110,13 +114,19 @@ class Enrolment(Record):
 
 class Run(Record):
     kind: Literal["run"] = "run"
+    stage: Name | None = None
     command: Text
     seed: int | None = None
     look: Count | None = None
     code: dict[RelativePath, FileName] = {}
     data: dict[RelativePath, Digest] = {}
-    results: RelativePath
+    results: Outputs
+    draws: Outputs | None = None
     versions: dict[str, str] = {}
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*by_family(self.results).values(), *by_family(self.draws).values()]
 
     def files(self) -> list[str]:
         return list(self.code.values())
@@ -127,8 +137,10 @@ class Run(Record):
 
 class Result(Record):
     kind: Literal["result"] = "result"
+    stage: Name | None = None
     run: Hash | None = None
     table: Table
+    draws: dict[Name, Table] | None = Field(default=None, description="By family: a row for each resample.")
     data: dict[RelativePath, Digest] = Field(default={}, description="With no run: the data files that were present.")
     n: Count | None = None
     look: Count | None = None
@@ -139,10 +151,10 @@ class Result(Record):
         return [*self.parents, self.run] if self.run else self.parents
 
     def tables(self) -> list[Table]:
-        return [self.table]
+        return [self.table, *(self.draws or {}).values()]
 
     def files(self) -> list[str]:
-        return [self.table.file, *(self.table.ids or {})]
+        return [self.table.file, *(self.table.ids or {}), *(draws.file for draws in (self.draws or {}).values())]
 
     def digests(self) -> dict[str, Digest]:
         return self.data | ({"results file": self.table.source} if self.table.source else {})
@@ -214,26 +226,40 @@ def decode(data: bytes, name: str) -> Record:
     fields = yamltext.load(data, name, aliases=False)
     if not isinstance(fields, dict) or not all(isinstance(fields.get(key), str) for key in ("format", "kind")):
         raise InputError(f"{name} has no format and kind")
-    if fields["format"].isdecimal() and fields["format"].lstrip("0") not in ("", str(FORMAT)):
+    if fields["format"].isdecimal() and fields["format"].lstrip("0") not in ("", "1", "2"):
         raise UpgradeError(f"{name} is in format {fields['format']}")
     if fields["kind"] not in _kinds():
         raise UpgradeError(f"{name} is a record of kind '{fields['kind']}'")
     if unknown := _unknown_procedure(fields):
         raise UpgradeError(f"{name} uses the procedure '{unknown}'")
+    if fields["format"].lstrip("0") == "1":
+        fields = _upgraded(fields, name)
     try:
         return _kinds()[fields["kind"]].model_validate(fields)
     except ValidationError as error:
-        problem = draft.explain(error)
+        problem = complaints.explain(error)
         if problem.where[:1] == ("content",):
             raise PlanError(problem.where, str(problem)) from error
         raise InputError(f"{name}: {problem}") from error
+
+
+def _upgraded(fields: dict[str, Any], name: str) -> dict[str, Any]:
+    from ledger.model import format1
+
+    try:
+        return format1.upgraded(fields)
+    except ValidationError as error:
+        raise PlanError(("content",), str(complaints.explain(error))) from error
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
 
 
 def _unknown_procedure(fields: dict[str, Any]) -> str | None:
     if "content" not in fields:
         return None
     try:
-        used = [family["procedure"] for family in fields["content"]["families"]]
+        stages = fields["content"].get("stages") or [fields["content"]]
+        used = [family["procedure"] for stage in stages for family in stage["families"]]
         return next((str(name) for name in used if name not in REGISTRY), None)
-    except (KeyError, TypeError):
+    except (AttributeError, KeyError, TypeError):
         return None  # validation will describe this better

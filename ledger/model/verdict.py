@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from ledger.errors import Exit
+from ledger.model.fields import Hash, Model
 from ledger.model.manuscript import Location
-from ledger.model.plan import Hash, Model
 
 VerdictName = Literal["verified", "qualified", "unsettled", "refused"]
 Severity = Literal["refuses", "asks", "qualifies", "note"]
@@ -22,7 +22,7 @@ Code = Literal[
     "result-missing", "result-replaced", "stopping-violated", "analysis-changed", "data-changed",
     "plan-after-data", "amendment-late", "fork",
     # These qualify.
-    "deviation", "data-seen", "history-unread",
+    "deviation", "data-seen", "history-unread", "stage-pending",
     # Only ever listed.
     "note",
 ]  # fmt: skip
@@ -56,9 +56,11 @@ class Finding(Model):
 
 class FamilySummary(Model):
     id: str
-    criterion: str
-    level: float
+    stage: str | None = Field(default=None, description="In a plan with stages.")
+    criterion: str | None = Field(description="Null, like the level, where no error rate is claimed.")
+    level: float | None
     procedure: str
+    recomputed: bool = Field(default=True, description="False where the correction was made elsewhere.")
     tests: int = Field(description="m: with a filter, those that pass it.")
     rejected: int
 
@@ -123,6 +125,8 @@ class Verdict(Model):
     has_ledger: bool = Field(default=True, exclude=True)
     registration: str | None = Field(default=None, exclude=True, description="With no ledger: what stood for it.")
     p_values: PValues = Field(default_factory=PValues, exclude=True)
+    pending: list[str] = Field(default=[], exclude=True, description="The stages that have no results.")
+    on_trust: list[str] = Field(default=[], exclude=True, description="What the decisions rest on, unchecked.")
     no_git: bool = Field(default=False, exclude=True)
     title: str | None = Field(default=None, exclude=True)
     guarantee: str | None = Field(default=None, exclude=True)

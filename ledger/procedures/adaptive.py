@@ -4,13 +4,15 @@ import zlib
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ledger.errors import InputError
 from ledger.procedures import ranking
-from ledger.procedures.core import Decisions, Floats, Ints, Options, Procedure, Setup, at_most, number, over
+from ledger.procedures.core import TOLERANCE, Decisions, Floats, Ints, Options, Procedure, Setup, at_most, number, over
 from ledger.procedures.stepwise import linear
 
 FOLDS = 5
+_GRID = 1000
 _TESTS_PER_BIN = 200
 _MOST_BINS = 20
 
@@ -33,6 +35,37 @@ def bky(p: Floats, setup: Setup) -> Decisions:
     first = linear(m).rejected(p, level / (1 + level)).sum(axis=-1, keepdims=True)
     nulls = np.where(first == m, m, m - first)
     return _censored_bh(p, level, m / ((1 + level) * nulls), 1.0)
+
+
+def sharpened(p: Floats, setup: Setup) -> Decisions:
+    """As Anderson's loop over the levels 0.001, 0.002, … prints them, but with no loop."""
+    on_the_grid = replace(setup, level=np.floor(setup.level * _GRID * (1 + TOLERANCE)) / _GRID)
+
+    def q_values() -> Floats:
+        least = _least_first_stage_level(np.minimum(linear(len(p)).adjusted(p), 1))
+        exact = over(least, 1 - least)
+        return np.maximum(np.ceil(exact * _GRID * (1 - TOLERANCE)), 1) / _GRID
+
+    at_its_level = bky(p, on_the_grid) if on_the_grid.level else None
+    return Decisions(
+        setup.level,
+        q_values,
+        rejected=lambda: at_its_level.rejected if at_its_level else np.zeros(p.shape, bool),
+        thresholds=lambda: at_its_level.thresholds() if at_its_level else np.zeros(p.shape),
+    )
+
+
+def _least_first_stage_level(bh: Floats) -> Floats:
+    """The least c = q / (1 + q) at which BH rejects some r, and then rejects the test at c m / (m - r).
+
+    That is the least over r of max(the r-th smallest BH value, its own × (m - r) / m). The first rises with r and the
+    second falls, so it lies where they cross.
+    """
+    m, ordered = len(bh), np.sort(bh)
+    nulls = (m - ranking.ranks(m)) / m
+    crossing = np.searchsorted(over(ordered, nulls), bh)
+    at_each_side = [np.maximum(ordered[r], bh * nulls[r]) for r in (crossing, np.maximum(crossing - 1, 0))]
+    return np.asarray(np.minimum(*at_each_side))
 
 
 def null_share(p: Floats, cut: float = 0.5) -> Floats:
@@ -124,7 +157,14 @@ PROCEDURES = (
         "bky", "Two-stage BKY", "fdr", "independent", bky,
         summary="BH twice: the first pass estimates how many nulls are true.",
         source="Benjamini, Krieger and Yekutieli 2006",
-        aliases=("fdr_tsbky", "benjamini-krieger-yekutieli"),
+        is_tied_to_level=True, aliases=("fdr_tsbky", "benjamini-krieger-yekutieli"),
+    ),
+    Procedure(
+        "sharpened", "Sharpened q-values", "fdr", "positive", sharpened,
+        summary="The least level, in steps of 0.001, at which two-stage BKY rejects.",
+        source="Anderson 2008",
+        assumes="Its guarantee is proved for independent tests; under positive dependence the evidence is simulation.",
+        kind_of="bky",
     ),
     Procedure(
         "storey", "Storey", "fdr", "independent", storey,

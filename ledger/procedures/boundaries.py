@@ -1,6 +1,7 @@
-"""Lan-DeMets boundaries, by the recursive integration of Armitage, McPherson and Rowe 1969."""
+"""Group-sequential boundaries, by the recursive integration of Armitage, McPherson and Rowe 1969."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Literal
@@ -10,7 +11,9 @@ from msgspec import Struct
 
 from ledger.procedures.core import Floats
 
-SpendingName = Literal["obrien-fleming", "pocock", "hwang-shih-decani"]
+SpendingName = Literal["obrien-fleming", "pocock", "hwang-shih-decani", "haybittle-peto"]
+
+INTEGRATION_ERROR = 1e-6  # relative
 
 _erfc = np.frompyfunc(math.erfc, 1, 1)
 _NODES, _NODE_WEIGHTS = np.array([-(0.6**0.5), 0.0, 0.6**0.5]), np.array([5, 8, 5]) / 9  # Gauss-Legendre
@@ -27,9 +30,14 @@ def z_of(nominal: float, sides: int) -> float:
 
 
 class Spending(Struct, frozen=True):
-    name: SpendingName
+    name: SpendingName | Literal["given"]
     sides: int
     gamma: float | None = None
+    ceilings: tuple[float, ...] = ()
+    """In place of a spending function: each look's nominal level, as a share of the whole level.
+
+    One that would overspend is lowered, so a last share of 1 spends just what is left.
+    """
 
     def spent(self, level: float, fraction: float) -> float:
         """The level used up by an information fraction. Each side spends as a one-sided test would."""
@@ -50,24 +58,41 @@ def nominal_levels(spending: Spending, level: float, fractions: tuple[float, ...
 
     `fractions` rise, and are the sizes observed over the size planned for the last look.
     """
+    return tuple(nominal for nominal, _ in _looks(spending, level, fractions, ends))
+
+
+def total_spent(nominal: tuple[float, ...], fractions: tuple[float, ...], sides: int) -> float:
+    """The chance under the null that any of these boundaries is crossed."""
+    return list(_looks(Spending("given", sides, ceilings=nominal), 1.0, fractions, ends=False))[-1][1]
+
+
+def _looks(spending: Spending, level: float, fractions: tuple[float, ...], ends: bool) -> Iterator[tuple[float, float]]:
+    """Each look's nominal level, and the level spent so far."""
     sides = spending.sides
     points, mass = np.zeros(1), np.ones(1)  # where the score may be with no boundary crossed, and how likely
     steps = np.sqrt(np.diff(fractions, prepend=0.0))
-    nominal, spent = [], 0.0
+    spent = 0.0
     for look, fraction in enumerate(fractions):
         last = look == len(fractions) - 1
-        total = level if ends and last else spending.spent(level, fraction)
         root = math.sqrt(fraction)
-        z = z_of(total, sides) if spent == 0 else _solve(points, mass, root, steps[look], sides, spent, total)
-        nominal.append(total if spent == 0 else sides * math.erfc(z / math.sqrt(2)) / 2)
+        if spending.ceilings:
+            nominal = spending.ceilings[look] * level
+            z = min(z_of(nominal, sides), _HIGHEST_Z)
+            total = spent + sides * float(mass @ _tail((z * root - points) / steps[look]))
+        else:
+            total = level if ends and last else spending.spent(level, fraction)
+        if not spending.ceilings or total > level * (1 + INTEGRATION_ERROR):
+            total = min(total, level)
+            z = z_of(total, sides) if spent == 0 else _solve(points, mass, root, steps[look], sides, spent, total)
+            nominal = total if spent == 0 else sides * math.erfc(z / math.sqrt(2)) / 2
         spent = total
+        yield nominal, spent
         if not last:
             top = min(z, _HIGHEST_Z) * root
             # The grid must resolve this step and the next, however close together the looks are.
             width = max(min(steps[look], steps[look + 1]) / 2, 0.002 * root)
             grid, weights = _grid(-top if sides == 2 else _LOWEST_Z * root, top, width)
             points, mass = grid, weights * _density(grid, points, mass, steps[look])
-    return tuple(nominal)
 
 
 def _solve(points: Floats, mass: Floats, root: float, step: float, sides: int, spent: float, total: float) -> float:

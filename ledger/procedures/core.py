@@ -18,7 +18,8 @@ Bools = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 Criterion = Literal["fwer", "fdr", "fdx", "per-test"]
 Dependence = Literal["arbitrary", "positive", "independent"]
-Evidence = Literal["p", "e", "w"]
+Evidence = Literal["p", "e", "w", "statistic", "bf10", "external", "estimate"]
+"""The column that a procedure decides by. `external` holds adjusted values that were made elsewhere."""
 Options = dict[str, Any]
 
 TOLERANCE = 1e-12
@@ -49,7 +50,7 @@ def harmonic(m: int) -> float:
 
 
 class Setup(Struct, frozen=True):
-    """Everything but the values: all of it is fixed before the data are seen."""
+    """Everything but the values."""
 
     level: float
     evidence: Evidence = "p"
@@ -60,6 +61,9 @@ class Setup(Struct, frozen=True):
     covariate: Floats | None = None
     ids: Any = None  # a polars Series, where paths or folds come from the ids
     key: int = 0  # from the plan's hash; it shuffles the folds
+    signs: Floats | float = 1.0  # -1 where the registered direction is "less"
+    columns: Mapping[str, Floats] = {}  # those that the procedure `reads`, with NaN for blanks
+    draws: Floats | None = None  # a row for each resample
 
 
 class Branches(Struct, frozen=True):
@@ -85,6 +89,7 @@ class Decisions:
         tested: Callable[[], Bools] | None = None,
         order: Callable[[], Ints] | None = None,
         branches: Callable[[], Branches] | None = None,
+        states: Callable[[], Ints] | None = None,
     ) -> None:
         self.level = level
         self.thresholds = thresholds
@@ -94,6 +99,8 @@ class Decisions:
         self.order = order
         """The order in which a graph took its hypotheses."""
         self.branches = branches
+        self.states = states
+        """Indices into the procedure's own words for its decisions."""
         self._adjusted = adjusted
         self._rejected = rejected
 
@@ -119,10 +126,11 @@ class Procedure(Struct, frozen=True):
 
     name: str
     title: str
-    criterion: Criterion
+    criterion: Criterion | None
+    """None if it claims no error rate, or the plan must say which."""
     needs: Dependence
     decide: Callable[[Floats, Setup], Decisions]
-    """Takes p-values (1/e for e-values, or knockoff scores) with nothing missing."""
+    """Takes p-values (1/e for e-values, or knockoff scores) with nothing missing; other evidence has NaN for that."""
     summary: str
     source: str
     evidence: Evidence = "p"
@@ -137,11 +145,51 @@ class Procedure(Struct, frozen=True):
     opens_gates: bool = False
     assumes: str = ""
     aliases: tuple[str, ...] = ()
+    kind_of: str | None = None
+    """A procedure whose name a paper may fairly use for it."""
+    has_level: bool = True
+    is_recomputed: bool = True
+    is_uncorrected: bool = False
+    """A paper may say that it made no correction."""
+    is_joint: bool = False
+    """Its tests make one claim together, so that it is no alternative to a procedure that tells them apart."""
+    is_a_sequence: bool = False
+    """The order of the list is the order of testing."""
+    is_tied_to_level: bool = False
+    """Its adjusted values mean something only against the level that they were computed for."""
+    takes_transitions: bool = False
+    takes_draws: bool = False
+    reads: tuple[str, ...] = ()
+    """Further columns of the results."""
+    states: tuple[str, ...] = ()
+    """Its words for its decisions, where they are not "rejected" and "not rejected"."""
+    check: Callable[[int, Setup], None] | None = None
+    """Raises InputError if so many hypotheses, with these ids, do not fit it."""
+    missing: Callable[[Options], float] | None = None
+    """What a missing p-value counts as, where 1 would help."""
+    raw_p: Callable[[Floats, Setup], Floats] | None = None
+    """The uncorrected p-values of its statistics."""
+    slack: Callable[[Options], float] | None = None
+    """How far other software's adjusted values may fairly lie from these."""
+    contrasts: Callable[[int, Options], Floats] | None = None
+    """For a simulation: the matrix that makes its statistics from independent normal means."""
+    subset_price: Callable[[int], float] | None = None
+    """Where any self-consistent subset keeps its guarantee: the factor on m in its thresholds."""
 
     @property
     def short(self) -> str:
         """What a statistician calls it in a sentence."""
         return self.name.upper() if len(self.name) == 2 else self.title
+
+
+def whole_number(given: Options, name: str, default: int | None, low: int, high: int) -> int:
+    value = given.get(name, default)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high or value % 1:
+        found = "missing" if value is None else repr(value)
+        raise InputError(
+            f"option '{name}' is {found}. Give a whole number from {low} to {high:,}, as options: {{{name}: N}}."
+        )
+    return int(value)
 
 
 def number(given: Options, name: str, default: float, low: float = 0.0, high: float = 1.0) -> float:

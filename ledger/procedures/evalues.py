@@ -52,6 +52,6 @@ PROCEDURES = (
         summary="Rejects the k largest e-values, for the largest k with e ≥ m / (level × k).",
         source="Wang and Ramdas 2022",
         evidence="e", weights="relative", anytime=True, opens_gates=True,
-        option_names=("calibrator", "kappa"), settle=_options,
+        option_names=("calibrator", "kappa"), settle=_options, subset_price=lambda m: 1.0,
     ),
 )  # fmt: skip

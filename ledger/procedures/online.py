@@ -171,6 +171,7 @@ PROCEDURES = (
         summary="SAFFRON that also discards large p-values. A missing value is charged, not discarded.",
         source="Tian and Ramdas 2019",
         shape="online", option_names=("w0", "lambda", "tau", "gamma"), settle=_addis_options,
+        missing=lambda options: float(options["tau"]),  # it discards p = 1 for free
         assumes="Null p-values are uniformly conservative.",
     ),
 )  # fmt: skip

@@ -46,6 +46,12 @@ def sort(values: Floats) -> tuple[Ints, Floats]:
     return order, ordered
 
 
+def strongest_first(values: Floats) -> tuple[Ints, Floats]:
+    """The order from largest to smallest, for values of either sign, and the values in that order."""
+    order = np.argsort(-values, axis=-1, kind="stable")
+    return order, np.take_along_axis(values, order, axis=-1)
+
+
 def unsort(order: Ints, ordered: Floats) -> Floats:
     """Put values that follow `order` back in input order."""
     values = np.empty(order.shape)

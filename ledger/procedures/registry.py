@@ -7,12 +7,36 @@ from functools import cache
 import numpy as np
 
 from ledger.errors import InputError, did_you_mean
-from ledger.procedures import adaptive, closed, evalues, graphs, knockoff, online, stepwise, tree
+from ledger.procedures import (
+    adaptive,
+    closed,
+    evalues,
+    graphs,
+    knockoff,
+    online,
+    parametric,
+    resampling,
+    stepwise,
+    tree,
+    uncorrected,
+)
 from ledger.procedures.core import Decisions, Evidence, Floats, Options, Procedure, Setup, over
 
 REGISTRY: dict[str, Procedure] = {
     procedure.name: procedure
-    for module in (stepwise, closed, graphs, evalues, adaptive, tree, knockoff, online)
+    for module in (
+        stepwise,
+        closed,
+        graphs,
+        parametric,
+        resampling,
+        evalues,
+        adaptive,
+        tree,
+        knockoff,
+        online,
+        uncorrected,
+    )
     for procedure in module.PROCEDURES
 }
 
@@ -27,12 +51,15 @@ def lookup(name: str) -> Procedure:
 
 def called(wording: str) -> Procedure | None:
     """The procedure that a report means by `wording`."""
-    return _wordings().get(_letters(wording))
+    return REGISTRY.get(wording.strip().lower()) or _wordings().get(_letters(wording))
 
 
 @cache
 def _wordings() -> dict[str, Procedure]:
-    return {_letters(name): each for each in REGISTRY.values() for name in (each.name, each.title, *each.aliases)}
+    """Of two that are called alike, the first."""
+    return {
+        _letters(name): each for each in reversed(REGISTRY.values()) for name in (each.name, each.title, *each.aliases)
+    }
 
 
 def _letters(wording: str) -> str:
@@ -59,10 +86,10 @@ def evidence_of(procedure: Procedure, options: Options, anytime: bool = False) -
 
 
 def least_helpful(procedure: Procedure, setup: Setup) -> float:
-    """What a missing value counts as. ADDIS discards p = 1 for free, so there it is tau."""
-    if procedure.name == "addis":
-        return float(setup.options["tau"])
-    return {"p": 1.0, "e": 0.0, "w": -np.inf}[setup.evidence]
+    """What a missing value counts as. A procedure that reads other evidence sees to that itself."""
+    if procedure.missing:
+        return procedure.missing(dict(setup.options))
+    return {"p": 1.0, "e": 0.0, "w": -np.inf}.get(setup.evidence, np.nan)
 
 
 def as_p(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | None = None) -> Floats:

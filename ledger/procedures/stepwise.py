@@ -1,11 +1,12 @@
 """Procedures that compare the k-th smallest p-value with a threshold that depends on k alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
+from ledger.errors import InputError
 from ledger.procedures import ranking
 from ledger.procedures.core import (
     TOLERANCE,
@@ -108,10 +109,31 @@ def sidak(p: Floats, setup: Setup) -> Decisions:
     return _single_step(setup.level, p, lambda: _any_of(p, m), _any_of(setup.level, 1 / m))
 
 
+def _holms_factor(m: int, options: Mapping[str, Any]) -> Callable[[Floats], Floats]:
+    """Truncated (Dmitrienko, Tamhane and Wiens 2008), each threshold is a mixture of Holm's and Bonferroni's."""
+    if (truncation := options.get("truncation")) is None:
+        return lambda k: m + 1 - k
+    return lambda k: 1 / (truncation / (m + 1 - k) + (1 - truncation) / m)
+
+
+def _truncation(level: float, given: Options) -> Options:
+    truncation = given.get("truncation", 0)
+    if isinstance(truncation, bool) or not isinstance(truncation, int | float) or not 0 <= truncation <= 1:
+        raise InputError(
+            f"option 'truncation' is {truncation!r}. Give a number from 0 (Bonferroni) to 1 (untruncated)."
+        )
+    return given
+
+
+def _require_no_weights(m: int, setup: Setup) -> None:
+    if "truncation" in setup.options and setup.weights is not None:
+        raise InputError("a truncated procedure takes no weights. Remove them, or use a graph.")
+
+
 def holm(p: Floats, setup: Setup) -> Decisions:
     m, level = p.shape[-1], setup.level
     if (weights := mean_one(setup.weights)) is None:
-        return Steps(up=False, factor=lambda k: m + 1 - k).decide(p, level)
+        return Steps(up=False, factor=_holms_factor(m, setup.options)).decide(p, level)
     # Holm 1979, Theorem 2: order by p / w; each test has its share of the weight not yet rejected.
     order, ordered = ranking.sort(over(p, weights))
     left = np.cumsum(weights[order][..., ::-1], axis=-1)[..., ::-1]
@@ -128,7 +150,7 @@ def holm_sidak(p: Floats, setup: Setup) -> Decisions:
 
 
 def hochberg(p: Floats, setup: Setup) -> Decisions:
-    return Steps(up=True, factor=lambda k: p.shape[-1] + 1 - k).decide(p, setup.level)
+    return Steps(up=True, factor=_holms_factor(p.shape[-1], setup.options)).decide(p, setup.level)
 
 
 def bh(p: Floats, setup: Setup) -> Decisions:
@@ -165,7 +187,7 @@ PROCEDURES = (
         "none", "No correction", "per-test", "arbitrary", none,
         summary="Each p-value is compared with the level, uncorrected.",
         source="",
-        aliases=("uncorrected", "unadjusted", "raw"),
+        is_uncorrected=True, aliases=("uncorrected", "unadjusted", "raw"),
     ),
     Procedure(
         "bonferroni", "Bonferroni", "fwer", "arbitrary", bonferroni,
@@ -181,6 +203,7 @@ PROCEDURES = (
         source="Holm 1979",
         weights="relative", anytime=True, opens_gates=True,
         shares=lambda rejected, setup: _share_among(~rejected, setup),
+        option_names=("truncation",), settle=_truncation, check=_require_no_weights,
         aliases=("holm-bonferroni", "bonferroni-holm"),
     ),
     Procedure(
@@ -200,6 +223,7 @@ PROCEDURES = (
         summary="Holm's thresholds, stepping up from the largest p-value.",
         source="Hochberg 1988",
         opens_gates=True,
+        option_names=("truncation",), settle=_truncation,
         aliases=("simes-hochberg",),
     ),
     Procedure(
@@ -214,7 +238,7 @@ PROCEDURES = (
         summary="BH at the level divided by 1 + 1/2 + … + 1/m.",
         source="Benjamini and Yekutieli 2001",
         weights="relative", opens_gates=True,
-        aliases=("fdr_by",),
+        subset_price=harmonic, aliases=("fdr_by",),
     ),
     Procedure(
         "lehmann-romano", "Lehmann-Romano", "fdx", "arbitrary", lehmann_romano,

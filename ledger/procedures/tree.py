@@ -170,6 +170,7 @@ PROCEDURES = (
         "tree-bh", "TreeBH", "fdr", "independent", tree_bh,
         summary="Ids are paths such as gene/tissue; BH within each selected branch. The FDR is selective, per depth.",
         source="Bogomolov, Peterson, Benjamini and Sabatti 2021",
-        shape="tree", option_names=("levels",), settle=_options,
+        shape="tree", is_tied_to_level=True, option_names=("levels",), settle=_options,
+        check=lambda m, setup: check(setup.ids, dict(setup.options)),
     ),
 )  # fmt: skip

@@ -7,10 +7,15 @@ from numpy.typing import ArrayLike
 
 from ledger import limits
 from ledger.errors import InputError, did_you_mean
-from ledger.procedures import registry, tree
+from ledger.procedures import registry
 from ledger.procedures.core import DEPENDENCE, Decisions, Dependence, Floats, Procedure, Setup, at_most
 
-RANGES = {"p": (0.0, 1.0), "e": (0.0, np.inf), "w": (-np.inf, np.inf)}
+_ANY = (-np.inf, np.inf)
+RANGES = {
+    **dict.fromkeys(("p", "external"), (0.0, 1.0)),
+    **dict.fromkeys(("e", "bf10"), (0.0, np.inf)),
+    **dict.fromkeys(("w", "statistic", "estimate"), _ANY),
+}
 
 
 def adjust(
@@ -22,15 +27,17 @@ def adjust(
     transitions: ArrayLike | None = None,
     covariate: ArrayLike | None = None,
     ids: Any = None,
+    draws: ArrayLike | None = None,
     dependence: Dependence = "arbitrary",
     **options: Any,
 ) -> Decisions:
-    """Correct a vector of p-values (or e-values, or knockoff scores), with no plan and no ledger.
+    """Correct a vector of p-values (or whatever else the procedure reads), with no plan and no ledger.
 
     The result's `.rejected` and `.adjusted` are arrays in input order, each computed when first asked
     for, so leave `values` unchanged until then. NaN and None stay in the family as the value that helps
     least. `transitions` is the matrix of a `graph`, `covariate` serves `ihw`, and `ids` are the paths of
     `tree-bh`. `dependence` picks the form of `lond` and `lehmann-romano`. Write `lambda_` for `lambda`.
+    `draws` has a row for each resample. `df`, `n` and `n_control` serve `dunnett` and `tukey`.
     """
     chosen = registry.lookup(procedure)
     if not 0 < level < 1:
@@ -43,6 +50,10 @@ def adjust(
         raise InputError("ihw needs covariate=, one number for each value, and no other procedure takes it.")
     if learns:
         given = {"covariate": "", "why_independent": ""} | given
+    columns = {name: given.pop(name, None) for name in chosen.reads}
+    resampled = _draws(chosen, draws)
+    if resampled is not None:
+        given = {"resamples": len(resampled)} | given
     settled = registry.settle(chosen, level, given)
     evidence = registry.evidence_of(chosen, settled)
     vector = _numbers(values, "values")
@@ -62,9 +73,13 @@ def adjust(
         ),
         covariate=None if covariate is None else _numbers(covariate, "covariate", (m,)),
         ids=_ids(chosen, ids, m),
+        columns={name: _column(name, column, m) for name, column in columns.items()},
+        draws=resampled,
     )
-    if chosen.shape == "tree":
-        tree.check(setup.ids, settled)
+    if resampled is not None:
+        check_draws(resampled, (settled["resamples"], m), evidence)
+    if chosen.check:
+        chosen.check(m, setup)
     return registry.apply(chosen, vector, setup)
 
 
@@ -78,6 +93,39 @@ def _numbers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None)
     if shape and array.shape != shape:
         raise InputError(f"{name} has shape {array.shape}. With {shape[0]} values it must have shape {shape}.")
     return np.where(np.ma.getmaskarray(values), np.nan, array) if np.ma.isMaskedArray(values) else array
+
+
+def _column(name: str, given: ArrayLike | None, m: int) -> Floats:
+    if given is None and name == "df":
+        raise InputError("this procedure needs df=, the degrees of freedom of the pooled variance.")
+    column = np.full(m, np.nan) if given is None else _numbers(given, name)
+    if column.shape not in ((), (m,)) or (name != "p" and (column <= 0).any()):
+        raise InputError(f"{name} must be one positive number, or one for each of the {m} values.")
+    return np.broadcast_to(column, m)
+
+
+def _draws(procedure: Procedure, draws: ArrayLike | None) -> Floats | None:
+    if procedure.takes_draws != (draws is not None):
+        takers = " and ".join(name for name, each in registry.REGISTRY.items() if each.takes_draws)
+        raise InputError(f"{takers} need draws=, with a row for each resample, and no other procedure takes it.")
+    return None if draws is None else np.atleast_2d(_numbers(draws, "draws"))
+
+
+def check_draws(draws: Floats, shape: tuple[int, int], evidence: str) -> None:
+    if draws.shape != shape:
+        raise InputError(
+            f"the draws have {len(draws):,} rows and {draws.shape[-1]:,} columns. Give a row for each of the "
+            f"{shape[0]:,} resamples, and a column for each of the {shape[1]:,} tests."
+        )
+    low, high = RANGES[evidence]
+    if not low <= draws.min() <= draws.max() <= high:  # NaN fails too
+        row = int(np.argmin(((draws >= low) & (draws <= high)).all(axis=1))) + 1
+        raise InputError(
+            f"draw {row:,} has a blank, or a value that is no {evidence}. Every row must be whole: "
+            "draw again any resample in which a test failed."
+        )
+    if len(draws) > 1 and all((row == draws[0]).all() for row in draws):
+        raise InputError("every draw is the same. Resample anew for each row; a seed is set once, before the first.")
 
 
 def _check_range(vector: Floats, evidence: str) -> None:
@@ -122,7 +170,7 @@ def checked_weights(procedure: Procedure, weights: Floats | None, m: int) -> Flo
 
 
 def checked_transitions(procedure: Procedure, transitions: Floats | None) -> Floats | None:
-    if (procedure.name == "graph") != (transitions is not None):
+    if procedure.takes_transitions != (transitions is not None):
         raise InputError("graph needs transitions=, a square matrix of shares, and no other procedure takes it.")
     if transitions is not None:
         sound = (transitions >= 0).all() and at_most(transitions.sum(axis=1), 1.0).all()

@@ -15,6 +15,12 @@ def _is_blank(value: Any) -> bool:
 
 def filled_in(draft: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     """The draft with something in each blank, and whether every family had a level and a procedure of its own."""
+    stages = draft.get("stages")
+    if isinstance(stages, list) and all(isinstance(stage, dict) for stage in stages):
+        filled = [filled_in(stage) for stage in stages]
+        plan = {key: value for key, value in draft.items() if not _is_blank(value)}
+        plan["stages"] = [{key: value for key, value in stage.items() if key != "title"} for stage, _ in filled]
+        return {"title": _USUAL["title"]} | plan, all(is_decided for _, is_decided in filled)
     families = draft.get("families")
     if not isinstance(families, list) or not all(isinstance(family, dict) for family in families):
         return _USUAL | draft, False

@@ -11,10 +11,10 @@ import numpy as np
 from ledger.decide import engine
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
+from ledger.decide.roster import Roster
 from ledger.model import numbers
 from ledger.model.chain import Ledger
 from ledger.model.plan import Family, Plan
-from ledger.model.roster import Roster
 from ledger.procedures.core import Bools, Floats, Ints
 from ledger.report import results
 from ledger.report.document import Figure, one_line
@@ -77,12 +77,13 @@ def of_family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
     if not each.started or not each.is_open:
         return
     yield from _graph(outcome.plan, each.family, outcome.roster, each)
-    if outcome.plan.has_looks:
+    if each.schedule.has_looks and not each.family.at:
         yield from _by_look(outcome, each)
-    if not outcome.looks and each.tested.sum() > 2 and each.family.procedure not in ("graph", "fallback"):
+    has_thresholds = not each.schedule.is_sequential and each.family.method.weights != "shares"
+    if has_thresholds and each.tested.sum() > 2 and not np.isnan(each.thresholds).all():
         yield _ordered(each)
     yield from _forest(outcome, each)
-    if each.evidence == "p" and len(each.span) >= results.LONG:
+    if "p" in each.shown_evidence and "p" in each.values and len(each.span) >= results.LONG:
         yield _histogram(each)
 
 
@@ -94,13 +95,17 @@ def _ordered(each: FamilyOutcome) -> Figure:
         long = len(rows) > 400
         rows = by_rank[np.unique(np.geomspace(1, len(by_rank) - 1, 400).astype(np.int64))] if long else by_rank
         rows = rows[rows >= 0]
-        scale = np.asarray if each.evidence == "w" else _logs
+        is_linear = each.evidence in ("w", "statistic")
+        scale = np.asarray if is_linear else _logs
+        values = numbers.floats(each.values, each.evidence)
+        if each.evidence == "statistic":
+            values = values * each.given.setup.signs if each.family.options.get("sides") == 1 else np.abs(values)
         ranks = _logs(each.ranks[rows]) if long else each.ranks[rows]
         axes.plot(ranks, scale(each.thresholds[rows]), color=_ORANGE, label="threshold")
         _dots(
             axes,
             ranks,
-            scale(numbers.floats(each.values, each.evidence)[rows]),
+            scale(values[rows]),
             each.rejected[rows],
             8 if len(rows) > 80 else 26,
         )
@@ -109,7 +114,7 @@ def _ordered(each: FamilyOutcome) -> Figure:
             ylabel=each.evidence,
         )
         axes.xaxis.get_major_locator().set_params(integer=True)
-        for axis in [axes.xaxis] * long + [axes.yaxis] * (each.evidence != "w"):
+        for axis in [axes.xaxis] * long + [axes.yaxis] * (not is_linear):
             _log_ticks(axis)
         axes.legend()
 
@@ -152,14 +157,16 @@ def _histogram(each: FamilyOutcome) -> Figure:
 
 
 def _by_look(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
-    looks = [look.number for look in outcome.looks] or outcome.values.looks[-200:]
+    looks = each.schedule.shown[-200:]
     rows = results.shown_rows(each)[:8]
 
     def draw(axes: Any) -> None:
         values = np.stack(
             [numbers.floats(outcome.frame(look), each.evidence)[each.span.start + rows] for look in looks]
         )
-        needed = np.stack([faced[rows] for faced in each.ruling.boundaries] or [each.thresholds[rows]] * len(looks))
+        needed = np.stack([each.thresholds[rows]] * len(looks))
+        if each.schedule.is_sequential:
+            needed = np.array([[each.boundary_faced(row, look) for row in rows] for look in looks])
         lines = []
         for place in range(len(rows)):
             lines += axes.plot(looks, _logs(values[:, place]), marker="o", markersize=4)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
+from ledger.decide.stages import Progress
 from ledger.model import numbers
 from ledger.model.verdict import Verdict
 from ledger.prose import count, some
@@ -23,16 +26,17 @@ _CONSORT = {
 def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: str) -> Document:
     """`companion` names the CSV that has all the rows of a long family."""
     plan, standing = outcome.plan, outcome.standing
-    stage = "" if standing.results else "There are no results yet. "
+    opening = "" if standing.results else "There are no results yet. "
+    opening += "Every decision here is recomputed from the study's ledger."
     blocks: list[Block] = [
         Banner(
             verdict.verdict,
-            f"{stage}Every decision here is recomputed from the study's ledger. {verdicts.meaning(verdict)}",
+            " ".join([opening, verdicts.meaning(verdict), *verdict.on_trust]),
             verdict.verdict.capitalize(),
         ),
         *verdicts.findings(verdict.findings),
         *([Paragraph(plan.description)] if plan.description else []),
-        verdicts.families(verdict.families),
+        verdicts.families(verdict.families, pending=verdict.pending),
         Paragraph(str(outcome.bound)),
         Heading("Results"),
     ]
@@ -40,14 +44,13 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
         blocks.append(
             Paragraph(f"Long tables show their top rows. Every row is in {companion}, which is part of this report.")
         )
-    for index, each in enumerate(outcome.families):
-        blocks += _family(outcome, each)
-        blocks += figures.of_family(outcome, each) if index < _MOST_PLOTTED else []
+    for stage in outcome.stages:
+        blocks += _stage(outcome, stage)
     blocks += [
         Heading("Exploratory results"),
         *_exploratory(outcome),
         Heading("Stopping"),
-        Paragraph(f"{words.stopping(plan)} {history.stopping_observed(outcome)}"),
+        *(Paragraph(f"{words.stopping(each.stage)} {history.stopping_observed(each)}") for each in outcome.stages),
         Heading("Deviations and amendments"),
         *history.deviations(outcome, verdict),
         Heading("Methods"),
@@ -70,14 +73,27 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
     return Document(plan.title, ", ".join(authors), blocks)
 
 
+def _stage(outcome: Outcome, stage: Progress) -> Iterator[Block]:
+    if origin := history.origin(outcome, stage.stage):
+        yield Paragraph(origin)
+    if stage.stage.id and not stage.results:
+        yield Paragraph(f"Stage {stage.stage.id} is pending: it is registered, and has no results.")
+    for each in outcome.families_of(stage):
+        yield from _family(outcome, each)
+        if any(each is plotted for plotted in outcome.families[:_MOST_PLOTTED]):
+            yield from figures.of_family(outcome, each)
+
+
 def _family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Block]:
     family, described = each.family, results.described(each)
-    yield Heading(f"Family {family.id}", 3)
-    since = f"Registered as confirmatory on {history.when(outcome.standing.since)} UTC."
+    stage = each.stage.stage
+    yield Heading(f"Family {family.id}" + (f", in stage {stage.id}" if stage.id else ""), 3)
+    purpose = "" if each.evidence == "estimate" else " as confirmatory"
+    since = f"Registered{purpose} on {history.when(outcome.standing.since(stage))} UTC."
     if family.id in outcome.standing.enrolled.ids:
         since += " Hypotheses were enrolled in it on the dates in the timeline."
     yield Paragraph(" ".join([since, *words.family_sentences(family, outcome.roster), *_remarks(each)]))
-    if len(each.span):
+    if len(each.span) and not each.is_pending:
         yield results.family_table(outcome, each, described[1] if described else None)
     if described:
         yield Paragraph(
@@ -93,10 +109,19 @@ def _remarks(each: FamilyOutcome) -> Iterator[str]:
     family = each.family
     if each.started and not each.is_open:
         yield "The gate has not opened, so none was tested, and these values confirm nothing."
+    if each.stage.results and not each.started:
+        yield "That look has not been taken, so none was tested."
+    if each.started and 0 < each.ruling.gate.share < 1:
+        yield f"The gate leaves it a share {each.ruling.gate.share:.4g} of its level."
+    for index in np.flatnonzero(each.rejected & (each.value_looks != each.deciding_looks)).tolist():
+        yield (
+            f"The share of {family.listed[index].id} grew at look {each.deciding_looks[index]}, so its last value, "
+            f"of look {each.value_looks[index]}, faced a new boundary."
+        )
     if len(each.rejection_order):
         ids = each.values["id"].gather(each.rejection_order[:100])
         yield f"The level moved in this order: {some(ids, len(each.rejection_order), 100, ', then ')}."
-    if family.online or family.method.shape == "tree" or family.procedure == "bky":
+    if family.online or family.method.is_tied_to_level:
         yield "Its adjusted values have meaning only against the registered level."
     if each.evidence == "e" and each.started:
         yield "Adjusted values are on the scale of 1/e."
@@ -122,33 +147,23 @@ def _exploratory(outcome: Outcome) -> Iterator[Block]:
 def methods(outcome: Outcome, verdict: Verdict) -> str:
     """A paragraph to paste into a paper."""
     standing = outcome.standing
+    origins = [history.origin(outcome, stage) for stage in outcome.plan.stages]
+    in_advance = [stage for stage, origin in zip(outcome.plan.stages, origins, strict=True) if not origin]
+    frozen = max(standing.since(stage).record.time for stage in in_advance or outcome.plan.stages)
     sentences = [
-        f"The hypotheses, error criteria and stopping rule were frozen on {standing.since.record.time[:10]} "
+        f"The hypotheses, error criteria and stopping rule were frozen on {frozen[:10]} "
         f"with study-ledger (plan SHA-256 {standing.in_force.hash})."
     ]
     if standing.in_force is not standing.root:
         sentences.append(f"That plan amends the one first frozen on {standing.root.record.time[:10]}.")
     if standing.plan.prior_data != "none":
         sentences.append(words.PRIOR_DATA[standing.plan.prior_data])
-    for each in outcome.families:
-        family, method = each.family, each.family.method
-        gate = f", tested only if every hypothesis of the {family.after} family was rejected" if family.after else ""
-        source = method.source.partition("; weights")[0] if outcome.roster.weights[family.id] is None else method.source
-        criterion = words.CRITERIA[str(family.criterion)]
-        how = f"we controlled the {criterion} at {words.level(family.level)} with {method.title} ({source})"
-        if method.criterion == "per-test":
-            how = f"each test was at {words.level(family.level)}, uncorrected"
-        assuming = (
-            ""
-            if family.dependence == "arbitrary"
-            else f", assuming {'independence' if family.dependence == 'independent' else 'positive dependence'}"
-        )
-        sentences.append(f"In the {family.id} family ({count(each.m, 'test')}{gate}), {how}{assuming}.")
-    departed = {finding.code for finding in verdict.findings if finding.severity == "qualifies"}
-    stopping = words.stopping(outcome.plan)
-    if "stopping-violated" in departed:
+    sentences += filter(None, origins)
+    sentences += [_method_of(outcome, each) for each in outcome.families]
+    stopping = " ".join(words.stopping(stage) for stage in outcome.plan.stages)
+    if any(finding.code == "stopping-violated" and finding.severity == "qualifies" for finding in verdict.findings):
         stopping = f"The planned stopping rule, which was not kept, was this. {stopping}"
-    sentences += [stopping, str(outcome.bound), _completeness(outcome)]
+    sentences += [stopping, str(outcome.bound), _completeness(outcome, verdict)]
     if deviations := sum(finding.severity == "qualifies" and bool(finding.problem) for finding in verdict.findings):
         sentences.append(
             f"We disclose {count(deviations, 'deviation')} from the plan, which may weaken these guarantees."
@@ -158,10 +173,33 @@ def methods(outcome: Outcome, verdict: Verdict) -> str:
     return " ".join(sentences)
 
 
-def _completeness(outcome: Outcome) -> str:
+def _method_of(outcome: Outcome, each: FamilyOutcome) -> str:
+    family, method = each.family, each.family.method
+    about = [count(each.m, "test")]
+    about += [f"analysed once, at look {family.at}"] if family.at else []
+    if family.after:
+        some_or_all = "some" if family.gate else "every"
+        about.append(f"tested only if {some_or_all} hypothesis of the {family.after} family was rejected")
+    source = method.source.partition("; weights")[0] if outcome.roster.weights[family.id] is None else method.source
+    level = words.level(family.working_level)
+    if family.level is None:
+        thresholds = " and ".join(f"{value:.3g} {side} an effect" for side, value in family.options.items())
+        how = f"we held Bayes factors against {thresholds}" if thresholds else "the results are descriptive"
+    elif method.criterion == "per-test":
+        how = f"each test was at {level}, uncorrected"
+    else:
+        by = f"{method.title} ({source})" if method.is_recomputed else family.options["method"]
+        how = f"we controlled the {words.CRITERIA[str(family.criterion)]} at {level} with {by}"
+    assuming = {"independent": ", assuming independence", "positive": ", assuming positive dependence"}
+    return f"In the {family.id} family ({', '.join(about)}), {how}{assuming.get(family.dependence, '')}."
+
+
+def _completeness(outcome: Outcome, verdict: Verdict) -> str:
     if not outcome.standing.results:
         return "There are no results yet."
-    blanks = sum(int((~numbers.given(family.values, family.evidence)).sum()) for family in outcome.families)
+    tested = [family for family in outcome.families if family.evidence != "estimate" and not family.is_pending]
+    blanks = sum(int((~numbers.given(family.values, family.evidence)).sum()) for family in tested)
+    scope = f"Apart from {some(verdict.pending)}, which has no results, every" if verdict.pending else "Every"
     if blanks:
-        return f"Every registered test is listed; {blanks:,} of them had no value."
-    return "Every registered test is reported."
+        return f"{scope} registered test is listed; {blanks:,} of them had no value."
+    return f"{scope} registered test is reported."

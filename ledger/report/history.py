@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from ledger.decide import changes
+from ledger.decide.amendments import Amended
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Amended
+from ledger.decide.stages import Progress
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger
+from ledger.model.plan import Stage
 from ledger.model.verdict import Finding, Verdict
 from ledger.prose import count, some
 from ledger.report import words
@@ -54,6 +56,7 @@ def summary(record: records.Record) -> str:
             return record.command
         case records.Result():
             stated = {
+                "stage ": record.stage,
                 "look ": record.look,
                 "n = ": record.n,
                 "through ": record.through,
@@ -113,19 +116,31 @@ def runs(ledger: Ledger) -> Iterator[Block]:
     yield Bullets(items) if items else Paragraph("No analysis has been recorded.")
 
 
-def stopping_observed(outcome: Outcome) -> str:
-    if not outcome.values.looks:
+def stopping_observed(stage: Progress) -> str:
+    if not stage.results:
         return "There are no results yet."
-    if outcome.plan.has_looks:
+    if stage.terms.has_looks:
         taken = (
-            f"look {look}" + (f" at n = {n:,}" if (n := outcome.collected(look)) else "")
-            for look in outcome.values.looks[-_MOST:]
+            f"look {look}" + (f" at n = {n:,}" if (n := stage.collected(look)) else "") for look in stage.taken[-_MOST:]
         )
         return f"What happened: {'; '.join(taken)}."
-    through = [entry.record.through for entry in outcome.standing.results if entry.record.through]
-    stated = [f"n = {n:,}"] if (n := outcome.collected(1)) else []
+    through = [entry.record.through for entry in stage.results.values() if entry.record.through]
+    stated = [f"n = {n:,}"] if (n := stage.collected(1)) else []
     stated += [f"data through {day}" for day in through[-1:]]
     return f"What happened: {', '.join(stated)}." if stated else "No sample size or end date was recorded."
+
+
+def origin(outcome: Outcome, stage: Stage) -> str | None:
+    """Of a stage that was added or changed once another's analysis had begun: when, and what was known then."""
+    standing = outcome.standing
+    promised = standing.since(stage)
+    earlier = [each for each in standing.analyses if not standing.ledger.descends(each.hash, promised.hash)]
+    if not earlier:
+        return None
+    known = dict.fromkeys(standing.stage_in(outcome.plan, analysis).id for analysis in earlier)
+    prior_data = words.PRIOR_DATA_OF_A_STAGE[outcome.plan.prior_data_of(stage)]
+    day = promised.record.time[:10]
+    return f"Stage {stage.id} was registered on {day}, when the results of {some(known)} were known. {prior_data}"
 
 
 def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
@@ -136,9 +151,12 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
             return _NO_EFFECT
         return finding.effect or _EFFECTS.get(finding.code, _UNKNOWN_EFFECT)
 
+    def planned(code: str, record: str) -> str:
+        return _PLANNED.get(code) or words.stopping(outcome.standing.stage_in(outcome.plan, ledger[record]))
+
     rows = [
         {
-            "What was planned": _PLANNED.get(finding.code) or words.stopping(outcome.plan),
+            "What was planned": planned(finding.code, finding.record),
             "What happened": finding.problem,
             "When (UTC)": when(ledger[finding.record]),
             "Why": " ".join(finding.reasons) or "Not stated.",
@@ -178,6 +196,8 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
 def _standing(amended: Amended) -> str:
     if amended.void:
         return "void"
+    if amended.late_stages and not amended.qualifies:
+        return "in time for its stage"
     if amended.late:
         return "late"
     return "data existed" if amended.entry.record.data_present else "in time"

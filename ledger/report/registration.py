@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ledger.decide import amendments, gates, stages
+from ledger.decide.roster import Roster
 from ledger.decide.standing import Standing
-from ledger.model import rules
-from ledger.model.plan import Family, Grid, Hypothesis, IdFile, Plan
+from ledger.model.plan import Family, Grid, Hypothesis, IdFile, Plan, Stage
 from ledger.model.records import Registration
-from ledger.model.roster import Roster
 from ledger.prose import some
 from ledger.report import figures, words
 from ledger.report.document import Block, Bullets, Document, Heading, Item, Paragraph, Table, table
@@ -15,11 +15,17 @@ MOST_ROWS = 500
 
 
 def promises(plan: Plan, roster: Roster) -> Iterator[Block]:
-    items = [Item(" ".join(words.family_sentences(family, roster)), family.id) for family in plan.families]
-    yield Bullets([*items, Item(words.stopping(plan), "stopping")])
-    if boundaries := words.planned_boundaries(plan, roster):
-        yield boundaries
-    yield Paragraph(str(rules.bound(plan, roster.sizes)))
+    for stage in plan.stages:
+        if stage.id:
+            yield Heading(f"Stage {stage.id}", 3)
+        items = [Item(" ".join(words.family_sentences(family, roster)), family.id) for family in stage.families]
+        items.append(Item(stages.terms(stage).sentence, "stopping"))
+        if stage.reported:
+            items.append(Item("It is to be reported separately.", "report"))
+        yield Bullets(items)
+        if boundaries := words.planned_boundaries(plan, stage, roster):
+            yield boundaries
+    yield Paragraph(str(gates.bound(plan.families, roster.sizes)))
 
 
 def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = False) -> Iterator[Block]:
@@ -29,10 +35,14 @@ def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = Fals
             "Label": each.label or "",
             "Claim": each.claim or "",
             "Statistical test": each.test or "",
+            "Time": each.time or "",
+            "Measure": _measure(each),
+            "Kind": _kind(each),
             "Direction": _direction(each),
             "Weight": "" if each.weight is None else f"{each.weight:.6g}",
             "Passes": ", ".join(f"{share:.4g} to {target}" for target, share in (each.passes or {}).items()),
-            "Spending": "".join([each.spending or "", "" if each.gamma is None else f" ({each.gamma:g})"]),
+            "Own looks": _own_looks(each),
+            "Spending": _spending(each),
         }
         for each in family.listed
     ]
@@ -52,33 +62,64 @@ def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = Fals
         )
 
 
+def _measure(hypothesis: Hypothesis) -> str:
+    interval = hypothesis.confidence and f"{100 * hypothesis.confidence:g}% interval"
+    return ", ".join(filter(None, [hypothesis.measure, interval or None]))
+
+
+def _kind(hypothesis: Hypothesis) -> str:
+    margins = hypothesis.margin if isinstance(hypothesis.margin, list) else [hypothesis.margin]
+    margin = " to ".join(f"{one:g}" for one in margins if one is not None)
+    sides = {1: "one-sided", 2: "two-sided"}.get(hypothesis.sides or 0)
+    return ", ".join(filter(None, [hypothesis.kind, margin and f"margin {margin}", sides]))
+
+
+def _own_looks(hypothesis: Hypothesis) -> str:
+    size = "n = {:,}" if hypothesis.information == "n" else "{:,} events"
+    return "; ".join(f"look {look} at {size.format(n)}" for look, n in (hypothesis.looks or {}).items())
+
+
+def _spending(hypothesis: Hypothesis) -> str:
+    settings = [*(hypothesis.boundaries or []), hypothesis.gamma, hypothesis.interim_p]
+    shown = ", ".join(f"{setting:g}" for setting in settings if setting is not None)
+    return f"{hypothesis.spending or 'boundaries'} ({shown})" if shown else hypothesis.spending or ""
+
+
 def _direction(hypothesis: Hypothesis) -> str:
     if not hypothesis.direction:
         return ""
-    return (
-        f"{hypothesis.direction} than {hypothesis.reference:g}"
-        if hypothesis.reference
-        else f"{hypothesis.direction} than no effect"
-    )
+    if hypothesis.reference:
+        return f"{hypothesis.direction} than {hypothesis.reference:g}"
+    return f"{hypothesis.direction} than {'no effect' if hypothesis.margin is None else 'the margin'}"
 
 
 def commitments(registration: Registration) -> Iterator[Block]:
     """The rest of the plan: data, analysis and notes."""
-    plan, analysis = registration.content, registration.content.analysis
+    plan = registration.content
     stated = {
         "Prior data": words.PRIOR_DATA[plan.prior_data],
         "Collection starts": plan.collection_starts,
         "Follows the study with head": plan.follows and plan.follows.head,
-        "Command": analysis.command,
-        "Seed": None if analysis.seed is None else str(analysis.seed),
-        "Code": "; ".join(f"{path} (SHA-256 {file[:64]})" for path, file in registration.code.items()),
+        **{lead: text for stage in plan.stages for lead, text in _analysis(registration, stage).items()},
         "Lists of ids": "; ".join(
             f"{family} (SHA-256 {each.file[:64]})" for family, each in registration.lists.items()
         ),
-        "Data": ", ".join(analysis.data),
         "Planned as exploratory": ", ".join(plan.exploratory),
     }
     yield Bullets([Item(text, lead) for lead, text in [*stated.items(), *plan.notes.items()] if text])
+
+
+def _analysis(registration: Registration, stage: Stage) -> dict[str, str | None]:
+    analysis, code = stage.analysis, amendments.frozen_code(registration, stage)
+    stated = {
+        "Command": analysis.command,
+        "Seed": None if analysis.seed is None else str(analysis.seed),
+        "Code": "; ".join(f"{path} (SHA-256 {file[:64]})" for path, file in code.items()),
+        "Data": ", ".join(analysis.data),
+    }
+    if stage.prior_data:
+        stated["Prior data"] = words.PRIOR_DATA_OF_A_STAGE[stage.prior_data]
+    return {f"{lead} of stage {stage.id}" if stage.id else lead: text for lead, text in stated.items()}
 
 
 def document(standing: Standing, authors: list[str]) -> Document:

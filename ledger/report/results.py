@@ -9,14 +9,16 @@ import polars as pl
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model import numbers
-from ledger.model.evidence import DECISIONS, NOT_REJECTED, NOT_TESTED
+from ledger.model.evidence import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
 from ledger.procedures import adaptive
 from ledger.procedures.core import Floats, Ints
 from ledger.report.document import Table, table
 
 LONG = 200  # a longer table shows its top rows, and the companion CSV has them all
 TOP = 50
+OPPOSITE = "opposite: against the registered direction"
 _ALWAYS = ("Id", "Decision")
+_HEADERS = {"bf10": "BF10"}
 
 
 def is_long(outcome: Outcome) -> bool:
@@ -65,28 +67,41 @@ def _details(row: dict[str, Any]) -> dict[str, str]:
         "Interval": f"{lower} to {upper}" if both else "",
         "Lower": "" if both else lower,
         "Upper": "" if both else upper,
+        "SE": "" if lower or upper else value(row, "se"),
+        "Events": value(row, "events"),
         "n": value(row, "n"),
     }
+
+
+def _evidence(each: FamilyOutcome, row: dict[str, Any]) -> dict[str, str]:
+    """What it is decided by, and beside anything else a p-value, if there is one."""
+    shown = {_HEADERS.get(kind, kind): value(row, kind) for kind in each.shown_evidence}
+    if each.evidence == "statistic":
+        return {"Statistic": value(row, "statistic") or "missing", "df": value(row, "df"), **shown}
+    if each.evidence in each.shown_evidence:
+        shown[_HEADERS.get(each.evidence, each.evidence)] = value(row, each.evidence) or "missing"
+    return shown
 
 
 def family_table(outcome: Outcome, each: FamilyOutcome, local: Floats | None = None) -> Table:
     chosen, rows = shown_rows(each), []
     labels = outcome.roster.part(outcome.roster.frame, each.family.id)[chosen].to_dicts()
     for index, row, named in zip(chosen.tolist(), each.values[chosen].to_dicts(), labels, strict=True):
-        against = " (against the registered direction)" if row["id"] in each.against_direction else ""
+        opposite = f" ({OPPOSITE})" if row["id"] in each.against_direction else ""
         underflow = row.get(numbers.text_of(each.evidence)) is None and row.get(each.evidence) in (0, np.inf)
+        is_ranked = each.started and each.family.method.criterion and not each.family.method.is_joint
         rows.append(
             {
                 "Id": row["id"],
                 "Label": named.get("label") or "",
-                "Look": str(outcome.deciding_looks[each.deciding[index]] or "") if outcome.plan.has_looks else "",
+                "Look": str(each.value_looks[index] or "") if each.schedule.has_looks else "",
                 **_details(row),
-                each.evidence: value(row, each.evidence) or "missing",
-                "Adjusted": _adjusted(each.adjusted[index], each.family.level, underflow),
-                "Rank": numbers.show(each.ranks[index], digits=9) if each.started else "",
+                **_evidence(each, row),
+                "Adjusted": _adjusted(each.adjusted[index], each.family.working_level, underflow),
+                "Rank": numbers.show(each.ranks[index], digits=9) if is_ranked else "",
                 "Threshold": numbers.show(each.thresholds[index]),
                 "Local FDR": "" if local is None else numbers.show(local[index], digits=2),
-                "Decision": DECISIONS[each.decision[index]] + against,
+                "Decision": STATES[each.state[index]] + opposite,
             }
         )
     part = f": the top {len(rows)} of {len(each.span):,}" if len(rows) < len(each.span) else ""
@@ -94,27 +109,23 @@ def family_table(outcome: Outcome, each: FamilyOutcome, local: Floats | None = N
 
 
 def looks_table(outcome: Outcome, each: FamilyOutcome) -> Iterator[Table]:
-    """Every look at every hypothesis, up to the one that decided it."""
-    looks = [look.number for look in outcome.looks] or outcome.values.looks
-    chosen, rows = shown_rows(each), []
-    if not outcome.plan.has_looks or len(looks) < 2 or (not outcome.looks and len(looks) * len(chosen) > 2 * LONG):
+    """Every value of every look, whether or not it could decide."""
+    looks, chosen = each.schedule.shown, shown_rows(each)
+    if len(looks) < 2 or (each.schedule.latest_alone_decides and len(looks) * len(chosen) > 2 * LONG):
         return
     frames = [outcome.roster.part(outcome.frame(look), each.family.id)[chosen].to_dicts() for look in looks]
+    rows = []
     for place, index in enumerate(chosen.tolist()):
-        last = each.deciding[index] if outcome.looks else len(looks) - 1
-        for step in range(last + 1):
-            boundary = each.ruling.boundaries[step][index] if outcome.looks else 0
-            interim = DECISIONS[NOT_REJECTED if boundary else NOT_TESTED]
-            rows.append(
-                {
-                    "Id": frames[step][place]["id"],
-                    "Look": str(looks[step]),
-                    each.evidence: value(frames[step][place], each.evidence) or "missing",
-                    "Boundary": numbers.show(boundary or None),
-                    "Decision": DECISIONS[each.decision[index]] if step == last else interim,
-                }
-            )
-    yield table(rows, f"Every look at family {each.family.id}", keep=_ALWAYS, results=True)
+        for look, frame in zip(looks, frames, strict=True):
+            row, boundary, deciding = frame[place], each.boundary_faced(index, look), each.value_looks[index]
+            if not (boundary or look == deciding or value(row, each.evidence)):
+                continue
+            stands = look == deciding or (look > deciding and each.rejected[index] and each.has_look(index, look))
+            decision = each.state[index] if stands else NOT_REJECTED if boundary else NOT_TESTED
+            cells = {"Id": row["id"], "Look": str(look), **_details(row), **_evidence(each, row)}
+            rows.append(cells | {"Boundary": numbers.show(boundary or None), "Decision": STATES[decision]})
+    if rows and (each.schedule.is_sequential or len(rows) > len(chosen) * each.started):
+        yield table(rows, f"Every look at family {each.family.id}", keep=_ALWAYS, results=True)
 
 
 def branches_table(each: FamilyOutcome) -> Iterator[Table]:
@@ -138,7 +149,7 @@ def branches_table(each: FamilyOutcome) -> Iterator[Table]:
 
 def exploratory_table(outcome: Outcome) -> Iterator[Table]:
     frame = outcome.exploratory
-    kinds = [name for name in numbers.EVIDENCE if name in frame]
+    kinds = [name for name in numbers.PRINTED_EVIDENCE if name in frame]
     if len(frame) > LONG:
         frame = (
             frame.sort(pl.col(kinds[0]) * (1 if kinds[0] == "p" else -1), nulls_last=True).head(TOP)
@@ -149,7 +160,7 @@ def exploratory_table(outcome: Outcome) -> Iterator[Table]:
         {
             "Id": row["id"],
             **_details(row),
-            **{name: value(row, name) for name in kinds},
+            **{_HEADERS.get(name, name): value(row, name) for name in kinds},
             "Decision": "exploratory",
         }
         for row in frame.to_dicts()
@@ -161,6 +172,6 @@ def exploratory_table(outcome: Outcome) -> Iterator[Table]:
 
 def all_tables(outcome: Outcome) -> list[Table]:
     return [
-        *(family_table(outcome, each) for each in outcome.families if len(each.span)),
+        *(family_table(outcome, each) for each in outcome.families if len(each.span) and not each.is_pending),
         *exploratory_table(outcome),
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from ledger.prose import count, some
@@ -27,7 +27,9 @@ def banner(verdict: Verdict) -> Banner:
         checked += f" The study holds {some(verdict.manuscripts_unchecked)}: to check a paper, give it with --report."
     if verdict.no_git:
         checked += " Its git history was not checked, since git is not installed."
-    return Banner(verdict.verdict, f"{checked} {meaning(verdict)}", verdict.verdict.capitalize())
+    return Banner(
+        verdict.verdict, " ".join([checked, meaning(verdict), *verdict.on_trust]), verdict.verdict.capitalize()
+    )
 
 
 def meaning(verdict: Verdict) -> str:
@@ -60,15 +62,16 @@ def how_to_answer(verdict: Verdict) -> Iterator[Block]:
         yield Paragraph(_HOW_TO_ANSWER)
 
 
-def families(summaries: list[FamilySummary], *, decided: bool = True) -> Table:
+def families(summaries: list[FamilySummary], *, decided: bool = True, pending: Collection[str] = ()) -> Table:
     rows = [
         {
             "Family": each.id,
-            "Criterion": each.criterion,
-            "Level": f"{each.level:.10g}",
+            "Stage": each.stage or "",
+            "Criterion": each.criterion or "",
+            "Level": f"{each.level:.10g}" if each.level else "",
             "Procedure": each.procedure,
             "Tests": str(each.tests),
-            "Discoveries": str(each.rejected) if decided else "",
+            "Discoveries": str(each.rejected) if decided and each.stage not in pending else "",
         }
         for each in summaries
     ]
@@ -115,7 +118,7 @@ def letter(verdict: Verdict) -> Document:
     if verdict.families:
         blocks += [
             Heading("Recomputed from the ledger"),
-            families(verdict.families),
+            families(verdict.families, pending=verdict.pending),
             Paragraph(verdict.guarantee or ""),
         ]
     blocks.append(hashes(verdict))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ledger.decide import engine
-from ledger.decide.engine import Look
-from ledger.model.plan import Anytime, Dated, Described, Family, Fixed, GroupSequential, Plan
-from ledger.model.roster import Roster
-from ledger.procedures.boundaries import Spending, z_of
+from ledger.decide import engine, schedules, stages
+from ledger.decide.roster import Roster
+from ledger.decide.schedules import Track
+from ledger.model.plan import Family, Plan, Stage
+from ledger.procedures.boundaries import z_of
 from ledger.prose import count, some
 from ledger.report.document import Table, table
 
@@ -21,12 +21,13 @@ PRIOR_DATA = {
     "unseen": "Data existed when the plan was frozen, and the authors state that they had not seen them.",
     "analysed": "The data had been analysed before the plan was frozen.",
 }
-_DEPENDENCE = {"positive": "positively dependent (PRDS)", "independent": "independent"}
-_SPENDING = {
-    "obrien-fleming": "O'Brien-Fleming",
-    "pocock": "Pocock",
-    "hwang-shih-decani": "Hwang-Shih-DeCani",
+PRIOR_DATA_OF_A_STAGE = {
+    "none": "By the authors' statement, its data did not exist when it was registered.",
+    "unseen": "Its data existed when it was registered, and the authors state that they had not seen them.",
+    "analysed": "Its data had been analysed before it was registered.",
 }
+_DEPENDENCE = {"positive": "positively dependent (PRDS)", "independent": "independent"}
+_MOST_SHARES = 6
 
 
 def level(value: float) -> str:
@@ -34,7 +35,14 @@ def level(value: float) -> str:
 
 
 def guarantee(family: Family) -> str:
-    at, criterion = level(family.level), family.method.criterion
+    at, criterion = level(family.working_level), family.method.criterion
+    if family.level is None:
+        return f"{family.method.summary} No error rate is claimed."
+    if not family.method.is_recomputed:
+        return (
+            f"The correction is made elsewhere, and cannot be recomputed here. If it is sound, the "
+            f"{CRITERIA[str(family.criterion)]} is at most {at}."
+        )
     if family.method.shape == "tree":
         levels = ", ".join(map(level, family.options.get("levels", [family.level])))
         return f"At each depth, the expected share of errors within the selected branches is at most {levels}."
@@ -55,30 +63,35 @@ def guarantee(family: Family) -> str:
     )
 
 
+def _setting(value: object) -> str:
+    return some(value) if isinstance(value, list) else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def gate(family: Family) -> str:
+    """Follows the words "tested"."""
+    if family.gate:
+        return f"only if some hypothesis of '{family.after}' is rejected, with the share that those rejections leave"
+    return f"only if every hypothesis of '{family.after}' is rejected"
+
+
 def family_sentences(family: Family, roster: Roster) -> Iterator[str]:
     method, size = family.method, len(roster.spans[family.id])
-    settings = {key: value for key, value in family.options.items() if key != "why_independent"}
-    details = [f"{key} {some(value) if isinstance(value, list) else value}" for key, value in settings.items()]
+    details = [f"{key} {_setting(value)}" for key, value in family.options.items() if key != "why_independent"]
     details += ["with the registered weights"] * (roster.weights[family.id] is not None)
     so_far = " so far, in the order enrolled" if family.online else ""
-    yield (
-        f"{count(size, 'test')}{so_far}; "
-        f"{method.title} at {level(family.level)}{' (' + ', '.join(details) + ')' if details else ''}."
-    )
+    at_level = f" at {level(family.level)}" if family.level else ""
+    yield f"{count(size, 'test')}{so_far}; {method.title}{at_level}{' (' + ', '.join(details) + ')' if details else ''}."
+    if family.role:
+        yield f"Its role is {family.role}."
     if family.after:
-        yield f"It is tested only if every hypothesis of '{family.after}' is rejected."
+        yield f"It is tested {gate(family)}."
+    if family.at:
+        yield f"It is analysed once, at look {family.at}, and not at all if the study ends sooner."
+    if method.is_joint:
+        yield method.summary.partition(":")[0] + "."
     yield guarantee(family)
-    if family.dependence == "arbitrary":
-        yield "This holds under any dependence among the tests."
-    else:
-        reason = (
-            f'The reason given: "{family.dependence_reason}".' if family.dependence_reason else "No reason was given."
-        )
-        yield f"The tests are taken to be {_DEPENDENCE[family.dependence]}. {reason}"
-    if method.assumes:
-        yield f"It also assumes: {method.assumes}"
-    if "why_independent" in family.options:
-        yield f'The reason given: "{family.options["why_independent"]}".'
+    if method.criterion:
+        yield from _assumptions(family)
     if family.filter:
         yield (
             f"Only rows with {family.filter.column} of at least {level(family.filter.at_least)} are tested. The reason "
@@ -88,60 +101,46 @@ def family_sentences(family: Family, roster: Roster) -> Iterator[str]:
         yield f'Missing values are foreseen ("{family.missing}"), and count as the value that helps least.'
 
 
-def spending(way: Spending) -> str:
-    return _SPENDING[way.name] + ("" if way.gamma is None else f" (gamma {way.gamma:g})")
+def _assumptions(family: Family) -> Iterator[str]:
+    reason = f'The reason given: "{family.dependence_reason}".' if family.dependence_reason else "No reason was given."
+    if family.dependence != "arbitrary":
+        yield f"The tests are taken to be {_DEPENDENCE[family.dependence]}. {reason}"
+    elif not family.method.contrasts:
+        yield "This holds under any dependence among the tests."
+    if family.method.assumes:
+        yield f"It also assumes: {family.method.assumes}"
+    if "why_independent" in family.options:
+        yield f'The reason given: "{family.options["why_independent"]}".'
 
 
-def stopping(plan: Plan) -> str:
-    match plan.stopping:
-        case Fixed(n=n) as rule:
-            slack = (
-                f" Up to {rule.most:,} is allowed: that tolerance is for overshoot, not for peeking."
-                if rule.tolerance
-                else ""
-            )
-            return f"Collection stops at n = {n:,}, and the data are analysed once.{slack}"
-        case Dated(until=until):
-            return f"Data are collected through {until}, and not analysed before that day."
-        case Described(text=text):
-            return f'The stopping rule is only described, so no tool can check it: "{text}"'
-        case GroupSequential() as rule:
-            futility = f' It may stop for futility: "{rule.futility}"' if rule.futility else ""
-            return (
-                f"The data are analysed at n = {', '.join(f'{n:,}' for n in rule.looks)}, "
-                f"against {('one', 'two')[rule.sides - 1]}-sided Lan-DeMets "
-                f"boundaries with {spending(Spending(rule.spending, rule.sides, rule.gamma))} spending, "
-                "recomputed at the sizes observed. "
-                f"The study may stop early once a boundary is crossed.{futility}"
-            )
-        case Anytime():
-            return (
-                "The study may stop at any look, and the latest look's e-values alone decide. This assumes that each "
-                "e-process is valid given all the data that the decision to stop could see."
-            )
+def stopping(stage: Stage) -> str:
+    sentence = stages.terms(stage).sentence
+    return f"Stage {stage.id}: {sentence}" if stage.id else sentence
 
 
-def planned_boundaries(plan: Plan, roster: Roster) -> Table | None:
+def planned_boundaries(plan: Plan, stage: Stage, roster: Roster) -> Table | None:
     """For each starting share of the level, and for the whole level."""
-    rule = plan.stopping
-    if not isinstance(rule, GroupSequential):
-        return None
-    looks, rows = [Look(number, n) for number, n in enumerate(rule.looks, 1)], []
-    for family in plan.families:
-        shares = engine.starting_shares(plan, family, roster)
-        for way, members in engine.spendings(family, rule).items():
-            for share in sorted({*(shares * members).tolist(), 1.0} - {0.0})[-6:]:
-                for look in looks:
-                    p = engine.boundary(way, share * family.level, rule, looks[: look.number])
-                    rows.append(
-                        {
-                            "Tests of": family.id,
-                            "Spending": spending(way),
-                            "Share": f"{share:.4g}",
-                            "Look": str(look.number),
-                            "Size": f"{look.n:,}",
-                            "Boundary z": f"{z_of(p, rule.sides):.4f}",
-                            "Boundary p": f"{p:.4g}",
-                        }
-                    )
-    return table(rows, "Boundaries at the planned sizes, by a hypothesis's share of its family's level")
+    rows: list[dict[str, str]] = []
+    for family in stage.families:
+        for track in schedules.planned(family, stage).tracks:
+            shares = engine.starting_shares(plan, family, roster) * track.members
+            for share in sorted({*shares.tolist(), 1.0} - {0.0})[-_MOST_SHARES:]:
+                rows += _boundaries(family, track, share)
+    return (
+        table(rows, "Boundaries at the planned sizes, by a hypothesis's share of its family's level") if rows else None
+    )
+
+
+def _boundaries(family: Family, track: Track, share: float) -> Iterator[dict[str, str]]:
+    whose = family.listed[int(track.members.argmax())].id if track.column else family.id
+    for number, size in track.planned.items():
+        p = track.boundary(share * family.working_level, number - 1)
+        yield {
+            "Tests of": whose,
+            "Spending": stages.spending_name(track.spending) if len(track.planned) > 1 else "Tested once",
+            "Share": f"{share:.4g}",
+            "Look": str(number),
+            "Size": f"{size:,}" + " events" * (track.column == "events"),
+            "Boundary z": f"{z_of(p, track.spending.sides):.4f}",
+            "Boundary p": f"{p:.4g}",
+        }

@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from ledger.claims import cells, headers
 from ledger.claims.sheets import Sheet
+from ledger.errors import InputError
 from ledger.model.plan import Grid, Plan
 from ledger.patterns import pattern
+from ledger.prose import count, some
 
-NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interval", "n", "level")
+NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interval", "n", "level", "statistic", "se")
 _EXPONENTIATED = pattern(r"(?i)exp\((?:b|beta|coef|est|estimate)\)")
 _SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
 
@@ -43,7 +45,7 @@ class Columns(Struct, frozen=True, dict=True):
         roles: dict[str, list[int]] = {}
         has_errors = ("SE",) in self.sheet.header
         for column in range(len(self.sheet.header)):
-            role = self.sheet.roles[column]
+            role = self.sheet.roles[column] or headers.supporting_role(self.sheet.title(column))
             if self.sheet.title(column) in ("B", "b") and has_errors:
                 role = "estimate"  # as APA style has it; limma's B is something else
             if (
@@ -92,7 +94,7 @@ class Columns(Struct, frozen=True, dict=True):
     def only(self, role: str) -> int | None:
         """The role's column if there is just one, or just one that bears the role's own name."""
         found = self.roles.get(role, [])
-        if len(found) > 1 and role in ("estimate", "n", "decision"):
+        if len(found) > 1 and role in ("estimate", "n", "decision", "statistic", "df", "events"):
             found = [column for column in found if headers.key(self.sheet.title(column)) == role]
         return found[0] if len(found) == 1 else None
 
@@ -103,6 +105,18 @@ class Columns(Struct, frozen=True, dict=True):
 
     def parse(self, column: int, role: str) -> cells.Parsed:
         return cells.parse(self.sheet.cells.to_series(column), role, self.decimal)
+
+    def readable(self, column: int, parsed: cells.Parsed) -> cells.Parsed:
+        if not parsed.bad:
+            return parsed
+        sheet, others = self.sheet, parsed.bad_rows[1:]
+        message = f"{sheet.at(parsed.bad[0])}, column '{sheet.title(column)}': {parsed.bad[1]}"
+        if others:
+            cells_at_fault = [
+                f"'{sheet.text(column)[row][:60]}' ({sheet.unit} {row + sheet.first_row})" for row in others[:20]
+            ]
+            message += f" Nor can {count(len(others), 'more cell')} be read: {some(cells_at_fault, len(others), 20)}."
+        raise InputError(message)
 
     def joined(self, columns: list[int]) -> pl.Series:
         return cells.joined([self.sheet.text(column) for column in columns])

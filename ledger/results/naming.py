@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from ledger.claims import headers
+from ledger.decide.roster import Roster
 from ledger.errors import InputError
 from ledger.model import names
-from ledger.model.roster import Roster
 from ledger.procedures.core import Bools, Ints
 from ledger.prose import some
 from ledger.results.columns import Columns
@@ -16,7 +16,11 @@ from ledger.results.columns import Columns
 _SAMPLE = 200
 
 
-def id_columns(columns: Columns, roster: Roster) -> list[int]:
+def prefixed(ids: pl.Series, prefix: str) -> pl.Series:
+    return prefix + ids.str.strip_prefix(prefix) if prefix else ids
+
+
+def id_columns(columns: Columns, roster: Roster, prefix: str) -> list[int]:
     sheet, ways = columns.sheet, columns.names()
     if not ways:
         raise InputError(
@@ -28,7 +32,7 @@ def id_columns(columns: Columns, roster: Roster) -> list[int]:
         return ways[0]
     if len(roster.ids) > 10**5 and columns.roles.get("id") == ways[0]:
         return ways[0]
-    found = [roster.known.match(columns.joined(way)) for way in ways]
+    found = [roster.known.match(prefixed(columns.joined(way), prefix)) for way in ways]
     hits = [len(np.unique(each[each >= 0])) for each in found]
     best = hits.index(max(hits))
     chosen = ways[best]

@@ -14,8 +14,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ledger import limits
+from ledger.decide import draft
 from ledger.errors import InputError, LedgerError
-from ledger.model import draft, records
+from ledger.model import records
 from ledger.model.chain import Entry, Ledger
 from ledger.model.records import Record, Registration, sha256
 from ledger.store import files, git

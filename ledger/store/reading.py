@@ -10,9 +10,9 @@ from ledger import limits
 from ledger.errors import InputError
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger, in_order
+from ledger.model.complaints import PlanError
 from ledger.model.evidence import Damage
 from ledger.model.records import Record, Table, sha256
-from ledger.model.rules import PlanError
 from ledger.store import tablefiles
 from ledger.store.sources import Source, UnreadableError
 
@@ -79,8 +79,9 @@ class Reading(Struct):
         tables |= {name: each.result() for name, each in reading.items()}
         ledger = Ledger(entries, files, {name: table for name, table in tables.items() if table is not None})
         for entry in entries if not self.damage else []:
+            draws = getattr(entry.record, "draws", None) if entry.record.kind == "result" else None
             for table in entry.record.tables():
-                if not _has_all_ids(ledger, table):
+                if table not in (draws or {}).values() and not _has_all_ids(ledger, table):
                     problem = f"does not have the rows, each with an id, that the {entry} says"
                     self.damage.append(Damage("record-altered", f"files/{table.file}", problem, entry.hash))
         self.damage.sort(key=lambda each: each.name)

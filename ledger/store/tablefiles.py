@@ -12,13 +12,14 @@ from ledger.procedures.vectors import RANGES
 LONG = 10_000  # rows
 _TEXTS = ("id", "label", *map(numbers.text_of, numbers.EVIDENCE))
 _WRITTEN = r"^(ns|[<>]?\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[<>]inf)$"
-_NUMBERS = (*numbers.EVIDENCE, *numbers.DETAILS, "weight")
+_NUMBERS = (*numbers.EVIDENCE, *numbers.DETAILS, *numbers.MARKERS, "weight")
+_PREFIXES = (numbers.side_column(""), numbers.draw_column(""))
 
 
 def encode(frame: pl.DataFrame) -> tuple[bytes, str]:
     """The file's content and its suffix."""
     buffer = io.BytesIO()
-    if len(frame) <= LONG:
+    if len(frame) <= LONG and len(frame) * frame.width <= 20 * LONG:
         frame.write_csv(buffer)
         return buffer.getvalue(), "csv"
     frame.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
@@ -26,7 +27,7 @@ def encode(frame: pl.DataFrame) -> tuple[bytes, str]:
 
 
 def _dtype(column: str) -> pl.DataType:
-    if column not in (*_TEXTS, *_NUMBERS) and not column.startswith(numbers.side_column("")):
+    if column not in (*_TEXTS, *_NUMBERS) and not column.startswith(_PREFIXES):
         raise ValueError(f"it has an unknown column, '{column[:60]}'")
     return pl.String() if column in _TEXTS else pl.Float64()
 

@@ -84,11 +84,11 @@ class Study:
             self.path, template, None if source is None else Path(os.path.normpath(self._file(source)))
         )
 
-    def check(self, results: Any = None) -> Preview:
+    def check(self, results: Any = None, *, draws: Any = None, family: str | None = None) -> Preview:
         """Validate the draft, and try mock `results` against it. Writes nothing."""
         from ledger.study import previewing
 
-        return previewing.check(self.path, self._table(results))
+        return previewing.check(self.path, self._table(results), family, self._table(draws))
 
     def simulate(
         self,
@@ -131,6 +131,8 @@ class Study:
         command: str | Sequence[str] | None = None,
         *,
         results: File | None = None,
+        draws: File | None = None,
+        stage: str | None = None,
         n: int | None = None,
         look: int | None = None,
         through: str | date | None = None,
@@ -139,13 +141,16 @@ class Study:
         """Record that the analysis starts, run it, and record its results."""
         from ledger.study import recording, running
 
-        stated = recording.Stated(n, look, through, reason)
-        return running.run(self.path, command, None if results is None else self._file(results), stated)
+        stated = recording.Stated(n, look, through, reason, stage)
+        return running.run(self.path, command, self._table(results), self._table(draws), stated)
 
     def record(
         self,
         results: Any,
         *,
+        draws: Any = None,
+        stage: str | None = None,
+        family: str | None = None,
         n: int | None = None,
         look: int | None = None,
         through: str | date | None = None,
@@ -154,7 +159,8 @@ class Study:
         """Record results from a file, a pandas or polars frame, or a mapping such as {id: p}."""
         from ledger.study import recording
 
-        return recording.record(self.path, self._table(results), recording.Stated(n, look, through, reason))
+        stated = recording.Stated(n, look, through, reason, stage)
+        return recording.record(self.path, self._table(results), stated, family, self._table(draws))
 
     def template(self, file: File) -> Path:
         """Write a sheet with a row for each registered test, to fill in and record."""

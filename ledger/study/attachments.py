@@ -8,7 +8,7 @@ from msgspec import Struct
 from ledger.decide.standing import Standing
 from ledger.model import notebooks
 from ledger.model.chain import Entry, Ledger
-from ledger.model.plan import Plan
+from ledger.model.plan import Analysis
 from ledger.model.records import Digest, Record, Table, sha256
 from ledger.store import files, tablefiles
 from ledger.study import opening
@@ -44,18 +44,17 @@ def digest_of(data: bytes) -> Digest:
     return Digest(sha256=sha256(data), size=len(data))
 
 
-def present_data(root: Path, plan: Plan) -> list[str]:
-    return [name for name in plan.analysis.data if files.holds_data(root / name)]
+def present_data(root: Path, analysis: Analysis) -> list[str]:
+    return [name for name in analysis.data if files.holds_data(root / name)]
 
 
-def data_digests(root: Path, standing: Standing, results: Path | None) -> dict[str, Digest]:
-    """Of the plan's data that are there. A results file that is kept among them is not data."""
-    analysis = standing.plan.analysis
+def data_digests(root: Path, standing: Standing, analysis: Analysis, outputs: list[Path]) -> dict[str, Digest]:
+    """Of its data that are there. A results file that is kept among them is not data."""
     known = {digest for entry in standing.analyses for digest in entry.record.digests().values()}
     digests = {}
     for name in analysis.data:
         if (root / name).exists():
-            without = [*recorded_files(root / name, standing), *filter(None, [results])]
+            without = [*recorded_files(root / name, standing), *outputs]
             digests[name] = files.digest(root / name, without, known)
     return digests
 

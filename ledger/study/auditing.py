@@ -9,10 +9,11 @@ from pydantic import ValidationError
 from ledger import formats, limits
 from ledger.audit import audit_alone
 from ledger.claims import reading
-from ledger.decide import supposed
+from ledger.decide import roster, rules, supposed
 from ledger.decide.supposed import Promise
 from ledger.errors import InputError
-from ledger.model import draft, roster, rules, yamltext
+from ledger.model import complaints, yamltext
+from ledger.model.complaints import PlanError
 from ledger.model.evidence import Answers
 from ledger.model.plan import IdFile, Plan
 from ledger.model.verdict import Verdict
@@ -43,8 +44,8 @@ def read_promise(path: Path) -> Promise:
         outcome = supposed.outcome(plan, lists)
         _ = outcome.roster  # building it is the check
     except ValidationError as error:
-        raise InputError(f"{path.name} is no plan: {draft.explain(error)}") from error
-    except rules.PlanError as error:
+        raise InputError(f"{path.name} is no plan: {complaints.explain(error)}") from error
+    except PlanError as error:
         raise InputError(f"{path.name}: {error}") from error
     return Promise(plan.notes.get("Registry", path.name), outcome, has_procedures)
 

@@ -4,8 +4,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from ledger import limits
+from ledger.decide import draft
 from ledger.errors import InputError
-from ledger.model import draft, notebooks
+from ledger.model import notebooks
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
 from ledger.model.records import Registration, Run

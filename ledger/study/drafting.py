@@ -7,15 +7,16 @@ from typing import Any
 
 import polars as pl
 
+from ledger.decide import draft
 from ledger.errors import InputError, did_you_mean
-from ledger.model import draft, schemas, yamltext
+from ledger.model import schemas, yamltext
 from ledger.model.plan import PLACEHOLDER
 from ledger.registries import drafts
 from ledger.store import appending
 from ledger.store.reading import FOLDER
 from ledger.study import opening, verifying
 
-TEMPLATES = ("simple", "ab-test", "trial", "screen", "online")
+TEMPLATES = ("simple", "ab-test", "trial", "oncology", "multi-study", "pre-analysis", "screen", "online")
 SCHEMA = "plan.schema.json"
 _LISTED = 200  # more discoveries than this go in a file
 _OPENING = f"""\
@@ -68,7 +69,20 @@ def _from_study(source: Path) -> dict[str, bytes]:
             f"The study in {source.name} has no discoveries and no exploratory results to confirm. "
             "Start with `ledger init`."
         )
-    kept = {"id", "label", "claim", "test", "direction", "reference"}
+    kept = {
+        "id",
+        "label",
+        "claim",
+        "test",
+        "time",
+        "measure",
+        "confidence",
+        "sides",
+        "kind",
+        "margin",
+        "direction",
+        "reference",
+    }
     listed = {
         each.id: {key: value for key, value in each.plain().items() if key in kept}
         for family in outcome.plan.families

@@ -134,9 +134,9 @@ def own_reports(source: Source) -> list[str]:
 
 def lying_in(source: Source, plan: Plan) -> list[str]:
     """The files at the top of a study that look like a manuscript."""
-    manuscripts = []
+    manuscripts, code = [], [name for stage in plan.stages for name in stage.analysis.code]
     for name in source.names(""):
         stem, _, suffix = name.lower().rpartition(".")
-        if suffix in _MANUSCRIPT_SUFFIXES and not stem.startswith(_NO_MANUSCRIPTS) and name not in plan.analysis.code:
+        if suffix in _MANUSCRIPT_SUFFIXES and not stem.startswith(_NO_MANUSCRIPTS) and name not in code:
             manuscripts.append(name)
     return manuscripts

@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 from ledger import limits
 from ledger.audit import integrity
+from ledger.decide import draft
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
 from ledger.formats import utf8
-from ledger.model import draft
+from ledger.model import complaints
 from ledger.model.chain import Entry, Ledger, R
 from ledger.model.plan import Plan
 from ledger.model.records import Record
@@ -133,7 +134,7 @@ def new_record(kind: type[R], **fields: Any) -> R:
         detail = error.errors()[0]
         if detail["type"] == "string_pattern_mismatch":
             raise InputError(f"The {detail['loc'][0]} is blank. Say it in a sentence.") from error
-        raise InputError(str(draft.explain(error))) from error
+        raise InputError(str(complaints.explain(error))) from error
 
 
 @contextmanager

@@ -7,23 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec import Struct
 
-from ledger.decide import supposed
+from ledger.decide import gates, supposed
 from ledger.decide.standing import Standing
-from ledger.errors import InputError
-from ledger.model import rules
-from ledger.model.plan import Fixed, GroupSequential, Plan
+from ledger.model.plan import Plan
 from ledger.prose import count, some
 from ledger.report import plain, registration, results
 from ledger.report.document import Block, Heading, Paragraph
 from ledger.store import bundles
 from ledger.store.sources import Folder
-from ledger.study import opening, recording, registering
+from ledger.study import intake, opening, registering
 from ledger.study.registering import Draft
 
 if TYPE_CHECKING:
     from ledger.decide.simulation import Simulation
-
-_SIMULATED_VALUES = 20_000_000  # by default, at most this many: a screen gets fewer replications
 
 
 class Preview(Struct, frozen=True):
@@ -39,7 +35,7 @@ def _frozen(root: Path) -> Standing | None:
     return opening.whole(root) if opening.has_records(Folder(root)) else None
 
 
-def check(root: Path, mock: Any) -> Preview:
+def check(root: Path, mock: Any, family: str | None, draws: Any) -> Preview:
     standing = _frozen(root)
     ready = registering.prepare(root, standing)
     blocks: list[Block] = [
@@ -48,7 +44,8 @@ def check(root: Path, mock: Any) -> Preview:
     ]
     blocks += map(Paragraph, _names_in_records(ready))
     if mock is not None:
-        blocks += _try(root, ready, mock)
+        resamples: intake.Sources = {} if draws is None else {None: draws}
+        blocks += _try(ready, intake.read({family: mock}, resamples, root, ready.plan, ready.roster))
     if standing is None:
         blocks.append(Paragraph("Next: register it with `ledger freeze`."))
     elif changed := registering.draft_changes(root, standing):
@@ -59,7 +56,7 @@ def check(root: Path, mock: Any) -> Preview:
         )
     else:
         blocks.append(Paragraph(f"It is the frozen plan, {standing.in_force.hash}."))
-    return Preview(ready.plan, rules.bound(ready.plan, ready.roster.sizes).value, blocks)
+    return Preview(ready.plan, gates.bound(ready.plan.families, ready.roster.sizes).value, blocks)
 
 
 def _names_in_records(ready: Draft) -> Iterator[str]:
@@ -73,9 +70,9 @@ def _names_in_records(ready: Draft) -> Iterator[str]:
             )
 
 
-def _try(root: Path, ready: Draft, mock: Any) -> Iterator[Block]:
-    found, _ = recording.read(mock, root, ready.plan, ready.roster)
-    outcome = supposed.outcome(ready.plan, ready.lists, found.table)
+def _try(ready: Draft, mock: intake.Intake) -> Iterator[Block]:
+    found = mock.found
+    outcome = supposed.outcome(ready.plan, ready.lists, found.table, mock.draws)
     matched = np.count_nonzero(found.positions >= 0)
     remarks = [
         f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. "
@@ -83,7 +80,9 @@ def _try(root: Path, ready: Draft, mock: Any) -> Iterator[Block]:
         *found.remarks,
     ]
     for each in outcome.families:
-        if not each.family.missing and (absent := each.values["id"].filter(each.missing)).len():
+        if each.lacks_draws:
+            remarks.append(f"Family '{each.family.id}' needs its draws too: give them with --draws.")
+        elif not each.family.missing and (absent := each.values["id"].filter(each.missing)).len():
             remarks.append(
                 f"With no value for {some(absent.head(5), len(absent))}, real results would be result-missing."
             )
@@ -106,19 +105,11 @@ def simulate(
 
     ready = registering.prepare(root, _frozen(root), to_register=False)
     plan, hypotheses = ready.plan, ready.roster
-    rule = plan.stopping
     expected_z = simulation.effects_of(hypotheses, effects)
     if cohen:
-        if not isinstance(rule, Fixed | GroupSequential):
-            raise InputError(
-                "Cohen's d needs a planned sample size, and this stopping rule has none. "
-                "Give each effect as an expected z."
-            )
-        expected_z *= (rule.n if isinstance(rule, Fixed) else rule.looks[-1]) ** 0.5 / 2
+        expected_z = simulation.from_cohens_d(plan, hypotheses, expected_z)
     if replications is None:
-        replications = min(10_000, max(_SIMULATED_VALUES // max(len(expected_z), 1), 20))
-    if sides is None:
-        sides = rule.sides if isinstance(rule, GroupSequential) else 2
+        replications = simulation.usual_replications(plan, hypotheses)
     return simulation.simulate(
         plan, hypotheses, expected_z, correlation=correlation, sides=sides, replications=replications, seed=seed,
         compare=compare, advance=lambda done: progress(done, replications) if progress else None,

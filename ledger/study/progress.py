@@ -1,14 +1,17 @@
 """`status` and `log`: where a study stands, and what to do next."""
 
+import shlex
 from pathlib import Path
 from typing import Literal
 
 from ledger.audit import Audit, stopping
+from ledger.decide import draft
 from ledger.decide.outcome import Outcome
+from ledger.decide.stages import Progress
+from ledger.decide.stopping import ended_early
 from ledger.errors import InputError
-from ledger.model import draft
 from ledger.model.chain import Entry
-from ledger.model.plan import Anytime, Dated, Fixed, GroupSequential, Model
+from ledger.model.fields import Model
 from ledger.model.records import Record
 from ledger.model.verdict import MOST_IDS, FamilySummary, Finding
 from ledger.store.reading import FOLDER, Reading
@@ -16,6 +19,7 @@ from ledger.study import manuscripts, opening, verifying
 
 
 class Looks(Model):
+    stage: str | None = None
     latest: int
     planned: int | None
     crossed: dict[str, int]
@@ -40,6 +44,9 @@ class Status(Model):
     families: list[FamilySummary] = []
     findings: list[Finding] = []
     looks: Looks | None = None
+    """Of the stage with looks that has the latest result."""
+    pending: list[str] = []
+    """The stages that have no results."""
     next_tests: list[NextTest] = []
     next: str
 
@@ -78,6 +85,7 @@ def status_of(checked: Audit, reports: list[str]) -> Status:
         families=verdict.families,
         findings=findings,
         looks=looks,
+        pending=verdict.pending,
         next_tests=[
             NextTest(family=each.family.id, id=each.next_test[0], level=each.next_test[1])
             for each in outcome.families
@@ -88,53 +96,56 @@ def status_of(checked: Audit, reports: list[str]) -> Status:
 
 
 def _looks(outcome: Outcome) -> Looks | None:
-    rule = outcome.plan.stopping
-    if not outcome.plan.has_looks or not outcome.values.looks:
+    with_looks = [stage for stage in outcome.stages if stage.terms.has_looks and stage.results]
+    if not with_looks:
         return None
+    stage = max(with_looks, key=lambda each: max(each.results))
+    families = outcome.families_of(stage)
     crossed = {
-        id_: outcome.deciding_looks[index] or 0
-        for each in outcome.families
-        for id_, index in zip(
-            each.values["id"].filter(each.rejected).head(MOST_IDS), each.deciding[each.rejected], strict=False
+        id_: int(look)
+        for each in families
+        for id_, look in zip(
+            each.values["id"].filter(each.rejected).head(MOST_IDS), each.deciding_looks[each.rejected], strict=False
         )
     }
-    latest, planned = outcome.values.looks[-1], len(rule.looks) if isinstance(rule, GroupSequential) else None
-    undecided = not all(each.rejected.all() for each in outcome.families)
-    may_go_on = planned is None or (latest < planned and undecided)
+    latest, planned = stage.taken[-1], stage.terms.planned_looks
+    undecided = not all(each.rejected.all() for each in families)
     return Looks(
+        stage=stage.stage.id or None,
         latest=latest,
         planned=planned,
         crossed=crossed,
-        go_on=bool(stopping.ended_early(outcome)),
-        may_go_on=may_go_on,
+        go_on=ended_early(outcome, stage) is not None,
+        may_go_on=planned is None or (latest < planned and undecided),
     )
 
 
-def _analyse(outcome: Outcome, look: int) -> str:
-    """The command that records the next results."""
-    rule = outcome.plan.stopping
-    options = {
-        Fixed: " --n N",
-        Dated: " --through DATE",
-        GroupSequential: f" --look {look} --n N",
-        Anytime: f" --look {look}",
-    }
-    verb = "run" if outcome.plan.analysis.command else "record FILE"
-    return f"`ledger {verb}{options.get(type(rule), '')}`"
+def _analyse(stage: Progress) -> str:
+    """The command that records its next results."""
+    verb = "run" if stage.stage.analysis.command else "record FILE"
+    needs_draws = verb != "run" and any(family.method.takes_draws for family in stage.stage.families)
+    options = [
+        f"--stage {shlex.quote(stage.stage.id)}" if stage.stage.id else "",
+        "--draws FILE" if needs_draws else "",
+        stage.terms.options.format(look=max(stage.taken, default=0) + 1),
+    ]
+    return f"`{' '.join(filter(None, ['ledger', verb, *options]))}`"
 
 
 def _next_step(outcome: Outcome, findings: list[Finding], looks: Looks | None, reports: list[str]) -> str:
     if any(each.severity == "refuses" for each in findings):
         return "Mend or explain the findings marked 'refuses'; until then, `ledger verify` refuses the study."
-    if any(each.next_test for each in outcome.families) or (not outcome.standing.results and len(outcome.roster.ids)):
-        return f"Collect the data, then record the analysis with {_analyse(outcome, 1)}."
-    if looks and looks.go_on:
-        return f"No boundary was crossed, so the rule says to go on: {_analyse(outcome, looks.latest + 1)}."
+    running = next((stage for stage in outcome.stages if looks and stage.stage.id == (looks.stage or "")), None)
+    if looks and running and looks.go_on:
+        return f"No boundary was crossed, so the rule says to go on: {_analyse(running)}."
+    for family in outcome.families:
+        if family.next_test or (not family.stage.results and len(family.span)):
+            return f"Collect the data, then record the analysis with {_analyse(family.stage)}."
     finish = "check the report with `ledger verify`" if reports else "write the report with `ledger report`"
-    if looks and looks.may_go_on:
+    if looks and running and looks.may_go_on:
         why = "A boundary was crossed" if looks.crossed else "No boundary was crossed"
         only = " (for futility only)" if looks.planned and not looks.crossed else ""
-        return f"{why}. The rule lets you stop{only} and {finish}, or go on with {_analyse(outcome, looks.latest + 1)}."
+        return f"{why}. The rule lets you stop{only} and {finish}, or go on with {_analyse(running)}."
     if any(each.family.online for each in outcome.families):
         return f"Enroll the next hypothesis with `ledger enroll ID`, or {finish}."
     return f"The rule says to stop: {finish}." if looks else f"{finish[0].upper()}{finish[1:]}."

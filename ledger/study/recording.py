@@ -1,6 +1,5 @@
 """`record`, `enroll`, `deviate` and `note`."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -10,23 +9,22 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ledger import formats
 from ledger.audit import audit
+from ledger.decide import stages
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, did_you_mean
-from ledger.model import names, numbers
+from ledger.model import names
 from ledger.model.chain import NO_IDS, Entry, spliced
 from ledger.model.evidence import Evidence
-from ledger.model.manuscript import Manuscript
-from ledger.model.plan import Family, Plan
-from ledger.model.records import Deviation, Digest, Enrolment, Note, Record, Result, Table
-from ledger.model.roster import Roster
+from ledger.model.plan import Family, Plan, Stage, by_family
+from ledger.model.records import Deviation, Enrolment, Note, Record, Result, Table
 from ledger.prose import count, some
-from ledger.results import Results, read_results
+from ledger.results import Results
 from ledger.store import tablefiles
-from ledger.study import manuscripts, opening, progress, registering
-from ledger.study.attachments import Attachments, data_digests, digest_of, present_data
+from ledger.study import intake, opening, progress, registering
+from ledger.study.attachments import Attachments, data_digests, present_data
+from ledger.study.intake import Intake
 from ledger.study.progress import Status
 
 
@@ -37,18 +35,21 @@ class Stated(Struct, frozen=True):
     look: int | None = None
     through: str | date | None = None
     reason: str | None = None
+    stage: str | None = None
 
-    def fields(self, plan: Plan) -> dict[str, Any]:
+    def candidates(self, plan: Plan) -> list[Stage]:
+        """The stages that it may be of."""
+        return plan.stages if self.stage is None else [intake.stage_called(self.stage, plan)]
+
+    def fields(self, stage: Stage) -> dict[str, Any]:
         """Checked before anything is run or written."""
-        if plan.has_looks and self.look is None:
-            raise InputError("This plan has looks, so say which one this is, with `--look K`. Nothing was recorded.")
-        if self.look not in (None, 1) and not plan.has_looks:
-            raise InputError(
-                f"The plan's stopping rule is '{plan.stopping.rule}', which has no looks. Leave out --look."
-            )
-        fields = asdict(self) | {
-            "through": self.through and str(self.through)[: 10 if isinstance(self.through, date) else None]
-        }
+        subject, has_looks = f"Stage '{stage.id}'" if stage.id else "This plan", stages.terms(stage).has_looks
+        if has_looks and self.look is None:
+            raise InputError(f"{subject} has looks, so say which one this is, with `--look K`. Nothing was recorded.")
+        if self.look not in (None, 1) and not has_looks:
+            raise InputError(f"{subject} has a stopping rule with no looks. Leave out --look.")
+        day = self.through and str(self.through)[: 10 if isinstance(self.through, date) else None]
+        fields = asdict(self) | {"through": day, "stage": stage.id or None}
         opening.new_record(Result, parents=[], table=Table(file="0" * 64 + ".csv", rows=0), **fields)
         return fields
 
@@ -63,33 +64,15 @@ class Recorded(Struct, frozen=True):
         return self.entry.hash
 
 
-def read(results: Any, root: Path, plan: Plan, roster: Roster) -> tuple[Results, Digest | None]:
-    """From a file or a Python object, with the file's digest."""
-    if not isinstance(results, Path):
-        table = formats.from_object(results, "The results", manuscripts.rate_header(plan))
-        return read_results(Manuscript("The results", [table]), plan, roster), None
-    name = opening.shown(results, root)
-    data = manuscripts.content_of(results, name)
-    with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(digest_of, data)
-        found = read_results(manuscripts.of_results(data, name, plan), plan, roster)
-    allows_blanks = any(family.missing or family.online for family in plan.families)
-    if not allows_blanks and not any(numbers.given(found.table, kind).any() for kind in numbers.EVIDENCE):
-        raise InputError(
-            f"{name} has ids and no values. Fill in its column of {plan.evidence(plan.families[0])}-values, save it, "
-            "and try again."
-        )
-    return found, digest.result()
-
-
 def _without_listed_ids(found: Results, standing: Standing) -> tuple[pl.DataFrame, dict[str, int]]:
     """Where the rows are all of a long list that is stored already, they point to it and leave their ids blank."""
     registered = found.positions[: np.count_nonzero(found.positions >= 0)]
     starts, sizes = {}, {}
+    prefixed = [family.id for family in standing.plan.families if family.prefix]
     for family, stored in standing.in_force.record.lists.items():
         span = standing.roster.spans[family]
         start, stop = np.searchsorted(registered, [span.start, span.start + stored.rows]).tolist()
-        if stop - start == stored.rows > tablefiles.LONG:
+        if stop - start == stored.rows > tablefiles.LONG and family not in prefixed:
             starts[stored.file], sizes[start] = start, stored.rows
     if sum(sizes.values()) == len(found.table) and found.table.width > 1:
         return found.table.drop("id"), starts
@@ -97,29 +80,63 @@ def _without_listed_ids(found: Results, standing: Standing) -> tuple[pl.DataFram
     return found.table.with_columns(id=spliced(found.table["id"], blanks)), starts
 
 
-def append_result(writer: opening.Writer, found: Results, source: Digest | None, **fields: Any) -> Recorded:
-    attachments = Attachments()
-    frame, listed = _without_listed_ids(found, writer.standing)
-    entry = writer.append(Result, attachments.files, table=attachments.add_table(frame, source, listed), **fields)
+def placed(given: Intake, standing: Standing, stated: Stated) -> tuple[Stage, dict[str, Any]]:
+    """Its stage, and what its record states."""
+    plan = standing.plan
+    stage = intake.stage_of(given.found, plan, standing.roster, stated.candidates(plan)[0] if stated.stage else None)
+    earlier = [entry.record for entry in standing.results if entry.record.look == stated.look]
+    drawn = {*given.draws, *(family for result in earlier for family in result.draws or ())}
+    for family in given.found.families(plan, standing.roster):
+        is_analysed = plan.stage_of(family.id) is stage and family.at in (None, stated.look)
+        if family.method.takes_draws and is_analysed and family.id not in drawn:
+            raise InputError(
+                f"Family '{family.id}' uses {family.procedure}, which needs its {family.options['resamples']:,} draws. "
+                "Give them with `--draws FILE`: a row for each resample, and a column for each test."
+            )
+    return stage, stated.fields(stage)
+
+
+def append_result(writer: opening.Writer, given: Intake, stage: Stage, /, **fields: Any) -> Recorded:
+    attachments, found, standing = Attachments(), given.found, writer.standing
+    frame, listed = _without_listed_ids(found, standing)
+    table = attachments.add_table(frame, given.source, listed)
+    own = [family.id for family in stage.families if family.id in given.draws]
+    draws = {family: attachments.add_table(given.draws[family], None) for family in own}
+    entry = writer.append(Result, attachments.files, table=table, draws=draws or None, **fields)
     remarks = list(found.remarks)
     if len(others := found.table["id"].filter(found.positions < 0)):
         remarks.append(
             f"{count(len(others), 'row')} not in the plan, and kept as exploratory: "
             f"{some(others.head(5), len(others))}."
         )
-    after = audit(writer.standing.extended(attachments.beside(writer.standing.ledger, entry)), Evidence())
+    if strays := intake.of_other_stages(found, standing.roster, stage):
+        remarks.append(f"{count(strays, 'row')} of other stages will count only once recorded for those.")
+    after = audit(standing.extended(attachments.beside(standing.ledger, entry)), Evidence())
     return Recorded(entry, remarks, progress.status_of(after, []))
 
 
-def record(root: Path, results: Any, stated: Stated) -> Recorded:
+def record(root: Path, results: Any, stated: Stated, family: str | None, draws: Any) -> Recorded:
     with opening.writing(root) as writer:
-        standing = writer.standing
+        standing, plan = writer.standing, writer.standing.plan
         registering.require_frozen_draft(root, standing)
-        fields = stated.fields(standing.plan)
-        found, source = read(results, root, standing.plan, standing.roster)
-        digests = data_digests(root, standing, results if isinstance(results, Path) else None)
-        data = {name: digests[name] for name in present_data(root, standing.plan)}
-        return append_result(writer, found, source, data=data, **fields)
+        if len(candidates := stated.candidates(plan)) == 1:
+            stated.fields(candidates[0])
+        if draws is not None and not any(each.method.takes_draws for each in plan.families):
+            raise InputError("No family of this plan is decided by resampling. Leave out --draws.")
+        sources = {family or _family_of_file(results, root, candidates): results}
+        given = intake.read(sources, {} if draws is None else {None: draws}, root, plan, standing.roster)
+        stage, fields = placed(given, standing, stated)
+        files = [each for each in (results, draws) if isinstance(each, Path)]
+        digests = data_digests(root, standing, stage.analysis, files)
+        data = {name: digests[name] for name in present_data(root, stage.analysis)}
+        return append_result(writer, given, stage, data=data, **fields)
+
+
+def _family_of_file(results: Any, root: Path, candidates: list[Stage]) -> str | None:
+    """The one family whose file the plan says that this is."""
+    planned = [pair for stage in candidates for pair in by_family(stage.analysis.results).items()]
+    families = {family for family, name in planned if isinstance(results, Path) and root / name == results}
+    return families.pop() if len(families) == 1 else None
 
 
 class Enrolled(Struct, frozen=True):

@@ -10,14 +10,16 @@ from msgspec import Struct
 from ledger import results
 from ledger.audit import integrity
 from ledger.claims import headers
-from ledger.decide import standing as standings
+from ledger.decide import amendments, draft, roster, rules
+from ledger.decide.amendments import Changes
+from ledger.decide.roster import Roster
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
-from ledger.model import draft, roster, rules, yamltext
+from ledger.model import complaints, yamltext
 from ledger.model.chain import Ledger
-from ledger.model.plan import IdFile, Plan
+from ledger.model.complaints import PlanError
+from ledger.model.plan import Analysis, IdFile, Plan, Stage
 from ledger.model.records import Amendment, Digest, Registration, Root, Table
-from ledger.model.roster import Roster
 from ledger.prose import some
 from ledger.store import files, history
 from ledger.store.reading import Reading
@@ -42,9 +44,9 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
     attachments, lists, frames = Attachments(), {}, {}
     with draft.located(text):
         _check_new_side_columns(plan, standing)
-        for index, family in enumerate(plan.families):
+        for family in plan.families:
             if isinstance(family.hypotheses, IdFile):
-                with rules.at("families", index, "hypotheses"):
+                with complaints.in_family(plan, family, "hypotheses"):
                     frames[family.id], kept, source = _id_list(root, family.id, family.hypotheses.file, standing)
                 lists[family.id] = kept or attachments.add_table(frames[family.id], source)
         if standing is None or standing.plan.families != plan.families:
@@ -52,19 +54,13 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
         hypotheses = roster.build(plan, frames)
         if not to_register:  # a simulation needs the hypotheses, and no code yet
             return Draft(plan, hypotheses, frames, {}, attachments)
-        with rules.at("analysis", "code"):
-            if both := set(plan.analysis.code) & {*plan.analysis.data, plan.analysis.results}:
-                raise InputError(
-                    f"{some(both)} is listed as code, which is copied into the ledger. Data and results never are; "
-                    "remove it."
-                )
-            code = attachments.add_code(root, plan.analysis.code)
-        if standing is None and plan.prior_data == "none" and (present := present_data(root, plan)):
-            raise rules.PlanError(
-                ("analysis", "data"),
-                f"{some(present)} already exists, but the plan says that there are no data yet. "
-                "Say 'prior_data: unseen' if nobody has looked at them, or else 'prior_data: analysed'.",
-            )
+        code: dict[str, str] = {}
+        for index, stage in enumerate(plan.stages):
+            has_its_own = plan.own_stages and plan.own_stages[index].own_analysis
+            with complaints.at(*(("stages", index) if has_its_own else ()), "analysis"):
+                code |= _code(root, stage.analysis, attachments)
+                if standing is None:
+                    _require_no_data(root, plan, stage)
     authors = None
     if standing and standing.ledger.authors(standing.in_force.record) in (None, plan.authors):
         authors = standing.in_force.record.authors
@@ -74,14 +70,33 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
     return Draft(plan, hypotheses, frames, fields, attachments)
 
 
+def _code(root: Path, analysis: Analysis, attachments: Attachments) -> dict[str, str]:
+    with complaints.at("code"):
+        if both := set(analysis.code) & {*analysis.data, *analysis.outputs}:
+            raise InputError(
+                f"{some(both)} is listed as code, which is copied into the ledger. Data and results never are; "
+                "remove it."
+            )
+        return attachments.add_code(root, analysis.code)
+
+
+def _require_no_data(root: Path, plan: Plan, stage: Stage) -> None:
+    if plan.prior_data_of(stage) == "none" and (present := present_data(root, stage.analysis)):
+        raise PlanError(
+            ("data",),
+            f"{some(present)} already exists, but the plan says that there are no data yet. "
+            "Say 'prior_data: unseen' if nobody has looked at them, or else 'prior_data: analysed'.",
+        )
+
+
 def _check_new_side_columns(plan: Plan, standing: Standing | None) -> None:
     """A new filter or covariate is held to every header that the readers know. A frozen one stays valid."""
     frozen_families = standing.plan.families if standing else []
     frozen = {column for family in frozen_families for column in family.side_columns}
-    for index, family in enumerate(plan.families):
+    for family in plan.families:
         for column in family.side_columns:
             if column not in frozen and headers.role(column) in headers.OUTCOMES:
-                with rules.at("families", index):
+                with complaints.in_family(plan, family):
                     raise rules.chosen_by_outcome(family, column)
 
 
@@ -142,29 +157,63 @@ def amend(root: Path, reason: str) -> str:
         standing, ledger = writer.standing, writer.standing.ledger
         ready = prepare(root, standing)
         proposed = opening.new_record(Amendment, parents=[], reason=reason, **ready.fields)
-        changed = standings.changes(ready.attachments.beside(ledger), standing.in_force.record, proposed)
+        changes = amendments.changes(ready.attachments.beside(ledger), standing.in_force.record, proposed)
         unsettled = any(
             (not each.void or each.overtaken) and not ledger.descends(standing.in_force.hash, each.entry.hash)
             for each in standing.amendments
         )
-        if not changed and not unsettled:
+        if not changes.keys() and not unsettled:
             raise InputError(
                 f"{draft.FILE} means the same as the plan in force, so there is nothing to amend. Edit it first."
             )
-        if promised := " and ".join(sorted(standings.PROMISE.intersection(changed))):
-            _require_no_analysis(standing, ready, promised)
-        plans = [ready.plan, *(entry.record.content for entry in ledger.of(Registration))]
-        fields = ready.fields | {"reason": reason, "data_present": any(present_data(root, plan) for plan in plans)}
+        _require_unfixed(standing, changes)
+        _require_online_families(standing, ready.plan)
+        for stage in changes.promised_anew() if standing.analyses else []:
+            _check_late_stage(root, standing, ready, stage)
+        fields = ready.fields | {"reason": reason, "data_present": _data_in_sight(root, standing, ready, changes)}
         return writer.append(Amendment, ready.attachments.files, **fields).hash
 
 
-def _require_no_analysis(standing: Standing, ready: Draft, promised: str) -> None:
-    if begun := standing.analyses:
-        raise InputError(
-            f"The draft changes {promised}, which cannot change once the analysis has begun (the {begun[0]}). "
-            f"Put that part of {draft.FILE} back. Report another analysis as exploratory, "
-            "or disclose what happened with `ledger deviate`."
-        )
-    online = {family.id for family in ready.plan.families if family.online}
+def _require_unfixed(standing: Standing, changes: Changes) -> None:
+    for begun in standing.analyses:
+        keys = changes.keys(standing.fixed_by([begun], standing.plan))
+        if promised := " and ".join(sorted(amendments.PROMISE.intersection(keys))):
+            raise InputError(
+                f"The draft changes {promised}, which cannot change once the analysis has begun (the {begun}). "
+                f"Put that part of {draft.FILE} back. Register a further study as a new stage, report another analysis "
+                "as exploratory, or disclose what happened with `ledger deviate`."
+            )
+
+
+def _require_online_families(standing: Standing, plan: Plan) -> None:
+    online = {family.id for family in plan.families if family.online}
     if lost := sorted(standing.enrolled.ids.keys() - online):
         raise InputError(f"Hypotheses are enrolled in '{lost[0]}', so it must stay an online family under that id.")
+
+
+def _check_late_stage(root: Path, standing: Standing, ready: Draft, stage: Stage) -> None:
+    if stage.prior_data is None:
+        raise InputError(
+            f"Stage '{stage.id}' is new or changed, and the analysis of another has begun. Say whether its own data "
+            "exist yet: give it 'prior_data: none', or unseen, or analysed."
+        )
+    span = ready.roster.of_stage(stage)
+    ids = ready.roster.ids.slice(span.start, len(span))
+    if len(seen := ids.filter(ids.is_in(standing.rows.frame["id"].implode()))):
+        raise InputError(
+            f"'{seen[0]}' already has a result, so stage '{stage.id}' cannot register it. "
+            "To test it on new data, give it a new id."
+        )
+    used = {name for analysis in standing.analyses for name in analysis.record.digests()}
+    own_data = stage.analysis.model_copy(update={"data": [name for name in stage.analysis.data if name not in used]})
+    _require_no_data(root, ready.plan, stage.model_copy(update={"own_analysis": own_data}))
+
+
+def _data_in_sight(root: Path, standing: Standing, ready: Draft, changes: Changes) -> bool:
+    """Whether a stage that it changes has data under any version of the plan, other than those analysed already."""
+    plans = [ready.plan, *(entry.record.content for entry in standing.ledger.of(Registration))]
+    changed = [stage for stage in standing.plan.stages if stage.id in changes.by_stage or not stage.id]
+    versions = filter(None, (amendments.counterpart(stage, plan) for stage in changed for plan in plans))
+    present = {name for version in versions for name in present_data(root, version.analysis)}
+    analysed = [each for each in standing.analyses if standing.stage_in(standing.plan, each) not in changed]
+    return bool(present - {name for analysis in analysed for name in analysis.record.digests()})

@@ -14,10 +14,11 @@ from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
 from ledger.model import commands, names, numbers
 from ledger.model.chain import Entry
+from ledger.model.plan import by_family
 from ledger.model.records import Digest, Result, Run
 from ledger.prose import count, some
 from ledger.store import files
-from ledger.study import attachments, opening, recording, running
+from ledger.study import attachments, intake, opening, running
 
 
 class Replay(Struct, frozen=True):
@@ -30,7 +31,7 @@ class Replay(Struct, frozen=True):
 def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> list[Replay]:
     """Each run whose values still count, on the data files that match its hashes."""
     standing = opening.whole(root)
-    if root.is_file() and data is None and standing.plan.analysis.data:
+    if root.is_file() and data is None and any(stage.analysis.data for stage in standing.plan.stages):
         raise InputError("A bundle holds no data. Give the folder that has them, with --data DIR.")
     home, found = (data or root).resolve(), []
     for result in _counting(standing):
@@ -38,7 +39,8 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
         if unmatched := [
             name
             for name, digest in run.record.data.items()
-            if not (home / name).exists() or not _has_digest(home / name, digest, standing, home / run.record.results)
+            if not (home / name).exists()
+            or not _has_digest(home / name, digest, standing, [home / each for each in run.record.outputs])
         ]:
             found.append(
                 Replay(
@@ -62,16 +64,16 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
     ]
 
 
-def _has_digest(path: Path, digest: Digest, standing: Standing, results: Path) -> bool:
-    ways = ([results], [results, *attachments.recorded_files(path, standing)])
+def _has_digest(path: Path, digest: Digest, standing: Standing, outputs: list[Path]) -> bool:
+    ways = (outputs, [*outputs, *attachments.recorded_files(path, standing)])
     return any(files.digest(path, without, [digest]) == digest for without in dict.fromkeys(map(tuple, ways)))
 
 
 def _counting(standing: Standing) -> list[Entry[Result]]:
     """The results of runs, less those whose every row a later run gave again."""
-    kept, later = [], dict[int | None, pl.Series]()
+    kept, later = [], dict[tuple[str | None, int | None], pl.Series]()
     for entry in reversed(standing.results):
-        ids, look = standing.ledger.table(entry.record.table)["id"], entry.record.look
+        ids, look = standing.ledger.table(entry.record.table)["id"], (entry.record.stage, entry.record.look)
         seen = later.get(look, ids.clear())
         if (
             entry.record.run
@@ -83,11 +85,12 @@ def _counting(standing: Standing) -> list[Entry[Result]]:
     return kept[::-1]
 
 
-def _command(root: Path, recorded: str) -> str:
+def _command(root: Path, standing: Standing, run: Entry[Run]) -> str:
     """A record holds no absolute path. The draft may still know where the program is; else the PATH must."""
+    recorded = run.record.command
     program, space, rest = recorded.partition(" ")
     with suppress(InputError):
-        analysis = opening.read_draft(root)[0].analysis
+        analysis = standing.stage_in(opening.read_draft(root)[0], run).analysis
         drafted = (analysis.command or "").partition(" ")[0]
         if commands.public(drafted, analysis) == program and program.removeprefix(commands.ELIDED) not in analysis.code:
             return drafted + space + rest.replace(commands.ELIDED, "")
@@ -102,12 +105,12 @@ def _replay(
     result: Entry[Result],
     announce: Callable[[str], None],
 ) -> Replay:
-    record, command = run.record, _command(root, run.record.command)
+    record, command = run.record, _command(root, standing, run)
     announce(
         f"About to run the authors' code from the {run}, with your permissions, in a scratch folder:\n  {command}\n"
         f"  code: {some(record.code) or 'none was frozen'}; data: {some(record.data) or 'none'}; seed: {record.seed}"
     )
-    paths = [*record.code, *record.data, record.results]
+    paths = [*record.code, *record.data, *record.outputs]
     with tempfile.TemporaryDirectory(prefix="ledger-replay-") as scratch:
         # Deep enough that a path such as ../data/x.csv still ends inside the scratch folder.
         folder = Path(scratch, *["study"] * (1 + max(path.split("/").count("..") for path in paths)))
@@ -130,13 +133,20 @@ def _replay(
                     f"The {run} cannot be replayed: its command failed, and the plan froze no code for it."
                 )
             return Replay(run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}.")
+        results, draws = (
+            {family: place[name] for family, name in by_family(files).items()}
+            for files in (record.results, record.draws)
+        )
         try:
-            again = recording.read(place[record.results], folder, standing.plan, standing.roster)[0].table
+            again = intake.read(results, draws, folder, standing.plan, standing.roster)
         except LedgerError as error:
             return Replay(run.hash, False, f"The {run} did not come back: {error}")
     recorded = standing.ledger.table(result.record.table)
-    if differences := _differences(recorded, again):
+    if differences := _differences(recorded, again.found.table):
         return Replay(run.hash, False, f"The {run} did not come back: {differences}.")
+    for family, stored in (result.record.draws or {}).items():
+        if family not in again.draws or numbers.differences(standing.ledger.table(stored), again.draws[family]):
+            return Replay(run.hash, False, f"The {run} did not come back: the draws of '{family}' differ.")
     return Replay(run.hash, True, f"The {run} came back: {count(len(recorded), 'row')} as recorded.")
 
 

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from ledger import limits
 from ledger.audit import Audit, audit, integrity
+from ledger.decide import draft, roster, stages
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, RefusedError
-from ledger.model import draft, roster
 from ledger.model.chain import Entry, Ledger
 from ledger.model.claims import Claims
 from ledger.model.evidence import Answers, Attestation, Damage, Evidence
@@ -130,7 +130,7 @@ def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:
         if isinstance(record, Registration):
             plan = record.content
             texts += [None if has_begun else plan.title, plan.description, *plan.notes.values()]
-            texts += [getattr(plan.stopping, "text", None), getattr(plan.stopping, "futility", None)]
+            texts += [stages.terms(stage).quoted for stage in plan.stages]
             for family in plan.families:
                 texts += [family.missing, family.dependence_reason, family.options.get("why_independent")]
                 texts += [family.filter and family.filter.why_independent]

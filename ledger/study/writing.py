@@ -67,13 +67,8 @@ def report(root: Path, paths: list[Path], plan_alone: bool) -> list[Path]:
 def protect(root: Path, plan: Plan, paths: Iterable[Path]) -> None:
     """No output may take the place of what the study is made from."""
     lists = [each.hypotheses.file for each in plan.families if isinstance(each.hypotheses, IdFile)]
-    inputs = [
-        FOLDER,
-        *plan.analysis.data,
-        *plan.analysis.code,
-        *filter(None, [plan.analysis.results]),
-        *lists,
-    ]
+    analyses = [stage.analysis for stage in plan.stages]
+    inputs = [FOLDER, *lists, *(name for one in analyses for name in (*one.data, *one.code, *one.outputs))]
     for path in paths:
         if any(Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root / name)) for name in inputs):
             raise InputError(

@@ -13,6 +13,7 @@ from ledger.audit.paper import (
     hashes,
     listing,
     own_values,
+    particulars,
     roles,
     ties,
     unplaced,
@@ -52,6 +53,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *values.doubtful_estimates(tied, has_wrong_value),
         *values.unreadable(tied),
         *of_decisions,
+        *particulars.changed(tied),
         *corrections.missing(tied, has_wrong_value | has_wrong_decision),
         *roles.switched(tied),
         *roles.regrouped(tied),
@@ -86,9 +88,8 @@ def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
         tests, ids = outcomes.tests(), outcomes.ids()
         if not promise.has_procedures:
             not_checked.append(f"Any correction for multiple tests, since {promise.source} names none.")
-        elif lacking := own_values.obstacle(promise.outcome.plan):
-            not_checked.append(f"The registered procedure, which needs {lacking}.")
         else:
+            not_checked += own_values.not_checked(promise.outcome.plan)
             findings += own_values.findings(outcomes)
     else:
         not_checked.append("Whether the outcomes are the registered ones, since no plan was given.")

@@ -66,6 +66,7 @@ def searchable(expected: Expected, unnamed: list[Claim]) -> list[int]:
     tokens = {token for claim in unnamed for token in re.findall(r"[\w/-]+(?:\.\w+)*", claim.wording or "")}
     if not tokens:
         return []
+    tokens |= {family.family.prefix + token for family in expected.families for token in tokens}
     positions = expected.known.match(pl.Series(sorted(tokens), dtype=pl.String), loosely=False)
     return [position for position in positions.tolist() if 0 <= position < expected.registered]
 
@@ -123,6 +124,7 @@ def _by_numbers(claims: Claims, expected: Expected, unnamed: Ints) -> dict[int, 
     near: dict[int, set[int]] = {}
     frame = claims.frame.head(len(claims.typeset))[unnamed]
     searches = [("p", "p"), ("p", "adjusted"), ("adjusted", "adjusted"), ("adjusted", "p"), ("e", "e")]
+    searches += [("bf10", "bf10"), ("statistic", "statistic")]
     for printed_name, recorded_name in [*searches, ("estimate", "estimate"), ("lower", "lower")]:
         if not frame[printed_name].count() or not expected.frame[recorded_name].count():
             continue
@@ -136,7 +138,7 @@ def _by_numbers(claims: Claims, expected: Expected, unnamed: Ints) -> dict[int, 
         for row in np.flatnonzero((stops > starts) & (stops - starts <= _COMMON) & ~np.isnan(printed.low)):
             near.setdefault(int(unnamed[row]), set()).update(order[starts[row] : stops[row]].tolist())
     if expected.registered <= _COMMON:  # on another scale, an estimate is near nothing
-        for index in unnamed[frame["estimate"].is_not_null().to_numpy()].tolist():
+        for index in unnamed[(frame["estimate"].is_not_null() | frame["bf01"].is_not_null()).to_numpy()].tolist():
             near.setdefault(index, set()).update(range(expected.registered))
     return near
 
@@ -148,7 +150,7 @@ def _is_tight(text: str) -> bool:
 
 
 def _chance(printed: dict[str, str]) -> float:
-    """A p and its adjusted value move together, so only the rarer counts; likewise an interval's second bound."""
+    """Of a p, its adjusted value and its statistic, only the rarest counts; likewise of an interval's bounds."""
     exact = {name: text for name, text in printed.items() if text[0] not in "<>n" and 0 < abs(float(text)) < math.inf}
     relative = {name: numbers.last_digit(text) / abs(float(text)) for name, text in exact.items()}
     of_p = [
@@ -156,5 +158,6 @@ def _chance(printed: dict[str, str]) -> float:
         for name in ("p", "adjusted")
         if name in exact
     ]
-    of_others = sorted(min(3 * relative[name], 1.0) for name in exact if name not in ("p", "adjusted"))
+    of_p += [min(3 * relative[name], 1.0) for name in ("statistic",) if name in exact]
+    of_others = sorted(min(3 * relative[name], 1.0) for name in exact if name not in ("p", "adjusted", "statistic"))
     return min(of_p, default=1.0) * math.prod(of_others[:2])

@@ -1,23 +1,28 @@
 """The numbers of claims against those of tests, row beside row."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ledger.audit.paper import precision, scales
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.precision import Range, Written
 from ledger.audit.paper.scales import Estimates
+from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.model.evidence import EXPLORATORY, NOT_TESTED, REJECTED
 from ledger.procedures.core import TOLERANCE, Bools, Floats, Ints
 
 LOGS = {"neg_log10_p": ("p", -1.0), "log_e": ("e", float(np.log(10))), "log10_e": ("e", 1.0)}
+LOGS |= {"log_bf10": ("bf10", float(np.log(10)))}
 MARKS = ("marked_p", "marked_adjusted")
-_LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf}
+_MOST_SUPPORTED = 10_000  # claims; the rows of a longer table are found by their ids
+_LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf, "bf10": 1.0}
 
 
 class Agreement(Struct, frozen=True):
@@ -72,7 +77,11 @@ class Comparison(Struct, frozen=True, dict=True):
 
     @cached_property
     def has_value(self) -> Bools:
-        return self.any_of([numbers.is_present(self.recorded[kind]) for kind in numbers.EVIDENCE])
+        kinds = {*numbers.EVIDENCE, *(family.evidence for family in self.expected.families)} - {"estimate"}
+        return self.any_of([numbers.is_present(self.recorded[kind]) for kind in kinds])
+
+    def of_family(self, quality: Callable[[FamilyOutcome], Any]) -> np.ndarray:
+        return np.asarray(self.expected.by_family(quality)[self.family])
 
     def any_of(self, masks: list[Bools]) -> Bools:
         combined = np.zeros(len(self.tests), bool)
@@ -100,9 +109,11 @@ class Comparison(Struct, frozen=True, dict=True):
     def by_quantity(self) -> dict[str, Agreement]:
         """Of each quantity that any claim prints."""
         checks = {
-            **dict.fromkeys((*numbers.EVIDENCE, "marked_p"), self._evidence),
+            **dict.fromkeys((*numbers.PRINTED_EVIDENCE, "marked_p"), self._evidence),
             **dict.fromkeys(LOGS, self._logged),
             **dict.fromkeys(("adjusted", "marked_adjusted"), self._adjusted),
+            **dict.fromkeys(("statistic", "se"), self._supporting),
+            "bf01": self._for_the_null,
             "n": self._size,
         }
         agreements = {name: check(name) for name, check in checks.items() if self.prints(name)}
@@ -126,9 +137,8 @@ class Comparison(Struct, frozen=True, dict=True):
 
     def _reads(self, kind: str) -> Bools:
         """Whether the test's family decides by this kind of evidence, or the test has it anyway."""
-        by_family = np.array([*(family.evidence == kind for family in self.expected.families), False])
         is_recorded = numbers.is_present(self.recorded[kind])
-        return is_recorded if is_recorded.all() else np.asarray(is_recorded | by_family[self.family])
+        return is_recorded if is_recorded.all() else is_recorded | self.of_family(lambda one: one.evidence == kind)
 
     def _recorded_evidence(self, kind: str) -> Written:
         """A missing value, or a bound on the unhelpful side, is the value that helps least."""
@@ -151,9 +161,39 @@ class Comparison(Struct, frozen=True, dict=True):
             true_range = true.recorded_range(is_probability=kind == "p")
             fits = shown_range.overlaps(true_range)
             if kind == "p":
+                fits |= shown_range.overlaps(self._as_uncertain_as_its_statistic(rows, true_range))
                 fits |= self._fits_as_another_p(name, rows, shown_range, true_range)
             wrong[rows] = ~fits
-        return Agreement(compared & ~wrong, wrong)
+        agreed = compared & ~wrong
+        if name == "p" and len(rows := np.flatnonzero(self.given(name) & ~compared & self.has_value)):
+            is_the_adjusted = printed.take(rows).printed_range(is_probability=True).overlaps(self._adjusted_range(rows))
+            agreed[rows] = is_the_adjusted & ~self.given("adjusted")[rows]
+        return Agreement(agreed, wrong)
+
+    def _as_uncertain_as_its_statistic(self, rows: Ints, true: Range) -> Range:
+        """For a p-value, raw or adjusted, that is computed here from a t that was recorded in a few digits."""
+        is_computed = self.of_family(lambda one: one.family.method.raw_p is not None)[rows]
+        if not is_computed.any():
+            return true
+        t = Written.of(self.recorded, "statistic").take(rows)
+        factor = np.where(is_computed, np.exp((np.abs(t.values) + 1) * np.minimum(t.half_unit, 0.005)), 1)
+        return Range(true.low / factor, true.high * factor)
+
+    def _for_the_null(self, name: str) -> Agreement:
+        compared = self.given(name) & self._reads("bf10")
+        inverse = self._recorded_evidence("bf10").recorded_range(is_probability=False).mapped(lambda bf: 1 / bf.clip(0))
+        fits = self.written(name).printed_range(is_probability=False).overlaps(inverse)
+        return Agreement(compared & fits, compared & ~fits)
+
+    def _supporting(self, name: str) -> Agreement:
+        """It helps to find a test. One that differs may be another statistic, or another kind of error."""
+        agreed, wrong = np.zeros((2, len(self.tests)), bool)
+        rows = np.flatnonzero(self.given(name) & numbers.is_present(self.recorded[name]))[:_MOST_SUPPORTED]
+        shown = self.written(name).take(rows).printed_range(is_probability=False)
+        true = Written.of(self.recorded, name).take(rows).recorded_range(is_probability=False)
+        is_exact = np.isfinite(shown.low + shown.high)
+        agreed[rows] = is_exact & (shown.overlaps(true) | shown.overlaps(true.mapped(np.negative)))
+        return Agreement(agreed, wrong)
 
     def _fits_other_side(self, rows: Ints, shown: Range, true: Range) -> Bools:
         """A p that is said to be one-sided or two-sided may be the other."""
@@ -164,7 +204,11 @@ class Comparison(Struct, frozen=True, dict=True):
     def _fits_as_another_p(self, name: str, rows: Ints, shown: Range, true: Range) -> Bools:
         """A p that has no adjusted value beside it may be the adjusted one."""
         adjusted = numbers.floats(self.recorded, "adjusted")[rows]
-        as_adjusted = shown.overlaps(Range(adjusted, adjusted)) & ~self.given("adjusted")[rows] & (adjusted > true.high)
+        as_adjusted = (
+            shown.overlaps(self._by_other_software(rows, Range(adjusted, adjusted)))
+            & ~self.given("adjusted")[rows]
+            & (adjusted > true.high)
+        )
         return np.asarray(self._fits_other_side(rows, shown, true) | (as_adjusted & (name == "p")))
 
     def _logged(self, name: str) -> Agreement:
@@ -210,8 +254,17 @@ class Comparison(Struct, frozen=True, dict=True):
         p_range = p.recorded_range(is_probability=True)
         low = adjusted * np.clip(np.nan_to_num(p_range.low / p.values, nan=1), 0, 1)
         high = adjusted * np.clip(np.nan_to_num(p_range.high / p.values, nan=1), 1, 2)
+        low, high = astuple(self._by_other_software(rows, Range(low, high)))
         is_under = adjusted <= level
         return Range(np.where(is_under, low, np.maximum(low, level)), np.where(is_under, np.minimum(high, level), high))
+
+    def _by_other_software(self, rows: Ints, adjusted: Range) -> Range:
+        """Where that integrates by random numbers, or counts the resamples in another way."""
+        slack = self.of_family(
+            lambda one: one.family.method.slack(one.family.options) if one.family.method.slack else 0.0
+        )
+        low, high = astuple(self._as_uncertain_as_its_statistic(rows, adjusted))
+        return Range(low - slack[rows], high + slack[rows])
 
     def _can_be_wrong(self, rows: Ints, shown: Range) -> Bools:
         """At interim looks and at branches none is recomputed, but one under the level still needs a rejection.
@@ -220,12 +273,13 @@ class Comparison(Struct, frozen=True, dict=True):
         """
         decision = self.decision[rows]
         is_recomputed = ~np.isnan(numbers.floats(self.recorded, "adjusted")[rows])
-        is_uncorrected = np.array([*(family.family.procedure == "none" for family in self.expected.families), False])
-        is_extra = is_uncorrected[self.family[rows]] & (self.given("p") | self.given("estimate"))[rows]
+        is_uncorrected = self.of_family(lambda one: one.family.method.is_uncorrected)[rows]
+        is_extra = is_uncorrected & (self.given("p") | self.given("estimate"))[rows]
         middle = np.where(np.isfinite(shown.low), (shown.low + shown.high) / 2, shown.high)
         suggests_rejection = (middle < self.just_under_level[rows]) & ~self.rejected[rows]
         has_none = (decision == NOT_TESTED) & (self.tests[rows] < self.expected.registered)
-        contradicts = np.where(decision == NOT_TESTED, has_none & (not self.expected.outcome.looks), suggests_rejection)
+        has_none &= self.of_family(lambda one: not one.schedule.is_sequential and one.evidence != "estimate")[rows]
+        contradicts = np.where(decision == NOT_TESTED, has_none, suggests_rejection)
         return np.asarray(np.where(is_recomputed & ~is_extra, True, contradicts) & (decision != EXPLORATORY))
 
     @cached_property
@@ -245,7 +299,10 @@ class Comparison(Struct, frozen=True, dict=True):
     @cached_property
     def shows(self) -> Bools:
         """Whether the claim gives its test's result. A bound that straddles the level gives nothing."""
-        shown = self.agreed("e", "w", *LOGS) | self.estimates.shows
+        shown = self.agreed("e", "w", "bf10", "bf01", *LOGS) | self.estimates.shows
+        if self.prints("se") or self.prints("statistic"):
+            shown |= self.agreed("estimate") & self.agreed("se")
+            shown |= self.agreed("statistic") & self.of_family(lambda one: one.evidence == "statistic")
         for name in ("p", "adjusted"):
             if self.prints(name) and not shown.all():
                 shown |= self.agreed(name) & ~self._straddles_the_level(name)

@@ -7,11 +7,13 @@ from msgspec import Struct
 
 from ledger.audit.paper import diagnosis, messages
 from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.names import HINTED
 from ledger.audit.paper.ties import Ties
 from ledger.decide.family import FamilyOutcome
+from ledger.model.claims import Claim, Mention
 from ledger.model.evidence import NOT_TESTED
 from ledger.model.manuscript import Location
-from ledger.model.verdict import MOST_IDS, Finding, Question
+from ledger.model.verdict import MOST_IDS, Finding, Question, note
 from ledger.procedures.core import Bools
 from ledger.prose import count, some
 
@@ -36,14 +38,65 @@ def check(ties: Ties, misreported: Bools) -> Coverage:
     unsure[[test for tests in ties.tying.unsure.values() for test in tests if test < len(unsure)]] = True
     if comparison.printed["unreadable"].count():
         unsure |= _tests_of(ties, comparison.printed["unreadable"].is_not_null().to_numpy()) & ~reported
-    absent = ~reported & ~unsure
+    of_descriptions = list(_descriptions(ties, reported, unsure))
+    absent = ~reported & ~unsure & ~_may_be_left_out(ties)
     unshown = np.flatnonzero(absent)
     names = some(map(ties.expected.name, unshown[:5].tolist()), len(unshown))
     if questions := list(unread(ties.answered, ties.expected.ids(unshown[:MOST_IDS]), names)):
-        return Coverage(reported, unsure | absent, [*_unsure(ties), *questions])
+        return Coverage(reported, unsure | absent, [*_unsure(ties), *of_descriptions, *questions])
     incomplete = [family for family in ties.expected.families if absent[family.span.start : family.span.stop].any()]
     omitted = [_omitted(ties, family, absent) for family in incomplete]
-    return Coverage(reported, unsure, [*omitted, *_unsure(ties)])
+    return Coverage(
+        reported, unsure, [*omitted, *_unsure(ties), *of_descriptions, *_reported_elsewhere(ties, reported)]
+    )
+
+
+def _may_be_left_out(ties: Ties) -> Bools:
+    """The tests of a stage that has no results, or that the plan reports separately and this paper does not touch."""
+    left_out = np.zeros(ties.expected.registered, bool)
+    for stage in ties.expected.outcome.stages:
+        span = ties.expected.outcome.roster.of_stage(stage.stage)
+        is_touched = ((ties.test >= span.start) & (ties.test < span.stop)).any() if stage.stage.reported else True
+        left_out[span.start : span.stop] = bool(stage.stage.id) and not (stage.results and is_touched)
+    return left_out
+
+
+def _reported_elsewhere(ties: Ties, reported: Bools) -> Iterator[Finding]:
+    for stage in (each for each in ties.expected.outcome.stages if each.results and each.stage.reported):
+        span = ties.expected.outcome.roster.of_stage(stage.stage)
+        if not reported[span.start : span.stop].any():
+            yield note(f"{stage.name} has results that are not in this report. The plan has it reported separately.")
+
+
+def _descriptions(ties: Ties, reported: Bools, unsure: Bools) -> Iterator[Finding]:
+    """Marks the descriptive outcomes that words alone show, or may show, and asks about the latter."""
+    families = [each for each in ties.expected.families if each.evidence == "estimate" and each.started]
+    wanted = {test for family in families for test in family.span if not reported[test]}
+    hints: dict[int, tuple[float, Mention]] = {}
+    for mention in ties.claims.mentions if wanted else []:
+        passage = ties.claims.passages[mention.passage]
+        if passage.part in ("introduction", "methods") and not passage.is_table:
+            continue
+        namings = ties.names.of_claim(Claim(wording=mention.wording), is_a_row=passage.is_table)
+        for test in wanted & namings.keys():
+            reported[test] |= namings[test].names_it and mention.has_values
+            if namings[test].own >= max(HINTED, hints.get(test, (0, None))[0]):
+                hints[test] = namings[test].own, mention
+    for test, (_, mention) in sorted(hints.items()):
+        if not reported[test] and not unsure[test]:
+            unsure[test] = True
+            passage, ids = ties.claims.passages[mention.passage], ties.expected.ids([test])
+            location = passage.locate(mention.start, mention.stop, mention.quote)
+            message = f"{messages.subject(location, passage)} may be what reports {ties.expected.name(test)}. Is it?"
+            yield Finding(
+                code="match-unsure",
+                severity="asks",
+                ids=ids,
+                key=ids[0],
+                candidates=ids,
+                locations=[location],
+                message=message,
+            )
 
 
 def _tests_of(ties: Ties, rows: Bools) -> Bools:

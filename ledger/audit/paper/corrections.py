@@ -106,6 +106,7 @@ def _tells(ties: Ties) -> Bools:
         tells |= numbers.floats(comparison.printed, name) < p
     if comparison.prints("adjusted"):  # as DESeq2 leaves it blank for a gene that the filter stops
         tells |= (comparison.decision == NOT_TESTED) & ~comparison.given("adjusted") & _has_adjusted_column(ties)
+    tells |= comparison.agreed("bf10", "bf01", "log_bf10")
     tells |= comparison.printed["unreadable"].is_not_null().to_numpy()  # it may, and is asked about
     return np.asarray(tells | ((comparison.decision == NOT_TESTED) & (ties.column("analysis") == Analysis.FURTHER)))
 
@@ -113,8 +114,8 @@ def _tells(ties: Ties) -> Bools:
 def _has_adjusted_column(ties: Ties) -> Bools:
     with_adjusted = np.zeros(len(ties.claims.passages), bool)
     with_adjusted[ties.passage[ties.comparison.given("adjusted")]] = True
-    is_filtered = np.array([*(family.family.filter is not None for family in ties.expected.families), False])
-    return np.asarray(with_adjusted[ties.passage] & is_filtered[ties.comparison.family])
+    is_filtered = ties.comparison.of_family(lambda one: bool(one.family.filter) or not one.family.method.is_recomputed)
+    return np.asarray(with_adjusted[ties.passage] & is_filtered)
 
 
 def _has_survivors_named(ties: Ties, rows: Ints) -> Bools:

@@ -11,7 +11,7 @@ from ledger.audit.paper.ties import Ties
 from ledger.claims import meanings, vocabulary
 from ledger.model import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, WINS, Analysis, Says
-from ledger.model.evidence import EXPLORATORY, NOT_REJECTED
+from ledger.model.evidence import EXPLORATORY, NOT_REJECTED, STATES
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools, Ints
 
@@ -25,6 +25,7 @@ _SAID = {
     Says.UNSUPPORTED: "calls {} unsupported",
     Says.UNTESTED: "calls {} untested",
     Says.DASH: "gives {} no decision",
+    Says.NULL_SUPPORTED: "claims support for the null of {}",
 }
 _SIGNS = {"greater": 1, "less": -1}
 
@@ -38,7 +39,9 @@ def _contradicts(ties: Ties) -> Bools:
     if denies.any():
         is_fair = ties.says_any(Says.UNSUPPORTED) & ties.goes_the_other_way
         is_on_the_level = np.isclose(numbers.floats(comparison.printed, "p"), comparison.level, rtol=1e-6, atol=0)
-        faulty |= denies & ~is_fair & ~is_on_the_level & ~_denies_the_prediction(ties)
+        faulty |= denies & ~is_fair & ~is_on_the_level & ~_denies_the_prediction(ties) & ~_denies_a_difference(ties)
+    if (for_the_null := ties.says_any(Says.NULL_SUPPORTED)).any():
+        faulty |= for_the_null & (comparison.recorded["state"] == STATES.index("inconclusive")).to_numpy()
     was_tested = (comparison.decision == NOT_REJECTED) & comparison.has_value & ~comparison.early
     faulty |= ties.says_any(Says.UNTESTED) & was_tested
     faulty |= comparison.wrong(*MARKS)
@@ -48,6 +51,16 @@ def _contradicts(ties: Ties) -> Bools:
 def _denies_the_prediction(ties: Ties) -> Bools:
     """The words "did not significantly reduce" are true of a significant increase."""
     return np.asarray(_predicted_direction(ties) * ties.column("direction") > 0)
+
+
+def _denies_a_difference(ties: Ties) -> Bools:
+    """The words "did not differ significantly" are of another test than that of equivalence or non-inferiority."""
+    with_margins = [test for test, each in ties.expected.hypotheses.items() if each.margin is not None]
+    is_of_a_difference = ties.says_any(Says.NOT_SIGNIFICANT, Says.NULL_SUPPORTED) & np.isin(ties.test, with_margins)
+    names_its_test = (
+        ties.comparison.printed["wording"].str.contains("(?i)equivalence|inferiority|tost").fill_null(False)
+    )
+    return np.asarray(is_of_a_difference & ~ties.in_table & ~names_its_test.to_numpy())
 
 
 def _predicted_direction(ties: Ties) -> Ints:
@@ -157,5 +170,5 @@ def truth(ties: Ties, row: int) -> str:
     comparison = ties.comparison
     if comparison.early[row]:
         stated, deciding = comparison.printed["look"][row], comparison.recorded["look"][row]
-        return f"look {stated:g} did not decide it; look {deciding:g} did"
+        return f"look {stated:g} did not decide it" + (f"; look {deciding:g} did" if deciding else "")
     return ties.expected.decision_with_reason(int(ties.test[row]))

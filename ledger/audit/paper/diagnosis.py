@@ -87,7 +87,7 @@ class _FamilyInTable(Struct, frozen=True, dict=True):
     @classmethod
     def around(cls, ties: Ties, faulty: Ints) -> "_FamilyInTable | None":
         family, first = ties.expected.family_of(int(ties.test[faulty[0]])), faulty[0]
-        if not family or not (family.started and family.is_open):
+        if not family or not (family.started and family.is_open and family.evidence in ("p", "e", "w")):
             return None
         in_table = ties.in_table
         is_beside = (ties.passage == ties.passage[first]) & (ties.column("column") == ties.column("column")[first])
@@ -103,7 +103,7 @@ class _FamilyInTable(Struct, frozen=True, dict=True):
     def retold(self, finding: Finding, causes: list[Cause], code: Code) -> Finding:
         plan = self.family.family
         told = "; or, since decisions alone cannot tell the two apart, ".join(cause.text for cause in causes)
-        registered = f"{plan.method.short} at {plan.level:.10g} over {count(self.family.m, 'test')}"
+        registered = f"{plan.method.short} at {plan.working_level:.10g} over {count(self.family.m, 'test')}"
         message = f"{finding.message} It may be that {told}. Family '{plan.id}' registered {registered}."
         return finding.model_copy(update={"code": code, "message": message})
 
@@ -126,12 +126,13 @@ class _FamilyInTable(Struct, frozen=True, dict=True):
         own = self.family.family.method
         others = [REGISTRY[name] for name in _USUAL if name != own.name and self.family.evidence == "p"]
         is_cut = 0 < len(subset) != self.family.m
-        yield [Alternative(own, subset)] if is_cut and own.shape == "flat" and not self.family.ruling.boundaries else []
+        can_be_cut = own.shape == "flat" and not own.takes_draws and not self.family.ruling.boundaries
+        yield [Alternative(own, subset)] if is_cut and can_be_cut else []
         yield [Alternative(other) for other in others]
         yield [Alternative(other, subset) for other in others[1:] if is_cut]
 
     def _cause(self, what: str, fitting: list[Alternative], kept: str, when_uncorrected: Code) -> Cause:
-        names = ["uncorrected" if one.procedure.name == "none" else one.procedure.short for one in fitting[:3]]
+        names = ["uncorrected" if one.procedure.is_uncorrected else one.procedure.short for one in fitting[:3]]
         text = f"{what} are {' or '.join(names)}"
         subset = fitting[0].subset
         if subset is not None:
@@ -184,5 +185,5 @@ class _FamilyInTable(Struct, frozen=True, dict=True):
         if self.ties.comparison.given("adjusted")[self.rows].any():
             return  # the adjusted values are right, so the procedure and the family are too
         for kind in list(self._alternatives(np.unique(self.members)))[:2]:
-            if fitting := [one for one in kind if self._gives_the_decisions(one, plan.level)]:
+            if fitting := [one for one in kind if self._gives_the_decisions(one, plan.working_level)]:
                 yield self._cause("these decisions", fitting, "tests shown", "decision-mismatch")

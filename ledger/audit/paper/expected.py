@@ -1,16 +1,19 @@
 """What a paper is held to: the registered tests and families, with their values and decisions."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from msgspec import Struct
 
+from ledger.audit.paper import looks
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model import names, numbers
 from ledger.model.claims import Role
-from ledger.model.evidence import DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED
+from ledger.model.evidence import DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED, STATES
 from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Floats, Ints
 
@@ -51,13 +54,18 @@ class Expected(Struct, frozen=True, dict=True):
     @cached_property
     def levels(self) -> Floats:
         """By family. The last serves exploratory rows, and results that are no test of the ledger."""
-        levels = [family.family.level for family in self.families]
+        levels = [family.family.working_level for family in self.families]
         return np.array([*levels, max(levels)])
+
+    def by_family(self, quality: Callable[[FamilyOutcome], Any]) -> np.ndarray:
+        """With nought at the end, for the rows that are of no family."""
+        qualities = np.array([quality(family) for family in self.families])
+        return np.append(qualities, np.zeros(1, qualities.dtype))
 
     @cached_property
     def roles(self) -> Ints:
         """By family."""
-        roles = [_ROLES.get(family.family.id.lower(), Role.UNSTATED) for family in self.families]
+        roles = [_ROLES.get(family.family.role or family.family.id.lower(), Role.UNSTATED) for family in self.families]
         return np.array([*roles, Role.UNSTATED])
 
     @cached_property
@@ -98,35 +106,27 @@ class Expected(Struct, frozen=True, dict=True):
         return [self.frame["adjusted"][test] or np.nan, threshold]
 
     def rows(self, tests: Ints, printed: pl.DataFrame) -> pl.DataFrame:
-        """The row of each test, for the claim beside it. `early` marks a claim of a look before the deciding one."""
+        """The row of each test, for the claim beside it. `early` marks a claim of a look that could not decide."""
         is_in_order = len(tests) > 1 and tests[-1] == len(tests) - 1 and (tests[1:] > tests[:-1]).all()
         recorded = self.frame.head(len(tests)) if is_in_order else self._gathered(tests)
         nowhere = pl.repeat(False, len(recorded))
         recorded = recorded.hstack(pl.select(other_look=nowhere, early=nowhere))
-        return self._at_stated_looks(recorded, tests, printed) if self.outcome.plan.has_looks else recorded
+        has_looks = any(family.schedule.has_looks for family in self.families)
+        return self._at_stated_looks(recorded, tests, printed) if has_looks else recorded
 
     def _gathered(self, tests: Ints) -> pl.DataFrame:
         # In one piece, a long column is gathered from ten times as fast; a few rows are not worth the copy.
         return self.frame.rechunk()[tests] if 100 * len(tests) > len(self.frame) else self.frame[tests]
 
     def _at_stated_looks(self, recorded: pl.DataFrame, tests: Ints, printed: pl.DataFrame) -> pl.DataFrame:
-        """A claim that names another look is held to that look's values.
-
-        A rejection stands at later looks, so one that names no look may also show the latest.
-        """
-        outcome = self.outcome
-        deciding = numbers.floats(recorded, "look").astype(float)
-        named = numbers.floats(printed, "look")
-        last_analysed = self._last_analysed(recorded, tests)
-        stated = np.where(np.isnan(named), last_analysed, named)
-        if outcome.looks:
-            latest = numbers.floats(outcome.frame(outcome.looks[-1].number), "p").take(tests, mode="clip")
-            shown = numbers.floats(printed, "p")
-            is_nearer_latest = np.abs(shown - latest) < np.abs(shown - numbers.floats(recorded, "p"))
-            stated[np.isnan(named) & is_nearer_latest] = outcome.looks[-1].number
-        other_look = (stated != deciding) & (tests < self.registered) & ~np.isnan(deciding)
-        early = other_look & ((stated < last_analysed) | (not outcome.looks))
-        recorded = recorded.with_columns(other_look=other_look, early=early)
+        """A claim that names another look is held to that look's values."""
+        outcome, stated = self.outcome, numbers.floats(recorded, "look").astype(float)
+        deciding, early = stated.copy(), np.zeros(len(tests), bool)
+        for family in (each for each in self.families if each.schedule.has_looks):
+            rows = np.flatnonzero((tests >= family.span.start) & (tests < family.span.stop))
+            stated[rows], early[rows] = looks.stated(family, tests[rows] - family.span.start, printed[rows])
+        other_look = (stated != deciding) & ~np.isnan(stated)
+        recorded = recorded.with_columns(other_look=other_look, early=early & other_look)
         for look in np.unique(stated[other_look]).tolist():
             here = pl.when(pl.Series(other_look & (stated == look)))
             values = outcome.frame(int(look) if look in outcome.values.looks else None)
@@ -134,15 +134,6 @@ class Expected(Struct, frozen=True, dict=True):
             replaced = [here.then(then[name]).otherwise(name).alias(name) for name in _VALUES if name in then]
             recorded = recorded.with_columns(*replaced, adjusted=here.then(None).otherwise("adjusted"))
         return recorded
-
-    def _last_analysed(self, recorded: pl.DataFrame, tests: Ints) -> Floats:
-        """The deciding look or, for a test that has no value there, the last look at which it had one."""
-        looks = numbers.floats(recorded, "look").astype(float)
-        is_blank = ~numbers.given(recorded, "p").to_numpy() & (tests < self.registered)
-        for look in self.outcome.looks:
-            had_a_value = numbers.given(self.outcome.frame(look.number), "p").to_numpy().take(tests, mode="clip")
-            looks[is_blank & had_a_value] = look.number
-        return looks
 
     def decision_with_reason(self, test: int) -> str:
         """Such as "it is not rejected (Holm over 4 gives…)"."""
@@ -152,21 +143,26 @@ class Expected(Struct, frozen=True, dict=True):
             return "it was not registered"
         if test not in family.span:
             return f"the branch is {DECISIONS[row['decision']]}"
-        return f"it is {DECISIONS[row['decision']]} ({_reason(family, test - family.span.start, row)})"
+        return f"it is {STATES[row['state']]} ({_reason(family, test - family.span.start, row)})"
 
 
 def _reason(outcome: FamilyOutcome, index: int, row: dict[str, float | None]) -> str:
     family = outcome.family
     if not outcome.started:
-        return "there are no results yet"
+        return f"it is analysed at look {family.at} alone" if outcome.stage.results else "there are no results yet"
     if not outcome.is_open:
         return f"the gate after '{family.after}' stayed closed"
-    if row["decision"] == NOT_TESTED and family.filter:
+    if outcome.evidence == "estimate":
+        return "it was registered as a description, which claims nothing"
+    if outcome.evidence == "bf10":
+        thresholds = f"{family.options['for']:.3g} for an effect and {family.options['against']:.3g} against"
+        return f"its BF10 is {numbers.show(row['bf10']) or 'missing'}, and the thresholds are {thresholds}"
+    if row["decision"] == NOT_TESTED and (family.filter or not family.method.is_recomputed):
         return "it did not pass the filter"
     if row["decision"] == NOT_TESTED:
         return "the testing stopped before it, so its value confirms nothing"
     look = f" at look {row['look']:g}" if row["look"] else ""
-    level = f"against a level of {family.level:.10g}"
+    level = f"against a level of {family.working_level:.10g}"
     if row["adjusted"] is None:
         return f"its boundary{look} is p ≤ {outcome.thresholds[index]:.3g}"
     if row["adjusted"] == row["p"]:

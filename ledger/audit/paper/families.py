@@ -70,7 +70,7 @@ def in_words(ties: Ties) -> Iterator[Finding]:
     seen = set()
     for statement in ties.claims.statements:
         stated = _Stated(ties, statement)
-        if statement.kind == "order" or stated.is_set_aside:
+        if statement.kind in ("order", "margin") or stated.is_set_aside:
             continue
         finding = stated.of_summary() if statement.family else stated.of_words()
         if finding and (fault := (finding.code, finding.family, statement.value)) not in seen:
@@ -146,7 +146,7 @@ class _Stated(Struct, frozen=True, dict=True):
         value = self.statement.value
         if value == "fixed-sequence":  # a gate between families is a hierarchy too
             return any(one.family.after or one.family.method.shape == "ordered" for one in self.expected.families)
-        if any(family.family.procedure == value for family in families):
+        if any(parameters.is_called(value, family.family) for family in families):
             return True
         corrected = [family for family in families if family.m > 1] or families
         return any(parameters.agrees("procedure", value, family) for family in corrected)
@@ -178,8 +178,9 @@ class _Stated(Struct, frozen=True, dict=True):
         if kind == "level" and not vocabulary.MULTIPLICITY.search(self.text):
             return not any(_Stated(self.ties, other).fits(families) for other in of_its_kind)
         if kind == "procedure":
-            registered = {family.family.procedure for family in families if family.m > 1}
-            return not registered <= {"none", *(other.value for other in of_its_kind)}
+            named = [other.value for other in of_its_kind]
+            corrected = [one.family for one in families if one.m > 1 and not one.family.method.is_uncorrected]
+            return not all(any(parameters.is_called(name, family) for name in named) for family in corrected)
         return True
 
     def _finding(self, code: Code, said: str, families: list[FamilyOutcome]) -> Finding:
@@ -204,8 +205,8 @@ class _Stated(Struct, frozen=True, dict=True):
         return self._refusal([family])
 
     def of_words(self) -> Finding | None:
-        families = self.meant or self.expected.families
-        if self._is_of_other_tests or self.fits(families):
+        families = [family for family in self.meant or self.expected.families if family.family.level]
+        if not families or self._is_of_other_tests or self.fits(families):
             return None
         if self._is_sure:
             return self._refusal(families)

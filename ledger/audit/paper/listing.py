@@ -13,7 +13,7 @@ from ledger.audit.paper.scales import PARTS
 from ledger.audit.paper.ties import Ties
 from ledger.model import numbers
 from ledger.model.claims import Claims
-from ledger.model.evidence import DECISIONS
+from ledger.model.evidence import STATES
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_LISTED, ClaimSummary, TestSummary
 from ledger.prose import count, some
@@ -36,7 +36,7 @@ def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
     for test, location in zip(ties.test[rows].tolist(), ties.claims.locate(ties.claim[rows].tolist()), strict=True):
         places.setdefault(test, []).append(location)
     status = np.where(coverage.unsure[:listed], "unsure", np.where(coverage.reported[:listed], "reported", "not found"))
-    frame = expected.frame.head(listed).select("id", "label", "family", "p", "adjusted", "decision")
+    frame = expected.frame.head(listed).select("id", "label", "family", "p", "adjusted", "state")
     return [
         TestSummary(
             id=id_,
@@ -44,7 +44,7 @@ def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
             family=expected.families[family].family.id,
             p=p,
             adjusted=adjusted,
-            decision=DECISIONS[decision],
+            decision=STATES[decision],
             status=state,
             locations=places.get(test, [])[:_MOST_PLACES],
         )
@@ -71,7 +71,9 @@ def claims(consistency: Consistency, ids: dict[int, str]) -> list[ClaimSummary]:
         consistent=pl.col("index").replace_strict(consistent, default=None, return_dtype=pl.Boolean),
         statistic=pl.col("index").replace_strict(tests, default=pl.col("statistic"), return_dtype=pl.Float64),
     )
-    has_number = pl.any_horizontal(pl.col("p", "adjusted", "e", "w", "statistic", "estimate", "lower").is_not_null())
+    has_number = pl.any_horizontal(
+        pl.col("p", "adjusted", "e", "w", "bf10", "bf01", "statistic", "estimate", "lower").is_not_null()
+    )
     frame = frame.filter(has_number | pl.col("about").is_not_null()).head(MOST_LISTED)
     p = pl.coalesce("p", "adjusted")
     bound = pl.coalesce("p_text", "adjusted_text").str.extract("^([<>])")

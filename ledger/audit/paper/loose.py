@@ -23,7 +23,7 @@ IN_TABLE, NAMES_A_TEST = pl.col("in_table"), pl.col("names_a_test")
 IS_UNLABELLED = ANALYSIS <= Analysis.MAIN
 IS_AN_EFFECT = (pl.col("measure") != Measure.UNNAMED) & ~pl.col("guessed")
 
-_EVIDENCE = (*numbers.EVIDENCE, "adjusted", "p_text", "marked_p", "marked_adjusted", "neg_log10_p")
+_EVIDENCE = (*numbers.PRINTED_EVIDENCE, "bf01", "adjusted", "p_text", "marked_p", "marked_adjusted", "neg_log10_p")
 _USUAL_Z = 1.96
 _COMPOSITE = pattern(r"\b(?:or|composite)\b|,")
 _MOST_COMPOSITES = 1_000

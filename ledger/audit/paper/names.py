@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.audit.paper import titles
 from ledger.audit.paper.expected import Expected
 from ledger.claims import vocabulary, wordlists, words
 from ledger.claims.vocabulary import Phrases
@@ -197,13 +198,13 @@ def _weight(stem: str) -> float:
 def _called(expected: Expected, among: list[int]) -> Iterator[tuple[int, str]]:
     """Beside a label, an id such as "act" or "score" is a shorthand that no paper uses; one such as H1 may be."""
     for test, (id_, label) in zip(among, expected.frame[among].select("id", "label").rows(), strict=True):
+        hypothesis = expected.hypotheses.get(test)
         if label:
-            yield test, label
+            yield test, titles.with_time(label, hypothesis.time if hypothesis else None)
         for short in re.findall(r"\(([A-Z][\w-]*[A-Z][\w-]*)\)\W*$", label or ""):
             yield test, short
         if not label or re.search(r"\d", id_):
             yield test, id_
-        hypothesis = expected.hypotheses.get(test)
         if hypothesis and hypothesis.claim and not label:
             yield test, hypothesis.claim
 

@@ -42,7 +42,7 @@ class Outcomes(Struct, frozen=True, dict=True):
     def _search(self) -> Search:
         labels: dict[int, list[str]] = {}
         for test, hypothesis in list(self.expected.hypotheses.items())[:_MOST_BY_WORDS]:
-            labels[test] = [hypothesis.label or hypothesis.claim or hypothesis.id]
+            labels[test] = [titles.with_time(hypothesis.label or hypothesis.claim or hypothesis.id, hypothesis.time)]
         for wording, test in self.answered.wordings().items():
             labels.setdefault(test, [wording]).append(wording)
         return Search(self.claims, labels)
@@ -125,7 +125,9 @@ class Outcomes(Struct, frozen=True, dict=True):
     @cached_property
     def statuses(self) -> list[Status]:
         frame = self.claims.frame
-        has_numbers = frame.select(frame[name].is_not_null() for name in ("p", "adjusted", "e", "w", "estimate"))
+        has_numbers = frame.select(
+            frame[name].is_not_null() for name in ("p", "adjusted", "e", "w", "bf10", "bf01", "estimate")
+        )
         is_shown = has_numbers.to_numpy().any(axis=1) & (frame["analysis"].to_numpy() != Analysis.ASIDE)
         shown = np.isin(np.arange(self.expected.registered), [*self.about[is_shown], *self.answered.shown])
         statuses: list[Status] = ["reported" if is_there else "not found" for is_there in shown.tolist()]

@@ -10,7 +10,7 @@ from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.outcomes import Outcomes
 from ledger.claims import meanings
-from ledger.decide import supposed
+from ledger.decide import gates, stages, supposed
 from ledger.decide.outcome import Outcome
 from ledger.model.claims import Analysis
 from ledger.model.evidence import REJECTED
@@ -19,13 +19,24 @@ from ledger.model.verdict import Finding
 from ledger.procedures.core import Floats
 
 
-def obstacle(plan: Plan) -> str | None:
-    """What a paper's p-values alone do not give."""
-    if plan.has_looks:
-        return "the sizes of its looks"
-    if any(family.side_columns or family.online or plan.evidence(family) != "p" for family in plan.families):
-        return "more than a p-value for each test"
-    return None
+def _obstacles(plan: Plan) -> dict[str, str]:
+    """By family: what it needs that a paper's p-values do not give."""
+    lacking = {}
+    for family in gates.in_order(plan.families):
+        stage = plan.stage_of(family.id)
+        if stage and stages.terms(stage).has_looks:
+            lacking[family.id] = "the sizes of its looks"
+        elif family.side_columns or family.online or family.method.takes_draws or plan.evidence(family) != "p":
+            lacking[family.id] = "more than a p-value for each test"
+        elif family.after in lacking:
+            lacking[family.id] = f"the decisions of '{family.after}'"
+    return lacking
+
+
+def not_checked(plan: Plan) -> list[str]:
+    lacking = _obstacles(plan)
+    families = [family.id for family in plan.families if family.id in lacking and family.level]
+    return [f"The registered procedure of family '{id_}', which needs {lacking[id_]}." for id_ in families]
 
 
 def _printed(outcomes: Outcomes) -> tuple[Floats, Floats]:
@@ -49,12 +60,16 @@ def _supposing(expected: Expected, p: Floats) -> Outcome:
 
 def findings(outcomes: Outcomes) -> Iterator[Finding]:
     claims, (printed, least) = outcomes.claims, _printed(outcomes)
+    roster, lacking = outcomes.expected.outcome.roster, _obstacles(outcomes.expected.outcome.plan)
+    if lacking.keys() == roster.spans.keys():
+        return
     as_printed, at_best = _supposing(outcomes.expected, printed), _supposing(outcomes.expected, least)
     expected = Expected(as_printed if np.array_equal(as_printed.decision, at_best.decision) else at_best)
     tied = ties.tie(claims, expected, Answered(outcomes.answered.answers, claims, expected))
     yield from families.in_words(tied)
 
-    cannot_pass = np.flatnonzero(~np.isnan(printed) & (at_best.decision != REJECTED))
+    can_be_decided = np.repeat([id_ not in lacking for id_ in roster.spans], list(roster.sizes.values()))
+    cannot_pass = np.flatnonzero(~np.isnan(printed) & (at_best.decision != REJECTED) & can_be_decided)
     is_beyond_doubt = np.isin(tied.test, cannot_pass) & (outcomes.about[tied.claim] == tied.test)
     is_accounted_for, of_decisions = decisions.wrong(tied, ~is_beyond_doubt)
     may_be_adjusted = any(meanings.calls_p_corrected(one.location.quote.lower()) for one in claims.statements)

@@ -5,6 +5,7 @@ import numpy as np
 from ledger.claims import meanings, vocabulary
 from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
+from ledger.model.plan import Family
 from ledger.model.verdict import Code
 from ledger.procedures import REGISTRY, registry
 from ledger.prose import count, some
@@ -38,8 +39,10 @@ def is_among(stated: str, levels: list[float]) -> bool:
 def implied_levels(outcome: FamilyOutcome) -> list[float]:
     """The family's level, and each threshold that its plan gives a test."""
     family = outcome.family
-    levels = [family.level, *family.options.get("levels", [])]
-    if family.procedure != "none" and outcome.m:
+    if family.level is None:
+        return list(outcome.thresholds[:1])
+    levels = [family.level, family.level * float(outcome.ruling.gate.share), *family.options.get("levels", [])]
+    if not family.method.is_uncorrected and outcome.m:
         levels += [family.level / outcome.m, *outcome.thresholds[:MOST_THRESHOLDS].tolist()]
     for boundaries in outcome.ruling.boundaries:
         levels += boundaries[:MOST_THRESHOLDS].tolist()
@@ -53,15 +56,30 @@ def procedure_in(wording: str) -> str | None:
     return next((name for name, phrases in vocabulary.PROCEDURES.items() if phrases.search(lowered)), None)
 
 
+def is_called(name: str | None, family: Family) -> bool:
+    """Whether a paper may fairly give this name of a procedure to the family's."""
+    method = family.method
+    if name not in REGISTRY or name in (method.name, method.kind_of):
+        return name in REGISTRY
+    if not method.is_recomputed:
+        return (procedure_in(family.options["method"]) or name) == name and REGISTRY[name].criterion == family.criterion
+    return method.is_uncorrected and REGISTRY[name].criterion == "per-test"
+
+
 def agrees(kind: str, value: str, outcome: FamilyOutcome) -> bool:
     family = outcome.family
     if kind in LEVELS:
-        return is_among(value, [family.level]) or is_among(value, implied_levels(outcome))  # the latter takes a sort
+        return is_among(value, [family.level or np.nan]) or is_among(
+            value, implied_levels(outcome)
+        )  # the latter takes a sort
     if kind == "procedure":
         is_moot = outcome.m == 1 and not family.online and value in REGISTRY  # for one test they are all the same
-        return is_moot or procedure_in(value) == family.procedure or value.strip().lower() == family.criterion
+        return is_moot or is_called(procedure_in(value), family) or value.strip().lower() == family.criterion
     if kind == "criterion":
-        return vocabulary.CRITERIA[str(family.criterion)].search(value.lower()) is not None
+        return (
+            family.criterion is not None
+            and vocabulary.CRITERIA[str(family.criterion)].search(value.lower()) is not None
+        )
     if kind == "tests":
         return float(value) in (outcome.m, len(outcome.span))
     return bool(float(value) == outcome.rejected.sum())
@@ -80,9 +98,9 @@ def difference(kind: str, value: str, families: list[FamilyOutcome]) -> str:
 def _registered(kind: str, outcome: FamilyOutcome) -> str:
     family = outcome.family
     by_kind = {
-        **dict.fromkeys(LEVELS, f"{family.level:.10g}"),
+        **dict.fromkeys(LEVELS, f"{family.level:.10g}" if family.level else "no level"),
         "procedure": family.method.title,
-        "criterion": str(family.criterion).upper(),
+        "criterion": family.criterion.upper() if family.criterion else "no criterion",
         "tests": count(outcome.m, "test"),
         "discoveries": f"{outcome.rejected.sum():,} rejected of {outcome.m:,}",
     }

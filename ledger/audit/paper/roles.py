@@ -20,7 +20,6 @@ from ledger.procedures.core import Bools
 
 BLANK = pattern(r"[-–—\s]*|NA", re.IGNORECASE)
 _MOST_LOOKED_AT = 1_000
-_IN_ORDER = ("fixed-sequence", "fallback")
 
 
 def switched(ties: Ties) -> Iterator[Finding]:
@@ -117,7 +116,7 @@ def _is_a_fair_renaming(pairs: list[tuple[int, str]], expected: Expected) -> boo
 def reordered(ties: Ties) -> Iterator[Finding]:
     """The order of a hierarchy, as a column of ranks gives it, or a sentence."""
     for family in ties.expected.families:
-        if family.family.procedure in _IN_ORDER:
+        if family.family.method.is_a_sequence:
             yield from _reordered_in_tables(ties, family)
             yield from _reordered_in_text(ties, family)
 

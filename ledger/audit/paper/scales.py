@@ -11,13 +11,15 @@ from msgspec import Struct
 from ledger.audit.paper import precision
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.precision import Range, Written
+from ledger.decide import directions
 from ledger.model import numbers
 from ledger.model.claims import RATIOS, Measure
+from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Bools, Floats, Ints
 
 PARTS = ("estimate", "lower", "upper")
 _RATES = (100, 1_000, 10_000, 100_000)  # per cent, per 1,000, basis points
-_RECORDED_CONFIDENCE = 95.0
+_USUAL_CONFIDENCE = 95.0
 _RESCALING_SLACK = 0.04  # of an interval's width, since another level's bounds are found by a normal approximation
 _SAME_WIDTH = 0.1  # intervals of two measures are seldom this alike in width
 _ERROR_SLACK = 0.2  # of a standard error that is found from an interval or a p-value
@@ -52,10 +54,8 @@ def compare(printed: pl.DataFrame, recorded: pl.DataFrame, tests: Ints, expected
     is_reversed, is_turned, other_measure, contrary = np.zeros((4, size), bool)
     rows = np.flatnonzero(sum((compared[part] & ~agreed[part] for part in compared), np.zeros(size, bool)))
     if len(rows):
-        references = [getattr(expected.hypotheses.get(test), "reference", None) for test in tests[rows].tolist()]
-        pairs = _Pairs(
-            printed[rows], recorded[rows], np.array(references, float), np.isin(tests[rows], expected.opposite)
-        )
+        hypotheses = [expected.hypotheses.get(test) for test in tests[rows].tolist()]
+        pairs = _Pairs(printed[rows], recorded[rows], hypotheses, np.isin(tests[rows], expected.opposite))
         fits = pairs.best_fit()
         nothing_fits = ~np.logical_or.reduce(list(fits.values()))
         is_reversed[rows] = pairs.is_reversed({part: mask[rows] for part, mask in compared.items()})
@@ -80,7 +80,7 @@ def _shows(agreed: dict[str, Bools], printed: pl.DataFrame, recorded: pl.DataFra
 
 
 def _error_fits(printed: pl.DataFrame, recorded: pl.DataFrame) -> Bools:
-    """No standard error is recorded, but the estimate over it must give about the recorded p, one- or two-sided."""
+    """Where no standard error is recorded, the estimate over it must give about the recorded p, one- or two-sided."""
     estimate, error = (Written.of(printed, name).printed_range(is_probability=False) for name in ("estimate", "se"))
     magnitude = estimate.mapped(np.abs)
     z = Range(np.where(estimate.low * estimate.high < 0, 0, magnitude.low) / error.high, magnitude.high / error.low)
@@ -95,10 +95,19 @@ def _z_of(tails: Floats) -> Floats:
     return np.abs([NormalDist().inv_cdf(tail) for tail in np.clip(np.nan_to_num(tails), 1e-300, 0.999)])
 
 
+def _is_a_ratio(hypothesis: Hypothesis | None) -> bool | None:
+    """None if the plan does not say."""
+    if hypothesis and hypothesis.measure:
+        return directions.is_of_a_ratio(hypothesis)
+    return True if hypothesis and hypothesis.reference == 1 else None
+
+
 class _Pairs:
     """The rows whose printed and recorded estimates are not plainly the same."""
 
-    def __init__(self, printed: pl.DataFrame, recorded: pl.DataFrame, reference: Floats, opposite: Bools) -> None:
+    def __init__(
+        self, printed: pl.DataFrame, recorded: pl.DataFrame, hypotheses: list[Hypothesis | None], opposite: Bools
+    ) -> None:
         self.printed = {part: Written.of(printed, part).printed_range(is_probability=False) for part in PARTS}
         self.printed_estimate = numbers.floats(printed, "estimate")
         self.measure = printed["measure"].to_numpy()
@@ -107,11 +116,14 @@ class _Pairs:
         self.opposite = opposite
         self.is_ratio = np.isin(self.measure, RATIOS)
         self.estimate, self.lower, self.upper = (numbers.floats(recorded, part) for part in PARTS)
-        self.is_recorded_as_ratio = self._recorded_as_ratio(reference)
+        self.is_recorded_as_ratio = self._recorded_as_ratio(np.array([_is_a_ratio(one) for one in hypotheses], float))
+        self.confidence = np.array(
+            [100 * one.confidence if one and one.confidence else _USUAL_CONFIDENCE for one in hypotheses]
+        )
         self.recorded = self._recorded_ranges(recorded)
         self.at_other_confidence = self._rescaled(numbers.floats(printed, "confidence"))
 
-    def _recorded_as_ratio(self, reference: Floats) -> Floats:
+    def _recorded_as_ratio(self, registered: Floats) -> Floats:
         """1 for a ratio, 0 for a difference, and NaN where the ledger does not show which.
 
         A ratio's interval is even about its estimate on the log scale.
@@ -120,7 +132,7 @@ class _Pairs:
         is_even_in_logs = np.abs(np.log(upper * lower / estimate**2)) < np.abs(upper + lower - 2 * estimate) / estimate
         kind = np.where(np.isnan(lower + upper), np.nan, is_even_in_logs)
         kind = np.where((estimate <= 0) | (lower < 0), 0, kind)
-        return np.where(reference == 1, 1, kind)
+        return np.where(np.isnan(registered), kind, registered)
 
     def _recorded_ranges(self, recorded: pl.DataFrame) -> dict[str, Range]:
         """A float has lost its trailing zeros, so the finest of the three gives the precision of all."""
@@ -132,11 +144,11 @@ class _Pairs:
     def _rescaled(self, confidence: Floats) -> dict[str, Range]:
         """The recorded interval at the level that the paper states, where that is another."""
         stated = np.where(
-            (confidence > 50) & (confidence < 100) & (confidence != _RECORDED_CONFIDENCE), confidence, np.nan
+            (confidence > 50) & (confidence < 100) & (np.abs(confidence - self.confidence) > 1e-6), confidence, np.nan
         )
         quantile = NormalDist().inv_cdf
         factor = np.array([np.nan if np.isnan(level) else quantile(0.5 + level / 200) for level in stated])
-        factor /= quantile(0.5 + _RECORDED_CONFIDENCE / 200)
+        factor /= np.array([quantile(0.5 + level / 200) for level in self.confidence])
         in_logs = self.is_recorded_as_ratio == 1
         lower, upper = (np.where(in_logs, np.log(bound), bound) for bound in (self.lower, self.upper))
         middle, half, slack = (lower + upper) / 2, factor * (upper - lower) / 2, _RESCALING_SLACK * (upper - lower)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ledger.audit.paper import candidates, lookup, messages
+from ledger.audit.paper import candidates, lookup, messages, prefixes
 from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.comparison import Comparison
 from ledger.audit.paper.expected import Expected
@@ -155,7 +155,8 @@ def tie(claims: Claims, expected: Expected, answered: Answered) -> Ties:
     typeset = len(claims.typeset)
     named = lookup.by_name(claims, expected)
     answer, is_aside = answered.by_claim
-    tests = np.where(answer >= 0, answer, np.where(is_aside, -1, named.tests)) if answered.used else named.tests
+    tests = prefixes.resolved(named.tests, claims, expected)
+    tests = np.where(answer >= 0, answer, np.where(is_aside, -1, tests)) if answered.used else tests
     unnamed = [claim for claim, test in zip(claims.typeset, tests[:typeset], strict=True) if test < 0]
     names = Names(expected, candidates.searchable(expected, unnamed), claims.abbreviations, answered.wordings())
 

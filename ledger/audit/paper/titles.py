@@ -40,6 +40,11 @@ def split(label: str) -> tuple[str, str]:
     return (label[: brackets.start()], brackets[1]) if brackets and is_a_time_frame else (label, "")
 
 
+def with_time(label: str, time: str | None) -> str:
+    """As a registry would give it."""
+    return f"{label} ({time})" if time and not words.read(label).times else label
+
+
 def of(label: str, abbreviations: Mapping[str, str]) -> Title:
     title, frame = split(label)
     in_title = frozenset(days for days in words.read(title).times if days >= SHORTEST_TIME)

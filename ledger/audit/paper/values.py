@@ -21,6 +21,8 @@ _NAMES = {
     "lower": "a lower limit of",
     "upper": "an upper limit of",
     "estimate": "an estimate of",
+    "bf10": "a BF10 of",
+    "bf01": "a BF01 of",
 }
 
 
@@ -46,15 +48,23 @@ def _describe(ties: Ties, row: int) -> str:
     names = [name for name, one in comparison.by_quantity.items() if one.wrong[row] and name not in MARKS]
     name = names[0] if names else next(part for part in PARTS if printed[part] is not None)
     shown = numbers.show(printed[name], printed[numbers.text_of(name)], digits=6)
-    kind = LOGS[name][0] if name in LOGS else name
+    kind = LOGS[name][0] if name in LOGS else "bf10" if name == "bf01" else name
     true = numbers.show(recorded[kind], recorded.get(numbers.text_of(kind)), digits=6)
     if name == "adjusted":
-        truth = f"recomputed it is {true}" if true else ties.expected.decision_with_reason(int(ties.test[row]))
-    elif name in LOGS:
+        truth = (
+            f"{'recomputed' if _is_recomputed(ties, row) else 'as recorded'} it is {true}"
+            if true
+            else ties.expected.decision_with_reason(int(ties.test[row]))
+        )
+    elif name != kind:
         truth = f"the ledger has {kind} {true or 'no value'}"
     else:
         truth = f"the ledger has {true or 'no value'}"
     return f"gives {ties.name(row)} {_NAMES.get(name, name.replace('_', ' '))} {shown}, but {truth}{_owner(ties, row)}"
+
+
+def _is_recomputed(ties: Ties, row: int) -> bool:
+    return bool(ties.comparison.of_family(lambda one: one.family.method.is_recomputed)[row])
 
 
 def _owner(ties: Ties, row: int) -> str:

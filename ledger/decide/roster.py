@@ -9,12 +9,15 @@ import polars as pl
 from msgspec import Struct
 
 from ledger import limits
+from ledger.decide import gates
 from ledger.errors import InputError
-from ledger.model import names, rules
-from ledger.model.plan import Family, Grid, IdFile, Plan
-from ledger.model.rules import PlanError, at
-from ledger.procedures import tree, vectors
+from ledger.model import names
+from ledger.model.complaints import PlanError, in_family
+from ledger.model.plan import Family, Grid, IdFile, Plan, Stage
+from ledger.procedures import Setup, vectors
 from ledger.procedures.core import Floats, Ints
+
+_OWN_IDS = "Give each hypothesis its own id; two families can share a file if each has its own 'prefix'."
 
 
 class Roster(Struct, frozen=True, dict=True):
@@ -43,6 +46,9 @@ class Roster(Struct, frozen=True, dict=True):
         """One family's rows of a frame that follows the roster."""
         return frame.slice(self.spans[family].start, len(self.spans[family]))
 
+    def of_stage(self, stage: Stage) -> range:
+        return range(self.spans[stage.families[0].id].start, self.spans[stage.families[-1].id].stop)
+
     def family_at(self, positions: Ints) -> Ints:
         """The index of each position's family."""
         return np.searchsorted([span.stop for span in self.spans.values()], positions, side="right")
@@ -51,16 +57,17 @@ class Roster(Struct, frozen=True, dict=True):
 def build(plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, list[str]] | None = None) -> Roster:
     """`lists` has the table of each family that names a file. Raises PlanError if the ids won't do."""
     frames, spans, weights, start = [], {}, {}, 0
-    for index, family in enumerate(plan.families):
-        with at("families", index, "hypotheses"):
+    for family in plan.families:
+        with in_family(plan, family, "hypotheses"):
             frame = _hypotheses(family, lists)
             if later := (enrolled or {}).get(family.id):
                 frame = pl.concat([frame, pl.DataFrame({"id": later})], how="diagonal")
             limits.HYPOTHESES.check(start + len(frame), "The plan")
             given = frame["weight"].to_numpy() if "weight" in frame.columns else None
             weights[family.id] = vectors.checked_weights(family.method, given, len(frame))
-            if family.method.shape == "tree":
-                tree.check(frame["id"], family.options)
+            if family.method.check:
+                setup = Setup(family.working_level, options=family.options, weights=weights[family.id], ids=frame["id"])
+                family.method.check(len(frame), setup)
         spans[family.id] = range(start, start := start + len(frame))
         frames.append(frame.drop("weight", strict=False))
     roster = Roster(pl.concat(frames, how="diagonal", rechunk=False), spans, weights)
@@ -68,6 +75,12 @@ def build(plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, 
         _check_ids(plan, roster)
         _check_gates(plan, roster)
     return roster
+
+
+def size_of(family: Family, lists: Mapping[str, pl.DataFrame]) -> int:
+    if isinstance(family.hypotheses, Grid):
+        return math.prod(map(len, family.hypotheses.grid.values()))
+    return len(lists.get(family.id, family.listed))
 
 
 def check_grids(plan: Plan, recorded_rows: int = 0) -> None:
@@ -89,7 +102,7 @@ def _hypotheses(family: Family, lists: Mapping[str, pl.DataFrame]) -> pl.DataFra
     if isinstance(source, IdFile):
         if family.id not in lists or lists[family.id].is_empty():
             raise InputError(f"{source.file} lists no hypotheses. Write one id on each line.")
-        return lists[family.id]
+        return lists[family.id].with_columns(id=family.prefix + pl.col("id")) if family.prefix else lists[family.id]
     if isinstance(source, Grid):
         first, *others = (pl.Series("id", axis) for axis in source.grid.values())
         for axis in others:
@@ -103,13 +116,11 @@ def _hypotheses(family: Family, lists: Mapping[str, pl.DataFrame]) -> pl.DataFra
 
 def _check_ids(plan: Plan, roster: Roster) -> None:
     def complain(position: int, message: str) -> PlanError:
-        index = int(roster.family_at(np.array([position]))[0])
-        return PlanError(
-            ("families", index, "hypotheses", position - roster.spans[plan.families[index].id].start), message
-        )
+        family = plan.families[int(roster.family_at(np.array([position]))[0])]
+        return PlanError((*plan.where(family), "hypotheses", position - roster.spans[family.id].start), message)
 
     if (repeat := names.first_repeat(roster.ids)) is not None:
-        raise complain(repeat, f"the id '{roster.ids[repeat]}' is repeated. Give each hypothesis its own id.")
+        raise complain(repeat, f"the id '{roster.ids[repeat]}' is repeated. {_OWN_IDS}")
     if roster.labels is not None:
         labelled = roster.labels.is_not_null().arg_true().to_numpy()
         owner = names.locate(roster.labels.gather(labelled), roster.ids)
@@ -122,10 +133,11 @@ def _check_ids(plan: Plan, roster: Roster) -> None:
 
 def _check_gates(plan: Plan, roster: Roster) -> None:
     families = {family.id: family for family in plan.families}
-    for index, family in enumerate(plan.families):
-        if family.after and not rules.can_open_gate(families[family.after], roster.weights[family.after] is not None):
+    for family in plan.families:
+        if family.after and not gates.can_open(families[family.after], roster.weights[family.after] is not None):
             raise PlanError(
-                ("families", index, "after"),
-                f"'{family.after}' cannot open a gate: its procedure rejects a whole family of nulls too easily, "
-                "or never ends. Use an offline FWER procedure there, or unweighted bh, by or e-bh.",
+                (*plan.where(family), "after"),
+                f"'{family.after}' cannot open a gate: its procedure has no proven error rate here, rejects a whole "
+                "family of nulls too easily, or never ends. "
+                "Use an offline FWER procedure there, or unweighted bh, by or e-bh.",
             )

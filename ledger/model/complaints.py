@@ -1,4 +1,4 @@
-"""From the text of plan.yaml to a settled plan, or to a message that names the line."""
+"""What is wrong with a plan, and where in it."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ledger.errors import InputError, did_you_mean
-from ledger.model import commands, rules, yamltext
-from ledger.model.plan import PLACEHOLDER, Plan
-from ledger.model.rules import PlanError, Where
+from ledger.model.plan import Family, Plan
 
-FILE = "plan.yaml"
+Where = tuple[str | int, ...]
 
 _SHAPES = {
     "model_type": "a set of 'key: value' lines",
@@ -24,43 +22,27 @@ _SHAPES = {
 }
 
 
-def parse(text: bytes) -> Plan:
-    data = yamltext.load(text, FILE)
-    if not data:
-        raise InputError(f"{FILE} is empty. Remove it and run `ledger init` for a template to fill in.")
-    with located(text):
-        if blanks := list(_placeholders(data, ())):
-            lines = ", ".join(str(yamltext.line_of(text, where)) for where in blanks[:20])
-            raise PlanError(blanks[0], f"the template is not filled in. Replace each {PLACEHOLDER} (line {lines}).")
-        try:
-            return rules.settle(Plan.model_validate(data))
-        except ValidationError as error:
-            raise explain(error) from error
+class PlanError(InputError):
+    def __init__(self, where: Where, message: str) -> None:
+        super().__init__(message)
+        self.where = where
 
 
 @contextmanager
-def located(text: bytes) -> Iterator[None]:
-    """Turn a place in the plan into a line of its file."""
+def at(*where: str | int) -> Iterator[None]:
+    """Give a place in the plan to any complaint raised inside."""
     try:
         yield
-    except PlanError as error:
-        raise InputError(f"{FILE}, line {yamltext.line_of(text, error.where)}: {error}") from error
+    except InputError as error:
+        raise PlanError(where + getattr(error, "where", ()), str(error)) from error
 
 
-def public(plan: Plan) -> Plan:
-    """The plan as a record holds it: with no authors and no absolute path."""
-    command = plan.analysis.command
-    analysis = plan.analysis.model_copy(update={"command": command and commands.public(command, plan.analysis)})
-    return plan.model_copy(update={"authors": None, "analysis": analysis})
-
-
-def _placeholders(data: Any, where: Where) -> Iterator[Where]:
-    if isinstance(data, str):
-        if data.partition(" ")[0].rstrip(":") == PLACEHOLDER:
-            yield where
-        return
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-        yield from _placeholders(value, (*where, key))
+@contextmanager
+def in_family(plan: Plan, family: Family, *where: str | int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise PlanError((*plan.where(family), *where, *getattr(error, "where", ())), str(error)) from error
 
 
 def explain(error: ValidationError) -> PlanError:

@@ -1,0 +1,60 @@
+"""From the text of plan.yaml to a settled plan, or to a message that names the line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import ValidationError
+
+from ledger.decide import rules
+from ledger.errors import InputError
+from ledger.model import commands, complaints, yamltext
+from ledger.model.complaints import PlanError, Where
+from ledger.model.plan import PLACEHOLDER, Analysis, Plan
+
+FILE = "plan.yaml"
+
+
+def parse(text: bytes) -> Plan:
+    data = yamltext.load(text, FILE)
+    if not data:
+        raise InputError(f"{FILE} is empty. Remove it and run `ledger init` for a template to fill in.")
+    with located(text):
+        if blanks := list(_placeholders(data, ())):
+            lines = ", ".join(str(yamltext.line_of(text, where)) for where in blanks[:20])
+            raise PlanError(blanks[0], f"the template is not filled in. Replace each {PLACEHOLDER} (line {lines}).")
+        try:
+            return rules.settle(Plan.model_validate(data))
+        except ValidationError as error:
+            raise complaints.explain(error) from error
+
+
+@contextmanager
+def located(text: bytes) -> Iterator[None]:
+    """Turn a place in the plan into a line of its file."""
+    try:
+        yield
+    except PlanError as error:
+        raise InputError(f"{FILE}, line {yamltext.line_of(text, error.where)}: {error}") from error
+
+
+def public(plan: Plan) -> Plan:
+    """The plan as a record holds it: with no authors and no absolute path."""
+    stages = plan.own_stages and [
+        stage.model_copy(update={"own_analysis": stage.own_analysis and _public(stage.own_analysis)})
+        for stage in plan.own_stages
+    ]
+    return plan.with_fields(authors=None, analysis=_public(plan.analysis), own_stages=stages)
+
+
+def _public(analysis: Analysis) -> Analysis:
+    return analysis.model_copy(update={"command": analysis.command and commands.public(analysis.command, analysis)})
+
+
+def _placeholders(data: Any, where: Where) -> Iterator[Where]:
+    if isinstance(data, str):
+        if data.partition(" ")[0].rstrip(":") == PLACEHOLDER:
+            yield where
+        return
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        yield from _placeholders(value, (*where, key))

@@ -1,0 +1,161 @@
+"""A stage's stopping rule in the terms that the rest of the product needs, and how far the stage has come."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from msgspec import Struct
+
+from ledger.decide.schedules import Look
+from ledger.model import numbers
+from ledger.model.chain import Entry
+from ledger.model.plan import Anytime, Dated, Described, Fixed, GroupSequential, Stage
+from ledger.model.records import Result
+from ledger.procedures.boundaries import Spending
+
+_SPENDING = {
+    "obrien-fleming": "O'Brien-Fleming",
+    "pocock": "Pocock",
+    "hwang-shih-decani": "Hwang-Shih-DeCani",
+    "haybittle-peto": "Haybittle-Peto",
+    "given": "As given",
+}
+
+
+class Terms(Struct, frozen=True):
+    sentence: str
+    """The rule in plain words."""
+    options: str = ""
+    """What `run` and `record` need to be told, with {look} for the next one's number."""
+    has_looks: bool = False
+    planned_looks: int | None = None
+    planned_n: int | None = None
+    sides: int = 2
+    quoted: str | None = None
+    """The authors' own words in it."""
+    is_checkable: bool = True
+
+
+def spending_name(way: Spending) -> str:
+    return _SPENDING[way.name] + ("" if way.gamma is None else f" (gamma {way.gamma:g})")
+
+
+def terms(stage: Stage) -> Terms:
+    match rule := stage.stopping:
+        case Fixed():
+            return Terms(_of_a_fixed_size(rule), "--n N", planned_n=rule.n)
+        case Dated():
+            return Terms(
+                f"Data are collected through {rule.until}, and not analysed before that day.", "--through DATE"
+            )
+        case Described():
+            sentence = f'The stopping rule is only described, so no tool can check it: "{rule.text}"'
+            return Terms(sentence, quoted=rule.text, is_checkable=False)
+        case GroupSequential():
+            sentence, options = _of_interim_looks(rule, stage), "--look {look} --n N"
+            return Terms(sentence, options, True, len(rule.looks), rule.looks[-1], rule.sides, rule.futility)
+        case Anytime():
+            sentence = (
+                "The study may stop at any look, and the latest look's e-values alone decide. This assumes that each "
+                "e-process is valid given all the data that the decision to stop could see."
+            )
+            return Terms(sentence, "--look {look}", has_looks=True)
+
+
+def _of_a_fixed_size(rule: Fixed) -> str:
+    sentence = f"Collection stops at n = {rule.n:,}, and the data are analysed once."
+    if rule.least == rule.most:
+        return sentence
+    return f"{sentence} From {rule.least:,} to {rule.most:,} is allowed, if the stopping is blind to the results."
+
+
+def _of_interim_looks(rule: GroupSequential, stage: Stage) -> str:
+    sides = f"{('one', 'two')[rule.sides - 1]}-sided"
+    if rule.spending is None:
+        boundaries = f"{sides} boundaries of {', '.join(f'{p:g}' for p in rule.boundaries or [])}"
+    elif rule.interim_p:
+        boundaries = f"{sides} Haybittle-Peto boundaries, with {rule.interim_p:g} at each interim look"
+    else:
+        name = spending_name(Spending(rule.spending, rule.sides, rule.gamma))
+        boundaries = f"{sides} Lan-DeMets boundaries with {name} spending"
+    sentences = [
+        f"The data are analysed at n = {', '.join(f'{n:,}' for n in rule.looks)}, against {boundaries}, "
+        "recomputed at the sizes observed."
+    ]
+    listed = [each for family in stage.families for each in family.listed]
+    if any(each.looks or each.spending or each.boundaries for each in listed) or any(
+        one.boundaries for one in stage.families
+    ):
+        sentences.append("Some tests have looks or boundaries of their own, as registered.")
+    sentences.append("The study may stop early once a boundary is crossed.")
+    if rule.futility:
+        sentences.append(f'It may stop for futility: "{rule.futility}"')
+    return " ".join(sentences)
+
+
+class Progress(Struct, frozen=True, dict=True):
+    """One stage, with the results that it has so far."""
+
+    stage: Stage
+    results: dict[int, Entry[Result]]
+    """By their index among all the study's results."""
+    look_of: dict[int, int]
+    """By that same index. A stage without looks has the one look, 1."""
+    rows_at: Callable[[int], pl.DataFrame]
+    """Its registered rows at a look."""
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(self.stage)
+
+    @property
+    def name(self) -> str:
+        """As the subject of a sentence."""
+        return f"Stage '{self.stage.id}'" if self.stage.id else "The plan"
+
+    @cached_property
+    def taken(self) -> list[int]:
+        return sorted(set(self.look_of.values()))
+
+    @cached_property
+    def by_look(self) -> dict[int, list[Entry[Result]]]:
+        """In the order in which the looks were first recorded."""
+        by_look: dict[int, list[Entry[Result]]] = {}
+        for index, look in self.look_of.items():
+            by_look.setdefault(look, []).append(self.results[index])
+        return by_look
+
+    @cached_property
+    def has_own_looks(self) -> bool:
+        return any(each.looks for family in self.stage.families for each in family.listed)
+
+    def collected(self, look: int) -> int | None:
+        """The latest `--n` given for a look; without any, the largest number analysed."""
+        stated = [entry.record.n for entry in self.by_look.get(look, []) if entry.record.n]
+        return stated[-1] if stated else self.analysed(look)
+
+    def analysed(self, look: int) -> int | None:
+        """None where the looks count events, since the column n then counts something else."""
+        if self.counts_events(look):
+            return None
+        largest = np.fmax.reduce(numbers.floats(self.rows_at(look), "n"), initial=0)
+        return round(largest) if 1 <= largest < np.inf else None
+
+    def counts_events(self, look: int) -> bool:
+        """Some test has its own looks; or the look's size is that of some row's events, and under its n."""
+        stated = [entry.record.n for entry in self.by_look.get(look, []) if entry.record.n]
+        if self.has_own_looks or not stated or not self.terms.planned_looks:
+            return self.has_own_looks
+        events = numbers.floats(self.rows_at(look), "events")
+        return bool((np.abs(events / stated[-1] - 1) < 0.05).any())
+
+    @cached_property
+    def looks(self) -> list[Look]:
+        """The group-sequential looks that can decide. One beyond the plan has no level left."""
+        rule, looks = self.stage.stopping, list[Look]()
+        for number in self.taken if isinstance(rule, GroupSequential) else []:
+            if isinstance(rule, GroupSequential) and number <= len(rule.looks):
+                n = self.collected(number) or rule.looks[number - 1]
+                looks.append(Look(number, max(n, looks[-1].n + 1) if looks else n))
+        return looks
