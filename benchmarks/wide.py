@@ -4,6 +4,7 @@ python benchmarks/wide.py [procedures] [simulation] [commands] [formats] [stream
 """
 
 import gzip
+import math
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,20 +22,43 @@ from ledger.procedures import REGISTRY
 from ledger.report import sheets
 
 Timings = Iterator[tuple[str, int, float]]  # what, its size, seconds
+# Tukey's families are all the pairs of some groups: 21 of 7, and 210 of 21.
+SHORT_FAMILIES = {"dunnett": 5, "dunnett-stepdown": 5, "tukey": 21, "romano-wolf": 100, "westfall-young": 100}
 
 
 def procedures(scratch: Path, scale: int) -> Timings:
     adjust(measure.p_values(1000), "hommel").adjusted.sum()  # so that importing SciPy is not timed
     for name, procedure in REGISTRY.items():
-        m = scale * (100 if procedure.weights == "shares" else 10_000 if procedure.shape == "online" else 100_000)
+        if procedure.evidence in ("estimate", "external"):  # nothing is computed
+            continue
+        usual = 100 if procedure.weights == "shares" else 10_000 if procedure.shape == "online" else 100_000
+        m = scale * SHORT_FAMILIES.get(name, usual)
         p, rng = measure.p_values(m, seed=scale), np.random.default_rng(scale)
-        values = {"p": p, "e": 0.5 / np.sqrt(p), "w": rng.normal(3.0 * (p < 0.01))}[procedure.evidence]
-        more = {
-            "graph": lambda m=m: {"transitions": (1 - np.eye(m)) / (m - 1)},
-            "ihw": lambda m=m, rng=rng: {"covariate": rng.random(m)},
-            "tree-bh": lambda m=m: {"ids": pl.Series([f"{n // 500}/{n // 10}/{n}" for n in range(m)])},
-        }.get(name, dict)()
-        yield f"`{name}`", m, call(lambda: adjust(values, name, **more).adjusted).seconds  # noqa: B023
+        e, z = 0.5 / np.sqrt(p), rng.normal(3.0 * (p < 0.01))
+        values = {"p": p, "e": e, "bf10": e, "w": z, "statistic": z}[procedure.evidence]
+        more = other_arguments(name, m, rng)
+        yield f"`{name}`", len(values), call(lambda: adjust(values, name, **more).adjusted).seconds  # noqa: B023
+
+
+def other_arguments(name: str, m: int, rng: np.random.Generator) -> dict[str, object]:
+    match name:
+        case "graph":
+            return {"transitions": (1 - np.eye(m)) / (m - 1)}
+        case "ihw":
+            return {"covariate": rng.random(m)}
+        case "tree-bh":
+            return {"ids": pl.Series([f"{n // 500}/{n // 10}/{n}" for n in range(m)])}
+        case "dunnett" | "dunnett-stepdown":
+            return {"df": 200, "n": rng.integers(20, 40, m), "n_control": 50}
+        case "tukey":
+            return {"df": 200, "groups": math.ceil(math.sqrt(2 * m))}
+        case "romano-wolf":
+            return {"draws": rng.standard_normal((10_000, m))}
+        case "westfall-young":
+            return {"draws": rng.random((10_000, m))}
+        case "bayes-factor":
+            return {"for": 6, "against": 1 / 6}
+    return {}
 
 
 def simulation(scratch: Path, scale: int) -> Timings:

@@ -140,9 +140,9 @@ def test_links_lead_somewhere(page):
 def test_every_code_key_and_command_is_documented():
     assert [code for code in get_args(Code) if f"`{code}`" not in text("docs/verdicts.md")] == []
     keys = [
-        key
-        for model in (plan.Plan, plan.Family, plan.Hypothesis, plan.Analysis, plan.Columns)
-        for key in model.model_fields
+        field.alias or key
+        for model in (plan.Plan, plan.Stage, plan.Family, plan.Hypothesis, plan.Analysis, plan.Columns)
+        for key, field in model.model_fields.items()
     ]
     assert [key for key in keys if f"`{key}`" not in text("docs/plan.md")] == []
     verbs = {each.callback.__name__ for each in commands.app.registered_commands}

@@ -1,7 +1,7 @@
 """The plan: what a study promises before it has data. `decide.rules` says which plans can keep the promise."""
 
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
@@ -139,7 +139,11 @@ class Family(Model):
         return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
-class Fixed(Model):
+class _Rule(Model):
+    needs_e_values: ClassVar[bool] = False
+
+
+class Fixed(_Rule):
     rule: Literal["fixed"]
     n: Count
     tolerance: Share = Field(default=0.0, description="Overshoot allowed: a count, or below 1 a share of n.")
@@ -157,17 +161,17 @@ class Fixed(Model):
         return self.n - self._as_a_count(self.shortfall)
 
 
-class Dated(Model):
+class Dated(_Rule):
     rule: Literal["date"]
     until: Day
 
 
-class Described(Model):
+class Described(_Rule):
     rule: Literal["described"]
     text: str
 
 
-class GroupSequential(Model):
+class GroupSequential(_Rule):
     rule: Literal["group-sequential"]
     looks: list[Count] = Field(min_length=1, description="The sample size at each look.")
     spending: SpendingName | None = Field(default=None, description="obrien-fleming, unless boundaries are given.")
@@ -178,7 +182,9 @@ class GroupSequential(Model):
     futility: str | None = None
 
 
-class Anytime(Model):
+class Anytime(_Rule):
+    needs_e_values: ClassVar[bool] = True
+
     rule: Literal["anytime"]
 
 
@@ -312,5 +318,5 @@ class Plan(Model):
         return ()
 
     def evidence(self, family: Family) -> Evidence:
-        is_anytime = isinstance(self._stage_by_family[family.id].stopping, Anytime)
-        return evidence_of(family.method, family.options, is_anytime and family.method.anytime)
+        rule = self._stage_by_family[family.id].stopping
+        return evidence_of(family.method, family.options, rule.needs_e_values and family.method.anytime)

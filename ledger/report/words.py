@@ -80,7 +80,8 @@ def family_sentences(family: Family, roster: Roster) -> Iterator[str]:
     details += ["with the registered weights"] * (roster.weights[family.id] is not None)
     so_far = " so far, in the order enrolled" if family.online else ""
     at_level = f" at {level(family.level)}" if family.level else ""
-    yield f"{count(size, 'test')}{so_far}; {method.title}{at_level}{' (' + ', '.join(details) + ')' if details else ''}."
+    in_brackets = f" ({', '.join(details)})" if details else ""
+    yield f"{count(size, 'test')}{so_far}; {method.title}{at_level}{in_brackets}."
     if family.role:
         yield f"Its role is {family.role}."
     if family.after:
