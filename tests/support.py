@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -125,7 +126,8 @@ class Lab(Study):
 
     def frozen_in_format_1(self, *families, **keys):
         root = self.frozen(*families, **keys).record_file("plan")
-        data = root.read_bytes().replace(b"format: 2", b"format: 1").replace(b"    shortfall: 0.0\n", b"")
+        data = root.read_bytes().replace(b"format: 2", b"format: 1")
+        data = re.sub(rb"(?m)^ *(shortfall: 0.0|environment: \[\]|other_sources:.*(\n  .*)*)\n", b"", data)
         root.unlink()
         self.write(f"records/0001-plan-{hashlib.sha256(data).hexdigest()[:8]}.yaml", data)
         self.git("add", "--all")

@@ -135,7 +135,7 @@ def test_a_stored_hash_of_litter_and_decomposed_accents_is_still_matched(lab):
     files = {unicodedata.normalize("NFD", path.name): path.read_bytes() for path in (lab.path / "data").iterdir()}
     listing = "".join(f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
     stored = {"sha256": hashlib.sha256(listing.encode()).hexdigest(), "size": sum(map(len, files.values()))}
-    lab.forge("run", command="cp data/in.csv out.csv", data={"data": stored}, results="out.csv")
+    lab.forge("run", format=1, command="cp data/in.csv out.csv", data={"data": stored}, results="out.csv")
     lab.run()
     assert lab.log()[-2].record.data["data"].plain() == stored
     assert lab.replay()[0].reproduced
@@ -213,17 +213,6 @@ def test_a_reason_for_mending_a_misspelt_id_is_a_note(lab):
     lab.frozen(PAIR).record({"a": 0.04, "bb": 0.3})
     lab.record(NULL, reason="An id was misspelt")
     verified(lab.verify())
-
-
-def test_a_tracked_helper_that_the_plan_leaves_out_is_named(lab):
-    lab.draft().write("helper.py", "CUT = 3")
-    lab.write("README.md", "One")
-    lab.commit()
-    lab.scripted().write("helper.py", "CUT = 2")
-    lab.write("README.md", "Two")
-    lab.run()
-    lab.run()
-    assert message(lab.verify(), "note").endswith('analysis.code: helper.py."')
 
 
 def test_a_command_may_start_with_a_word_of_the_shell(lab):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.audit import departures, integrity, qualifications, remarks, reruns, stopping, witnesses
+from ledger.audit import departures, integrity, provenance, qualifications, remarks, reruns, stopping, witnesses
 from ledger.audit.checked import Checked
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
@@ -116,6 +116,7 @@ def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checke
             )
             for each in (outcome.families if outcome else [])
         ],
+        runs=provenance.summaries(outcome.standing) if outcome else [],
         witnesses=witnesses.summary(ledger, evidence.receipts, evidence.attestations),
         not_checked=[*checked.not_checked, *filter(None, [evidence.history.unchecked])],
         tests=checked.tests,

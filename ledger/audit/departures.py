@@ -12,7 +12,7 @@ from ledger.decide.standing import Standing
 from ledger.model import numbers
 from ledger.model.chain import Entry
 from ledger.model.evidence import History
-from ledger.model.records import Enrolment, Run
+from ledger.model.records import Enrolment
 from ledger.model.verdict import MOST_IDS, Code, Finding
 from ledger.prose import count, some
 
@@ -107,6 +107,9 @@ def replaced_results(outcome: Outcome) -> Iterator[Finding]:
         entry, after = outcome.standing.results[each.result], outcome.counting(range(each.result + 1))
         ids = outcome.roster.ids.gather(each.positions[:MOST_IDS]).to_list()
         turned = changes.turned(before, after)
+        if each.is_slight and not len(turned):
+            before = after
+            continue
         effect = "It changes no decision."
         if len(turned):
             effect = f"With it, {some(changes.turns(before, after, turned[:5]), len(turned), separator='; ')}."
@@ -130,7 +133,8 @@ def seen_beforehand(outcome: Outcome) -> Iterator[Finding]:
         own = (positions >= family.span.start) & (positions < family.span.stop)
         seen = numbers.comparable(standing.rows.frame[rows[own]], family.evidence)
         recorded = [numbers.comparable(outcome.frame(look), family.evidence) for look in family.stage.taken]
-        differs = ~np.isnan(seen) & ~np.any([numbers.same(seen, then[positions[own]]) for then in recorded], axis=0)
+        is_recorded = [numbers.same(seen, then[positions[own]], numbers.RERUN) for then in recorded]
+        differs = ~np.isnan(seen) & ~np.any(is_recorded, axis=0)
         if differs.any():
             entry = standing.results[standing.rows.result[rows[own][differs][0]]]
             ids = outcome.roster.ids.gather(np.unique(positions[own][differs])[:MOST_IDS]).to_list()
@@ -140,12 +144,6 @@ def seen_beforehand(outcome: Outcome) -> Iterator[Finding]:
             )
             also = family.stage.results.values()
             yield departure(standing, "result-replaced", entry, problem, also=also, family=family.family.id, ids=ids)
-
-
-def finished_runs(standing: Standing) -> list[Entry[Run]]:
-    """Those that gave a result. The others cost nothing."""
-    finished = {entry.record.run for entry in standing.results}
-    return [entry for entry in standing.ledger.of(Run) if entry.hash in finished]
 
 
 def plan_after_data(standing: Standing, history: History) -> Iterator[Finding]:

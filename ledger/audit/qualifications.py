@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledger.audit.departures import finished_runs, quoted
+from ledger.audit.departures import quoted
+from ledger.audit.provenance import finished_runs
 from ledger.decide import borrowed
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing

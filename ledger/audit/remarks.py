@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ledger.audit.departures import finished_runs
+from ledger.audit import provenance
 from ledger.decide import changes
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
@@ -29,6 +29,7 @@ def listed(outcome: Outcome, quoted_reasons: set[str]) -> Iterator[Finding]:
     standing = outcome.standing
     yield from _amendments(standing)
     yield from _runs_without_results(standing)
+    yield from provenance.changed_sources(standing)
     for family in outcome.families:
         yield from _against_direction(family)
         yield from _unfiltered(family)
@@ -67,7 +68,7 @@ def _amendments(standing: Standing) -> Iterator[Finding]:
 
 
 def _runs_without_results(standing: Standing) -> Iterator[Finding]:
-    finished = finished_runs(standing)
+    finished = provenance.finished_runs(standing)
     failures = {entry.record.run: entry.record for entry in standing.ledger.of(Failure)}
     for entry in sorted(
         set(standing.ledger.of(Run)) - set(finished), key=lambda each: standing.ledger.position[each.hash]
@@ -126,6 +127,7 @@ def unchecked(outcome: Outcome, evidence: Evidence) -> Iterator[str]:
         yield f"The direction of {some(unsigned)}, for which no estimate is recorded."
     if standing.ledger.authors(standing.in_force.record) is None:
         yield "The authors' names, which have been detached."
+    yield from provenance.unchecked(outcome)
     yield from on_trust(outcome)
     yield from evidence.set_aside
     if absent := sum(each.status == "absent" for each in evidence.attestations):

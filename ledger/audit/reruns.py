@@ -71,6 +71,7 @@ def _change_of_analysis(standing: Standing, result: Entry[Result]) -> tuple[str,
     old, new = code_of(standing.ledger, frozen_code(frozen, stage)), code_of(standing.ledger, run.code)
     edited = [path for path in old if old[path] != new.get(path)]
     differences += [f"{path} {'had changed' if path in new else 'was absent'}" for path in edited]
+    differences += [f"{path} had been added" for path in new if path not in old]
     if not differences:
         return None
     detail = "\n".join(_diff(path, old[path], new[path]) for path in edited[:5] if path in new)

@@ -135,11 +135,24 @@ def run(
     look: Look = None,
     through: Through = None,
     reason: Explanation = None,
+    clean: Annotated[
+        bool, typer.Option("--clean", help="Run in a scratch folder that holds only the code and the data.")
+    ] = False,
 ) -> None:
     """Run the analysis, and record its start and its results."""
     given = command[0] if command and len(command) == 1 else command
     printing.recorded(
-        here().run(given, results=results, draws=draws, stage=stage, n=n, look=look, through=through, reason=reason)
+        here().run(
+            given,
+            results=results,
+            draws=draws,
+            stage=stage,
+            n=n,
+            look=look,
+            through=through,
+            reason=reason,
+            clean=clean,
+        )
     )
 
 

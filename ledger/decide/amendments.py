@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from ledger.model import notebooks
+from ledger.model import codefiles
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Grid, Plan, Stage
 from ledger.model.records import Amendment, Registration
@@ -104,19 +104,13 @@ def changes(ledger: Ledger, before: Registration, after: Registration) -> Change
 
 
 def frozen_code(registration: Registration, stage: Stage) -> dict[str, str]:
-    if registration.content.own_stages is None:
-        return registration.code
-    return {path: file for path, file in registration.code.items() if path in stage.analysis.code}
+    own = (registration.stage_code or {}).get(stage.id, registration.code)
+    return {path: file for path, file in registration.code.items() if path in own}
 
 
 def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
-    """By path, with line ends folded, and of a notebook only its source."""
-    texts = {}
-    for path, file in code.items():
-        data = ledger.files[file]
-        text = notebooks.source(data) if notebooks.is_notebook(path) else data
-        texts[path] = text.replace(b"\r\n", b"\n")
-    return texts
+    """By path, the text by which each file is compared."""
+    return {path: codefiles.comparable(ledger.files[file], path) for path, file in code.items()}
 
 
 def changes_method(ledger: Ledger, before: Registration, after: Registration, stages: Collection[Stage]) -> bool:

@@ -41,13 +41,13 @@ def located(text: bytes) -> Iterator[None]:
 def public(plan: Plan) -> Plan:
     """The plan as a record holds it: with no authors and no absolute path."""
     stages = plan.own_stages and [
-        stage.model_copy(update={"own_analysis": stage.own_analysis and _public(stage.own_analysis)})
+        stage.model_copy(update={"own_analysis": stage.own_analysis and public_analysis(stage.own_analysis)})
         for stage in plan.own_stages
     ]
-    return plan.with_fields(authors=None, analysis=_public(plan.analysis), own_stages=stages)
+    return plan.with_fields(authors=None, analysis=public_analysis(plan.analysis), own_stages=stages)
 
 
-def _public(analysis: Analysis) -> Analysis:
+def public_analysis(analysis: Analysis) -> Analysis:
     return analysis.model_copy(update={"command": analysis.command and commands.public(analysis.command, analysis)})
 
 

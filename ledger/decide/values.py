@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,8 @@ class Replacement(Struct, frozen=True):
     positions: Ints
     """In the roster."""
     columns: list[str]
+    is_slight: bool
+    """It moves nothing further than a rerun on another machine may."""
 
 
 class _Column(Struct, frozen=True):
@@ -32,6 +35,8 @@ class _Column(Struct, frozen=True):
     rows: Ints
     first: Bools
     replaces: Bools
+    moves: Bools
+    """Of those that replace: by more than a rerun may, at once or by adding up."""
 
 
 class Values(Struct, frozen=True, dict=True):
@@ -121,8 +126,12 @@ class Values(Struct, frozen=True, dict=True):
         rows = order[states[order]]
         first = np.diff(self._slots[rows], prepend=-1) != 0
         value = numbers.comparable(frame, name)[rows]
-        same = numbers.same(value, np.roll(value, 1))
-        return _Column(rows, first, ~first & ~same)
+        replaces = ~first & ~numbers.same(value, np.roll(value, 1))
+        first_value = value[np.flatnonzero(first)[np.cumsum(first) - 1]]
+        is_near = numbers.same(value, np.roll(value, 1), numbers.RERUN)
+        has_stayed_near = numbers.same(np.roll(value, 1), first_value, numbers.RERUN)
+        has_drifted = has_stayed_near & ~numbers.same(value, first_value, numbers.RERUN)
+        return _Column(rows, first, replaces, replaces & (~is_near | has_drifted))
 
     def _passed_over(self, valued: Bools) -> Bools:
         """In an online family, a blank is a statement once a later test has been decided on it."""
@@ -142,19 +151,26 @@ class Values(Struct, frozen=True, dict=True):
     @cached_property
     def replacements(self) -> list[Replacement]:
         """The results that differ from an earlier one on a registered hypothesis."""
+        slight, marked = self._replaced(markedly=False), self._replaced(markedly=True)
+        replacements = []
+        for result in sorted(slight):
+            columns = marked.get(result) or slight[result]
+            positions = np.unique(np.concatenate(list(columns.values())))
+            replacements.append(Replacement(result, positions, list(columns), is_slight=result not in marked))
+        return replacements
+
+    def _replaced(self, *, markedly: bool) -> dict[int, dict[str, Ints]]:
+        """By result and column: the positions whose values it replaces."""
         found: dict[int, dict[str, Ints]] = {}
         for name, column in (self._columns or {}).items():
-            rows = column.rows[column.replaces]
+            rows = column.rows[column.moves if markedly else column.replaces]
             rows = rows[self._placed[0][rows] < len(self.standing.roster.ids)]
             results = self.standing.rows.result[rows]
             for result in np.unique(results).tolist():
                 found.setdefault(result, {})[name] = self._placed[0][rows[results == result]]
-        for result, family in self._redrawn():
+        for result, family in self._redrawn(numbers.RERUN if markedly else numbers.ARITHMETIC):
             found.setdefault(result, {})[f"the draws of {family}"] = np.array(self.standing.roster.spans[family])
-        return [
-            Replacement(result, np.unique(np.concatenate(list(columns.values()))), list(columns))
-            for result, columns in sorted(found.items())
-        ]
+        return found
 
     @cached_property
     def _draws(self) -> dict[tuple[str, int], list[tuple[int, pl.DataFrame]]]:
@@ -166,13 +182,18 @@ class Values(Struct, frozen=True, dict=True):
             for family, stored in (entry.record.draws or {}).items():
                 draws = standing.ledger.tables[stored.file]
                 earlier = by_family.setdefault((family, int(self.look_of_result[result])), [])
-                is_new = not earlier or earlier[-1][1].columns != draws.columns or len(earlier[-1][1]) != len(draws)
-                if standing.plan.stage_of(family) is stage and (is_new or numbers.differences(earlier[-1][1], draws)):
+                is_new = not earlier or _differ(earlier[-1][1], draws, numbers.ARITHMETIC)
+                if standing.plan.stage_of(family) is stage and is_new:
                     earlier.append((result, draws))
         return by_family
 
-    def _redrawn(self) -> list[tuple[int, str]]:
-        return [(result, family) for (family, _), given in self._draws.items() for result, _ in given[1:]]
+    def _redrawn(self, within: float) -> list[tuple[int, str]]:
+        return [
+            (result, family)
+            for (family, _), given in self._draws.items()
+            for (_, before), (result, draws) in pairwise(given)
+            if _differ(before, draws, within)
+        ]
 
     def draws(self, family: Family, look: int, accepted: Collection[int]) -> Floats | None:
         """A row for each resample. None if there are none, or they are not what `record` would have taken."""
@@ -202,7 +223,7 @@ class Values(Struct, frozen=True, dict=True):
             return False
         (rows, positions), (other_rows, other_positions) = self._registered_rows(one), self._registered_rows(other)
         frame = self.standing.rows.frame
-        return np.array_equal(positions, other_positions) and not numbers.differences(frame[rows], frame[other_rows])
+        return np.array_equal(positions, other_positions) and not _differ(frame[rows], frame[other_rows], numbers.RERUN)
 
     def repeats(self, result: int, earlier: list[int]) -> bool:
         """Whether a result gives just the hypotheses that these earlier ones gave, and replaces or adds no value."""
@@ -213,9 +234,9 @@ class Values(Struct, frozen=True, dict=True):
         columns = (self._columns or {}).items()
         may_be_added = (*numbers.MARKERS, *numbers.SUPPORTING)
         stated_anew = [
-            column.rows[column.replaces | (column.first & (name not in may_be_added))] for name, column in columns
+            column.rows[column.moves | (column.first & (name not in may_be_added))] for name, column in columns
         ]
-        is_redrawn = any(result == other for other, _ in self._redrawn())
+        is_redrawn = any(result == other for other, _ in self._redrawn(numbers.RERUN))
         return not is_redrawn and not any(np.isin(rows, theirs).any() for theirs in stated_anew)
 
     def overlaps_earlier(self, result: int) -> bool:
@@ -250,6 +271,10 @@ class Values(Struct, frozen=True, dict=True):
                 parts += [frame[each].gather(source) for each in (name, numbers.text_of(name)) if each in frame]
         marks = [anywhere.is_not_null().alias(_PRESENT)] if anywhere.null_count() else []
         return pl.DataFrame([pl.concat([registered, others], rechunk=False).alias("id"), *parts, *marks])
+
+
+def _differ(one: pl.DataFrame, other: pl.DataFrame, within: float) -> bool:
+    return one.columns != other.columns or len(one) != len(other) or bool(numbers.differences(one, other, within))
 
 
 def present(frame: pl.DataFrame) -> Bools:

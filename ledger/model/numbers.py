@@ -15,6 +15,8 @@ SUPPORTING = ("se", "statistic", "df", "events", "n_control")  # format 1 stored
 DETAILS = ("estimate", "lower", "upper", "n", *SUPPORTING)
 # Columns of ones, where the header called the estimate a ratio, or the statistic a t or a z.
 IS_RATIO, IS_SIGNED = MARKERS = ("is_ratio", "is_signed")
+ARITHMETIC = 1e-9  # relative: a value this near to another is the very same
+RERUN = 1e-6  # relative: how far a value may move between machines, if it changes no decision
 TINY = 1e-300  # below this, and above its inverse, a float no longer stands for the number
 
 
@@ -106,18 +108,17 @@ def comparable(frame: pl.DataFrame, column: str) -> Floats:
     return values if logs is None else np.where(np.isnan(logs), values, -np.abs(logs))
 
 
-def same(one: Floats, other: Floats) -> Bools:
-    """The same value again, but for a relative 1e-9 of arithmetic."""
-    return np.isclose(one, other, rtol=1e-9, atol=0, equal_nan=True)
+def same(one: Floats, other: Floats, within: float = ARITHMETIC) -> Bools:
+    return np.isclose(one, other, rtol=within, atol=0, equal_nan=True)
 
 
-def differences(one: pl.DataFrame, other: pl.DataFrame) -> dict[str, Ints]:
+def differences(one: pl.DataFrame, other: pl.DataFrame, within: float = ARITHMETIC) -> dict[str, Ints]:
     """Of two tables with the same rows: by column, the rows whose values are not the same."""
     found = {}
     for column in dict.fromkeys([*one.columns, *other.columns]):
         is_in_one_alone = column in SUPPORTING and not (given(one, column).any() and given(other, column).any())
         if column not in ("id", *MARKERS) and not is_in_one_alone and not column.endswith(text_of("")):
-            found[column] = np.flatnonzero(~same(comparable(one, column), comparable(other, column)))
+            found[column] = np.flatnonzero(~same(comparable(one, column), comparable(other, column), within))
     return {column: rows for column, rows in found.items() if len(rows)}
 
 

@@ -199,7 +199,8 @@ def by_family(outputs: Outputs | None) -> dict[str | None, str]:
 
 class Analysis(Model):
     command: str | None = None
-    code: Paths = Field(default=[], description="Frozen with the plan.")
+    code: Paths = Field(default=[], description="Files, folders or patterns. By default, the source that git tracks.")
+    environment: Paths = Field(default=[], description="Lock files to record, besides those with usual names.")
     data: Paths = Field(default=[], description="Hashed, never copied.")
     results: Outputs | None = Field(default=None, description="The file that it writes, or one for each family.")
     draws: Outputs | None = Field(default=None, description="Likewise, of resamples under the null.")

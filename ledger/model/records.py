@@ -26,6 +26,7 @@ Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$"
 FileName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.[a-z]{3,7}$", description="In records/files/.")]
 TableName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.(csv|parquet)$", description="In records/files/.")]
 Text = Annotated[str, Field(pattern=r"\S")]
+OtherSources = Annotated[dict[RelativePath, Hash], Field(description="The source files that `code` leaves out.")]
 
 
 def sha256(data: bytes) -> str:
@@ -68,7 +69,7 @@ class Record(Model):
         return []
 
     def detachable(self) -> list[str]:
-        """The stored files that name people, and may be absent."""
+        """The stored files that may name people, and may be absent."""
         return []
 
     def tables(self) -> list[Table]:
@@ -83,6 +84,7 @@ class Registration(Record):
     content: Plan
     lists: dict[str, Table] = Field(default={}, description="By family: the ids of its file.")
     code: dict[RelativePath, FileName] = {}
+    stage_code: dict[Name, list[RelativePath]] | None = Field(default=None, description="Each stage's part of `code`.")
     authors: FileName | None = None
 
     def tables(self) -> list[Table]:
@@ -97,6 +99,7 @@ class Registration(Record):
 
 class Root(Registration):
     kind: Literal["plan"] = "plan"
+    other_sources: OtherSources | None = None
     nonce: Text
 
 
@@ -122,6 +125,10 @@ class Run(Record):
     data: dict[RelativePath, Digest] = {}
     results: Outputs
     draws: Outputs | None = None
+    clean: bool | None = Field(default=None, description="It ran in a folder with only the code and the data.")
+    commit: Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")] | None = None
+    other_sources: OtherSources | None = None
+    environment: dict[RelativePath, FileName] | None = Field(default=None, description="Lock files.")
     versions: dict[str, str] = {}
 
     @property
@@ -130,6 +137,9 @@ class Run(Record):
 
     def files(self) -> list[str]:
         return list(self.code.values())
+
+    def detachable(self) -> list[str]:
+        return list((self.environment or {}).values())
 
     def digests(self) -> dict[str, Digest]:
         return self.data

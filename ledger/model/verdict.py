@@ -99,6 +99,14 @@ class PValues(Model):
     inconsistent: int = 0
 
 
+class RunSummary(Model):
+    record: Hash
+    number: int
+    clean: bool = Field(description="It ran in a folder that held only the code and the data.")
+    commit: str | None
+    versions: dict[str, str]
+
+
 class Witness(Model):
     kind: Literal["receipt", "timestamp", "signature"]
     status: Literal["trusted", "unconfirmed", "absent"]
@@ -117,6 +125,7 @@ class Verdict(Model):
     reports: list[str]
     findings: list[Finding]
     families: list[FamilySummary]
+    runs: list[RunSummary] = Field(default=[], description="Those that gave a result.")
     witnesses: list[Witness]
     not_checked: list[str]
     tests: list[TestSummary] = Field(default=[], description=f"The first {MOST_LISTED}, if a report is checked.")

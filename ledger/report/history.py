@@ -100,8 +100,11 @@ def runs(ledger: Ledger) -> Iterator[Block]:
         lines = [f"seed {run.seed}"] * (run.seed is not None)
         lines += [f"code {path} {file[:64]}" for path, file in run.code.items()]
         lines += [f"data {path} {digest.sha256}" for path, digest in run.data.items()]
+        lines += [f"lock file {path} {file[:64]}" for path, file in (run.environment or {}).items()]
+        lines += [f"git commit {run.commit}"] if run.commit else []
         lines.append(", ".join(f"{name} {version}" for name, version in run.versions.items()))
-        ending = "" if entry.hash in finished else " No result of it is recorded."
+        ending = " It was clean: its folder held only the code and the data." if run.clean else ""
+        ending += "" if entry.hash in finished else " No result of it is recorded."
         items.append(Item(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines)))
     for result in ledger.of(records.Result):
         if not result.record.run and len(items) < _MOST:

@@ -121,6 +121,9 @@ def letter(verdict: Verdict) -> Document:
             families(verdict.families, pending=verdict.pending),
             Paragraph(verdict.guarantee or ""),
         ]
+    if clean := [str(run.number) for run in verdict.runs if run.clean]:
+        subject = f"Run {clean[0]} was" if len(clean) == 1 else f"Runs {some(clean)} were"
+        blocks.append(Paragraph(f"{subject} clean: made in a scratch folder that held only the code and the data."))
     blocks.append(hashes(verdict))
     if verdict.witnesses:
         blocks += [Heading("Witnesses"), Bullets([_witness(each) for each in verdict.witnesses])]

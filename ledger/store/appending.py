@@ -172,14 +172,6 @@ class Appender:
             )
             self._journal.unlink()
 
-    def changed_since(self, entry: Entry[Record]) -> list[str]:
-        """The study's tracked files that are not as they were in the commit that added a record."""
-        commit = git.own(self.study, "rev-list", "--max-count=1", "HEAD", "--", f"{FOLDER}/{entry.name}").strip()
-        if not commit:
-            return []
-        listing = git.own(self.study, "diff", "--name-only", "--no-renames", "--relative", "-z", commit.decode(), "--")
-        return [os.fsdecode(path) for path in listing.split(b"\0") if path]
-
     def _draft(self, entries: list[Entry[Record]]) -> list[str]:
         registers = any(isinstance(entry.record, Registration) for entry in entries)
         return [draft.FILE] if registers and (self.study / draft.FILE).exists() else []

@@ -137,12 +137,16 @@ class Study:
         look: int | None = None,
         through: str | date | None = None,
         reason: str | None = None,
+        clean: bool = False,
     ) -> Recorded:
-        """Record that the analysis starts, run it, and record its results."""
+        """Record that the analysis starts, run it, and record its results.
+
+        With `clean`, it runs in a scratch folder that holds only the code and the data.
+        """
         from ledger.study import recording, running
 
         stated = recording.Stated(n, look, through, reason, stage)
-        return running.run(self.path, command, self._table(results), self._table(draws), stated)
+        return running.run(self.path, command, self._table(results), self._table(draws), stated, clean)
 
     def record(
         self,

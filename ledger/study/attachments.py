@@ -1,16 +1,18 @@
 """What goes with a record: the files that are copied into the ledger, and the digests of those that are not."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 from msgspec import Struct
 
 from ledger.decide.standing import Standing
-from ledger.model import notebooks
+from ledger.formats import utf8
+from ledger.model import codefiles, credentials, notebooks
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Analysis
 from ledger.model.records import Digest, Record, Table, sha256
-from ledger.store import files, tablefiles
+from ledger.store import datafiles, tablefiles
 from ledger.study import opening
 
 
@@ -28,16 +30,27 @@ class Attachments(Struct):
         self.tables[name := self.add(*tablefiles.encode(frame))] = frame
         return Table(file=name, rows=len(frame), ids=ids or None, source=source)
 
-    def add_code(self, root: Path, paths: list[str]) -> dict[str, str]:
+    def add_code(self, root: Path, paths: Iterable[str]) -> dict[str, str]:
         code = {}
         for path in paths:
             data = opening.read_file(root / path, path)
-            code[path] = self.add(notebooks.without_outputs(data, path) if notebooks.is_notebook(path) else data, "txt")
+            if notebooks.is_notebook(path):
+                data = notebooks.without_outputs(data, path)
+            elif codefiles.is_lock_file(path):
+                data = _without_credentials(data)
+            code[path] = self.add(data, "txt")
         return code
+
+    def add_lock_files(self, root: Path, paths: Iterable[str]) -> dict[str, str]:
+        return {path: self.add(_without_credentials(opening.read_file(root / path, path)), "txt") for path in paths}
 
     def beside(self, ledger: Ledger, *entries: Entry[Record]) -> Ledger:
         """The ledger as it will be with these files and records."""
         return Ledger([*ledger.entries, *entries], {**ledger.files, **self.files}, {**ledger.tables, **self.tables})
+
+
+def _without_credentials(data: bytes) -> bytes:
+    return credentials.removed_from(utf8(data).decode()).encode()
 
 
 def digest_of(data: bytes) -> Digest:
@@ -45,23 +58,30 @@ def digest_of(data: bytes) -> Digest:
 
 
 def present_data(root: Path, analysis: Analysis) -> list[str]:
-    return [name for name in analysis.data if files.holds_data(root / name)]
+    return [name for name in analysis.data if datafiles.holds_data(root / name)]
 
 
 def data_digests(root: Path, standing: Standing, analysis: Analysis, outputs: list[Path]) -> dict[str, Digest]:
     """Of its data that are there. A results file that is kept among them is not data."""
-    known = {digest for entry in standing.analyses for digest in entry.record.digests().values()}
+    known = digests_of_format_1(standing)
     digests = {}
     for name in analysis.data:
         if (root / name).exists():
             without = [*recorded_files(root / name, standing), *outputs]
-            digests[name] = files.digest(root / name, without, known)
+            digests[name] = datafiles.digest(root / name, without, known)
     return digests
+
+
+def digests_of_format_1(standing: Standing) -> set[Digest]:
+    records = [entry.record for entry in standing.analyses if entry.record.format == 1]
+    return {digest for record in records for digest in record.digests().values()}
 
 
 def recorded_files(folder: Path, standing: Standing) -> list[Path]:
     """The files in a folder that `record` has taken results from."""
     sources = {entry.record.table.source for entry in standing.results if not entry.record.run}
     sizes = {source.size for source in sources if source}
-    likely = [path for path in folder.rglob("*") if path.is_file() and path.stat().st_size in sizes] if sizes else []
-    return [path for path in likely if files.digest(path) in sources]
+    if not sizes or not folder.is_dir():
+        return []
+    paths = [Path(member.path) for member in datafiles.members(folder)]
+    return [path for path in paths if path.stat().st_size in sizes and datafiles.digest(path) in sources]

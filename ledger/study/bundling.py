@@ -60,7 +60,7 @@ def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Pat
     contents["HOW-TO-CHECK.txt"] = guide.format(plan=verdict.plan, head=verdict.head).encode()
     if blind:
         _require_no_names(contents, ledger)
-    writing.protect(root, outcome.plan, [output])
+    writing.protect(root, outcome.standing, [output])
     bundles.write(output, contents)
     return output
 

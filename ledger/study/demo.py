@@ -13,7 +13,7 @@ from ledger.procedures import adjust
 from ledger.report import plain, verdicts
 from ledger.report.document import Block, Document, Heading, Paragraph, Table
 from ledger.store import git
-from ledger.study import Study, running
+from ledger.study import Study, programs
 
 _FILES = ("plan.yaml", "analysis.py", "simulate.py", "README.md")
 
@@ -55,7 +55,7 @@ def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
     say("1. Freeze the plan, before there are any data.\n$ ledger freeze")
     receipt = study.freeze()
     say(f"{receipt}\n\n2. Collect the data. Here they are simulated.\n$ python simulate.py")
-    running.execute(f"{python} simulate.py", study.path, None)
+    programs.execute(f"{python} simulate.py", study.path, None)
     say("\n3. Run the frozen analysis.\n$ ledger run --n 4000")
     for family in study.run(n=4000).status.families:
         say(f"{family.id}: {family.rejected} of {family.tests} rejected ({family.procedure} at {family.level})")

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ledger.decide import gates, supposed
 from ledger.decide.standing import Standing
+from ledger.model import codefiles, commands
 from ledger.model.plan import Plan
 from ledger.prose import count, some
 from ledger.report import plain, registration, results
@@ -16,10 +17,13 @@ from ledger.report.document import Block, Heading, Paragraph
 from ledger.store import bundles
 from ledger.store.sources import Folder
 from ledger.study import intake, opening, registering
+from ledger.study.codebase import Codebase
 from ledger.study.registering import Draft
 
 if TYPE_CHECKING:
     from ledger.decide.simulation import Simulation
+
+_MOST_FILES = 200
 
 
 class Preview(Struct, frozen=True):
@@ -42,7 +46,7 @@ def check(root: Path, mock: Any, family: str | None, draws: Any) -> Preview:
         Heading(f"{ready.plan.title}: the plan can keep its promise."),
         *registration.promises(ready.plan, ready.roster),
     ]
-    blocks += map(Paragraph, _names_in_records(ready))
+    blocks += map(Paragraph, [*_code_to_freeze(root, ready), *_names_in_records(ready)])
     if mock is not None:
         resamples: intake.Sources = {} if draws is None else {None: draws}
         blocks += _try(ready, intake.read({family: mock}, resamples, root, ready.plan, ready.roster))
@@ -57,6 +61,29 @@ def check(root: Path, mock: Any, family: str | None, draws: Any) -> Preview:
     else:
         blocks.append(Paragraph(f"It is the frozen plan, {standing.in_force.hash}."))
     return Preview(ready.plan, gates.bound(ready.plan.families, ready.roster.sizes).value, blocks)
+
+
+def _code_to_freeze(root: Path, ready: Draft) -> Iterator[str]:
+    code, analyses = ready.fields["code"], [stage.analysis for stage in ready.plan.stages]
+    if not code and not any(analysis.command for analysis in analyses):
+        return
+    if code:
+        yield f"The code, which is copied into the ledger: {some(code, most=_MOST_FILES)}."
+    else:
+        yield "No code would be frozen. Add your scripts to git, or list them as analysis.code."
+    if code and any(analysis.command and not analysis.code for analysis in analyses):
+        yield "That is the source that git tracks or the command names. To choose for yourself, list analysis.code."
+    codebase = Codebase(root, ready.plan)
+    if others := codebase.other_sources(code):
+        yield f"Not frozen, though a verdict names any that change: {some(others, most=_MOST_FILES)}."
+    unlisted = {path for analysis in analyses for path in codebase.left_out_of_folders(analysis, code)}
+    if left_out := sorted(unlisted - others.keys()):
+        yield f"Left out of the code's folders, unless you list them by name: {some(left_out, most=_MOST_FILES)}."
+    if any(codefiles.is_pipeline(commands.words(analysis.command or ""), code) for analysis in analyses):
+        yield (
+            "This is a pipeline, so a stale or edited intermediate file could reach the results. "
+            "`ledger run --clean` rules that out, and the verdict says whether you used it."
+        )
 
 
 def _names_in_records(ready: Draft) -> Iterator[str]:

@@ -21,11 +21,12 @@ from ledger.model.complaints import PlanError
 from ledger.model.plan import Analysis, IdFile, Plan, Stage
 from ledger.model.records import Amendment, Digest, Registration, Root, Table
 from ledger.prose import some
-from ledger.store import files, history
+from ledger.store import datafiles, history
 from ledger.store.reading import Reading
 from ledger.store.sources import Folder
 from ledger.study import opening
 from ledger.study.attachments import Attachments, digest_of, present_data
+from ledger.study.codebase import Codebase
 
 
 class Draft(Struct, frozen=True):
@@ -54,11 +55,14 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
         hypotheses = roster.build(plan, frames)
         if not to_register:  # a simulation needs the hypotheses, and no code yet
             return Draft(plan, hypotheses, frames, {}, attachments)
-        code: dict[str, str] = {}
+        codebase, code, stage_code = Codebase(root, plan), dict[str, str](), {}
         for index, stage in enumerate(plan.stages):
             has_its_own = plan.own_stages and plan.own_stages[index].own_analysis
             with complaints.at(*(("stages", index) if has_its_own else ()), "analysis"):
-                code |= _code(root, stage.analysis, attachments)
+                with complaints.at("code"):
+                    stage_code[stage.id] = _code_of(stage, codebase, standing)
+                    code |= attachments.add_code(root, stage_code[stage.id])
+                _require_no_data_as_environment(stage.analysis)
                 if standing is None:
                     _require_no_data(root, plan, stage)
     authors = None
@@ -67,17 +71,30 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
     elif plan.authors:
         authors = attachments.add(yamltext.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml")
     fields = {"content": draft.public(plan), "lists": lists, "code": code, "authors": authors}
+    if plan.own_stages:
+        fields["stage_code"] = stage_code
+    if standing is None:
+        fields["other_sources"] = codebase.other_sources(code)
     return Draft(plan, hypotheses, frames, fields, attachments)
 
 
-def _code(root: Path, analysis: Analysis, attachments: Attachments) -> dict[str, str]:
-    with complaints.at("code"):
-        if both := set(analysis.code) & {*analysis.data, *analysis.outputs}:
-            raise InputError(
-                f"{some(both)} is listed as code, which is copied into the ledger. Data and results never are; "
-                "remove it."
-            )
-        return attachments.add_code(root, analysis.code)
+def _code_of(stage: Stage, codebase: Codebase, standing: Standing | None) -> list[str]:
+    """Once a stage's analysis has begun, a new script is no part of it, unless the plan is changed to say so."""
+    frozen = amendments.counterpart(stage, standing.plan) if standing else None
+    if standing and frozen and frozen.id in {standing.stage_in(standing.plan, one).id for one in standing.analyses}:
+        is_unchanged = frozen.analysis == draft.public_analysis(stage.analysis)
+        if is_unchanged and not stage.analysis.code:
+            return codebase.code_now(stage.analysis, amendments.frozen_code(standing.in_force.record, frozen))
+    return codebase.code_of(stage)
+
+
+def _require_no_data_as_environment(analysis: Analysis) -> None:
+    if both := set(analysis.environment) & {*analysis.data, *analysis.outputs}:
+        raise PlanError(
+            ("environment",),
+            f"{some(both)} is listed as a lock file, which is copied into the ledger. Data and results never are; "
+            "remove it.",
+        )
 
 
 def _require_no_data(root: Path, plan: Plan, stage: Stage) -> None:
@@ -106,7 +123,7 @@ def _id_list(
     """A family's ids, with the stored table that has them already or else the digest of their file."""
     frozen = standing.in_force.record.lists.get(family) if standing else None
     stored = standing.ledger.tables[frozen.file] if standing and frozen else None
-    if frozen and stored is not None and (not (root / name).exists() or files.digest(root / name) == frozen.source):
+    if frozen and stored is not None and (not (root / name).exists() or datafiles.digest(root / name) == frozen.source):
         return stored, frozen, None
     data = opening.read_file(root / name, name)
     frame = results.read_ids(data, name)

@@ -1,24 +1,24 @@
 """`replay`: the one checking verb that runs the authors' code."""
 
-import os
-import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ledger.decide import changes
+from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
 from ledger.model import commands, names, numbers
 from ledger.model.chain import Entry
 from ledger.model.plan import by_family
-from ledger.model.records import Digest, Result, Run
+from ledger.model.records import Result, Run
 from ledger.prose import count, some
-from ledger.store import files
-from ledger.study import attachments, intake, opening, running
+from ledger.store import datafiles
+from ledger.study import attachments, intake, opening, programs, scratch
 
 
 class Replay(Struct, frozen=True):
@@ -36,21 +36,13 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
     home, found = (data or root).resolve(), []
     for result in _counting(standing):
         run = standing.ledger[result.record.run or ""]
-        if unmatched := [
-            name
-            for name, digest in run.record.data.items()
-            if not (home / name).exists()
-            or not _has_digest(home / name, digest, standing, [home / each for each in run.record.outputs])
-        ]:
-            found.append(
-                Replay(
-                    run.hash,
-                    None,
-                    f"The {run} was not replayed: {some(unmatched)} is absent, or is not the file that it hashed.",
-                )
-            )
+        left_out = {name: _left_out(home, name, run.record, standing) for name in run.record.data}
+        if unmatched := [name for name, files in left_out.items() if files is None]:
+            problem = f"{some(unmatched)} is absent, or is not the file that it hashed"
+            found.append(Replay(run.hash, None, f"The {run} was not replayed: {problem}."))
         else:
-            found.append(_replay(root, home, standing, run, result, announce))
+            without = [path for files in left_out.values() for path in files or []]
+            found.append(_replay(root, home, without, standing, result, announce))
     if not found:
         raise InputError("No result came from `ledger run`, so there is nothing to replay.")
     if all(each.reproduced is None for each in found):
@@ -64,9 +56,15 @@ def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> li
     ]
 
 
-def _has_digest(path: Path, digest: Digest, standing: Standing, outputs: list[Path]) -> bool:
-    ways = (outputs, [*outputs, *attachments.recorded_files(path, standing)])
-    return any(files.digest(path, without, [digest]) == digest for without in dict.fromkeys(map(tuple, ways)))
+def _left_out(home: Path, name: str, run: Run, standing: Standing) -> list[Path] | None:
+    """The results that lie among some data, without which those have the run's hash. None if they have not."""
+    path, outputs = home / name, [home / output for output in run.outputs]
+    if not path.exists():
+        return None
+    recorded = attachments.recorded_files(path, standing)
+    known = attachments.digests_of_format_1(standing) & {run.data[name]}
+    ways = [outputs, [*outputs, *recorded]] if recorded else [outputs]
+    return next((without for without in ways if datafiles.digest(path, without, known) == run.data[name]), None)
 
 
 def _counting(standing: Standing) -> list[Entry[Result]]:
@@ -92,7 +90,8 @@ def _command(root: Path, standing: Standing, run: Entry[Run]) -> str:
     with suppress(InputError):
         analysis = standing.stage_in(opening.read_draft(root)[0], run).analysis
         drafted = (analysis.command or "").partition(" ")[0]
-        if commands.public(drafted, analysis) == program and program.removeprefix(commands.ELIDED) not in analysis.code:
+        is_installed = program.removeprefix(commands.ELIDED) not in run.record.code
+        if commands.public(drafted, analysis) == program and is_installed:
             return drafted + space + rest.replace(commands.ELIDED, "")
     return recorded.replace(commands.ELIDED, "")
 
@@ -100,41 +99,28 @@ def _command(root: Path, standing: Standing, run: Entry[Run]) -> str:
 def _replay(
     root: Path,
     home: Path,
+    without: list[Path],
     standing: Standing,
-    run: Entry[Run],
     result: Entry[Result],
     announce: Callable[[str], None],
 ) -> Replay:
-    record, command = run.record, _command(root, standing, run)
+    run: Entry[Run] = standing.ledger[result.record.run or ""]
+    record, command = run.record, scratch.moved(_command(root, standing, run), home)
     announce(
         f"About to run the authors' code from the {run}, with your permissions, in a scratch folder:\n  {command}\n"
         f"  code: {some(record.code) or 'none was frozen'}; data: {some(record.data) or 'none'}; seed: {record.seed}"
     )
-    paths = [*record.code, *record.data, *record.outputs]
-    with tempfile.TemporaryDirectory(prefix="ledger-replay-") as scratch:
-        # Deep enough that a path such as ../data/x.csv still ends inside the scratch folder.
-        folder = Path(scratch, *["study"] * (1 + max(path.split("/").count("..") for path in paths)))
-        folder.mkdir(parents=True)
-        place = {path: Path(os.path.normpath(folder / path)) for path in paths}
-        for path in paths:
-            place[path].parent.mkdir(parents=True, exist_ok=True)
-        for path, file in record.code.items():
-            place[path].write_bytes(standing.ledger.files[file])
-            place[path].chmod(0o700)
-        for path in record.data:
-            if (home / path).is_dir():
-                shutil.copytree(home / path, place[path], dirs_exist_ok=True)
-            else:
-                shutil.copyfile(home / path, place[path])
-        running.require_startable(command, folder)
-        if exit_code := running.execute(command, folder, record.seed):
+    code = {path: standing.ledger.files[file] for path, file in record.code.items()}
+    with scratch.folder_with(code, record.data, record.outputs, home, without) as folder:
+        programs.require_startable(command, folder)
+        if exit_code := programs.execute(command, folder, record.seed):
             if not record.code:
                 raise InputError(
                     f"The {run} cannot be replayed: its command failed, and the plan froze no code for it."
                 )
             return Replay(run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}.")
         results, draws = (
-            {family: place[name] for family, name in by_family(files).items()}
+            {family: scratch.place(folder, name) for family, name in by_family(files).items()}
             for files in (record.results, record.draws)
         )
         try:
@@ -142,12 +128,34 @@ def _replay(
         except LedgerError as error:
             return Replay(run.hash, False, f"The {run} did not come back: {error}")
     recorded = standing.ledger.table(result.record.table)
-    if differences := _differences(recorded, again.found.table):
-        return Replay(run.hash, False, f"The {run} did not come back: {differences}.")
-    for family, stored in (result.record.draws or {}).items():
-        if family not in again.draws or numbers.differences(standing.ledger.table(stored), again.draws[family]):
-            return Replay(run.hash, False, f"The {run} did not come back: the draws of '{family}' differ.")
+    problem = _differences(recorded, again.found.table) or _other_draws(standing, result, again)
+    if problem := problem or _other_decisions(standing, result, again):
+        return Replay(run.hash, False, f"The {run} did not come back: {problem}.")
     return Replay(run.hash, True, f"The {run} came back: {count(len(recorded), 'row')} as recorded.")
+
+
+def _other_draws(standing: Standing, result: Entry[Result], again: intake.Intake) -> str:
+    for family, stored in (result.record.draws or {}).items():
+        recorded = standing.ledger.table(stored)
+        if family not in again.draws or numbers.differences(recorded, again.draws[family], numbers.RERUN):
+            return f"the draws of '{family}' differ"
+    return ""
+
+
+def _other_decisions(standing: Standing, result: Entry[Result], again: intake.Intake) -> str:
+    """What would have been decided otherwise, had the result held the values that came back."""
+    stored = attachments.Attachments()
+    tables = {
+        "table": stored.add_table(again.found.table, None),
+        "draws": {family: stored.add_table(again.draws[family], None) for family in result.record.draws or {}},
+    }
+    replayed = replace(result, record=result.record.model_copy(update=tables))
+    entries = [replayed if entry is result else entry for entry in standing.ledger.entries]
+    supposed = standing.extended(stored.beside(replace(standing.ledger, entries=entries)))
+    counted = range(standing.results.index(result) + 1)
+    before, after = Outcome.of(standing).counting(counted), Outcome.of(supposed).counting(counted)
+    turned = changes.turned(before, after)
+    return some(changes.turns(before, after, turned[:5]), len(turned), separator="; ")
 
 
 def _differences(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
@@ -156,7 +164,7 @@ def _differences(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
         odd = pl.concat([recorded["id"], again["id"]])
         return f"only one of the two tables has {some(odd.filter(odd.is_unique()).head(5))}"
     again, found = again[rows], []
-    for column, wrong in numbers.differences(recorded, again).items():
+    for column, wrong in numbers.differences(recorded, again, numbers.RERUN).items():
         was, now = numbers.floats(recorded, column), numbers.floats(again, column)
         for row in wrong[:5].tolist():
             found.append(f"{column} of {recorded['id'][row]} was {was[row]:.10g} and is now {now[row]:.10g}")

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from ledger.decide.outcome import Outcome
+from ledger.decide.standing import Standing
 from ledger.errors import InputError
-from ledger.model.plan import IdFile, Plan
+from ledger.model.plan import IdFile
 from ledger.model.verdict import Verdict
 from ledger.report import formats, full, latex, registration, results, sheets
 from ledger.store import files
@@ -58,17 +59,18 @@ def report(root: Path, paths: list[Path], plan_alone: bool) -> list[Path]:
     else:
         outcome, verdict = verifying.unrefused(root, "write no report")
         standing, rendered = outcome.standing, render(outcome, verdict, paths)
-    protect(root, standing.plan, rendered)
+    protect(root, standing, rendered)
     for path, data in rendered.items():
         files.write(path, data)
     return list(rendered)
 
 
-def protect(root: Path, plan: Plan, paths: Iterable[Path]) -> None:
+def protect(root: Path, standing: Standing, paths: Iterable[Path]) -> None:
     """No output may take the place of what the study is made from."""
+    plan, code = standing.plan, standing.in_force.record.code
     lists = [each.hypotheses.file for each in plan.families if isinstance(each.hypotheses, IdFile)]
     analyses = [stage.analysis for stage in plan.stages]
-    inputs = [FOLDER, *lists, *(name for one in analyses for name in (*one.data, *one.code, *one.outputs))]
+    inputs = [FOLDER, *lists, *code, *(name for one in analyses for name in (*one.data, *one.outputs))]
     for path in paths:
         if any(Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root / name)) for name in inputs):
             raise InputError(
