@@ -169,6 +169,26 @@ def designs(scratch: Path) -> None:
     row("the same, `record` in Python, once", recording.seconds, baseline.seconds)
 
 
+def hashing(scratch: Path) -> None:
+    """`run` of a command that does next to nothing, so that the time is the ledger's."""
+    rng = np.random.default_rng(0)
+    analysis = {"command": "cp results.csv out.csv", "data": ["data"], "results": "out.csv"}
+    one, many = (measure.draft(scratch / name, measure.results(20), analysis=analysis) for name in ("one", "many"))
+    one.freeze()
+    many.freeze()
+    with (one.path / "data").open("wb") as file:
+        block = rng.bytes(10**8)
+        file.writelines([block] * 50)
+    for number in range(100_000):
+        (folder := many.path / "data" / str(number // 1000)).mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.csv").write_bytes(rng.bytes(2_000))
+    by_openssl = ["sh", "-c", "find data -type f -exec openssl dgst -sha256 {} +"]
+    for study, what, target in ((one, "one data file of 5 GB", 1.3), (many, "100,000 data files of 2 kB", 3)):
+        contenders = (partial(process, command, study.path) for command in ([*LEDGER, "run"], by_openssl))
+        ours, theirs = side_by_side(*contenders, rounds=3)
+        row(f"`run`, {what}, against OpenSSL's hashing", ours.seconds, theirs.seconds, target)
+
+
 def long_ledger(folder: Path, count: int) -> None:
     """Notes after a result, each in a commit of its own, as `ledger note` leaves them."""
     study = measure.draft(folder, measure.results(20))
@@ -208,6 +228,7 @@ if __name__ == "__main__":
         "large": large,
         "vectors": vectors,
         "designs": designs,
+        "hashing": hashing,
         "records": many_records,
     }
     print(f"{measure.machine()}\n\n| Work | Ours | Baseline | Ratio | Target | |\n|---|--:|--:|--:|--:|---|")

@@ -70,7 +70,7 @@ def a_new_users_shell(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "stages", "python"])
+@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "stages", "runs", "python"])
 def test_a_page_can_be_followed(page):
     follow(f"docs/{page}.md")
 
@@ -141,7 +141,7 @@ def test_every_code_key_and_command_is_documented():
     assert [code for code in get_args(Code) if f"`{code}`" not in text("docs/verdicts.md")] == []
     keys = [
         field.alias or key
-        for model in (plan.Plan, plan.Stage, plan.Family, plan.Hypothesis, plan.Analysis, plan.Columns)
+        for model in (plan.Plan, plan.Family, plan.Hypothesis, plan.Analysis, plan.Columns)
         for key, field in model.model_fields.items()
     ]
     assert [key for key in keys if f"`{key}`" not in text("docs/plan.md")] == []

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ledger.claims import vocabulary
 from ledger.claims.vocabulary import Phrases
-from ledger.model.claims import Analysis, Measure, Part, Role, Says
+from ledger.model.claims import SOME_INTERIM, Analysis, Measure, Part, Role, Says
 from ledger.patterns import pattern
 
 _SIGNS = {
@@ -59,6 +59,11 @@ _IS_PASSIVE = pattern(  # the primary outcome was analysed by
 _LEADS_IN = pattern(r"^\W*(?:among|of|for|in|on|turning to|regarding|as for) (?:\w{1,10} ){0,2}$")
 _SETS_APART = pattern(r"\b(?:after|unlike|like|than|with|to|from|if|because|since|once|beyond|besides) \w{1,5} $")
 _SUFFIX = pattern(rf"(?:^|[(\[,;:—-] ?){_ANY_ROLE.source}(?: \w{{1,10}}){{0,2}} ?(?:[)\]:]|$)")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_INTERIM = Phrases(  # the second planned interim analysis; interim analysis 2
+    rf"(?:(?P<ordinal>{'|'.join(_ORDINALS)}) (?:[\w-]{{1,14}} )?)?"
+    r"interim(?: (?:analysis|look) (?P<number>[1-9])(?![.,]\d))?"
+)
 
 
 class Labels(Struct, frozen=True):
@@ -100,7 +105,8 @@ def says(clause: str) -> Says:
     if vocabulary.UNTESTED.search(text):
         return Says.UNTESTED
     if null := vocabulary.NULL_SUPPORTED.search(text):
-        is_hedged = _negation_before(text, null.start()) is not None or re.search("anecdotal|weak|inconclusive", text)
+        is_negated = _negation_before(text, null.start()) is not None
+        is_hedged = is_negated or re.search("anecdotal|weak|inconclusive|neither", text)
         return Says.NO_EFFECT if is_hedged else Says.NULL_SUPPORTED
     significance = vocabulary.SIGNIFICANCE.search(text)
     support = vocabulary.SUPPORT.search(text)
@@ -190,6 +196,16 @@ def direction(text: str) -> int:
     rises = bool(vocabulary.RISES.search(text) or vocabulary.MORE.search(text))
     falls = bool(vocabulary.FALLS.search(text) or vocabulary.LESS.search(text))
     return rises - falls
+
+
+def interim(text: str) -> int:
+    """Which interim analysis some words speak of, as `Claim.interim` holds it."""
+    named = _INTERIM.search(text) if "interim" in text else None
+    if not named:
+        return 0
+    if named["ordinal"]:
+        return _ORDINALS.index(named["ordinal"]) + 1
+    return int(named["number"] or SOME_INTERIM)
 
 
 @lru_cache(maxsize=256)

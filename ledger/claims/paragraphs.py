@@ -18,9 +18,9 @@ _OF_A_CORRECTION = pattern(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch")
 # A sentence with none of these has nothing to say of a test, which saves reading most of a paper closely.
 _WORTH_READING = pattern(
     r"[=<>]|\.\d|\bci\b|signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal|primary"
-    r"|secondary|explorat|hoc|correct|adjust|boundary|%|percent|order|hierarch|sequen|registered|specified|planned"
+    r"|secondary|explorat|hoc|correct|adjust|%|percent|order|hierarch|sequen|registered|specified|planned"
     r"|holm|bonferroni|hochberg|fdr|false discovery|wise|hommel|id[aá]k|yekutieli|tukey|dunnett|romano|westfall|storey"
-    r"|\bbh\b|fwer|per cent|hypothes|predict|surviv|efficacy|threshold|end ?point"
+    r"|\bbh\b|spending|boundar|differentially|fwer|per cent|hypothes|predict|surviv|efficacy|threshold|end ?point"
 )
 _HAS_A_TEST_OR_A_LEVEL = pattern(
     r"[=<>] ?-?[\d.n]|\.\d.*\b[pq]s?\b|\b[pq]s?\b.*\.\d|\bci\b|confidence|alpha|α|significance"

@@ -19,7 +19,11 @@ _BY_COUNT = (  # all three were
     r"(?: of (?:these|them|which))? (?:was|were|is|are|remain)"
 )
 _BY_HYPOTHESIS = r"(?:supporting|confirming) (?:h\d|our (?:\w+ )?(?:hypothes|predict))"
-_POINTS = pattern(rf"{_OPENING}(?:{_BY_ORDER}|{_BY_COUNT}|{_BY_HYPOTHESIS})")
+_BY_BOUNDARY = (  # which crossed the stopping boundary; a significant reduction that met the boundary
+    r"(?:which|this|an? (?:\w{1,14} ){1,3}that) (?:did not )?(?:me+t|cross|pass|reach)\w{0,2} "
+    r"(?:[\w'-]{1,16} ){1,4}boundary"
+)
+_POINTS = pattern(rf"{_OPENING}(?:{_BY_ORDER}|{_BY_COUNT}|{_BY_HYPOTHESIS}|{_BY_BOUNDARY})")
 _DEMONSTRATIVE = pattern(  # this difference was
     rf"{_OPENING}(?:(?:this|that|it|which|they|these)(?: {_A_RESULT})?|the {_A_RESULT}) "
     r"(?:was|were|is|are|d[io]\w* not|can|should|fail|fell)"

@@ -245,6 +245,7 @@ class Sentence(Struct, frozen=True, dict=True):
         claim.direction = meanings.direction(own_words) or meanings.direction(self._bare[clause[0] : clause[1]])
         claim.analysis = Analysis.ASIDE if vocabulary.POWER.search(own_words) else self._analysis(clause, own)
         claim.role = self._role(clause, own_words)
+        claim.interim = meanings.interim(own_words) or meanings.interim(self.lead_in)
         claim.percent = quantities.is_percent(self.text)
         claim.sides = meanings.sides(own_words) or meanings.sides(self.lower)
         is_a_size = result.has_bare_estimate and claim.direction <= 0  # "fell by 0.4"

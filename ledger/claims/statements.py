@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from msgspec import Struct
 
 from ledger.claims import meanings, quantities, vocabulary, words
 from ledger.claims.clauses import Span
 from ledger.claims.vocabulary import Phrases
-from ledger.model.claims import WINS, Analysis
+from ledger.model.claims import WINS, Analysis, StatementKind
 from ledger.patterns import pattern
 
 _HIGHEST_LEVEL = 0.3  # a larger alpha is Cronbach's
@@ -32,6 +31,8 @@ _LEVELS = (
     ),
     # tested at the 5% level; the 5% error rate
     Phrases(rf"(?<!significant at the )(?<!significant at a ){_LEVEL}(?: significance)? (?:level|{_RATE})"),
+    # 18 genes at FDR < 0.1; a lower bound only picks out the strongest
+    Phrases(rf"at (?:an? )?(?:fdr|fwer) ?(?:<=?|=) ?(?!0?\.0[0-4]|[1-4] ?%|\d(?:\.\d+)?e){_LEVEL}"),
     # Holm's procedure at 0.05
     Phrases(rf"(?:procedure|correction|corrected|method|tested|rejecting|holm|hochberg){_WORDS} at {_BELOW}?{_LEVEL}"),
 )
@@ -54,8 +55,14 @@ _SIZE = Phrases(
 _SCORE = Phrases(
     rf"(?P<won>{vocabulary.COUNT}) (?:out )?of (?:the |our )?(?P<size>{_MANY})(?: {_KIND}){{0,3}} {_TESTS}"
 )
+_HITS = Phrases(  # 18 genes were differentially expressed
+    rf"(?<![\d.,-])(?<!of )(?<!of the )(?P<won>{_MANY})"
+    r" (?:genes|transcripts|proteins|metabolites|variants|snps|features)"
+    r" (?:(?:that )?(?:were|are) )?(?:significant(?:ly)?|differentially|at (?:an? )?fdr)"
+)
 _MARGIN = Phrases(  # a non-inferiority margin of 1.3; equivalence bounds were set at d = ±0.3
-    r"(?:(?:inferiority|equivalence) (?:bounds?|limits?)|margins?)(?: (?:of|was|were|is|are|set|at|to|=)){1,3}"
+    r"(?:(?:inferiority|equivalence|with) (?:bounds?|limits?)|margins?)"
+    r"(?:(?: (?:of|was|were|is|are|set|at|to|=)){1,3}|[,:]|(?= [\d.±]))"
     r"(?: \w{1,2} =)? ?(?:±|\+/-|-)? ?(?P<margin>\d{1,6}(?:\.\d+)?|\.\d+)"
 )
 _DECLINED = pattern(r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $")
@@ -71,7 +78,7 @@ _NOT_OF_A_FAMILY = Phrases(
 
 
 class Stated(Struct, frozen=True):
-    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin"]
+    kind: StatementKind
     value: str
     span: Span = (0, 0)
     """Of a level."""
@@ -80,11 +87,20 @@ class Stated(Struct, frozen=True):
 
 def in_sentence(text: str, *, is_heading: bool = False) -> list[Stated]:
     """`text` is in lower case. A sentence about another analysis, or other people's, states nothing of a family."""
-    if _NOT_OF_A_FAMILY.search(text) or meanings.analysis(text) in (Analysis.FURTHER, Analysis.ASIDE):
+    if _NOT_OF_A_FAMILY.search(text):
         return []
+    if meanings.analysis(text) in (Analysis.FURTHER, Analysis.ASIDE):
+        return list(_spending(text))  # "interim" marks a further analysis too
     procedures = list(_procedures(text))
     of_testing = [*_levels(text, is_heading), *procedures, *_criteria(text), *_sizes(text, bool(procedures))]
-    return [*of_testing, *_order(text), *_margins(text)]
+    return [*of_testing, *_order(text), *_margins(text), *_spending(text)]
+
+
+def _spending(text: str) -> Iterator[Stated]:
+    is_of_efficacy = ("spending" in text or "boundar" in text) and not re.search("futility|safety|harm", text)
+    for name, phrases in vocabulary.SPENDING.items() if is_of_efficacy else ():
+        if (match := phrases.search(text)) and not _DECLINED.search(text[: match.start()]):
+            yield Stated("spending", name)
 
 
 def _margins(text: str) -> Iterator[Stated]:
@@ -143,6 +159,8 @@ def _count(word: str) -> int:
 
 
 def _sizes(text: str, names_a_procedure: bool) -> Iterator[Stated]:
+    if hits := _HITS.search(text):
+        yield Stated("discoveries", str(_count(hits["won"])))
     size = _SIZE.search(text)
     if not size:
         return

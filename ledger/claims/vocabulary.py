@@ -80,7 +80,11 @@ EQUIVALENT = Phrases(
     r"(?:show|establish|demonstrat|confirm)\w{0,3} equivalence",
     r"equivalence (?:was|is) (?:shown|established|demonstrated|confirmed)",
 )
-SUPERIOR = Phrases(r"(?:was|were|is|are)(?: also)? superior|(?:show|establish|demonstrat|confirm)\w{0,3} superiority")
+SUPERIOR = Phrases(
+    r"(?:was|were|is|are)(?: also)? superior|(?:show|establish|demonstrat|confirm)\w{0,3} superiority",
+    r"significantly (?:better|lower|higher|faster|improved|reduced|increased)"
+    r"(?! than (?:the |its |our )?(?:[\w.-]{1,18} ){0,3}(?:margin|bound|limit|threshold))",
+)
 # These say that a result went as it was meant to, if something else says that there is one.
 AS_PREDICTED = Phrases(
     r"as (?:we )?(?:hypothesi[sz]ed|predicted|expected)",
@@ -318,6 +322,11 @@ PROCEDURES = {
         rf"no{_within(1)}(?:correction|adjustment)s?{_within(2)}for multipl\w{{1,8}}",
         rf"no multiplicity (?:correction|adjustment)|not (?:adjust|correct)(?:ed)?{_within(2)}for multipl\w{{1,8}}",
     ),
+}
+SPENDING = {
+    "obrien-fleming": Phrases(r"o\W?brien(?:\W{1,3}| and )fleming"),
+    "pocock": Phrases(r"pocock"),
+    "haybittle-peto": Phrases(r"haybittle"),
 }
 CRITERIA = {
     "fwer": Phrases(r"fwer|family-? ?wise"),

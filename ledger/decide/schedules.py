@@ -54,6 +54,16 @@ class Track(Struct, frozen=True):
             spending = replace(spending, ceilings=tuple(by_look[number] for number in numbers))
         return nominal_levels(spending, level, self.fractions(index), numbers[-1] == max(self.planned))[-1]
 
+    def lowered(self, level: float) -> list[tuple[int, float, float]]:
+        """Of boundaries that were given outright: each look at which less was left, with its own and the one used."""
+        if self.spending.name != "given":
+            return []
+        given = dict(zip(self.planned, self.spending.ceilings or (), strict=True))
+        taken = {look.number: self.boundary(level, index) for index, look in enumerate(self.sizes) if look}
+        return [
+            (look, given[look] * level, used) for look, used in taken.items() if 0 < used < 0.9999 * given[look] * level
+        ]
+
     def scaled(self, factor: float) -> "Track":
         """Had it only this share of each size."""
         return replace(self, sizes=[look and Look(look.number, look.n * factor) for look in self.sizes])

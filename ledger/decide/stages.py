@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
+from ledger.decide import schedules
 from ledger.decide.schedules import Look
 from ledger.model import numbers
 from ledger.model.chain import Entry
-from ledger.model.plan import Anytime, Dated, Described, Fixed, GroupSequential, Stage
+from ledger.model.plan import Anytime, Dated, Described, Fixed, GroupSequential, Hypothesis, Stage
 from ledger.model.records import Result
 from ledger.procedures.boundaries import Spending
 
@@ -19,7 +20,7 @@ _SPENDING = {
     "pocock": "Pocock",
     "hwang-shih-decani": "Hwang-Shih-DeCani",
     "haybittle-peto": "Haybittle-Peto",
-    "given": "As given",
+    "given": "given outright",
 }
 
 
@@ -72,7 +73,16 @@ def _of_a_fixed_size(rule: Fixed) -> str:
 
 def _of_interim_looks(rule: GroupSequential, stage: Stage) -> str:
     sides = f"{('one', 'two')[rule.sides - 1]}-sided"
-    if rule.spending is None:
+    sequential = [family for family in stage.families if not family.at]
+    has_its_own = [
+        bool(family.boundaries or hypothesis.spending or hypothesis.boundaries)
+        for family in sequential
+        for hypothesis in family.listed or [Hypothesis(id="any")]
+    ]
+    if has_its_own and all(has_its_own):
+        ways = {spending_name(track.spending) for one in sequential for track in schedules.planned(one, stage).tracks}
+        boundaries = f"each test's registered boundaries ({', '.join(sorted(ways))})"
+    elif rule.spending is None:
         boundaries = f"{sides} boundaries of {', '.join(f'{p:g}' for p in rule.boundaries or [])}"
     elif rule.interim_p:
         boundaries = f"{sides} Haybittle-Peto boundaries, with {rule.interim_p:g} at each interim look"
@@ -83,10 +93,8 @@ def _of_interim_looks(rule: GroupSequential, stage: Stage) -> str:
         f"The data are analysed at n = {', '.join(f'{n:,}' for n in rule.looks)}, against {boundaries}, "
         "recomputed at the sizes observed."
     ]
-    listed = [each for family in stage.families for each in family.listed]
-    if any(each.looks or each.spending or each.boundaries for each in listed) or any(
-        one.boundaries for one in stage.families
-    ):
+    has_own_looks = any(hypothesis.looks for family in sequential for hypothesis in family.listed)
+    if has_own_looks or (any(has_its_own) and not all(has_its_own)):
         sentences.append("Some tests have looks or boundaries of their own, as registered.")
     sentences.append("The study may stop early once a boundary is crossed.")
     if rule.futility:

@@ -61,11 +61,13 @@ def _members(outcome: Outcome, ids: list[str]) -> tuple[FamilyOutcome, Ints]:
         raise InputError(
             f"These ids are in both '{name}' and '{families[1].family.id}'. Ask about one family at a time."
         )
-    if family.evidence not in ("p", "e") or family.family.online or family.schedule.is_sequential:
-        raise InputError(
-            f"No bound holds for subsets of '{name}': closed testing needs a finished family of p-values or "
-            "e-values, with no interim boundaries. Report the family's own decisions."
-        )
+    obstacles = {
+        "is decided by neither p-values nor e-values": family.evidence not in ("p", "e"),
+        "is online, and so never finished": family.family.online,
+        "has interim boundaries": family.schedule.is_sequential,
+    }
+    if obstacle := next((text for text, holds in obstacles.items() if holds), None):
+        raise InputError(f"No bound holds for subsets of '{name}', which {obstacle}. Report its own decisions.")
     if not family.ruling.decisions:
         raise InputError(f"'{name}' was not tested: it has no results, or its gate is closed. See `ledger status`.")
     return family, positions - family.span.start

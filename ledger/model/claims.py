@@ -64,6 +64,8 @@ class Measure(IntEnum):
 
 RATIOS = (Measure.RATIO, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
 
+SOME_INTERIM = -1
+
 Part = Literal["introduction", "methods", "results", "discussion", "conclusion", "unknown"]
 
 QUANTITIES = (
@@ -127,6 +129,8 @@ class Claim(Struct):
     """Whether its words say that something rose (1) or fell (-1)."""
     role: int = Role.UNSTATED
     analysis: int = Analysis.UNLABELLED
+    interim: int = 0
+    """Which interim analysis its sentence speaks of: its number, SOME_INTERIM, or 0 for none."""
 
     measure: int = Measure.UNNAMED
     guessed: bool = False
@@ -155,7 +159,7 @@ SCHEMA: dict[str, type[pl.DataType]] = {
     **dict.fromkeys(("passage", "start", "stop", "column", "panel"), pl.Int32),
     **dict.fromkeys(("quote", "id", "label", "wording", "other_name", "heading", "context"), pl.String),
     **dict.fromkeys(("family", "procedure", "criterion", "unreadable"), pl.String),
-    **dict.fromkeys(("says", "direction", "sides", "role", "analysis", "measure"), pl.Int8),
+    **dict.fromkeys(("says", "direction", "sides", "role", "analysis", "interim", "measure"), pl.Int8),
     **dict.fromkeys(("borrowed", "guessed", "percent", "unsigned", "corrected"), pl.Boolean),
     **dict.fromkeys(("confidence", *QUANTITIES), pl.Float64),
     **dict.fromkeys(map(numbers.text_of, QUANTITIES), pl.String),
@@ -232,10 +236,13 @@ class Passage(Struct, frozen=True):
         return page, (left, bottom, right, top)
 
 
+StatementKind = Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin", "spending"]
+
+
 class Statement(Struct, frozen=True):
     """What a paper says of a whole family."""
 
-    kind: Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin"]
+    kind: StatementKind
     value: str
     """A clean number; a procedure's or criterion's name; or the words that give the order."""
     passage: int

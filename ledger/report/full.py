@@ -118,6 +118,9 @@ def _remarks(each: FamilyOutcome) -> Iterator[str]:
             f"The share of {family.listed[index].id} grew at look {each.deciding_looks[index]}, so its last value, "
             f"of look {each.value_looks[index]}, faced a new boundary."
         )
+    for track in each.schedule.tracks:
+        for look, given, used in track.lowered(family.working_level):
+            yield f"At the sizes observed, {given:.4g} at look {look} would overspend, and was lowered to {used:.4g}."
     if len(each.rejection_order):
         ids = each.values["id"].gather(each.rejection_order[:100])
         yield f"The level moved in this order: {some(ids, len(each.rejection_order), 100, ', then ')}."

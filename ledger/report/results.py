@@ -111,7 +111,8 @@ def family_table(outcome: Outcome, each: FamilyOutcome, local: Floats | None = N
 def looks_table(outcome: Outcome, each: FamilyOutcome) -> Iterator[Table]:
     """Every value of every look, whether or not it could decide."""
     looks, chosen = each.schedule.shown, shown_rows(each)
-    if len(looks) < 2 or (each.schedule.latest_alone_decides and len(looks) * len(chosen) > 2 * LONG):
+    is_all_shown = len(looks) <= each.started
+    if is_all_shown or (each.schedule.latest_alone_decides and len(looks) * len(chosen) > 2 * LONG):
         return
     frames = [outcome.roster.part(outcome.frame(look), each.family.id)[chosen].to_dicts() for look in looks]
     rows = []

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ledger.decide import gates, supposed
 from ledger.decide.standing import Standing
+from ledger.errors import InputError
 from ledger.model import codefiles, commands
 from ledger.model.plan import Plan
 from ledger.prose import count, some
@@ -134,6 +135,7 @@ def simulate(
     plan, hypotheses = ready.plan, ready.roster
     expected_z = simulation.effects_of(hypotheses, effects)
     if cohen:
+        _require_no_margin(plan, effects)
         expected_z = simulation.from_cohens_d(plan, hypotheses, expected_z)
     if replications is None:
         replications = simulation.usual_replications(plan, hypotheses)
@@ -141,3 +143,13 @@ def simulate(
         plan, hypotheses, expected_z, correlation=correlation, sides=sides, replications=replications, seed=seed,
         compare=compare, advance=lambda done: progress(done, replications) if progress else None,
     )  # fmt: skip
+
+
+def _require_no_margin(plan: Plan, effects: Mapping[str, float]) -> None:
+    for family in plan.families:
+        for hypothesis in family.listed:
+            if hypothesis.margin is not None and effects.keys() & {"*", family.id, hypothesis.id}:
+                raise InputError(
+                    f"'{hypothesis.id}' is tested against a margin, so Cohen's d does not give its power. Leave out "
+                    "--cohen, and give its expected z: how many standard errors the truth lies inside the margin."
+                )

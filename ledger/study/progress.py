@@ -139,7 +139,7 @@ def _next_step(outcome: Outcome, findings: list[Finding], looks: Looks | None, r
     if looks and running and looks.go_on:
         return f"No boundary was crossed, so the rule says to go on: {_analyse(running)}."
     for family in outcome.families:
-        if family.next_test or (not family.stage.results and len(family.span)):
+        if family.next_test or (not family.stage.results and len(family.span) and family.is_open):
             return f"Collect the data, then record the analysis with {_analyse(family.stage)}."
     finish = "check the report with `ledger verify`" if reports else "write the report with `ledger report`"
     if looks and running and looks.may_go_on:

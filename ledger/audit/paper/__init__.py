@@ -41,7 +41,9 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
 
     has_wrong_value = values.is_wrong(tied)
     has_wrong_decision, of_decisions = decisions.wrong(tied, has_wrong_value)
-    consistency = Consistency(claims)
+    consistency = Consistency(
+        claims, apart_from=set(tied.claim[np.isin(tied.test, expected.with_other_nulls)].tolist())
+    )
     coverage = completeness.check(tied, has_wrong_value)
     findings = [
         *hashes.of_other_ledgers(claims, expected.outcome.standing),

@@ -70,7 +70,7 @@ def _reported_elsewhere(ties: Ties, reported: Bools) -> Iterator[Finding]:
 
 def _descriptions(ties: Ties, reported: Bools, unsure: Bools) -> Iterator[Finding]:
     """Marks the descriptive outcomes that words alone show, or may show, and asks about the latter."""
-    families = [each for each in ties.expected.families if each.evidence == "estimate" and each.started]
+    families = [each for each in ties.expected.families if each.evidence == "estimate" and each.stage.results]
     wanted = {test for family in families for test in family.span if not reported[test]}
     hints: dict[int, tuple[float, Mention]] = {}
     for mention in ties.claims.mentions if wanted else []:

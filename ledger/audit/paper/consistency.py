@@ -1,6 +1,6 @@
 """Does each p-value follow from the statistic, the interval or the standard error beside it?"""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -33,6 +33,8 @@ class Recomputed(Struct, frozen=True):
 
 class Consistency(Struct, frozen=True, dict=True):
     claims: Claims
+    apart_from: Collection[int] = ()
+    """The claims whose p is known not to be that of a two-sided test against no effect."""
 
     @cached_property
     def level(self) -> float:
@@ -47,7 +49,8 @@ class Consistency(Struct, frozen=True, dict=True):
     @cached_property
     def by_claim(self) -> dict[int, Recomputed]:
         """A column in which most rows disagree may have been misread. Only an exact test then counts, as a note."""
-        recomputed = {index: one for index, claim in enumerate(self.claims.typeset) if (one := self._recomputed(claim))}
+        claims = {index: claim for index, claim in enumerate(self.claims.typeset) if index not in self.apart_from}
+        recomputed = {index: one for index, claim in claims.items() if (one := self._recomputed(claim))}
         for column in self._columns(recomputed):
             if 2 * sum(recomputed[index].is_consistent for index in column) < len(column) >= _ENOUGH_ROWS:
                 for index in column:

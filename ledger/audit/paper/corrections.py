@@ -106,6 +106,7 @@ def _tells(ties: Ties) -> Bools:
         tells |= numbers.floats(comparison.printed, name) < p
     if comparison.prints("adjusted"):  # as DESeq2 leaves it blank for a gene that the filter stops
         tells |= (comparison.decision == NOT_TESTED) & ~comparison.given("adjusted") & _has_adjusted_column(ties)
+    tells |= comparison.early & (ties.column("interim") != 0)  # a reader knows that such a look needs more
     tells |= comparison.agreed("bf10", "bf01", "log_bf10")
     tells |= comparison.printed["unreadable"].is_not_null().to_numpy()  # it may, and is asked about
     return np.asarray(tells | ((comparison.decision == NOT_TESTED) & (ties.column("analysis") == Analysis.FURTHER)))

@@ -125,10 +125,12 @@ def wrong(ties: Ties, accounted_for: Bools) -> tuple[Bools, list[Finding]]:
 
 
 def _suggests_an_effect(ties: Ties) -> Bools:
-    """Of an unrejected test: "marginally significant" anywhere, or a bare effect where most readers stop."""
+    """Of an unrejected test: "marginally significant", an effect beside its Bayes factor, or one where most stop."""
     comparison = ties.comparison
     is_bare = ties.says_any(Says.EFFECT) & ties.of_passage(lambda passage: passage.prominent)
-    suggests = (is_bare | ties.says_any(Says.MARGINAL)) & ~comparison.rejected & ties.is_registered
+    has_a_bayes_factor = ties.says_any(Says.EFFECT) & comparison.agreed("bf10", "bf01", "log_bf10")
+    is_bare &= ~has_a_bayes_factor
+    suggests = (is_bare | has_a_bayes_factor | ties.says_any(Says.MARGINAL)) & ~comparison.rejected & ties.is_registered
     if not suggests.any():
         return np.asarray(suggests)
     has_own_numbers = comparison.agreed() & is_bare  # which either tell the reader, or are a missing correction
@@ -169,6 +171,6 @@ def truth(ties: Ties, row: int) -> str:
     """What a tie's test came to, and why."""
     comparison = ties.comparison
     if comparison.early[row]:
-        stated, deciding = comparison.printed["look"][row], comparison.recorded["look"][row]
+        stated, deciding = comparison.recorded["stated_look"][row], comparison.recorded["look"][row]
         return f"look {stated:g} did not decide it" + (f"; look {deciding:g} did" if deciding else "")
     return ties.expected.decision_with_reason(int(ties.test[row]))

@@ -83,6 +83,19 @@ class Expected(Struct, frozen=True, dict=True):
         ids = {id_ for family in self.families for id_ in family.against_direction}
         return np.array([position for position, listed in self.hypotheses.items() if listed.id in ids], np.int64)
 
+    @cached_property
+    def with_other_nulls(self) -> list[int]:
+        """The tests against a margin or a reference, and the one-sided ones."""
+        return [
+            test
+            for test, one in self.hypotheses.items()
+            if one.margin is not None or one.reference is not None or self.sides_of(test) == 1
+        ]
+
+    def sides_of(self, test: int) -> int:
+        family = self.families[self.frame["family"][test]]
+        return self.hypotheses[test].sides or family.family.options.get("sides") or family.stage.terms.sides
+
     def ids(self, tests: Ints | list[int]) -> list[str]:
         return self.frame["id"].gather(tests).to_list()
 
@@ -126,7 +139,7 @@ class Expected(Struct, frozen=True, dict=True):
             rows = np.flatnonzero((tests >= family.span.start) & (tests < family.span.stop))
             stated[rows], early[rows] = looks.stated(family, tests[rows] - family.span.start, printed[rows])
         other_look = (stated != deciding) & ~np.isnan(stated)
-        recorded = recorded.with_columns(other_look=other_look, early=early & other_look)
+        recorded = recorded.with_columns(stated_look=stated, other_look=other_look, early=early & other_look)
         for look in np.unique(stated[other_look]).tolist():
             here = pl.when(pl.Series(other_look & (stated == look)))
             values = outcome.frame(int(look) if look in outcome.values.looks else None)

@@ -15,6 +15,7 @@ from ledger.claims import meanings, vocabulary
 from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.model.claims import Passage, Role, Statement
+from ledger.model.plan import IdFile
 from ledger.model.verdict import Code, Finding
 from ledger.patterns import pattern
 from ledger.procedures.core import Bools, Ints
@@ -70,7 +71,7 @@ def in_words(ties: Ties) -> Iterator[Finding]:
     seen = set()
     for statement in ties.claims.statements:
         stated = _Stated(ties, statement)
-        if statement.kind in ("order", "margin") or stated.is_set_aside:
+        if statement.kind in ("order", "margin", "spending") or stated.is_set_aside:
             continue
         finding = stated.of_summary() if statement.family else stated.of_words()
         if finding and (fault := (finding.code, finding.family, statement.value)) not in seen:
@@ -166,12 +167,16 @@ class _Stated(Struct, frozen=True, dict=True):
         scores = [(family.m, int(family.rejected.sum())) for family in families]
         scores.append((sum(tests for tests, _ in scores), sum(rejected for _, rejected in scores)))
         comparable = [rejected for tests, rejected in scores if tests == self.statement.out_of]
+        if self.statement.out_of is None and any(isinstance(one.family.hypotheses, IdFile) for one in families):
+            comparable = [rejected for _, rejected in scores]
         return not comparable or int(self.statement.value) <= max(comparable)
 
     @property
     def _is_sure(self) -> bool:
         """A paper that gives the registered procedure or level too may use this one for some other purpose."""
         kind, families = self.statement.kind, self.expected.families
+        if kind == "discoveries" and self.statement.out_of is None:  # nothing says of which tests
+            return False
         if self.meant or self.ties.answered.test_for(self.key, self.passage.file) is not None:
             return True
         of_its_kind = (other for other in self.ties.claims.statements if other.kind == kind)

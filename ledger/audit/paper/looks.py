@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from ledger.audit.paper.precision import Written
 from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.procedures.core import Bools, Floats, Ints
@@ -29,13 +30,27 @@ def stated(family: FamilyOutcome, members: Ints, printed: pl.DataFrame) -> tuple
     last_analysed = np.where(is_blank & (last_valued > 0), last_valued, deciding)
     shown, at_deciding = numbers.floats(printed, "p"), numbers.floats(family.values, "p")[members]
     is_nearer_latest = (np.abs(shown - p[-1]) < np.abs(shown - at_deciding)) & is_own[-1]
-    looks = np.where(np.isnan(named), np.where(is_nearer_latest, numbered[-1], last_analysed), named)
+    usual = np.where(is_nearer_latest, numbered[-1], last_analysed)
+    is_of_an_interim = (printed["interim"].fill_null(0).to_numpy() != 0) & ~np.isnan(shown) & has_a_value.any(axis=0)
+    nearest = _nearest(np.where(has_a_value, p, np.nan), printed, numbered, usual)
+    looks = np.where(np.isnan(named), np.where(is_of_an_interim, nearest, usual), named)
     is_then = numbered[:, None] == looks
     is_not_its_own = (is_then & ~is_own).any(axis=0)
     kept_its_value = (
         is_not_its_own & (looks > deciding) & ~(is_then & (np.abs(shown - p) < np.abs(shown - at_deciding))).any(axis=0)
     )
     return np.where(kept_its_value, deciding, looks), (looks < last_analysed) | is_not_its_own
+
+
+def _nearest(p: Floats, printed: pl.DataFrame, numbered: Ints, usual: Floats) -> Floats:
+    """Papers count their interim analyses as they like, so a sentence is of the look whose p it has.
+
+    That is the usual one wherever its p would do, as it does for any bound.
+    """
+    shown = Written.of(printed, "p").printed_range(is_probability=True)
+    fits = (shown.low <= p) & (p <= shown.high)
+    usual_fits = (fits & (numbered[:, None] == usual)).any(axis=0)
+    return np.where(usual_fits | ~fits.any(axis=0), usual, numbered[fits.argmax(axis=0)])
 
 
 def _own_looks(family: FamilyOutcome) -> Bools:

@@ -1,4 +1,4 @@
-"""Is each result given the time, measure, confidence, sides and margin that were registered for it?"""
+"""Is each result given the time, look, measure, confidence, sides and kind that were registered for it?"""
 
 from collections.abc import Iterator
 from statistics import NormalDist
@@ -6,10 +6,11 @@ from statistics import NormalDist
 import numpy as np
 from msgspec import Struct
 
-from ledger.audit.paper import messages, titles
+from ledger.audit.paper import margins, messages, titles
 from ledger.audit.paper.ties import Ties
 from ledger.claims import meanings, vocabulary, words
-from ledger.decide import directions
+from ledger.decide import directions, stages
+from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.model.claims import WINS, Claim, Measure
 from ledger.model.plan import Hypothesis
@@ -95,10 +96,24 @@ class _Result(Struct, frozen=True):
             return _Fault(said, code="decision-mismatch")
         if self.hypothesis.kind != "non-inferiority" or self.claim.says not in WINS:
             return None
+        if not vocabulary.SUPERIOR.search(wording):
+            return None
         said = "claims superiority for {}, but it was registered as a test of non-inferiority"
-        return (
-            _Fault(said, self._covers_no_effect(), "decision-mismatch") if vocabulary.SUPERIOR.search(wording) else None
-        )
+        return _Fault(said, self._covers_no_effect(), "decision-mismatch")
+
+    def look(self) -> _Fault | None:
+        family = self.ties.expected.family_of(int(self.ties.test[self.row]))
+        if self.claim.interim < 1 or not family or not family.schedule.is_sequential:
+            return None
+        if not self.has_the_recorded("p") or self.claim.interim in self._looks_with_its_p(family):
+            return None
+        return _Fault(f"gives {{}} at interim analysis {self.claim.interim} the p-value of another look", is_sure=False)
+
+    def _looks_with_its_p(self, family: FamilyOutcome) -> list[int]:
+        index, text = self.ties.test[self.row] - family.span.start, self.claim.printed["p"]
+        by_look = zip(family.schedule.deciding, family.frames, strict=True)
+        distances = {look: abs(numbers.floats(frame, "p")[index] - float(text)) for look, frame in by_look}
+        return [look for look, distance in distances.items() if distance <= numbers.last_digit(text)]
 
     def _covers_no_effect(self) -> bool:
         lower, upper = (self.ties.comparison.recorded[name][self.row] for name in ("lower", "upper"))
@@ -112,16 +127,16 @@ def changed(ties: Ties) -> Iterator[Finding]:
         for test, each in ties.expected.hypotheses.items()
         if each.time or each.measure or each.confidence or each.sides or each.kind
     }
-    if not described:
-        return
     typeset = ties.claims.typeset
-    for row in np.flatnonzero((ties.claim < len(typeset)) & np.isin(ties.test, list(described))).tolist():
-        result = _Result(ties, row, typeset[ties.claim[row]], described[ties.test[row]])
-        for fault in filter(
-            None, (result.time(), result.measure(), result.confidence(), result.sides(), result.kind())
-        ):
-            yield _finding(ties, row, fault)
-    yield from _margins(ties, [each for each in described.values() if each.margin is not None])
+    is_of_an_interim = ties.column("interim") > 0 if typeset else False
+    rows = np.flatnonzero((ties.claim < len(typeset)) & (np.isin(ties.test, list(described)) | is_of_an_interim))
+    for row in rows.tolist():
+        hypothesis = described.get(ties.test[row]) or Hypothesis(id="any")
+        result = _Result(ties, row, typeset[ties.claim[row]], hypothesis)
+        checks = (result.time, result.measure, result.confidence, result.sides, result.kind, result.look)
+        yield from (_finding(ties, row, fault) for check in checks if (fault := check()))
+    yield from margins.changed(ties)
+    yield from _spending(ties)
 
 
 def _finding(ties: Ties, row: int, fault: _Fault) -> Finding:
@@ -134,24 +149,15 @@ def _finding(ties: Ties, row: int, fault: _Fault) -> Finding:
     return ties.question("match-unsure", np.array([row]), lambda row: f"seems to say this: it {describe(row)}", ask)
 
 
-def _margins(ties: Ties, with_margins: list[Hypothesis]) -> Iterator[Finding]:
-    """A paper that states a registered margin may give it again in other units."""
-    stated = [statement for statement in ties.claims.statements if statement.kind == "margin"]
-    margins = np.abs([each for one in with_margins for each in np.ravel([one.margin])]).astype(float)
-    forms = np.concatenate([margins, 1 / margins, np.abs(1 - margins)])
-    forms = np.concatenate([forms, 100 * forms, forms / 100])
-    if not with_margins or any(
-        (np.abs(forms - float(one.value)) <= np.minimum(numbers.last_digit(one.value) / 2, forms / 50)).any()
-        for one in stated
-    ):
+def _spending(ties: Ties) -> Iterator[Finding]:
+    """Boundaries that are given outright, or by Hwang-Shih-DeCani, may fairly go by the name of any function."""
+    tracks = [track for family in ties.expected.families for track in family.schedule.tracks]
+    registered = {track.spending.name: stages.spending_name(track.spending) for track in tracks}
+    stated = [statement for statement in ties.claims.statements if statement.kind == "spending"]
+    if not stated or not registered or not registered.keys() <= vocabulary.SPENDING.keys():
         return
-    for statement in stated[:1]:
-        subject = messages.subject(statement.location, ties.claims.passages[statement.passage])
-        registered = " and ".join(dict.fromkeys(f"{margin:g}" for margin in margins))
-        yield Finding(
-            code="value-mismatch",
-            ids=[each.id for each in with_margins],
-            locations=[statement.location],
-            message=f"{subject} gives the margin as {statement.value}, where the plan has {registered}. "
-            + messages.AS_REGISTERED,
-        )
+    if not any(statement.value in registered for statement in stated):
+        subject = messages.subject(stated[0].location, ties.claims.passages[stated[0].passage])
+        planned = " and ".join(registered.values())
+        message = f"{subject} names other boundaries than the plan's, which are {planned}. {messages.AS_REGISTERED}"
+        yield Finding(code="procedure-changed", locations=[stated[0].location], message=message)

@@ -1,4 +1,6 @@
-"""Tables of families that share one list of ids, whose rows leave out the prefix."""
+"""Families that share one list of ids, whose rows and sentences leave out the prefix."""
+
+import re
 
 import numpy as np
 import polars as pl
@@ -6,8 +8,11 @@ import polars as pl
 from ledger.audit.paper.answers import NAME_COLUMNS
 from ledger.audit.paper.expected import Expected
 from ledger.model import numbers
-from ledger.model.claims import Claims
+from ledger.model.claims import Claim, Claims
+from ledger.patterns import pattern
 from ledger.procedures.core import Floats, Ints
+
+_OPENING = pattern(r"(?:In|For|Among|Under) [^,]{1,80},")
 
 
 def resolved(tests: Ints, claims: Claims, expected: Expected) -> Ints:
@@ -17,6 +22,9 @@ def resolved(tests: Ints, claims: Claims, expected: Expected) -> Ints:
         return tests
     in_table = np.array([passage.is_table for passage in claims.passages])[claims.frame["passage"].to_numpy()]
     tests = tests.copy()
+    for index, claim in enumerate(claims.typeset):
+        if tests[index] < 0 and not in_table[index] and claim.printed:
+            tests[index] = _of_a_sentence(claim, prefixes, expected)
     for column in (name for name in NAME_COLUMNS if claims.frame[name].count()):
         rows = np.flatnonzero((tests < 0) & in_table & claims.frame[column].is_not_null().to_numpy())
         printed = claims.frame[rows]
@@ -29,6 +37,18 @@ def resolved(tests: Ints, claims: Claims, expected: Expected) -> Ints:
         votes = np.array([np.bincount(sets, weights=nearest) for nearest in is_nearest])
         tests[rows] = np.choose(votes.argmax(axis=0)[sets], candidates)
     return tests
+
+
+def _of_a_sentence(claim: Claim, prefixes: list[str], expected: Expected) -> int:
+    """The one id in its words, within the one family that its sentence opens with: "In the knockout contrast, …"."""
+    opening = _OPENING.match(claim.quote or "")
+    said = f"{opening[0] if opening else ''} {claim.wording}"
+    named = [prefix for prefix in prefixes if re.search(rf"(?i)(?<!\w){re.escape(prefix[:-1])}(?![\w/])", said)]
+    if not opening or len(named) != 1:
+        return -1
+    words = pl.Series(re.findall(r"[\w-]+(?:\.\w+)*", claim.wording or ""), dtype=pl.String)
+    tests = set(expected.known.match(named[0] + words, loosely=False).tolist()) - {-1}
+    return tests.pop() if len(tests) == 1 else -1
 
 
 def _distance(printed: pl.DataFrame, tests: Ints, expected: Expected) -> Floats:

@@ -250,7 +250,8 @@ class Matcher:
         """A claim with no number to compare is about the tests that it names."""
         if not candidate.naming.names_it or candidate.claim.analysis == Analysis.ASIDE:
             return
-        if not candidate.agreed and not candidate.wrong:
+        has_a_coarse_estimate = candidate.agreed == {"estimate"} and candidate.index not in self.tied_claims
+        if not candidate.wrong and (not candidate.agreed or (has_a_coarse_estimate and candidate.claim.says in WINS)):
             about = sameness.of_words(candidate)
             if about != About.SOMETHING_ELSE:
                 self._add(candidate, is_sure=about == About.SURELY)
