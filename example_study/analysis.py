@@ -19,7 +19,8 @@ def compare(old: list[float], new: list[float]) -> dict[str, float]:
     estimate = (new_mean - old_mean) / deviation
     error = math.sqrt(old_variance / len(old) + new_variance / len(new)) / deviation
     return {
-        "estimate": estimate,
+        "difference": estimate,
+        "se": error,
         "lower": estimate - Z95 * error,
         "upper": estimate + Z95 * error,
         "n": len(old) + len(new),

@@ -15,7 +15,7 @@ import jsonschema
 import pytest
 import yaml
 from generated import ROOT
-from support import Lab, command
+from support import Lab, command, needs
 
 from ledger import Study
 from ledger.cli import commands
@@ -70,7 +70,7 @@ def a_new_users_shell(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "stages", "runs", "python"])
+@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "stages", "runs", "writing", "python"])
 def test_a_page_can_be_followed(page):
     follow(f"docs/{page}.md")
 
@@ -105,15 +105,16 @@ def test_the_readmes_own_study():
 
 def test_the_example_study_by_hand():
     os.chdir(shutil.copytree(ROOT / "example_study", "example"))
-    for line in BLOCK.search(text("example_study/README.md"))[3].splitlines():
-        assert shell(line)[0] == 0
+    needs("pdflatex")
+    for _, _, commands_shown in BLOCK.findall(text("example_study/README.md")):
+        assert [shell(line)[0] for line in commands_shown.splitlines()] == [0] * commands_shown.count("\n")
 
 
 def test_the_demo(tmp_path):
     ran = command(tmp_path, "demo", "new")
     assert (ran.code, re.findall("(?m)^(VERIFIED|REFUSED)", ran.out)) == (
         0,
-        ["VERIFIED", "REFUSED", "REFUSED", "REFUSED"],
+        ["VERIFIED", "VERIFIED", "REFUSED", "REFUSED", "REFUSED"],
     )
     assert all(said in ran.out for said in ("simulated", "test-omitted", "level-changed", "In spin.md, Abstract"))
 

@@ -49,7 +49,7 @@ def test_a_rejection_stands_and_the_report_shows_every_look(lab):
     assert "look 1 at n = 300; look 2 at n = 600; look 3 at n = 880" in lab.read("report.md")
     final = [{"id": "death", "p": 0.3, "decision": "rejected"}, {"id": "stroke", "p": 0.02, "decision": "rejected"}]
     verified(lab.verify(lab.table("paper.csv", final)))
-    lab.edit("report.md", " 0.2 |", " 0.02 |")
+    lab.edit("report.md", " 0.200 |", " 0.020 |")
     refused(lab.verify(), "value-mismatch")
 
 

@@ -1,10 +1,12 @@
 """Any report that the product writes verifies, and changing any one checked cell of it does not."""
 
 import csv
+import html
 import io
 import math
 import random
 import re
+import unicodedata
 
 import docx
 import openpyxl
@@ -88,7 +90,8 @@ def other(column, cell):
     }
     if column in ("id", "label", *words):
         return words.get(column, "Something else")
-    number = float(cell.lstrip("<").partition(" to ")[0])
+    with_an_e = unicodedata.normalize("NFKC", html.unescape(cell).replace(" × 10", "e")).replace("−", "-")
+    number = float(with_an_e.lstrip("<").partition(" to ")[0])
     if column in ("p", "adjusted", "level"):
         return f"{(number + 0.4) % 1:.4f}"
     return f"{number + abs(number) / 2 + 1:.6f}" + "".join(cell.partition(" to ")[1:])
@@ -101,7 +104,7 @@ CHECKED = {
     "estimate",
     "lower",
     "upper",
-    "interval",
+    "ci",
     "n",
     "p",
     "e",

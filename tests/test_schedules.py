@@ -99,7 +99,7 @@ def test_a_row_at_a_look_that_is_not_its_own_decides_nothing_and_is_in_the_repor
         survival.record([*rows, {"id": "os", "p": 0.3, "events": os}], look=look, n=300 * look)
     assert survival.decisions() == {"pfs": "not rejected", "os": "not rejected"}
     survival.report("report.md")
-    assert "1.5e-06" in survival.read("report.md")
+    assert "1.5 × 10⁻⁶" in survival.read("report.md")
     verified(survival.verify())
     paper = [{"id": "pfs", "look": 3, "p": 1.5e-6, "decision": "significant"}, {"id": "os", "look": 3, "p": 0.3}]
     assert {"decision-mismatch", "test-omitted"} == survival.verify(survival.table("paper.csv", paper)).codes

@@ -115,6 +115,8 @@ def role(header: str) -> str | None:
         return found
     if key(header) in ("", "by"):
         return "adjusted" if header.strip() == "BY" else None
+    if quantile := re.fullmatch(r"X?(2|97)[.,]5(?: ?%|\.\.)", header.strip()):  # as R's confint heads them
+        return "lower" if quantile[1] == "2" else "upper"
     if _SPSS_P.fullmatch(key(header)):
         return "p"
     parts = set(words(header))

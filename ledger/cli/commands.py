@@ -234,10 +234,22 @@ def report(
     registration: Annotated[
         bool, typer.Option("--registration", help="Write the frozen plan alone, to deposit.")
     ] = False,
+    tables: Annotated[
+        str | None,
+        typer.Option(
+            metavar="STYLE", help="Write tables for a paper: apa, medical or economics; docx, tex, md or html."
+        ),
+    ] = None,
+    values: Annotated[
+        bool, typer.Option("--values", help="Write every number as LaTeX macros (tex) or Quarto variables (yml).")
+    ] = False,
+    style: Annotated[
+        str | None, typer.Option("--style", metavar="STYLE", help="With --values: print them as apa or medical does.")
+    ] = None,
 ) -> None:
-    """Write the complete report."""
+    """Write the complete report, or tables and values for a paper."""
     with terminal.working("Writing"):
-        written = here().report(output, registration=registration)
+        written = here().report(output, registration=registration, tables=tables, values=values, style=style)
     terminal.say("\n".join(f"Wrote {terminal.near(path)}." for path in written))
 
 

@@ -9,6 +9,7 @@ from ledger.model.plan import Hypothesis
 
 SIGNS = {"greater": 1, "less": -1}
 _INTERVAL_IN_ERRORS = 2 * 1.96
+_EVEN = 0.05  # of an interval's width; a ratio's that is so wide reaches much further up than down
 _CLOSE = 0.3  # between two z-scores, as a share: room for rounding, one-sided tests and other confidence levels
 
 
@@ -20,8 +21,8 @@ def side(row: dict[str, Any], hypothesis: Hypothesis | None) -> int:
     if estimate is None:
         statistic = row.get("statistic") if row.get(numbers.IS_SIGNED) else None
         return 0 if statistic is None else int(statistic > 0) - int(statistic < 0)
-    is_a_ratio = bool(row.get(numbers.IS_RATIO)) or _fits_a_ratio(row | {"estimate": estimate})
-    against = reference(hypothesis, is_a_ratio=is_a_ratio)
+    seems_a_ratio = bool(row.get(numbers.IS_RATIO)) or fits_a_ratio(row | {"estimate": estimate})
+    against = reference(hypothesis, is_a_ratio=seems_a_ratio)
     return int(estimate > against) - int(estimate < against)
 
 
@@ -30,7 +31,11 @@ def is_opposite(row: dict[str, Any], hypothesis: Hypothesis) -> bool:
 
 
 def is_of_a_ratio(hypothesis: Hypothesis) -> bool:
-    words = (hypothesis.measure or "").lower().replace("-", " ").split()
+    return is_a_ratio(hypothesis.measure)
+
+
+def is_a_ratio(measure: str | None) -> bool:
+    words = (measure or "").lower().replace("-", " ").split()
     is_named_so = {"ratio", "hr", "or", "rr"} & {*words} or words[:2] in (["relative", "risk"], ["fold", "change"])
     return bool(is_named_so) and not {"log", "log2", "ln", "reduction"} & {*words}
 
@@ -48,11 +53,13 @@ def reference(hypothesis: Hypothesis | None, *, is_a_ratio: bool = False) -> flo
     return ends[0] if hypothesis.direction == "greater" else ends[1]
 
 
-def _fits_a_ratio(row: dict[str, Any]) -> bool:
+def fits_a_ratio(row: dict[str, Any]) -> bool:
     """Whether the p-value follows from the interval on the log scale, and not on the plain one."""
     estimate, lower, upper, p = (row.get(name) or 0.0 for name in ("estimate", "lower", "upper", "p"))
     is_a_bound = (row.get("p_text") or "").startswith("<")
     if not 0 < lower < estimate < upper < math.inf or not numbers.TINY < p < 1 or is_a_bound:
+        return False
+    if upper > 2 * lower and abs(upper + lower - 2 * estimate) < _EVEN * (upper - lower):
         return False
     z = -NormalDist().inv_cdf(p / 2)
     as_difference = estimate * _INTERVAL_IN_ERRORS / (upper - lower)

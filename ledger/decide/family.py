@@ -15,7 +15,7 @@ from ledger.decide.stages import Progress
 from ledger.decide.values import present
 from ledger.model import numbers
 from ledger.model.evidence import NOT_TESTED, STATES
-from ledger.model.plan import Family
+from ledger.model.plan import Family, Hypothesis
 from ledger.procedures import registry
 from ledger.procedures.core import Bools, Branches, Evidence, Floats, Ints
 
@@ -238,6 +238,11 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
         """The rejections that have a registered direction, and nothing recorded that could go against it."""
         listed = enumerate(self.family.listed)
         return [each.id for index, each in listed if each.direction and self.rejected[index] and not self.side(index)]
+
+    def sides(self, hypothesis: Hypothesis | None) -> int | None:
+        """Of a test's p-value, where the plan says."""
+        of_its_looks = self.stage.terms.sides if self.stage.terms.planned_looks else None
+        return (hypothesis.sides if hypothesis else None) or self.family.options.get("sides") or of_its_looks
 
     def side(self, index: int) -> int:
         """1 if a hypothesis's estimate lies above its reference, -1 if below, and otherwise 0."""

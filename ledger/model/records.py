@@ -53,6 +53,13 @@ class Table(Model):
         return self.file == other.file or (self.source is not None and self.source == other.source)
 
 
+class Estimand(Model):
+    """What the headers of a results file call its estimates and their intervals."""
+
+    measure: Name | None = None
+    confidence: Annotated[float, Field(gt=0.5, lt=1)] | None = None
+
+
 class Record(Model):
     format: int = Field(default=FORMAT, ge=1, le=FORMAT)
     kind: str
@@ -151,6 +158,7 @@ class Result(Record):
     run: Hash | None = None
     table: Table
     draws: dict[Name, Table] | None = Field(default=None, description="By family: a row for each resample.")
+    estimands: dict[Name, Estimand] | None = Field(default=None, description="By family. They decide nothing.")
     data: dict[RelativePath, Digest] = Field(default={}, description="With no run: the data files that were present.")
     n: Count | None = None
     look: Count | None = None

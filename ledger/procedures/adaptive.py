@@ -127,14 +127,15 @@ def ihw(p: Floats, setup: Setup) -> Decisions:
     return _censored_bh(p, setup.level, np.apply_along_axis(_cross_weights, -1, p, cells, tau), tau)
 
 
-def local_fdr(p: Floats) -> tuple[float, Floats]:
+def local_fdr(p: Floats, most_nulls: float = 1.0) -> tuple[float, Floats]:
     """A description, with no guarantee: the share of true nulls, and each test's chance of being one.
 
     The density of p is Grenander's estimate, the slope of the least concave majorant of its distribution.
+    `most_nulls` caps the share, which p-values that pile up near 1 would otherwise drive to 1.
     """
     from scipy.optimize import isotonic_regression
 
-    share = min(float(null_share(p)[0]), 1.0)
+    share = min(float(null_share(p)[0]), most_nulls)
     order, ordered = ranking.sort(p)
     ends = np.flatnonzero(np.diff(ordered, append=np.inf))
     ties = np.diff(ends, prepend=-1)

@@ -173,6 +173,8 @@ class Procedure(Struct, frozen=True):
     """How far other software's adjusted values may fairly lie from these."""
     contrasts: Callable[[int, Options], Floats] | None = None
     """For a simulation: the matrix that makes its statistics from independent normal means."""
+    intervals: Literal["false-coverage", "simultaneous"] | None = None
+    """The kind of confidence intervals that go with its decisions."""
     subset_price: Callable[[int], float] | None = None
     """Where any self-consistent subset keeps its guarantee: the factor on m in its thresholds."""
 

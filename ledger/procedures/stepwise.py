@@ -195,7 +195,7 @@ PROCEDURES = (
         source="Dunn 1961",
         weights="relative", anytime=True, opens_gates=True,
         shares=lambda rejected, setup: _share_among(np.ones_like(rejected), setup),
-        aliases=("bonf",),
+        intervals="simultaneous", aliases=("bonf",),
     ),
     Procedure(
         "holm", "Holm", "fwer", "arbitrary", holm,
@@ -231,7 +231,7 @@ PROCEDURES = (
         summary="Rejects the k smallest p-values, for the largest k with p ≤ level × k / m.",
         source="Benjamini and Hochberg 1995; weights: Genovese, Roeder and Wasserman 2006",
         weights="relative", opens_gates=True,
-        aliases=("fdr_bh", "fdr"),
+        intervals="false-coverage", aliases=("fdr_bh", "fdr"),
     ),
     Procedure(
         "by", "Benjamini-Yekutieli", "fdr", "arbitrary", by,

@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
+
+Style = Literal["report", "apa", "medical", "economics"]
+
+_NUMBERS = re.compile(r"(?:[-−—<>\d.,+*×⁻⁰¹²³⁴-⁹ ()\[\]]|to|e(?=[-+\d])|inf)*|ns|missing")
+_SYMBOLS = re.compile(r"^(?:Note(?=\.)|Notes(?=:))|(?<![\w'’-])(?:[pntzeqW]|df|SE)(?![\w'’])")
 
 
 class Heading(Struct, frozen=True):
@@ -46,15 +51,15 @@ class Table(Struct, frozen=True):
     caption: str = ""
     results: bool = False
     """Whether it shows decisions."""
+    label: str = ""
+    """Such as "Table 2", where it is numbered."""
+    note: str = ""
 
     @property
     def numeric(self) -> list[bool]:
         """Which columns to set flush right."""
         columns = ([row[index] for row in self.rows] for index in range(len(self.header)))
-        return [
-            index > 0 and all(re.fullmatch(r"([-<>\d.,e+]+( to [-\d.e+]+)?|ns|inf|)", cell) for cell in cells)
-            for index, cells in enumerate(columns)
-        ]
+        return [index > 0 and all(map(_NUMBERS.fullmatch, cells)) for index, cells in enumerate(columns)]
 
 
 class Figure(Struct, frozen=True):
@@ -72,12 +77,21 @@ class Document(Struct, frozen=True):
     title: str
     byline: str = ""
     blocks: list[Block] = []
+    style: Style = "report"
 
 
 def table(rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False) -> Table:
     """From rows that share their keys, less the columns that are blank throughout."""
     header = [name for name in (rows[0] if rows else keep) if name in keep or any(row[name] for row in rows)]
     return Table(header, [[row[name] for name in header] for row in rows], caption, results)
+
+
+def runs(text: str, style: Style) -> list[tuple[str, bool]]:
+    """A header or a note in parts, each with whether it is in italics, as a journal sets a statistician's symbols."""
+    if style not in ("apa", "economics"):
+        return [(text, False)]
+    parts = re.split(f"({_SYMBOLS.pattern})", text)
+    return [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
 
 
 def printable(text: str) -> str:

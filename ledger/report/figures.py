@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ledger.decide import engine
+from ledger.decide import directions, engine
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.roster import Roster
@@ -16,8 +16,9 @@ from ledger.model import numbers
 from ledger.model.chain import Ledger
 from ledger.model.plan import Family, Plan
 from ledger.procedures.core import Bools, Floats, Ints
-from ledger.report import results
+from ledger.report import printed
 from ledger.report.document import Figure, one_line
+from ledger.report.printed import Headers, Printed
 
 WIDTH = 6.4  # inches
 _INK, _GREY, _BLUE, _ORANGE = "#1f2933", "#7b8794", "#0b6aa2", "#c65a00"
@@ -82,8 +83,8 @@ def of_family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
     has_thresholds = not each.schedule.is_sequential and each.family.method.weights != "shares"
     if has_thresholds and each.tested.sum() > 2 and not np.isnan(each.thresholds).all():
         yield _ordered(each)
-    yield from _forest(outcome, each)
-    if "p" in each.shown_evidence and "p" in each.values and len(each.span) >= results.LONG:
+    yield from _forests(outcome, each)
+    if "p" in each.shown_evidence and "p" in each.values and len(each.span) >= printed.LONG:
         yield _histogram(each)
 
 
@@ -121,28 +122,51 @@ def _ordered(each: FamilyOutcome) -> Figure:
     return Figure(f"Family {each.family.id}: each value against its threshold.", draw, 2.8)
 
 
-def _forest(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
-    rows = results.shown_rows(each)[:_MOST_NAMED]
-    estimate, lower, upper = (numbers.floats(each.values, name)[rows] for name in ("estimate", "lower", "upper"))
-    drawn = np.abs(estimate) < 1e100
-    if not (drawn & (np.abs(lower) + np.abs(upper) < 1e100)).any():
-        return
-    named = outcome.roster.part(outcome.roster.frame, each.family.id)[rows].to_dicts()
+def _forests(outcome: Outcome, family: FamilyOutcome) -> Iterator[Figure]:
+    """One for the ratios and one for the rest, of the tests that have an interval."""
+    indices = printed.shown_rows(family)[:_MOST_NAMED]
+    tests = printed.of_family(outcome, family, indices)
+    estimate, lower, upper = (numbers.floats(family.values, name)[indices] for name in ("estimate", "lower", "upper"))
+    is_whole = np.abs(estimate) + np.abs(lower) + np.abs(upper) < 1e100
+    is_a_ratio = np.array([directions.is_a_ratio(test.measure) for test in tests], bool) & (lower > 0) & (estimate > 0)
+    for are_ratios in (True, False):
+        if len(places := np.flatnonzero(is_whole & (is_a_ratio == are_ratios))):
+            yield _forest(family, indices[places], [tests[place] for place in places], are_ratios)
+
+
+def _forest(family: FamilyOutcome, indices: Ints, tests: list[Printed], are_ratios: bool) -> Figure:
+    estimate, lower, upper = (numbers.floats(family.values, name)[indices] for name in ("estimate", "lower", "upper"))
+    headers = Headers.of(tests)
 
     def draw(axes: Any) -> None:
-        y = -np.arange(len(rows))
-        references = {hypothesis.reference for hypothesis in each.family.listed if hypothesis.reference is not None}
-        for reference in references or ([0] if np.fmin.reduce(lower) < 0 else []):
+        y = -np.arange(len(tests))
+        for reference in {directions.reference(test.hypothesis, is_a_ratio=are_ratios) for test in tests}:
             axes.axvline(reference, color=_GREY, linewidth=0.8, linestyle=":")
-        axes.hlines(y[drawn], *(np.clip(end[drawn], -1e100, 1e100) for end in (lower, upper)), color=_INK, linewidth=1)
-        _dots(axes, estimate[drawn], y[drawn], each.rejected[rows][drawn])
-        axes.set_yticks(y, [_name(row.get("label") or row["id"]) for row in named])
-        axes.set(xlabel="estimate", ylim=(y[-1] - 0.7, 0.7))
+        axes.hlines(y, lower, upper, color=_INK, linewidth=1)
+        _dots(axes, estimate, y, family.rejected[indices])
+        axes.set_yticks(y, [_name(test.name) for test in tests])
+        axes.set(xlabel=_name(headers.measure or ("ratio" if are_ratios else "estimate"), 80), ylim=(y[-1] - 0.7, 0.7))
+        if are_ratios:
+            _as_ratios(axes)
 
     caption = (
-        f"Family {each.family.id}: estimates with their intervals, which are not adjusted. Filled points are rejected."
+        f"Family {family.family.id}: estimates with their {f'{headers.confidence} intervals'.strip()}, which are not "
+        "adjusted. Filled points are rejected."
     )
-    yield Figure(caption, draw, 0.8 + 0.22 * len(rows))
+    return Figure(caption, draw, 0.8 + 0.22 * len(tests))
+
+
+def _as_ratios(axes: Any) -> None:
+    """A log scale, so that half is as far from 1 as double."""
+    from matplotlib.ticker import LogLocator, MaxNLocator
+
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    is_narrow = high / low < 8
+    steps = (1, 2, 5) if high / low < 1_000 else (1,)
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]) if is_narrow else LogLocator(subs=steps))
+    axes.xaxis.set_major_formatter(lambda ratio, _: f"{ratio:g}")
+    axes.minorticks_off()
 
 
 def _histogram(each: FamilyOutcome) -> Figure:
@@ -158,7 +182,7 @@ def _histogram(each: FamilyOutcome) -> Figure:
 
 def _by_look(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
     looks = each.schedule.shown[-200:]
-    rows = results.shown_rows(each)[:8]
+    rows = printed.shown_rows(each)[:8]
 
     def draw(axes: Any) -> None:
         values = np.stack(

@@ -6,10 +6,17 @@ from ledger.errors import InputError
 from ledger.report import pages, plain
 from ledger.report.document import Document, Heading
 
+
+def _word(document: Document) -> bytes:
+    from ledger.report import office  # which takes a while to load
+
+    return office.word(document)
+
+
 WRITERS: dict[str, Callable[[Document], bytes]] = {
     "html": pages.html,
     "md": lambda document: plain.markdown(document).encode(),
-    "docx": pages.word,
+    "docx": _word,
     "pdf": pages.pdf,
 }
 LETTER_WRITERS = WRITERS | {

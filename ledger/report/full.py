@@ -1,5 +1,6 @@
 """The complete report."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,13 +8,13 @@ import numpy as np
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.stages import Progress
-from ledger.model import numbers
 from ledger.model.verdict import Verdict
-from ledger.prose import count, some
-from ledger.report import figures, history, registration, results, verdicts, words
+from ledger.prose import some
+from ledger.report import digits, figures, history, methods, registration, results, verdicts, words
 from ledger.report.document import Banner, Block, Bullets, Document, Heading, Item, Paragraph
 
 _MOST_PLOTTED = 8  # families
+_OF_A_TRIAL = re.compile(r"(?i)\b(?:trial|rct|placebo|consort|nct\d{8}|isrctn\d*|eudract|phase (?:[1-4]|i+)[ab]?)\b")
 _CONSORT = {
     "10, changes to the protocol": "Deviations and amendments",
     "14, outcomes": "Results, which lists every registered hypothesis",
@@ -54,7 +55,7 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
         Heading("Deviations and amendments"),
         *history.deviations(outcome, verdict),
         Heading("Methods"),
-        Paragraph(methods(outcome, verdict)),
+        Paragraph(methods.paragraph(outcome, verdict)),
         Heading("Provenance"),
         verdicts.hashes(verdict),
         *registration.commitments(standing.in_force.record),
@@ -63,14 +64,22 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
         Heading("Timeline", 3),
         figures.timeline(standing.ledger),
         history.timeline(standing.ledger),
-        Heading("Where this report answers CONSORT 2025"),
-        Bullets([Item(f"{section}.", f"Item {item}") for item, section in _CONSORT.items()]),
+        *_consort(outcome),
         Paragraph(
             "To check this report, run `ledger verify` on the study; do not take this page's word. "
             f"{verdicts.basis(verdict)}"
         ),
     ]
     return Document(plan.title, ", ".join(authors), blocks)
+
+
+def _consort(outcome: Outcome) -> Iterator[Block]:
+    """For a clinical trial, which the plan's own words must show it to be."""
+    plan = outcome.plan
+    text = " ".join([plan.title, plan.description or "", *plan.notes, *plan.notes.values()])
+    if _OF_A_TRIAL.search(text) and not results.is_long(outcome):
+        yield Heading("Where this report answers CONSORT 2025")
+        yield Bullets([Item(f"{section}.", f"Item {item}") for item, section in _CONSORT.items()])
 
 
 def _stage(outcome: Outcome, stage: Progress) -> Iterator[Block]:
@@ -96,10 +105,12 @@ def _family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Block]:
     if len(each.span) and not each.is_pending:
         yield results.family_table(outcome, each, described[1] if described else None)
     if described:
+        share = digits.Manner(2, 2).probability(described[0], marks=[1.0])
         yield Paragraph(
-            f"As description only, with no guarantee: the estimated share of true nulls is {described[0]:.2f}, and "
+            f"As description only, with no guarantee: the share of true nulls is estimated at {share} or less, and "
             "each test's local FDR estimates the chance that a test with its p-value is a true null."
         )
+    yield from results.selective_intervals(outcome, each)
     yield from results.branches_table(each)
     yield from results.looks_table(outcome, each)
     yield from registration.hypotheses(family, outcome.roster, only_if_described=True)
@@ -145,64 +156,3 @@ def _exploratory(outcome: Outcome) -> Iterator[Block]:
     absent = [name for name in outcome.plan.exploratory if not (outcome.exploratory["id"] == name).any()]
     if absent or not tables:
         yield Paragraph(f"No result was recorded for {some(absent, most=50)}." if absent else "None was recorded.")
-
-
-def methods(outcome: Outcome, verdict: Verdict) -> str:
-    """A paragraph to paste into a paper."""
-    standing = outcome.standing
-    origins = [history.origin(outcome, stage) for stage in outcome.plan.stages]
-    in_advance = [stage for stage, origin in zip(outcome.plan.stages, origins, strict=True) if not origin]
-    frozen = max(standing.since(stage).record.time for stage in in_advance or outcome.plan.stages)
-    sentences = [
-        f"The hypotheses, error criteria and stopping rule were frozen on {frozen[:10]} "
-        f"with study-ledger (plan SHA-256 {standing.in_force.hash})."
-    ]
-    if standing.in_force is not standing.root:
-        sentences.append(f"That plan amends the one first frozen on {standing.root.record.time[:10]}.")
-    if standing.plan.prior_data != "none":
-        sentences.append(words.PRIOR_DATA[standing.plan.prior_data])
-    sentences += filter(None, origins)
-    sentences += [_method_of(outcome, each) for each in outcome.families]
-    stopping = " ".join(words.stopping(stage) for stage in outcome.plan.stages)
-    if any(finding.code == "stopping-violated" and finding.severity == "qualifies" for finding in verdict.findings):
-        stopping = f"The planned stopping rule, which was not kept, was this. {stopping}"
-    sentences += [stopping, str(outcome.bound), _completeness(outcome, verdict)]
-    if deviations := sum(finding.severity == "qualifies" and bool(finding.problem) for finding in verdict.findings):
-        sentences.append(
-            f"We disclose {count(deviations, 'deviation')} from the plan, which may weaken these guarantees."
-        )
-    else:
-        sentences.append("No deviation from the plan bears on any decision.")
-    return " ".join(sentences)
-
-
-def _method_of(outcome: Outcome, each: FamilyOutcome) -> str:
-    family, method = each.family, each.family.method
-    about = [count(each.m, "test")]
-    about += [f"analysed once, at look {family.at}"] if family.at else []
-    if family.after:
-        some_or_all = "some" if family.gate else "every"
-        about.append(f"tested only if {some_or_all} hypothesis of the {family.after} family was rejected")
-    source = method.source.partition("; weights")[0] if outcome.roster.weights[family.id] is None else method.source
-    level = words.level(family.working_level)
-    if family.level is None:
-        thresholds = " and ".join(f"{value:.3g} {side} an effect" for side, value in family.options.items())
-        how = f"we held Bayes factors against {thresholds}" if thresholds else "the results are descriptive"
-    elif method.criterion == "per-test":
-        how = f"each test was at {level}, uncorrected"
-    else:
-        by = f"{method.title} ({source})" if method.is_recomputed else family.options["method"]
-        how = f"we controlled the {words.CRITERIA[str(family.criterion)]} at {level} with {by}"
-    assuming = {"independent": ", assuming independence", "positive": ", assuming positive dependence"}
-    return f"In the {family.id} family ({', '.join(about)}), {how}{assuming.get(family.dependence, '')}."
-
-
-def _completeness(outcome: Outcome, verdict: Verdict) -> str:
-    if not outcome.standing.results:
-        return "There are no results yet."
-    tested = [family for family in outcome.families if family.evidence != "estimate" and not family.is_pending]
-    blanks = sum(int((~numbers.given(family.values, family.evidence)).sum()) for family in tested)
-    scope = f"Apart from {some(verdict.pending)}, which has no results, every" if verdict.pending else "Every"
-    if blanks:
-        return f"{scope} registered test is listed; {blanks:,} of them had no value."
-    return f"{scope} registered test is reported."

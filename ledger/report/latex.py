@@ -1,5 +1,6 @@
 """Tables to \\input into a manuscript. They need no package, and fit the page of LaTeX's plainest class."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.formats.latex.commands import SIGNS
-from ledger.report.document import Table, one_line
+from ledger.report.document import Style, Table, one_line, runs
 
 _MATHS = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
     psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq neq approx infty ll gg equiv"""
@@ -20,12 +21,14 @@ _ESCAPES = str.maketrans({
     "<": r"\textless{}", ">": r"\textgreater{}", "−": r"$-$",
     "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
 })  # fmt: skip
-_ONLY_IN_T1 = re.compile('["ąĄęĘįĮųŲǫǪ˛þÞðÐđĐŋŊ«»‹›‚„]')  # LaTeX's default font encoding lacks these
+ONLY_IN_T1 = re.compile('["ąĄęĘįĮųŲǫǪ˛þÞðÐđĐŋŊ«»‹›‚„]')  # LaTeX's default font encoding lacks these
 # pdfLaTeX stops at a character that it does not know. This has it print the character's number instead.
 _STAND_IN = (
     r"\ifcsname u8:\detokenize{{{0}}}\endcsname\else"
     r"\expandafter\def\csname u8:\detokenize{{{0}}}\endcsname{{[U+{1:04X}]\allowbreak}}\fi"
 )
+_POWER = re.compile(" × 10([⁻⁰¹²³⁴-⁹]+)")
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _MAY_BE_UNKNOWN = re.compile("[^\0-ſα-ω–-…]")
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 345, 460  # points, less room for a caption
@@ -45,15 +48,18 @@ class _Font(Struct, frozen=True):
 _FONTS = [_Font("small", 4.9, 11), _Font("footnotesize", 4.5, 9.5), _Font("scriptsize", 4.2, 8), _Font("tiny", 3.7, 6)]
 
 
-def tables(given: list[Table]) -> str:
-    floats = [text for table in given for text in _floats(table)]
+def tables(given: list[Table], style: Style = "report") -> str:
+    floats = [text for table in given for text in _floats(table, style)]
     groups = ["\n".join(floats[start : start + _MOST_FLOATS]) for start in range(0, len(floats), _MOST_FLOATS)]
-    body = "\\clearpage\n\n".join(groups)
+    return with_stand_ins("\\clearpage\n\n".join(groups))
+
+
+def with_stand_ins(body: str) -> str:
     unusual = sorted({character for character in body if not character.isascii()})
     return "".join(_STAND_IN.format(character, ord(character)) + "\n" for character in unusual) + body
 
 
-def _floats(table: Table) -> Iterator[str]:
+def _floats(table: Table, style: Style) -> Iterator[str]:
     """One for each page."""
     font, widths = _fitted(table)
     if font not in _FONTS[:2]:
@@ -62,22 +68,30 @@ def _floats(table: Table) -> Iterator[str]:
     header, rows = table.header, table.rows
     columns = ""
     for width, is_numeric in zip(widths, table.numeric, strict=True):
-        columns += "lr"[is_numeric] if width is None else f"p{{{width * font.character / _PAGE_WIDTH:.3f}\\linewidth}}"
-    for number, page in enumerate(_pages(rows, widths, font)):
+        unwrapped = "l" if not is_numeric else "r" if style == "report" else "c"
+        columns += unwrapped if width is None else f"p{{{width * font.character / _PAGE_WIDTH:.3f}\\linewidth}}"
+    opening, closing = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
+    if style != "report":  # as wide as its note
+        opening = rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{columns}@{{}}}}"
+        closing = r"\end{tabular*}"
+    note = rf"\par\smallskip\parbox{{\linewidth}}{{{_with_symbols(table.note, style)}}}" if table.note else ""
+    for number, page in enumerate(_pages(rows, widths, font, _PAGE_HEIGHT * (0.7 if table.note else 1))):
         caption = table.caption + (" (continued)" if number else "")
-        needs_t1 = any(_ONLY_IN_T1.search(text) for row in [[caption], header, *page] for text in row)
+        needs_t1 = any(ONLY_IN_T1.search(text) for row in [[caption, table.note], header, *page] for text in row)
         lines = [
             r"\begin{table}[htbp]",
             rf"\centering\{font.command}\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
+            r"\renewcommand{\arraystretch}{1.15}\setlength{\belowcaptionskip}{4pt}" if style != "report" else "",
             r"\fontencoding{T1}\selectfont" if needs_t1 else "",
-            rf"\caption{{{_escaped(caption)}}}" if table.caption else "",
-            rf"\begin{{tabular}}{{{columns}}}",
+            rf"\caption{{{escaped(caption)}}}" if table.caption else "",
+            opening,
+            r"\hline\hline" if style == "economics" else r"\hline",
+            _header(table, widths, style),
             r"\hline",
-            _row(header, widths),
+            *(_row(row, widths, table.numeric) for row in page),
             r"\hline",
-            *(_row(row, widths) for row in page),
-            r"\hline",
-            r"\end{tabular}",
+            closing,
+            note,
             r"\end{table}",
         ]
         yield "\n".join(filter(None, lines)) + "\n"
@@ -92,28 +106,40 @@ def _without_workings(table: Table) -> Table:
 def _fitted(table: Table) -> tuple[_Font, list[int | None]]:
     """The largest font that fits, and the width in characters of each column that must wrap."""
     columns = list(zip(table.header, *table.rows, strict=True))
-    wanted = [max(map(len, column)) for column in columns]
-    least = []
-    for column, is_numeric in zip(columns, table.numeric, strict=True):
-        longest = max(len(word) for cell in column for word in cell.split(" "))
-        least.append(longest if is_numeric else min(longest, _LONGEST_WORD))
+    wanted, least = [], []
+    for (title, *cells), is_numeric in zip(columns, table.numeric, strict=True):
+        longest_word = max(_width(word) + (text is title) for text in [title, *cells] for word in text.split(" "))
+        widest = max(map(_width, cells), default=0)
+        least.append(max(longest_word, widest) if is_numeric else min(longest_word, _LONGEST_WORD))
+        wanted.append(max(widest, _width(title)))
     for font in _FONTS:
         spare = (_PAGE_WIDTH - _GAP * len(columns)) / font.character - sum(least)
         for_comfort = min(sum(wanted) - sum(least), _LONGEST_WORD) if font in _FONTS[:2] else 0
         if spare >= for_comfort:
             break
-    share = max(spare, 0) / max(sum(wanted) - sum(least), 1)
-    widths = [narrow + int(share * (wide - narrow)) for narrow, wide in zip(least, wanted, strict=True)]
+    widths = list(least)
+    for gives_to_numbers in (False, True):  # a name that wraps looks worse than a header that does
+        chosen = [index for index, is_numeric in enumerate(table.numeric) if is_numeric == gives_to_numbers]
+        lacking = sum(wanted[index] - least[index] for index in chosen)
+        share = min(max(spare, 0) / max(lacking, 1), 1)
+        for index in chosen:
+            widths[index] += int(share * (wanted[index] - least[index]))
+        spare -= share * lacking
     return font, [width if width < wide else None for width, wide in zip(widths, wanted, strict=True)]
 
 
-def _pages(rows: list[list[str]], widths: list[int | None], font: _Font) -> list[list[list[str]]]:
+def _width(text: str) -> int:
+    """In characters, of which a stop, a space or a bracket is about half."""
+    return math.ceil(len(text) - 0.45 * sum(map(text.count, " .,[]()")) + 0.5 * sum(map(text.count, "−<>×%")))
+
+
+def _pages(rows: list[list[str]], widths: list[int | None], font: _Font, room: float) -> list[list[list[str]]]:
     pages: list[list[list[str]]] = [[]]
     height = 0.0
     for row in rows:
         lines = max(_lines(cell, width) if width else 1 for cell, width in zip(row, widths, strict=True))
         height += lines * font.line
-        if height > _PAGE_HEIGHT and pages[-1]:
+        if height > room and pages[-1] and row[0]:  # a row with no name goes with the one above
             pages.append([])
             height = lines * font.line
         pages[-1].append(row)
@@ -125,21 +151,45 @@ def _lines(text: str, width: int) -> int:
     return len(textwrap.wrap(as_printed, width))
 
 
-def _row(cells: list[str], widths: list[int | None]) -> str:
-    typed = []
-    for cell, width in zip(cells, widths, strict=True):
-        typed.append(rf"\raggedright {_breakable(cell, width)}" if width else _escaped(cell))
-    return " & ".join(typed) + (r" \tabularnewline" if widths[-1] else r" \\")
+def _header(table: Table, widths: list[int | None], style: Style) -> str:
+    if style == "report":
+        return _row(table.header, widths, table.numeric)
+    titles = [_with_symbols(title, style) for title in table.header]
+    return _aligned(
+        [rf"\textbf{{{title}}}" for title in titles] if style == "medical" else titles, widths, table.numeric
+    )
+
+
+def _with_symbols(text: str, style: Style) -> str:
+    def typed(part: str, is_italic: bool) -> str:
+        inner = rf"\textit{{{part}}}" if is_italic else escaped(part)
+        return " " * part.startswith(" ") + inner + " " * (part.endswith(" ") and part != " ")
+
+    return "".join(typed(*run) for run in runs(one_line(text), style))
+
+
+def _row(cells: list[str], widths: list[int | None], numeric: list[bool]) -> str:
+    typed = [_breakable(cell, width) if width else escaped(cell) for cell, width in zip(cells, widths, strict=True)]
+    return _aligned(typed, widths, numeric)
+
+
+def _aligned(typed: list[str], widths: list[int | None], numeric: list[bool]) -> str:
+    cells = []
+    for text, width, is_numeric in zip(typed, widths, numeric, strict=True):
+        alignment = r"\centering " if is_numeric else r"\raggedright "
+        cells.append(alignment + text if width else text)
+    return " & ".join(cells) + (r" \tabularnewline" if widths[-1] else r" \\")
 
 
 def _breakable(text: str, width: int) -> str:
     """A word that is wider than its column may break after any character."""
-    words = (
-        r"\allowbreak{}".join(map(_escaped, word)) if len(word) > width else _escaped(word) for word in text.split()
-    )
+    if max(map(len, text.split()), default=0) <= width:
+        return escaped(text)
+    words = (r"\allowbreak{}".join(map(escaped, word)) if len(word) > width else escaped(word) for word in text.split())
     return " ".join(words)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     without_ligatures = re.sub("(?<=[-,])(?=[-,])", "{}", one_line(text).translate(_ESCAPES))
-    return without_ligatures.replace("$$", "${}$")
+    with_powers = _POWER.sub(lambda power: rf"${{}}\times 10^{{{power[1].translate(_LOWERED)}}}$", without_ligatures)
+    return with_powers.replace("$$", "${}$")

@@ -1,6 +1,5 @@
-"""A document as a web page, a Word file or a PDF."""
+"""A document as a web page or a PDF."""
 
-import io
 import json
 import re
 from importlib.resources import files
@@ -11,18 +10,14 @@ from msgspec.structs import asdict
 from ledger.errors import InputError
 from ledger.report import figures
 from ledger.report.document import (
-    Banner,
     Block,
     Bullets,
     Document,
     Figure,
-    Heading,
-    Paragraph,
     Table,
     printable,
+    runs,
 )
-
-_PORTRAIT = 100  # characters of a table that fit across an upright page
 
 
 def _template(name: str) -> str:
@@ -46,85 +41,16 @@ def html(document: Document) -> bytes:
     def prose(text: str) -> Markup:
         return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
+    def with_symbols(text: str) -> Markup:
+        parts = runs(text, document.style)
+        return Markup("").join(Markup("<i>{}</i>").format(part) if italic else part for part, italic in parts)
+
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"inline": inline, "prose": prose}
+    environment.filters |= {"inline": inline, "prose": prose, "with_symbols": with_symbols}
     page = environment.from_string(_template("page.html")).render(
         document=document, style=Markup(_template("page.css"))
     )
     return printable(page).encode("ascii", "xmlcharrefreplace")
-
-
-def word(document: Document) -> bytes:
-    import docx
-    from docx.enum.section import WD_ORIENT
-    from docx.shared import Inches, Pt
-
-    file = docx.Document()
-    properties = file.core_properties
-    properties.title, properties.author, properties.comments = printable(document.title)[:255], "", ""
-    file.styles["Normal"].font.name, file.styles["Normal"].font.size = "Arial", Pt(10)
-    page = file.sections[0]
-    page.left_margin = page.right_margin = Inches(0.9)
-    if any(block.results and sum(_widths(block)) > _PORTRAIT for block in document.blocks if isinstance(block, Table)):
-        page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, page.page_height, page.page_width
-    file.add_heading(printable(document.title), 0)
-    for block in [*([Paragraph(document.byline)] if document.byline else []), *document.blocks]:
-        _add_to_word(file, block)
-    file.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def _add_to_word(file: Any, block: Block) -> None:
-    from docx.shared import Inches, Pt
-
-    def led(lead: str, text: str, style: str | None = None) -> None:
-        paragraph = file.add_paragraph(style=style)
-        paragraph.add_run(printable(lead)).bold = True
-        paragraph.add_run(printable(text))
-
-    if isinstance(block, Heading):
-        file.add_heading(printable(block.text), block.level - 1)
-    elif isinstance(block, Paragraph):
-        led("", block.text)
-    elif isinstance(block, Banner):
-        led(f"{block.label}. ", block.text)
-    elif isinstance(block, Bullets):
-        for item in block.items:
-            led(item.lead and f"{item.lead}: ", item.text, "List Bullet")
-            if item.detail:
-                font = file.add_paragraph(style="List Continue").add_run(printable(item.detail)).font
-                font.name, font.size = "Consolas", Pt(8)
-    elif isinstance(block, Figure):
-        file.add_picture(io.BytesIO(figures.render(block, "png")), width=Inches(figures.WIDTH))
-        file.add_paragraph(printable(block.caption), "Caption")
-    else:
-        _add_table(file, block)
-
-
-def _widths(table: Table) -> list[int]:
-    """In characters, with room for each cell's margins."""
-    return [min(max(map(len, column)), 30) + 4 for column in zip(table.header, *table.rows, strict=True)]
-
-
-def _add_table(file: Any, block: Table) -> None:
-    from docx.enum.text import WD_ALIGN_PARAGRAPH
-    from docx.oxml import OxmlElement
-    from docx.shared import Pt
-
-    if block.caption:
-        file.add_paragraph(f"Table: {printable(block.caption)}", "Caption").paragraph_format.keep_with_next = True
-    table = file.add_table(0, len(block.header), "Light List Accent 1")
-    page, widths = file.sections[0], _widths(block)
-    for column, width in zip(table.columns, widths, strict=True):
-        column.width = (page.page_width - page.left_margin - page.right_margin) * width // sum(widths)
-    numeric = block.numeric
-    for texts in [block.header, *block.rows]:
-        for cell, text, right in zip(table.add_row().cells, texts, numeric, strict=True):
-            paragraph = cell.paragraphs[0]
-            paragraph.add_run(printable(text)).font.size = Pt(8)
-            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
-    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # python-docx has no property for it
-    file.add_paragraph()
 
 
 def pdf(document: Document) -> bytes:

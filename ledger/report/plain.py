@@ -2,15 +2,29 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from ledger.report.document import Banner, Block, Bullets, Document, Heading, Paragraph, Table, one_line, printable
+from msgspec.structs import replace
+
+from ledger.report.document import (
+    Banner,
+    Block,
+    Bullets,
+    Document,
+    Heading,
+    Paragraph,
+    Style,
+    Table,
+    one_line,
+    printable,
+    runs,
+)
 
 
-def _padded(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    rows = [[escape(cell) for cell in row] for row in [table.header, *table.rows]]
+def _padded(table: Table, flush_right: list[bool]) -> list[list[str]]:
+    rows = [list(map(one_line, row)) for row in [table.header, *table.rows]]
     widths = [min(max(map(len, column)), 64) for column in zip(*rows, strict=True)]
-    pads = [str.rjust if right else str.ljust for right in table.numeric]
+    pads = [str.rjust if right else str.ljust for right in flush_right]
     return [[pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)] for row in rows]
 
 
@@ -38,14 +52,14 @@ def text(blocks: list[Block], width: int = 100) -> str:
                 yield from (f"    {printable(line)}" for line in item.detail.splitlines())
         elif isinstance(block, Table):
             yield from [wrap(block.caption)] * bool(block.caption)
-            yield from ("  " + "  ".join(row).rstrip() for row in _padded(block, one_line))
+            yield from ("  " + "  ".join(row).rstrip() for row in _padded(block, block.numeric))
 
     return "".join(
         "\n".join(lines(block)) + ("\n" if isinstance(block, Heading) else "\n\n") for block in blocks
     ).rstrip()
 
 
-def _markdown(text: str) -> str:
+def escaped_markdown(text: str) -> str:
     marks = (
         r"[\\`*\[\]|~^$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|<(?=\S*@)|&(?=[#\w]+;)|^[-+>=#](?!\d)|#$|(?<=^\d)[.)](?= )"
     )
@@ -58,35 +72,56 @@ def _markdown_prose(text: str) -> str:
     return "".join(
         part
         if index % 2
-        else " " * part.startswith(" ") + _markdown(part) + " " * (part.endswith(" ") and len(part) > 1)
+        else " " * part.startswith(" ") + escaped_markdown(part) + " " * (part.endswith(" ") and len(part) > 1)
         for index, part in enumerate(parts)
     )
+
+
+def _with_symbols(text: str, style: Style) -> str:
+    def marked(part: str, is_italic: bool) -> str:
+        inner = f"*{part}*" if is_italic else escaped_markdown(part)
+        return " " * part.startswith(" ") + inner + " " * (part.endswith(" ") and part != " ")
+
+    return "".join(marked(*run) for run in runs(one_line(text), style))
+
+
+def _markdown_table(table: Table, style: Style) -> Iterator[str]:
+    caption = escaped_markdown(table.caption)
+    if style == "apa":
+        yield from [f"**{table.label}**", "", f"*{caption}*", ""]
+    elif table.caption:
+        yield from [f"**{table.label}.** {caption}" if table.label else f"Table: {caption}", ""]
+    marked = replace(
+        table,
+        header=[_with_symbols(title, style) for title in table.header],
+        rows=[list(map(escaped_markdown, row)) for row in table.rows],
+    )
+    header, *rows = _padded(marked, table.numeric)
+    rule = ["-" * max(len(cell) - 1, 1) + "-:"[right] for cell, right in zip(header, table.numeric, strict=True)]
+    yield from (f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+    if table.note:
+        yield from ["", _with_symbols(table.note, style)]
 
 
 def markdown(document: Document) -> str:
     def lines(block: Block) -> Iterator[str]:
         if isinstance(block, Banner):
-            yield f"**{block.label}.** {_markdown(block.text)}"
+            yield f"**{block.label}.** {escaped_markdown(block.text)}"
         elif isinstance(block, Heading):
-            yield f"{'#' * block.level} {_markdown(block.text)}"
+            yield f"{'#' * block.level} {escaped_markdown(block.text)}"
         elif isinstance(block, Paragraph):
             yield _markdown_prose(block.text)
         elif isinstance(block, Bullets):
             for item in block.items:
-                yield f"- {f'**{_markdown(item.lead)}:** ' if item.lead else ''}{_markdown_prose(item.text)}"
+                yield f"- {f'**{escaped_markdown(item.lead)}:** ' if item.lead else ''}{_markdown_prose(item.text)}"
                 yield from (
                     ["", *(f"      {printable(line)}" for line in item.detail.splitlines()), ""] if item.detail else []
                 )
         elif isinstance(block, Table):
-            yield from [f"Table: {_markdown(block.caption)}", ""] if block.caption else []
-            header, *rows = _padded(block, _markdown)
-            rule = [
-                "-" * max(len(cell) - 1, 1) + "-:"[right] for cell, right in zip(header, block.numeric, strict=True)
-            ]
-            yield from (f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+            yield from _markdown_table(block, document.style)
 
     opening: list[Block] = [
-        Heading(document.title, 1),
+        *([Heading(document.title, 1)] if document.title else []),
         *([Paragraph(document.byline)] if document.byline else []),
     ]
     return (

@@ -1,178 +1,201 @@
-"""The tables of results, as a reader sees them."""
+"""The full report's tables of results."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-import polars as pl
 
+from ledger.decide import estimands, intervals
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model import numbers
 from ledger.model.evidence import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
 from ledger.procedures import adaptive
-from ledger.procedures.core import Floats, Ints
-from ledger.report.document import Table, table
+from ledger.procedures.core import Floats
+from ledger.report import digits, printed, words
+from ledger.report.document import Block, Paragraph, Table, table
+from ledger.report.printed import IN_FULL, LONG, TOP, Headers, Printed
 
-LONG = 200  # a longer table shows its top rows, and the companion CSV has them all
-TOP = 50
 OPPOSITE = "opposite: against the registered direction"
 _ALWAYS = ("Id", "Decision")
 _HEADERS = {"bf10": "BF10"}
 
 
 def is_long(outcome: Outcome) -> bool:
-    return max(len(outcome.exploratory), *(len(each.span) for each in outcome.families)) > LONG
+    return max(len(outcome.exploratory), *(len(family.span) for family in outcome.families)) > LONG
 
 
-def described(each: FamilyOutcome) -> tuple[float, Floats] | None:
+def described(family: FamilyOutcome) -> tuple[float, Floats] | None:
     """For a large family of p-values: the estimated share of true nulls, and each local FDR."""
-    p = numbers.floats(each.values, "p")
-    known = ~np.isnan(p) & (each.family.filter is None or each.tested)
-    if each.evidence != "p" or each.ruling.boundaries or np.count_nonzero(known) < LONG:
+    p = numbers.floats(family.values, "p")
+    known = ~np.isnan(p) & (family.family.filter is None or family.tested)
+    if family.evidence != "p" or family.ruling.boundaries or np.count_nonzero(known) < LONG:
         return None
+    is_corrected = family.family.criterion in ("fwer", "fdr")
+    true_discoveries = (1 - family.family.working_level) * family.rejected.sum() if is_corrected else 0
     local = np.full(len(p), np.nan)
-    share, local[known] = adaptive.local_fdr(p[known])
+    share, local[known] = adaptive.local_fdr(p[known], most_nulls=1 - true_discoveries / np.count_nonzero(known))
     return share, local
 
 
-def shown_rows(each: FamilyOutcome) -> Ints:
-    """As registered; or of a long family, the strongest."""
-    if len(each.span) <= LONG:
-        return np.arange(len(each.span))
-    ranks = np.nan_to_num(each.ranks, nan=np.inf) - each.rejected * len(each.span)
-    top = np.argpartition(ranks, TOP)[:TOP]
-    return top[np.argsort(ranks[top], kind="stable")]
-
-
-def value(row: dict[str, Any], name: str) -> str:
-    """As recorded if that is short, else to four digits."""
-    full = numbers.show(row.get(name), row.get(numbers.text_of(name)), digits=15)
-    return full if len(full) <= 8 else numbers.show(row.get(name), row.get(numbers.text_of(name)))
-
-
-def _adjusted(adjusted: float, level: float, underflow: bool) -> str:
-    """With enough digits to stay on its side of the level."""
-    if adjusted < numbers.TINY and not underflow:
-        return f"<{numbers.TINY}"
-    digits = next((n for n in range(4, 17) if (float(f"{adjusted:.{n}g}") <= level) == (adjusted <= level)), 17)
-    return numbers.show(adjusted, digits=digits)
-
-
-def _details(row: dict[str, Any]) -> dict[str, str]:
-    lower, upper = value(row, "lower"), value(row, "upper")
-    both = bool(lower and upper) and "inf" not in lower + upper
+def _details(test: Printed, headers: Headers) -> dict[str, str]:
     return {
-        "Estimate": value(row, "estimate"),
-        "Interval": f"{lower} to {upper}" if both else "",
-        "Lower": "" if both else lower,
-        "Upper": "" if both else upper,
-        "SE": "" if lower or upper else value(row, "se"),
-        "Events": value(row, "events"),
-        "n": value(row, "n"),
+        headers.estimate: test.estimate,
+        headers.interval: f"{test.lower} to {test.upper}" if test.has_interval else "",
+        "Lower": "" if test.has_interval else test.lower,
+        "Upper": "" if test.has_interval else test.upper,
+        "SE": "" if test.lower or test.upper else test.se,
+        "Given as": headers.apart(test),
+        "Events": test.events,
+        "n": test.n,
     }
 
 
-def _evidence(each: FamilyOutcome, row: dict[str, Any]) -> dict[str, str]:
+def _evidence(family: FamilyOutcome, test: Printed) -> dict[str, str]:
     """What it is decided by, and beside anything else a p-value, if there is one."""
-    shown = {_HEADERS.get(kind, kind): value(row, kind) for kind in each.shown_evidence}
-    if each.evidence == "statistic":
-        return {"Statistic": value(row, "statistic") or "missing", "df": value(row, "df"), **shown}
-    if each.evidence in each.shown_evidence:
-        shown[_HEADERS.get(each.evidence, each.evidence)] = value(row, each.evidence) or "missing"
+    shown = {_HEADERS.get(kind, kind): getattr(test, kind) for kind in family.shown_evidence}
+    if family.evidence == "statistic":
+        return {"Statistic": test.statistic or "missing", "df": test.df, **shown}
+    if family.evidence in family.shown_evidence:
+        shown[_HEADERS.get(family.evidence, family.evidence)] = getattr(test, family.evidence) or "missing"
     return shown
 
 
-def family_table(outcome: Outcome, each: FamilyOutcome, local: Floats | None = None) -> Table:
-    chosen, rows = shown_rows(each), []
-    labels = outcome.roster.part(outcome.roster.frame, each.family.id)[chosen].to_dicts()
-    for index, row, named in zip(chosen.tolist(), each.values[chosen].to_dicts(), labels, strict=True):
-        opposite = f" ({OPPOSITE})" if row["id"] in each.against_direction else ""
-        underflow = row.get(numbers.text_of(each.evidence)) is None and row.get(each.evidence) in (0, np.inf)
-        is_ranked = each.started and each.family.method.criterion and not each.family.method.is_joint
+def top_rows(shown: int, total: int) -> str:
+    """Ends a caption."""
+    return f": the top {shown} of {total:,}" if shown < total else ""
+
+
+def family_table(outcome: Outcome, family: FamilyOutcome, local: Floats | None = None) -> Table:
+    indices, method = printed.shown_rows(family), family.family.method
+    tests = printed.of_family(outcome, family, indices)
+    headers, rows = Headers.of(tests), []
+    goes_by_strength = method.shape in ("flat", "tree") and not family.schedule.is_sequential
+    is_ranked = family.started and method.criterion and not method.is_joint and goes_by_strength
+    for index, test in zip(indices.tolist(), tests, strict=True):
         rows.append(
             {
-                "Id": row["id"],
-                "Label": named.get("label") or "",
-                "Look": str(each.value_looks[index] or "") if each.schedule.has_looks else "",
-                **_details(row),
-                **_evidence(each, row),
-                "Adjusted": _adjusted(each.adjusted[index], each.family.working_level, underflow),
-                "Rank": numbers.show(each.ranks[index], digits=9) if is_ranked else "",
-                "Threshold": numbers.show(each.thresholds[index]),
-                "Local FDR": "" if local is None else numbers.show(local[index], digits=2),
-                "Decision": STATES[each.state[index]] + opposite,
+                "Id": test.id,
+                "Label": test.label,
+                "Look": test.look,
+                **_details(test, headers),
+                **_evidence(family, test),
+                "Adjusted": test.adjusted,
+                "Rank": numbers.show(family.ranks[index], digits=9) if is_ranked else "",
+                "Threshold": test.threshold,
+                "Local FDR": "" if local is None else IN_FULL.probability(local[index]),
+                "Decision": test.decision + (f" ({OPPOSITE})" if test.is_opposite else ""),
             }
         )
-    part = f": the top {len(rows)} of {len(each.span):,}" if len(rows) < len(each.span) else ""
-    return table(rows, f"Results of family {each.family.id}{part}", keep=_ALWAYS, results=True)
+    caption = f"Results of family {family.family.id}{top_rows(len(rows), len(family.span))}"
+    return table(rows, caption, keep=_ALWAYS, results=True)
 
 
-def looks_table(outcome: Outcome, each: FamilyOutcome) -> Iterator[Table]:
-    """Every value of every look, whether or not it could decide."""
-    looks, chosen = each.schedule.shown, shown_rows(each)
-    is_all_shown = len(looks) <= each.started
-    if is_all_shown or (each.schedule.latest_alone_decides and len(looks) * len(chosen) > 2 * LONG):
+def selective_intervals(outcome: Outcome, family: FamilyOutcome) -> Iterator[Block]:
+    if (selective := intervals.of(family)) is None:
         return
-    frames = [outcome.roster.part(outcome.frame(look), each.family.id)[chosen].to_dicts() for look in looks]
-    rows = []
-    for place, index in enumerate(chosen.tolist()):
-        for look, frame in zip(looks, frames, strict=True):
-            row, boundary, deciding = frame[place], each.boundary_faced(index, look), each.value_looks[index]
-            if not (boundary or look == deciding or value(row, each.evidence)):
-                continue
-            stands = look == deciding or (look > deciding and each.rejected[index] and each.has_look(index, look))
-            decision = each.state[index] if stands else NOT_REJECTED if boundary else NOT_TESTED
-            cells = {"Id": row["id"], "Look": str(look), **_details(row), **_evidence(each, row)}
-            rows.append(cells | {"Boundary": numbers.show(boundary or None), "Decision": STATES[decision]})
-    if rows and (each.schedule.is_sequential or len(rows) > len(chosen) * each.started):
-        yield table(rows, f"Every look at family {each.family.id}", keep=_ALWAYS, results=True)
+    indices = printed.shown_rows(family)
+    indices = indices[~np.isnan(selective.lower[indices])]
+    if not len(indices):
+        return
+    level, each_at = words.level(family.family.working_level), printed.per_cent(selective.confidence)
+    if selective.kind == "simultaneous":
+        promise = f"The chance that even one of the intervals below misses its true value is at most {level}."
+    else:
+        promise = (
+            f"Intervals for the discoveries alone miss more often than they say. Of those below, the expected share "
+            f"that miss is at most {level}: their false coverage rate. That is proved for independent tests."
+        )
+    yield Paragraph(f"{promise} Each is made from its standard error, by t where it has a df, and otherwise by z.")
+    tests = printed.of_family(outcome, family, indices)
+    headers, rows = Headers(Headers.of(tests).measure, each_at), []
+    estimates = [
+        printed.estimate_of(row | {"lower": selective.lower[index], "upper": selective.upper[index]}, estimand)
+        for index, row, estimand in zip(
+            indices, family.values[indices].to_dicts(), estimands.of(family, indices.tolist()), strict=True
+        )
+    ]
+    for test, estimate, decimals in zip(tests, estimates, digits.shared_decimals(estimates), strict=True):
+        value, lower, upper = (
+            digits.fixed(part, decimals) for part in (estimate.value, estimate.lower, estimate.upper)
+        )
+        rows.append(
+            {"Id": test.id, headers.estimate: value, headers.interval: f"{lower} to {upper}", "Decision": test.decision}
+        )
+    whole = int(np.count_nonzero(~np.isnan(selective.lower)))
+    caption = f"{selective.kind.capitalize()} intervals of family {family.family.id}{top_rows(len(rows), whole)}"
+    yield table(rows, caption, results=True)
 
 
-def branches_table(each: FamilyOutcome) -> Iterator[Table]:
-    if (branches := each.branches) and len(branches.p):
+def looks_table(outcome: Outcome, family: FamilyOutcome) -> Iterator[Table]:
+    """Every value of every look, whether or not it could decide."""
+    looks, indices = family.schedule.shown, printed.shown_rows(family)
+    is_all_shown = len(looks) <= family.started
+    if is_all_shown or (family.schedule.latest_alone_decides and len(looks) * len(indices) > 2 * LONG):
+        return
+    frames = {look: outcome.roster.part(outcome.frame(look), family.family.id)[indices].to_dicts() for look in looks}
+    shown = [
+        (index, look, frames[look][place], family.boundary_faced(index, look))
+        for place, index in enumerate(indices.tolist())
+        for look in looks
+        if _has_a_row(family, index, look, frames[look][place])
+    ]
+    if not shown or not (family.schedule.is_sequential or len(shown) > len(indices) * family.started):
+        return
+    members, _, values, boundaries = zip(*shown, strict=True)
+    tests = printed.of_rows(
+        outcome, family, np.array(members), [*values], [one or np.nan for one in boundaries], IN_FULL
+    )
+    headers, rows = Headers.of(tests), []
+    for test, (index, look, _, boundary) in zip(tests, shown, strict=True):
+        deciding = family.value_looks[index]
+        stands = look == deciding or (look > deciding and family.rejected[index] and family.has_look(index, look))
+        decision = family.state[index] if stands else NOT_REJECTED if boundary else NOT_TESTED
+        cells = {"Id": test.id, "Look": str(look), **_details(test, headers), **_evidence(family, test)}
+        rows.append(cells | {"Boundary": test.threshold, "Decision": STATES[decision]})
+    yield table(rows, f"Every look at family {family.family.id}", keep=_ALWAYS, results=True)
+
+
+def _has_a_row(family: FamilyOutcome, index: int, look: int, row: printed.Row) -> bool:
+    has_a_value = row.get(family.evidence) is not None or row.get(numbers.text_of(family.evidence)) is not None
+    return has_a_value or look == family.value_looks[index] or family.boundary_faced(index, look) > 0
+
+
+def branches_table(family: FamilyOutcome) -> Iterator[Table]:
+    if (branches := family.branches) and len(branches.p):
         chosen = np.arange(len(branches.p)) if len(branches.p) <= LONG else np.sort(np.argsort(branches.p)[:TOP])
         rows = [
             {
                 "Id": branches.ids[index],
                 "Depth": str(branches.depth[index]),
-                "p": numbers.show(branches.p[index]) if branches.p[index] >= numbers.TINY else f"<{numbers.TINY}",
-                "Decision": DECISIONS[each.branch_decisions[index]],
+                "p": IN_FULL.probability(p, text=f"<{numbers.TINY}" if p < numbers.TINY else None),
+                "Decision": DECISIONS[family.branch_decisions[index]],
             }
-            for index in chosen.tolist()
+            for index, p in zip(chosen.tolist(), branches.p[chosen].tolist(), strict=True)
         ]
-        yield table(
-            rows,
-            f"Branches of family {each.family.id}, each with the Simes p-value of its children",
-            results=True,
-        )
+        caption = f"Branches of family {family.family.id}, each with the Simes p-value of its children"
+        yield table(rows, caption, results=True)
 
 
 def exploratory_table(outcome: Outcome) -> Iterator[Table]:
-    frame = outcome.exploratory
-    kinds = [name for name in numbers.PRINTED_EVIDENCE if name in frame]
-    if len(frame) > LONG:
-        frame = (
-            frame.sort(pl.col(kinds[0]) * (1 if kinds[0] == "p" else -1), nulls_last=True).head(TOP)
-            if kinds
-            else frame.head(TOP)
-        )
+    tests = printed.exploratory(outcome)
+    headers = Headers.of(tests)
     rows = [
         {
-            "Id": row["id"],
-            **_details(row),
-            **{_HEADERS.get(name, name): value(row, name) for name in kinds},
-            "Decision": "exploratory",
+            "Id": test.id,
+            **_details(test, headers),
+            **{_HEADERS.get(kind, kind): getattr(test, kind) for kind in numbers.PRINTED_EVIDENCE},
+            "Decision": test.decision,
         }
-        for row in frame.to_dicts()
+        for test in tests
     ]
     if rows:
-        part = f": the top {len(rows)} of {len(outcome.exploratory):,}" if len(rows) < len(outcome.exploratory) else ""
-        yield table(rows, f"Exploratory results, uncorrected{part}", results=True)
+        caption = f"Exploratory results, uncorrected{top_rows(len(rows), len(outcome.exploratory))}"
+        yield table(rows, caption, results=True)
+
+
+def reportable(outcome: Outcome) -> list[FamilyOutcome]:
+    return [family for family in outcome.families if len(family.span) and not family.is_pending]
 
 
 def all_tables(outcome: Outcome) -> list[Table]:
-    return [
-        *(family_table(outcome, each) for each in outcome.families if len(each.span) and not each.is_pending),
-        *exploratory_table(outcome),
-    ]
+    return [*(family_table(outcome, family) for family in reportable(outcome)), *exploratory_table(outcome)]

@@ -6,6 +6,7 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
+from ledger.decide import intervals
 from ledger.decide.outcome import Outcome
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
@@ -55,6 +56,11 @@ def full_table(outcome: Outcome) -> pl.DataFrame:
         for each, description in zip(outcome.families, described, strict=True):
             local[each.span.start : each.span.stop] = description[1] if description else np.nan
         columns["local_fdr"] = pl.lit(pl.Series(local, nan_to_null=True)).round_sig_figs(3)
+    if any(selective := [intervals.of(each) for each in outcome.families]):
+        ends = np.full((2, len(frame)), np.nan)
+        for each, own in zip(outcome.families, selective, strict=True):
+            ends[:, each.span.start : each.span.stop] = (own.lower, own.upper) if own else np.nan
+        columns["selective_from"], columns["selective_to"] = (pl.lit(pl.Series(end, nan_to_null=True)) for end in ends)
     is_pending = [each.is_pending for each in outcome.families]
     rows = frame.select(**columns)
     return rows.filter(~pl.Series(is_pending).gather(frame["family"]).fill_null(False)) if any(is_pending) else rows

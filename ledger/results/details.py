@@ -9,9 +9,27 @@ from ledger.errors import InputError
 from ledger.model import numbers
 from ledger.model.claims import RATIOS
 from ledger.model.plan import Family
+from ledger.model.records import Estimand
 from ledger.results.columns import Columns
 
 _NAMES_A_SIGNED_STATISTIC = r"(?i)^[tz](?![a-z])|^[tz](stat|val|score|ratio)"
+_OF_ESTIMATES = ("estimate", "interval", "lower", "upper")
+_MEASURES = {  # by the keys of the headers that mean each
+    "hazard ratio": "a?hr|(adjusted)?hazardratio",
+    "odds ratio": "a?or|(adjusted)?oddsratio",
+    "risk ratio": "(adjusted)?(riskratio|relativerisk)",
+    "rate ratio": "irr|(incidence)?rateratio",
+    "ratio": "rr|ratio|exp",
+    "fold change": "foldchange",
+    "log2 fold change": "(avg)?log2(fc|foldchange)",
+    "log fold change": "(avg)?log(fc|foldchange)",
+    "mean difference": "md|meandiff(erence)?",
+    "standardised mean difference": "smd",
+    "risk difference": "riskdifference",
+    "difference": "(treatment)?diff(erence)?",
+    "coefficient": "b|beta|coef(ficient)?",
+    "lift": "lift",
+}
 _WITHOUT_A_SIGN = r"(?i)^(f|lr|chi|χ|wald)"
 
 
@@ -36,6 +54,27 @@ def shown(columns: Columns, remarks: list[str]) -> list[pl.Series]:
     return details
 
 
+def estimand(columns: Columns) -> Estimand | None:
+    titles = {role: columns.sheet.title(column) for role in _OF_ESTIMATES if (column := columns.only(role)) is not None}
+    key = headers.key(re.sub(r"(?i)[(\[,].*|[\d.]+ ?% ?ci.*", "", titles.get("estimate", "")))
+    measure = next((name for name, keys in _MEASURES.items() if re.fullmatch(keys, key)), None)
+    confidences = {_confidence(title) for title in titles.values()} - {None}
+    confidence = confidences.pop() if len(confidences) == 1 else None
+    return Estimand(measure=measure, confidence=confidence) if measure or confidence else None
+
+
+def _confidence(title: str) -> float | None:
+    """From "95% CI" or "L95"; or from the quantile that a bound is, as in "2.5 %" or "[0.025"."""
+    stated = re.search(r"\d+(?:\.\d+)?", title)
+    share = float(stated[0]) / (1 if float(stated[0]) < 1 else 100) if stated else 0.0
+    if not re.search(r"[^\W\dX]", title):
+        share = abs(2 * share - 1)
+    elif headers.role(title) == "estimate" and not re.search(r"\d ?% ?(?:CI|conf)", title):
+        return None
+    may_be_a_quantile = share == 0.975 and "CI" not in title  # as in "upper_97.5"
+    return round(share, 6) if 0.8 <= share < 1 and not may_be_a_quantile else None
+
+
 def _needs_marking_as_ratios(columns: Columns) -> bool:
     """Only tests that are listed one by one have a direction, which for a ratio is held against 1."""
     header = columns.sheet.title(columns.only("estimate") or 0)
@@ -58,8 +97,7 @@ def supporting(columns: Columns, families: list[Family]) -> list[pl.Series]:
             found.append(columns.readable(column, columns.parse(column, role)).values[0].alias(role))
         elif column is not None and not (parsed := columns.parse(column, role)).bad:
             found.append(parsed.values[0].alias(role))
-    has_directions = any(each.direction for family in families for each in family.listed)
-    if has_directions and any(series.name == "statistic" for series in found):
+    if any(family.listed for family in families) and any(series.name == "statistic" for series in found):
         header = columns.sheet.title(columns.only("statistic") or 0)
         if "statistic" in needers or re.search(_NAMES_A_SIGNED_STATISTIC, header):
             found.append(_marker(numbers.IS_SIGNED, columns))

@@ -15,6 +15,7 @@ from ledger.formats import VALUE
 from ledger.model import names, numbers
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Family, Plan
+from ledger.model.records import Estimand
 from ledger.procedures.core import Ints
 from ledger.prose import count, some
 from ledger.results import details, evidence, naming
@@ -27,6 +28,8 @@ class Results(Struct, frozen=True):
     """Each row's place in the roster, or -1."""
     remarks: list[str]
     """How the file was read, where that was not obvious."""
+    estimands: dict[str, Estimand] = {}
+    """By family."""
 
     def families(self, plan: Plan, roster: Roster) -> list[Family]:
         """Those that have rows in it."""
@@ -69,7 +72,9 @@ def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | 
         span = roster.spans[pooled.id]
         own_rows = table.filter((positions >= span.start) & (positions < span.stop))
         details.require_one_variance(own_rows, pooled, sheet.place)
-    return Results(table.select(name for name in table.columns if numbers.given(table, name).any()), positions, remarks)
+    table = table.select(name for name in table.columns if numbers.given(table, name).any())
+    estimand = details.estimand(columns) if "estimate" in table else None
+    return Results(table, positions, remarks, {one.id: estimand for one in families} if estimand else {})
 
 
 def _none_registered(columns: Columns, way: list[int], roster: Roster) -> InputError:
@@ -100,7 +105,13 @@ def joined(by_family: dict[str, Results], roster: Roster) -> Results:
     in_order, first = np.unique(np.concatenate(positions), return_index=True)
     table = pl.concat([pl.concat(registered, how="diagonal")[first], exploratory], how="diagonal")
     remarks = list(dict.fromkeys(remark for part in by_family.values() for remark in part.remarks))
-    return Results(table, np.concatenate([in_order, np.full(len(exploratory), -1)]), remarks)
+    estimands = {
+        family: estimand
+        for owner, part in by_family.items()
+        for family, estimand in part.estimands.items()
+        if family == owner or family not in by_family
+    }
+    return Results(table, np.concatenate([in_order, np.full(len(exploratory), -1)]), remarks, estimands)
 
 
 def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:

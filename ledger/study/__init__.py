@@ -193,10 +193,32 @@ class Study:
 
         return progress.log(self.path)
 
-    def report(self, output: Files = None, *, registration: bool = False) -> list[Path]:
-        """Write the report, or the plan alone. Raises `RefusedError` if `verify` would refuse the study."""
+    def report(
+        self,
+        output: Files = None,
+        *,
+        registration: bool = False,
+        tables: str | None = None,
+        values: bool = False,
+        style: str | None = None,
+    ) -> list[Path]:
+        """Write the report; or the plan alone, a journal's `tables`, or the `values` in a journal's `style`.
+
+        Raises `RefusedError` if `verify` would refuse the study.
+        """
+        from ledger.errors import InputError
         from ledger.study import writing
 
+        if registration + (tables is not None) + values > 1:
+            raise InputError(
+                "--registration, --tables and --values each write a file of their own. Give one at a time."
+            )
+        if style is not None and not values:
+            raise InputError(f"--style goes with --values. For a journal's tables, write --tables {style}.")
+        if tables is not None:
+            return writing.tables(self.path, self._files(output), tables)
+        if values:
+            return writing.values(self.path, self._files(output), style)
         return writing.report(self.path, self._files(output), registration)
 
     def verify(

@@ -15,7 +15,7 @@ from ledger.report.document import Block, Document, Heading, Paragraph, Table
 from ledger.store import git
 from ledger.study import Study, programs
 
-_FILES = ("plan.yaml", "analysis.py", "simulate.py", "README.md")
+_FILES = ("plan.yaml", "analysis.py", "simulate.py", "paper.tex", "README.md")
 
 
 def _example() -> Path:
@@ -65,17 +65,22 @@ def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
     )
     study.report(["report.html", "report.csv"])
     verify("verified")
+    say("\n5. Write the numbers and tables of a short paper, and check it.\n$ ledger report --values")
+    say("$ ledger report --tables economics -o tables.tex\n$ ledger verify --report paper.tex")
+    study.report(values=True)
+    study.report("tables.tex", tables="economics")
+    verify("verified", "paper.tex")
 
     honest = pl.read_csv(study.path / "report.csv").select("id", "family", "p", "decision").drop_nulls("family")
     primary, secondary = (honest.filter(family=name) for name in ("primary", "secondary"))
-    say("\n5. A paper that shows only the smallest p-value of the twenty.\n$ ledger verify --report cherry-picked.csv")
+    say("\n6. A paper that shows only the smallest p-value of the twenty.\n$ ledger verify --report cherry-picked.csv")
     pl.concat([primary, secondary.sort("p").head(1)]).write_csv(study.path / "cherry-picked.csv")
     verify("refused", "cherry-picked.csv")
-    say("\n6. A paper that quietly raises q from 0.05 to 0.10.\n$ ledger verify --report q-changed.csv")
+    say("\n7. A paper that quietly raises q from 0.05 to 0.10.\n$ ledger verify --report q-changed.csv")
     looser = ["rejected" if each else "not rejected" for each in adjust(secondary["p"], "bh", 0.10).rejected]
     pl.concat([primary, secondary.with_columns(decision=pl.Series(looser))]).write_csv(study.path / "q-changed.csv")
     verify("refused", "q-changed.csv")
-    say("\n7. A paper with honest tables, under an abstract with spin.\n$ ledger verify --report spin.md")
+    say("\n8. A paper with honest tables, under an abstract with spin.\n$ ledger verify --report spin.md")
     (study.path / "spin.md").write_text(_with_spin(pl.concat([primary, secondary])), encoding="utf-8")
     verify("refused", "spin.md")
     say(f"\nOpen {study.path / 'report.html'} to read the report. Start your own study with `ledger init`.")

@@ -102,7 +102,9 @@ def append_result(writer: opening.Writer, given: Intake, stage: Stage, /, **fiel
     table = attachments.add_table(frame, given.source, listed)
     own = [family.id for family in stage.families if family.id in given.draws]
     draws = {family: attachments.add_table(given.draws[family], None) for family in own}
-    entry = writer.append(Result, attachments.files, table=table, draws=draws or None, **fields)
+    entry = writer.append(
+        Result, attachments.files, table=table, draws=draws or None, estimands=found.estimands or None, **fields
+    )
     remarks = list(found.remarks)
     if len(others := found.table["id"].filter(found.positions < 0)):
         remarks.append(

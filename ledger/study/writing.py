@@ -11,12 +11,14 @@ from ledger.decide.standing import Standing
 from ledger.errors import InputError
 from ledger.model.plan import IdFile
 from ledger.model.verdict import Verdict
-from ledger.report import formats, full, latex, registration, results, sheets
+from ledger.report import formats, full, journals, latex, registration, results, sheets, variables
+from ledger.report.document import Document
 from ledger.store import files
 from ledger.store.reading import FOLDER
 from ledger.study import manuscripts, opening, verifying
 
 REPORT_SUFFIXES = [*formats.WRITERS, "tex", *sheets.SUFFIXES]
+_TABLE_SUFFIXES = ["docx", "tex", "md", "html"]
 
 
 def render(outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: bool = False) -> dict[Path, bytes]:
@@ -50,15 +52,62 @@ def report(root: Path, paths: list[Path], plan_alone: bool) -> list[Path]:
     suffixes = [formats.suffix_of(path.name, [*formats.WRITERS] if plan_alone else REPORT_SUFFIXES) for path in paths]
     if plan_alone:
         standing = opening.whole(root)
-        if any(path.parent == root and path.name.lower().startswith("report.") for path in paths):
-            raise InputError(
-                "`ledger verify` takes any report.* for the final report. Call this one registration.html, say."
-            )
+        _require_other_names(root, paths, "registration.html")
         document = registration.document(standing, standing.ledger.authors(standing.in_force.record) or [])
         rendered = {path: formats.WRITERS[suffix](document) for path, suffix in zip(paths, suffixes, strict=True)}
     else:
         outcome, verdict = verifying.unrefused(root, "write no report")
         standing, rendered = outcome.standing, render(outcome, verdict, paths)
+    return _write(root, standing, rendered)
+
+
+def tables(root: Path, paths: list[Path], style: str) -> list[Path]:
+    field, paths = journals.field_called(style), paths or [root / "tables.docx"]
+    suffixes = [formats.suffix_of(path.name, _TABLE_SUFFIXES) for path in paths]
+    outcome, _ = _with_results(root, "write no tables")
+    rendered = {}
+    for path, suffix in zip(paths, suffixes, strict=True):
+        companion = manuscripts.companion(path)
+        styled = journals.tables(outcome, field, companion.name)
+        if suffix == "tex":
+            rendered[path] = latex.tables(styled, field.style).encode()
+        else:
+            rendered[path] = formats.WRITERS[suffix](Document("", blocks=[*styled], style=field.style))
+        if results.is_long(outcome):
+            sheets.write(sheets.full_table(outcome), "csv", buffer := io.BytesIO())
+            rendered[companion] = buffer.getvalue()
+    return _write(root, outcome.standing, rendered)
+
+
+def values(root: Path, paths: list[Path], style: str | None) -> list[Path]:
+    field, paths = journals.field_called(style or "economics"), paths or [root / "values.tex"]
+    suffixes = [formats.suffix_of(path.name, ["tex", "yml", "yaml"]) for path in paths]
+    _require_other_names(root, paths, "values.tex")
+    for path in paths:
+        if path.is_file() and variables.HEADING.encode() not in opening.read_file(path, path.name, most=200):
+            raise InputError(
+                f"{opening.shown(path, root)} holds something else than the ledger's values, and was left as it is. "
+                "Write to another name."
+            )
+    outcome, verdict = _with_results(root, "write no values")
+    gathered = variables.gathered(outcome, verdict, field)
+    texts = [variables.as_latex(gathered) if suffix == "tex" else variables.as_quarto(gathered) for suffix in suffixes]
+    return _write(root, outcome.standing, {path: text.encode() for path, text in zip(paths, texts, strict=True)})
+
+
+def _with_results(root: Path, refusal: str) -> tuple[Outcome, Verdict]:
+    outcome, verdict = verifying.unrefused(root, refusal)
+    if not outcome.standing.results:
+        raise InputError("There are no results yet. Record them first; `ledger status` says how.")
+    return outcome, verdict
+
+
+def _require_other_names(root: Path, paths: list[Path], example: str) -> None:
+    if any(path.parent == root and path.name.lower().startswith("report.") for path in paths):
+        raise InputError(f"`ledger verify` takes any report.* for the final report. Call this one {example}, say.")
+
+
+def _write(root: Path, standing: Standing, rendered: dict[Path, bytes]) -> list[Path]:
     protect(root, standing, rendered)
     for path, data in rendered.items():
         files.write(path, data)

@@ -9,6 +9,7 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.audit.paper import looks
+from ledger.decide import intervals
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model import names, numbers
@@ -84,17 +85,24 @@ class Expected(Struct, frozen=True, dict=True):
         return np.array([position for position, listed in self.hypotheses.items() if listed.id in ids], np.int64)
 
     @cached_property
+    def selective_ends(self) -> Floats:
+        """The lower and the upper ends of the intervals that allow for the selection, by test."""
+        ends = np.full((2, len(self.frame)), np.nan)
+        for family in self.families:
+            if selective := intervals.of(family):
+                ends[:, family.span.start : family.span.stop] = selective.lower, selective.upper
+        return ends
+
+    @cached_property
     def with_other_nulls(self) -> list[int]:
         """The tests against a margin or a reference, and the one-sided ones."""
         return [
             test
             for test, one in self.hypotheses.items()
-            if one.margin is not None or one.reference is not None or self.sides_of(test) == 1
+            if one.margin is not None
+            or one.reference is not None
+            or self.families[self.frame["family"][test]].sides(one) == 1
         ]
-
-    def sides_of(self, test: int) -> int:
-        family = self.families[self.frame["family"][test]]
-        return self.hypotheses[test].sides or family.family.options.get("sides") or family.stage.terms.sides
 
     def ids(self, tests: Ints | list[int]) -> list[str]:
         return self.frame["id"].gather(tests).to_list()

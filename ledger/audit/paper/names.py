@@ -88,8 +88,12 @@ class Names:
         called += [(test, wording) for wording, test in mapped.items()]
         self.by_test: dict[int, list[Name]] = {}
         self.by_stem: dict[str, list[Name]] = {}
+        self.by_plain_words: dict[str, int] = {}
+        """The names such as "Outcome 3", which have no word that tells."""
         for test, text in called:
             name = self._name(test, text)
+            if not name.wording.telling:
+                self.by_plain_words[text.lower()] = test
             self.by_test.setdefault(test, []).append(name)
             for stem in name.weights:
                 if name.wording.telling and not words.is_generic(stem):
@@ -129,8 +133,15 @@ class Names:
         namings = {test: naming for test, naming in namings.items() if test in also or naming in likeliest}
         namings = {test: _among_others(naming, likeliest) for test, naming in namings.items()}
         if not is_a_row and not any(naming.names_it for naming in namings.values()):
-            namings |= self._by_role(claim)
+            namings |= self._by_role(claim) or self._by_subject(claim)
         return namings
+
+    def _by_subject(self, claim: Claim) -> dict[int, Naming]:
+        """A name with no word that tells must be the whole subject of a result."""
+        text = (claim.wording or "").lower()
+        verb = vocabulary.VERB.search(text) if self.by_plain_words and claim.printed else None
+        test = self.by_plain_words.get(text[: verb.start()].strip()) if verb else None
+        return {} if test is None else {test: Naming(test, 1.0, 1.0, is_full=True)}
 
     def _looked_up(self, *wordings: Wording) -> list[Name]:
         """By the rarest words first, since a common one may be in thousands of names."""

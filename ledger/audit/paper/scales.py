@@ -65,8 +65,21 @@ def compare(printed: pl.DataFrame, recorded: pl.DataFrame, tests: Ints, expected
         for part in compared:
             agreed[part][rows] = fits[part]
             wrong[part][rows] = compared[part][rows] & ~fits[part] & ~other_measure[rows] & ~pairs.guessed
+    if {"lower", "upper"} <= compared.keys() and len(rows := np.flatnonzero(wrong["lower"] | wrong["upper"])):
+        rows = rows[_allow_for_selection(printed[rows], tests[rows], expected)]
+        for part in ("lower", "upper"):
+            agreed[part][rows], wrong[part][rows] = True, False
     by_quantity = {part: (agreed[part], wrong[part]) for part in compared}
     return Estimates(by_quantity, _shows(agreed, printed, recorded), is_reversed, is_turned, other_measure, contrary)
+
+
+def _allow_for_selection(printed: pl.DataFrame, tests: Ints, expected: Expected) -> Bools:
+    """Whether each interval is the wider one that the full report gives beside the recorded one."""
+    fits = np.ones(len(tests), bool)
+    for part, ends in zip(("lower", "upper"), expected.selective_ends, strict=True):
+        fits &= Written.of(printed, part).printed_range(is_probability=False).overlaps(Range(ends[tests], ends[tests]))
+        fits &= ~np.isnan(ends[tests])
+    return fits
 
 
 def _shows(agreed: dict[str, Bools], printed: pl.DataFrame, recorded: pl.DataFrame) -> Bools:
