@@ -45,6 +45,7 @@ MACRO_RATIO = Limit("characters that LaTeX macros expand to per character of sou
 PACKING_RATIO = Limit("unpacked bytes per packed byte, past the first 64 MiB", 200)
 BUNDLE_BYTES = Limit("bytes in a bundle, unpacked", 64 * GIB)
 BUNDLE_FILES = Limit("files in a bundle", 2_000_000)
+UPLOAD_BYTES = Limit("bytes in the files that are added to a review at once", 256 * MIB)
 WITNESS_BYTES = Limit("bytes in a timestamp or signature", MIB)
 HYPOTHESES = Limit("hypotheses in a plan, grids expanded", 100_000_000)
 GRID_BYTES = Limit("bytes in the ids of a plan's grids, at 16 more for each, until they have results", 512 * MIB)

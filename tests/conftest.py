@@ -58,3 +58,25 @@ def key(tmp_path):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", tmp_path / "key"], check=True)
     (tmp_path / "signers").write_text("author@example.invalid " + (tmp_path / "key.pub").read_text())
     return tmp_path / "key"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=needs("chromium"), args=quiet)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(chromium):
+    """Any error in a page's script, or any dialog that one opens, fails the test."""
+    with chromium.new_context(viewport={"width": 1300, "height": 800}) as context:
+        page, mishaps = context.new_page(), []
+        page.on("pageerror", mishaps.append)
+        page.on("dialog", lambda dialog: (mishaps.append(dialog.message), dialog.dismiss()))
+        yield page
+    assert mishaps == []

@@ -25,7 +25,7 @@ def paper_of_sentences(lab, style=None):
         lab.report("values.tex", values=True, style=style)[0].read_text(),
     )
     methods, *sentences = (f"{macro}{{}}\n" for macro in macros)
-    body = f"\\section{{Methods}}\n{methods}\\section{{Results}}\n" + "\n".join(sentences)
+    body = f"\\section{{Methods}}\n{methods}\\section{{Results}}\n" + "".join(sentences)
     return lab.write(
         "paper.tex", f"\\documentclass{{article}}\\input{{values}}\n\\begin{{document}}\n{body}\\end{{document}}"
     )
@@ -109,7 +109,9 @@ def knee(tmp_path_factory):
 def test_a_row_is_as_its_field_prints_it(knee, style, row):
     file = docx.Document(knee.report("tables.docx", tables=style)[0])
     assert [cell.text for cell in file.tables[0].rows[2].cells] == row
-    assert "family-wise error rate at 0.05 with Holm" in "".join(paragraph.text for paragraph in file.paragraphs)
+    assert "family-wise error rate at 0.05 with the Holm procedure" in "".join(
+        paragraph.text for paragraph in file.paragraphs
+    )
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -186,3 +188,20 @@ def test_pdflatex_compiles_every_style_and_the_values_whatever_the_labels(lab):
     done = subprocess.run([pdflatex, "-halt-on-error", paper.name], cwd=lab.path, capture_output=True, errors="replace")
     assert done.returncode == 0 and "Float too large" not in done.stdout, done.stdout[-2000:]
     assert not re.search(r"Overfull \\hbox.*alignment", done.stdout)
+
+
+def test_tests_with_no_label_or_no_value_get_true_sentences(lab):
+    values = {"stroke": 0.001, "death": 0.4, "c": None}
+    all_read_back(lab.recorded(family("holm", list(values), missing="The assay may fail"), values=values))
+    assert "The outcome c had no value" in lab.read("values.tex")
+
+
+def test_a_table_says_that_a_test_is_against_a_margin(lab):
+    tests = [{"id": id_, "kind": "equivalence", "margin": 0.6} for id_ in ("Pain", "Mobility")]
+    rows = [
+        {"id": "Pain", "p": 0.016, "estimate": 0.17, "se": 0.2},
+        {"id": "Mobility", "p": 0.3, "estimate": 0.5, "se": 0.2},
+    ]
+    all_read_back(lab.recorded(family("bonferroni", tests), values=rows))
+    text = lab.read("tables.md")
+    assert "Equivalent" in text and "with a margin of 0.6" in text and "\\*" not in text

@@ -108,7 +108,7 @@ def test_inputs():
 
     manuscript = tex(r"\input{./parts/one}\include{lost}\input{parts/../../up}\input{/root}", fetch=fetch)
     assert (texts(manuscript), manuscript.inputs) == (["One two"], ["parts/one.tex", "two.tex"])
-    assert asked == ["parts/one.tex", "two.tex", "lost.tex", "lost"]
+    assert asked == ["parts/one.tex", "two.tex", "lost.tex", "lost", "../up.tex", "../up"]
     assert [what.rpartition("which ")[2] for what in doubts(manuscript)] == [
         *["draws itself in"] * 2,
         "is missing",

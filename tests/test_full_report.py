@@ -101,6 +101,7 @@ def test_a_paper_may_print_them_in_place_of_the_recorded_ones(lab):
     ("columns", "registered", "expected"),
     [
         (("Hazard ratio", "2.5 %", "97.5 %"), {}, ["Hazard ratio", "95% CI"]),
+        (("coef", "[0.05", "0.95]"), {}, ["Coefficient", "90% CI"]),
         (("OR", "ci_90_lower", "ci_90_upper"), {}, ["Odds ratio", "90% CI"]),
         (("log2FoldChange", "L95", "U95"), {}, ["Log2 fold change", "95% CI"]),
         (("HR", "lower", "upper"), {"measure": "win ratio", "confidence": 0.99}, ["Estimate (win ratio)", "99% CI"]),
@@ -164,3 +165,10 @@ def test_the_word_file_is_upright_and_has_no_coloured_grid(lab, no_figures):
     assert page.page_width < page.page_height and {table.style.name for table in file.tables} == {"Normal Table"}
     room = page.page_width - page.left_margin - page.right_margin
     assert all(sum(column.width for column in table.columns) <= room * 1.01 for table in file.tables)
+
+
+def test_degrees_of_freedom_that_were_not_recorded_are_found_from_the_p_values(lab):
+    rows = [row | {"p": 2 * stats.t.sf(row["estimate"] / row["se"], 9)} for row in ROWS]
+    lab.recorded(family("bonferroni", IDS), values=rows)
+    expected = [stats.t.interval(1 - 0.05 / 3, 9, row["estimate"], row["se"]) for row in ROWS]
+    np.testing.assert_allclose(selective(lab).T, expected, rtol=1e-6)

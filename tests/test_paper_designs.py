@@ -139,3 +139,12 @@ def test_no_data_are_asked_for_behind_a_closed_gate(lab):
     second = stage("two", family("holm", ["b"], id="second", after="first"))
     lab.frozen(stages=[stage("one", family("holm", ["a"], id="first")), second])
     assert "Collect" not in lab.record({"a": 0.6}, n=100).status.next
+
+
+@pytest.mark.parametrize(("week", "expected"), [(1, "verified"), (4, "decision-mismatch pain/4")])
+def test_a_grid_s_axis_of_weeks_tells_its_tests_apart(lab, week, expected):
+    lab.recorded(
+        family("holm", {"grid": {"outcome": ["pain"], "week": [1, 4]}}), values={"pain/1": 0.001, "pain/4": 0.3}
+    )
+    text = paper("", results=f"Pain at week {week} was significantly lower.")
+    expect(lab.verify([lab.write("paper.md", text), *lab.report("a.csv")]), expected)

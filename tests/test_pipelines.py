@@ -147,3 +147,11 @@ def test_slight_changes_that_add_up_are_a_replacement(lab):
     for step in range(3):
         lab.record({"a": 0.01 * (1 + 7e-7 * step), "b": 0.5})
     assert "result 4" in message(lab.verify(), "result-replaced")
+
+
+def test_a_failed_clean_run_leaves_the_study_s_results_as_they_were(lab):
+    lab.write("fit.py", "open('results.csv', 'w').write('id,p')\nraise SystemExit(1)")
+    lab.frozen(PAIR, analysis={"command": f"{PYTHON} fit.py", "results": "results.csv"}).write("results.csv", HONEST)
+    with pytest.raises(InputError, match="exit code 1"):
+        lab.run(clean=True)
+    assert lab.read("results.csv") == HONEST

@@ -38,7 +38,16 @@ def stored(lab):
 
 
 def test_a_folder_gives_its_source_and_settings_and_nothing_else(lab):
-    files = ["R/fit.R", "R/deep/plot.R", "R/priors.yaml", "R/patients.csv", "R/.env", "R/local.R", "R/__pycache__/a.py"]
+    files = [
+        "R/fit.R",
+        "R/deep/plot.R",
+        "R/priors.yaml",
+        "R/patients.csv",
+        "R/pilot.json",
+        "R/.env",
+        "R/local.R",
+        "R/__pycache__/a.py",
+    ]
     frozen(lab, dict.fromkeys(files, "x") | {".gitignore": "local.R"}, code=["analysis.py", "R/"])
     assert set(last(lab, "plan").code) == {"analysis.py", "R/fit.R", "R/deep/plot.R", "R/priors.yaml"}
     assert "unless you list them by name: R/patients.csv." in str(lab.check())
@@ -282,3 +291,25 @@ def test_data_behind_a_link_to_a_folder_are_hashed(lab, tmp_path):
         (tmp_path / "share/b.csv").write_text(rows)
         lab.data(values).run(reason="More rows" if rows == "2" else None)
     qualified(lab.verify(), "data-changed")
+
+
+def test_a_helper_elsewhere_in_the_repository_is_watched_if_the_code_names_it(lab):
+    lab.draft().write("lib/helpers.R", "cut <- 3")
+    lab.write("lib/unrelated.R", "x")
+    lab.commit()
+    study = frozen(type(lab)(lab.path / "two"), {"analysis.py": f"# ../lib/helpers.R\n{COPY}"}, tracked=False)
+    lab.write("lib/helpers.R", "cut <- 2")
+    lab.write("lib/unrelated.R", "y")
+    study.run()
+    assert "since the freeze: ../lib/helpers.R. Any" in message(study.verify(), "note")
+
+
+def test_check_names_what_a_clean_run_would_lack_and_what_nothing_watches(lab):
+    frozen(lab, {"analysis.py": f"# config.yaml\n{COPY}", "config.yaml": "a: 1"}).write("R/helper.R", "x")
+    said = str(lab.check())
+    assert "The code names config.yaml, which" in said and "would go unnoticed: R/helper.R." in said
+
+
+def test_a_secret_after_another_on_the_same_line_is_removed():
+    line = '{"URL":"https://a.example.invalid/x?token=hunter2","RemoteAuthToken":"hunter2","Version":"1.0"}'
+    assert "hunter2" not in (kept := credentials.removed_from(line)) and '"Version":"1.0"' in kept

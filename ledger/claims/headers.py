@@ -117,6 +117,8 @@ def role(header: str) -> str | None:
         return "adjusted" if header.strip() == "BY" else None
     if quantile := re.fullmatch(r"X?(2|97)[.,]5(?: ?%|\.\.)", header.strip()):  # as R's confint heads them
         return "lower" if quantile[1] == "2" else "upper"
+    if bracket := re.fullmatch(r"(\[)0\.0\d+|0\.9\d+\]", header.strip()):  # as statsmodels does
+        return "lower" if bracket[1] else "upper"
     if _SPSS_P.fullmatch(key(header)):
         return "p"
     parts = set(words(header))

@@ -14,7 +14,7 @@ from ledger.study import Study
 STAGES = {
     "Register": ("init", "check", "freeze", "amend", "simulate"),
     "Analyse": ("run", "record", "status", "log", "deviate", "note", "enroll"),
-    "Report and check": ("report", "verify", "audit", "subset", "replay"),
+    "Report and check": ("report", "verify", "audit", "review", "subset", "replay"),
     "Witnesses": ("stamp", "sign", "bundle"),
     "Learn": ("demo",),
 }

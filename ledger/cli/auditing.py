@@ -1,4 +1,4 @@
-"""The `audit` command, which spreads many papers over the cores."""
+"""The editor's commands: `audit`, which spreads many papers over the cores, and `review`."""
 
 import gc
 import os
@@ -42,6 +42,23 @@ def audit(
             "--map, --questions and -o each belong to one paper. Audit the papers one at a time to use them."
         )
     _audit_each(papers, as_json)
+
+
+@app.command()
+def review(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FILE", help="A study, plan or registry's record; papers; answers. Or add them there."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="A free one, by default.", show_default=False)
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """See a paper marked up in your browser, and answer its questions there."""
+    from ledger import web
+
+    web.serve([file.resolve() for file in files or []], port, terminal.say, open_browser=browser)
 
 
 def _audit_each(given: list[Path], as_json: bool) -> None:

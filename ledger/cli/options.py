@@ -26,6 +26,7 @@ Through = Annotated[str | None, typer.Option(metavar="DATE", help="The last day 
 Explanation = Annotated[str | None, typer.Option(metavar="TEXT", help="Explains any departure in this result.")]
 Map = Annotated[Path | None, file_option("--map", help="Your answers, and lines of 'Wording in the report: id'.")]
 Letter = Annotated[
-    list[Path] | None, file_option("-o", "--output", help="Write the verdict as html, md, docx, pdf or txt.")
+    list[Path] | None,
+    file_option("-o", "--output", help="Write the verdict as md, docx, pdf or txt; or as html, on the paper."),
 ]
 Questions = Annotated[Path | None, file_option(help="Write the open questions as a map to fill in.")]

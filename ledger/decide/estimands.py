@@ -51,11 +51,8 @@ def of_unregistered(families: list[FamilyOutcome], rows: list[Row]) -> list[Esti
 def as_headed(family: FamilyOutcome) -> Estimand:
     """What all of its results agree on."""
     stated = [(result.record.estimands or {}).get(family.family.id) for result in family.stage.results.values()]
-    measures, confidences = ({getattr(one, key) for one in stated if one} - {None} for key in ("measure", "confidence"))
-    return Estimand(
-        measure=measures.pop() if len(measures) == 1 else None,
-        confidence=confidences.pop() if len(confidences) == 1 else None,
-    )
+    by_key = {key: {getattr(one, key) for one in stated if one} - {None} for key in Estimand.model_fields}
+    return Estimand(**{key: values.pop() for key, values in by_key.items() if len(values) == 1})
 
 
 def _measure(row: Row, hypothesis: Hypothesis, headed: Estimand) -> str | None:
@@ -88,7 +85,12 @@ class _Interval(Struct, frozen=True):
         """Half its width, in its standard errors; or in those that its p implies, if that is clear of rounding."""
         error, p = self.row.get("se"), self.row.get("p") or math.nan
         is_exact = not (self.row.get(numbers.text_of("p")) or "0").startswith(("<", ">"))
-        if not error and is_exact and self.is_against_no_effect and numbers.TINY < p < _LARGEST_TELLING_P:
+        if (
+            (not error or self.is_a_ratio)
+            and is_exact
+            and self.is_against_no_effect
+            and numbers.TINY < p < _LARGEST_TELLING_P
+        ):
             error = abs(self._scaled("estimate")) / critical_value(
                 p * (2 if self.sides == 1 else 1), self.row.get("df")
             )

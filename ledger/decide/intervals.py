@@ -10,6 +10,11 @@ from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.procedures.core import Bools, Floats
 
+_LEAST_TELLING = 0.5  # of a statistic; nearer to 0, t and z give much the same p
+_BEYOND_ROUNDING = 1.01
+_MOST_TRIED = 1_000  # rows
+_LARGEST_LOG = 700
+
 
 class Intervals(Struct, frozen=True):
     kind: Literal["false-coverage", "simultaneous"]
@@ -27,16 +32,20 @@ def of(family: FamilyOutcome) -> Intervals | None:
         return None
     alpha = _alpha(family)
     estimate, error = (numbers.floats(family.values, name) for name in ("estimate", "se"))
-    rows = np.flatnonzero((alpha > 0) & (error > 0) & np.isfinite(estimate + error))
+    in_logs = _are_ratios(family) & (estimate > 0)
+    with np.errstate(all="ignore"):
+        centre = np.where(in_logs, np.log(estimate), estimate)
+        spread = np.where(in_logs, _error_of_the_log(family), error) if in_logs.any() else error
+        df = _degrees_of_freedom(family, np.abs(centre / spread))
+    rows = np.flatnonzero(
+        (alpha > 0) & (spread > 0) & np.isfinite(centre + spread) & (df >= 1) & ~_have_margins(family)
+    )
     if not len(rows):
         return None
     lower, upper = np.full((2, len(alpha)), np.nan)
-    in_logs = _are_ratios(family)[rows] & (estimate[rows] > 0)
-    with np.errstate(all="ignore"):
-        centre = np.where(in_logs, np.log(estimate[rows]), estimate[rows])
-        spread = np.where(in_logs, _error_of_the_log(family)[rows], error[rows]) if in_logs.any() else error[rows]
-        half = spread * _critical_values(alpha[rows], numbers.floats(family.values, "df")[rows])
-        lower[rows], upper[rows] = (np.where(in_logs, np.exp(end), end) for end in (centre - half, centre + half))
+    half = spread[rows] * _critical_values(alpha[rows], df[rows])
+    for ends, end in ((lower, centre[rows] - half), (upper, centre[rows] + half)):
+        ends[rows] = np.where(in_logs[rows], np.exp(np.minimum(end, _LARGEST_LOG)), end)
     is_even = alpha[rows].min() == alpha[rows].max()
     return Intervals(kind, lower, upper, 1 - float(alpha[rows[0]]) if is_even else None)
 
@@ -53,8 +62,31 @@ def _alpha(family: FamilyOutcome) -> Floats:
     return np.asarray(family.rejected * level * family.rejected.sum() / max(family.m, 1))
 
 
+def _have_margins(family: FamilyOutcome) -> Bools:
+    """Their tests are one-sided, and against another value than no effect."""
+    have_margins = np.zeros(len(family.span), bool)
+    have_margins[: len(family.family.listed)] = [hypothesis.margin is not None for hypothesis in family.family.listed]
+    return have_margins
+
+
+def _degrees_of_freedom(family: FamilyOutcome, statistic: Floats) -> Floats:
+    """As recorded; or else those that the p-values imply, where most are larger than z would make them.
+
+    They are infinite for z, and NaN if no t would give such p-values.
+    """
+    from scipy.special import ndtr, stdtridf
+
+    recorded, p = (numbers.floats(family.values, name) for name in ("df", "p"))
+    is_exact = ~family.values["p_text"].str.starts_with("<").fill_null(False) if "p_text" in family.values else True
+    telling = np.flatnonzero(np.isnan(recorded) & (statistic > _LEAST_TELLING) & (p > 0) & np.asarray(is_exact))
+    telling = telling[:_MOST_TRIED]
+    heavier = telling[p[telling] > 2 * ndtr(-statistic[telling]) * _BEYOND_ROUNDING]
+    implied = np.median(stdtridf(p[heavier] / 2, -statistic[heavier])) if 2 * len(heavier) > len(telling) else np.inf
+    return np.where(np.isnan(recorded), implied, recorded)
+
+
 def _critical_values(alpha: Floats, df: Floats) -> Floats:
-    pairs, which = np.unique(np.column_stack([alpha, np.nan_to_num(df)]), axis=0, return_inverse=True)
+    pairs, which = np.unique(np.column_stack([alpha, df]), axis=0, return_inverse=True)
     return np.array([estimands.critical_value(*pair) for pair in pairs.tolist()])[which.ravel()]
 
 

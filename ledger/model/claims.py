@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import takewhile
 from typing import Literal
 
 import polars as pl
@@ -65,6 +66,7 @@ class Measure(IntEnum):
 RATIOS = (Measure.RATIO, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
 
 SOME_INTERIM = -1
+_GUTTER = 8  # points; a line that starts further to the right is in another column
 
 Part = Literal["introduction", "methods", "results", "discussion", "conclusion", "unknown"]
 
@@ -218,22 +220,26 @@ class Passage(Struct, frozen=True):
     def locate(self, start: int, stop: int, quote: str) -> Location:
         position = f"{self.unit} {start}" if self.is_table and start else ""
         where = ", ".join(filter(None, [self.place, position]))
-        page, box = self._printed_at(start, stop)
+        boxes = self._boxes(0, 0) if self.unit == "column" else self._boxes(start, stop)
+        page, box = boxes[0] if boxes else (None, None)
         is_doubtful = self.is_doubtful or UNKNOWN_SIGN in quote
-        return Location(self.file, where, quote, page, box, is_doubtful, self.block, (start, stop))
+        return Location(
+            self.file, where, quote, page, box, is_doubtful, self.block, (start, stop), self.unit, tuple(boxes[1:])
+        )
 
-    def _printed_at(self, start: int, stop: int) -> tuple[int | None, Box | None]:
-        """The page on which some characters or rows start, and a box around those that are in that column of it."""
-        if not self.places:
-            return None, None
+    def _boxes(self, start: int, stop: int) -> list[tuple[int, Box]]:
+        """Around some characters or rows: one for each column of a page that they are in, with its page."""
         first = max(bisect_right(self.places, start, key=lambda place: place.start) - 1, 0)
-        page, (left, bottom, right, top) = self.places[first].page, self.places[first].box
-        for place in self.places[first + 1 :]:
-            if (stop and place.start >= stop) or place.page != page or place.box[0] > right + 20:
-                break
-            left, bottom = min(left, place.box[0]), min(bottom, place.box[1])
-            right, top = max(right, place.box[2]), max(top, place.box[3])
-        return page, (left, bottom, right, top)
+        later = takewhile(lambda place: not stop or place.start < stop, self.places[first + 1 :])
+        boxes: list[tuple[int, Box]] = []
+        for place in [*self.places[first : first + 1], *later]:
+            if boxes and place.page == boxes[-1][0] and place.box[0] <= boxes[-1][1][2] + _GUTTER:
+                page, (left, bottom, right, top) = boxes.pop()
+                box = place.box
+                boxes.append((page, (min(left, box[0]), min(bottom, box[1]), max(right, box[2]), max(top, box[3]))))
+            else:
+                boxes.append((place.page, place.box))
+        return boxes
 
 
 StatementKind = Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin", "spending"]

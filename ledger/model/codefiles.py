@@ -43,6 +43,13 @@ def is_settings(path: str) -> bool:
     return suffix(path) in _SETTINGS_SUFFIXES and not is_lock_file(path)
 
 
+def may_be_data(path: str) -> bool:
+    """JSON holds settings and responses alike."""
+    return suffix(path) == ".json" and not re.search(
+        "(?i)conf|param|setting|option|prior|spec", posixpath.basename(path)
+    )
+
+
 def is_lock_file(path: str) -> bool:
     return _LOCK_FILE.fullmatch(posixpath.basename(path)) is not None
 

@@ -18,7 +18,7 @@ _UNDER_ITS_NAME = re.compile(
               | (?<=[A-Z]) (?: PASSWORD | SECRET | TOKEN ) )                # PGPASSWORD
             ["']? [ \t]* (?: : | =(?!=) ) [ \t]*
         )
-        (?! ["']? [<>=~^!]* \d+ (?:\.[\d*]+)+ | ["']\*["'] | [ \t{\[] )   # a package's version, or a nested table
+        (?! ["']? [<>=~^!]* \d+ (?:\.[\d*]+)+ | ["']\*["'] | [ \t{\[] | REMOVED )   # a version, or a nested table
         (?: "(?:[^"\\\n]|\\.)*" | '[^'\n]*' | [^\r\n]+ )""",
     re.VERBOSE,
 )
@@ -38,7 +38,5 @@ def removed_from(text: str) -> str:
 
 def _without_its_value(found: re.Match[str]) -> str:
     value = found[0].removeprefix(found["key"])
-    if value.startswith(REMOVED):
-        return found[0]
     quote = value[0] if value[0] in "\"'" else ""
     return f"{found['key']}{quote}{REMOVED}{quote}"

@@ -47,6 +47,10 @@ class Location:
     """An index into the manuscript's blocks."""
     span: Annotated[tuple[int, int] | None, _NOT_IN_JSON] = None
     """What to highlight there: a paragraph's characters, or a table's rows."""
+    unit: Annotated[str | None, _NOT_IN_JSON] = None
+    """What the span counts in a table: row, line or column."""
+    continued: Annotated[tuple[tuple[int, Box], ...], _NOT_IN_JSON] = ()
+    """A page and a box for each further column or page that it runs on to."""
 
 
 class Paragraph(Struct, frozen=True):
@@ -112,3 +116,11 @@ class Manuscript(Struct, frozen=True):
     @property
     def tables(self) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table)]
+
+
+class Paper(Struct, frozen=True):
+    """A manuscript as it can be shown."""
+
+    manuscript: Manuscript
+    pdf: bytes | None = None
+    """The file itself, if it is to be shown as its pages."""

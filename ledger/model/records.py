@@ -54,10 +54,11 @@ class Table(Model):
 
 
 class Estimand(Model):
-    """What the headers of a results file call its estimates and their intervals."""
+    """What the headers of a results file call its estimates, their intervals and their statistic."""
 
     measure: Name | None = None
     confidence: Annotated[float, Field(gt=0.5, lt=1)] | None = None
+    statistic: Literal["t", "z"] | None = None
 
 
 class Record(Model):

@@ -28,6 +28,7 @@ Code = Literal[
 ]  # fmt: skip
 MOST_IDS = 1_000
 MOST_LISTED = 10_000
+MOST_LOCATIONS = 50  # of one finding
 
 
 class Question(Model):
@@ -91,6 +92,8 @@ class ClaimSummary(Model):
     upper: float | None
     id: str | None = Field(description="The test that it is about, if any.")
     consistent: bool | None = Field(default=None, description="Null: its p was not recomputed from its statistic.")
+    location: Location = Field(exclude=True)
+    key: str = Field(exclude=True, description="By which a map can say what it is about.")
 
 
 class PValues(Model):

@@ -63,11 +63,12 @@ class Estimate(Struct, frozen=True):
         return [part for part in given if part is not None and math.isfinite(part)]
 
     def needed_decimals(self) -> int:
-        """Two digits of its uncertainty, or else three of its own; and enough to keep its ends off no effect."""
+        """Two or three digits of its uncertainty, or three of its own; and enough to keep its ends off no effect."""
         width = 0.0 if self.lower is None or self.upper is None else self.upper - self.lower
         uncertainties = [size for size in (width, self.error) if size and 0 < size < math.inf]
         sizes = [abs(part) for part in self.parts if part]
-        decimals = _decimals_for(uncertainties[0], 2) if uncertainties else _decimals_for(max(sizes, default=100), 3)
+        scale = next(iter(uncertainties), max(sizes, default=100))
+        decimals = _decimals_for(scale, 2 if uncertainties and scale < 1 else 3)
         ends = [end for end in (self.lower, self.upper) if end is not None and end != self.no_effect]
         enough = (
             more for more in range(decimals, decimals + 2) if self.no_effect not in (round(end, more) for end in ends)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.decide import directions, estimands
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
+from ledger.prose import some
 from ledger.report import methods, printed, results
 from ledger.report.digits import Manner
 from ledger.report.document import Style, Table, table
@@ -24,6 +26,13 @@ _DECISIONS = {
     "inconclusive": "Inconclusive",
     "not tested": "Not tested",
     "descriptive": "Descriptive",
+    "exploratory": "Exploratory",
+}
+_OF_A_MARGIN = {
+    ("equivalence", "rejected"): "Equivalent",
+    ("equivalence", "not rejected"): "Not shown",
+    ("non-inferiority", "rejected"): "Non-inferior",
+    ("non-inferiority", "not rejected"): "Not shown",
 }
 
 
@@ -44,7 +53,8 @@ class Contents(Struct, frozen=True):
         if self.family is None or self.family.evidence == "estimate":
             return False
         is_plain = all(test.adjusted and test.decision.endswith("rejected") for test in self.tests)
-        return not is_plain or any(test.is_opposite for test in self.tests) or self.family.evidence in ("e", "w")
+        is_plain &= not any(test.is_opposite or test.margin for test in self.tests)
+        return not is_plain or self.family.evidence in ("e", "w")
 
     def name(self, test: Printed) -> str:
         apart = self.headers.apart(test)
@@ -55,8 +65,8 @@ class Contents(Struct, frozen=True):
 
     def statistic(self, test: Printed) -> Cells:
         reads_a_t = self.family is not None and self.family.family.method.raw_p is not None
-        is_t = reads_a_t or all(other.is_a_t for other in self.tests if other.statistic)
-        return {"t" if is_t else "Statistic": test.statistic, "df": test.df if test.statistic else ""}
+        headed = estimands.as_headed(self.family).statistic if self.family else None
+        return {"t" if reads_a_t else headed or "Statistic": test.statistic, "df": test.df if test.statistic else ""}
 
     def deciding_statistic(self, test: Printed) -> Cells:
         return self.statistic(test) if self.family and self.family.evidence == "statistic" else {}
@@ -66,8 +76,10 @@ class Contents(Struct, frozen=True):
         return {"Boundary": test.threshold if is_sequential else ""}
 
     def decision(self, test: Printed) -> Cells:
+        kind = test.hypothesis.kind if test.hypothesis else None
+        words = _OF_A_MARGIN.get((kind or "", test.decision), _DECISIONS[test.decision])
         against = " (opposite direction)" if test.is_opposite else ""
-        return {"Result": _DECISIONS[test.decision] + against if self.needs_words else ""}
+        return {"Result": words + against if self.needs_words else ""}
 
 
 def is_corrected(family: FamilyOutcome) -> bool:
@@ -76,6 +88,15 @@ def is_corrected(family: FamilyOutcome) -> bool:
 
 def _other_evidence(test: Printed) -> Cells:
     return {"e value": test.e, "W": test.w, "BF10": test.bf10}
+
+
+def _error(test: Printed) -> str:
+    """A ratio's may be that of its logarithm, so its interval serves better."""
+    return "" if not test.estimate or (test.has_interval and directions.is_a_ratio(test.measure)) else test.se
+
+
+def _has_a_star(test: Printed) -> bool:
+    return bool(test.estimate) and test.decision == "rejected" and not test.margin
 
 
 def _open_interval(test: Printed) -> Cells:
@@ -89,7 +110,7 @@ def _apa(contents: Contents, headers: Headers, test: Printed) -> list[Cells]:
         "Look": test.look,
         "n": test.n,
         headers.estimate: test.estimate,
-        "SE": "" if test.has_interval and test.statistic else test.se,
+        "SE": "" if test.has_interval and test.statistic else _error(test),
         headers.interval: f"[{test.lower}, {test.upper}]" if test.has_interval else "",
         **_open_interval(test),
         **contents.statistic(test),
@@ -125,14 +146,13 @@ def _medical(contents: Contents, headers: Headers, test: Printed) -> list[Cells]
 
 def _economics(contents: Contents, headers: Headers, test: Printed) -> list[Cells]:
     """The standard error goes under the estimate, and a star marks a rejection."""
-    has_errors = any(other.se for other in contents.tests)
-    star = "*" if test.estimate and test.decision == "rejected" else ""
+    has_errors, star = bool(_error(test)), "*" if _has_a_star(test) else ""
     cells = {
         "Outcome": contents.name(test),
         "Look": test.look,
         headers.estimate: test.estimate + star,
         headers.interval: f"[{test.lower}, {test.upper}]" if test.has_interval and not has_errors else "",
-        **({} if has_errors else _open_interval(test)),
+        **_open_interval(replace(test, lower="", upper="") if has_errors else test),
         **contents.deciding_statistic(test),
         **_other_evidence(test),
         "p-value": test.p,
@@ -141,7 +161,7 @@ def _economics(contents: Contents, headers: Headers, test: Printed) -> list[Cell
         "Observations": test.n,
         **contents.decision(test),
     }
-    return [cells, {headers.estimate: f"({test.se})"}] if test.se and test.estimate else [cells]
+    return [cells, {headers.estimate: f"({test.se})"}] if has_errors else [cells]
 
 
 class Field(Struct, frozen=True):
@@ -223,19 +243,27 @@ def _note(outcome: Outcome, contents: Contents, field: Field) -> Iterator[str]:
         yield "These exploratory results were not registered. They are uncorrected, and need new data to confirm them."
     else:
         yield from _of_the_correction(outcome, family, contents, field)
+    for test in tests:
+        if test.margin and test.hypothesis:
+            yield f"For {test.name}, the test is of {test.hypothesis.kind}, with a margin of {test.margin}."
+    if any(_error(test) and directions.is_a_ratio(test.measure) for test in tests):
+        yield "A ratio's standard error is as the analysis gave it, and may be that of its logarithm."
     if field.style == "economics":
-        yield from ["Standard errors are in parentheses."] if any(test.se and test.estimate for test in tests) else []
-        if any(test.estimate and test.decision == "rejected" for test in tests):
+        yield from ["Standard errors are in parentheses."] if any(map(_error, tests)) else []
+        if any(map(_has_a_star, tests)):
             yield "* Significant after the correction." if family and is_corrected(family) else "* Significant."
     elif any(test.has_interval for test in tests):
         yield "CI = confidence interval." if field.style == "apa" else "CI denotes confidence interval."
-        yield "The widths of the intervals are not adjusted for multiplicity."
+        if {test.confidence for test in tests} <= {"90%", "95%"}:  # another level may be such an adjustment
+            yield "The widths of the intervals are not adjusted for multiplicity."
 
 
 def _of_the_correction(outcome: Outcome, family: FamilyOutcome, contents: Contents, field: Field) -> Iterator[str]:
     yield methods.of_family(outcome, family)
-    if {family.sides(test.hypothesis) for test in contents.tests} == {1} and any(test.p for test in contents.tests):
-        yield f"Each {field.p} is one-sided."
+    with_p = [test for test in contents.tests if test.p]
+    if one_sided := [test.name for test in with_p if family.sides(test.hypothesis) == 1]:
+        whose = "" if len(one_sided) == len(with_p) else f" of {some(one_sided, most=20)}"
+        yield f"Each {field.p}{whose} is one-sided."
     if family.schedule.is_sequential:
         yield f"Each {field.p} was held against its boundary, at the look shown."
     if family.evidence == "e":

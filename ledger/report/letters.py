@@ -112,5 +112,8 @@ def letter(verdict: Verdict) -> Document:
     for severity, heading in _SECTIONS.items():
         if items := [Item(finding.message) for finding in verdict.findings if finding.severity == severity]:
             blocks += [Heading(heading), Bullets(items)]
-    blocks += [Heading("How this was checked"), _recomputed(verdict), Paragraph(_METHOD), *_not_checked(verdict)]
-    return Document("Statistical check", verdict.title or "", blocks)
+    return Document("Statistical check", verdict.title or "", [*blocks, *closing(verdict)])
+
+
+def closing(verdict: Verdict) -> list[Block]:
+    return [Heading("How this was checked"), _recomputed(verdict), Paragraph(_METHOD), *_not_checked(verdict)]

@@ -51,7 +51,7 @@ def of_family(outcome: Outcome, each: FamilyOutcome) -> str:
     elif method.criterion == "per-test":
         how = f"each test was at {level}, uncorrected"
     else:
-        by = f"{method.title} ({source})" if method.is_recomputed else family.options["method"]
+        by = f"the {method.title} procedure ({source})" if method.is_recomputed else family.options["method"]
         how = f"we controlled the {words.CRITERIA[str(family.criterion)]} at {level} with {by}"
     assuming = {"independent": ", assuming independence", "positive": ", assuming positive dependence"}
     return f"In the {family.id} family ({', '.join(about)}), {how}{assuming.get(family.dependence, '')}."

@@ -56,12 +56,16 @@ class Printed(Struct):
     look: str = ""
     decision: str = "exploratory"
     is_opposite: bool = False
-    is_a_t: bool = False
-    """Its statistic is."""
 
     @property
     def name(self) -> str:
         return self.label or self.id
+
+    @property
+    def margin(self) -> str:
+        margin = self.hypothesis.margin if self.hypothesis else None
+        ends = margin if isinstance(margin, list) else [margin]
+        return " to ".join(f"{end:g}" for end in ends if end is not None)
 
     @property
     def has_interval(self) -> bool:
@@ -159,7 +163,6 @@ def _with_estimates(rows: list[Row], described: list[Estimand]) -> list[Printed]
         test.estimate, test.lower, test.upper, test.se = (
             digits.fixed(row.get(name), decimals) for name in ("estimate", "lower", "upper", "se")
         )
-        test.is_a_t = bool(row.get(numbers.IS_SIGNED) and row.get("df"))
         test.statistic = digits.evidence(row.get("statistic"))
         test.df, test.n, test.events = (numbers.show(row.get(name)) for name in ("df", "n", "events"))
         tests.append(test)

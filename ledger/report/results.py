@@ -105,7 +105,7 @@ def selective_intervals(outcome: Outcome, family: FamilyOutcome) -> Iterator[Blo
             f"Intervals for the discoveries alone miss more often than they say. Of those below, the expected share "
             f"that miss is at most {level}: their false coverage rate. That is proved for independent tests."
         )
-    yield Paragraph(f"{promise} Each is made from its standard error, by t where it has a df, and otherwise by z.")
+    yield Paragraph(f"{promise} Each is made from its standard error, by t or z, as its p-value is.")
     tests = printed.of_family(outcome, family, indices)
     headers, rows = Headers(Headers.of(tests).measure, each_at), []
     estimates = [

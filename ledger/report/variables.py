@@ -68,7 +68,7 @@ def _of_a_test(test: Printed, family: FamilyOutcome | None, field: Field) -> Val
     result = ", ".join(_result(test, family, interval, field)).replace("-", "−").replace("−sided", "-sided")
     measure = f"{test.measure or 'estimate'} = " if test.estimate else ""
     in_brackets = f" ({measure}{result})" if result else ""
-    subject = test.label[0].upper() + test.label[1:] if test.label else test.id
+    subject = test.label[0].upper() + test.label[1:] if test.label else f"The outcome {test.id}"
     values = {
         "label": test.name,
         **{name: re.sub("^-", "−", getattr(test, name)) for name in _NUMBERS},
@@ -109,6 +109,8 @@ def _result(test: Printed, family: FamilyOutcome | None, interval: str, field: F
 def _finding(test: Printed, family: FamilyOutcome | None) -> str:
     kind = test.hypothesis.kind if test.hypothesis else None
     finding = _OF_A_MARGIN.get((kind or "", test.decision), _FINDINGS[test.decision])
+    if test.decision == "not rejected" and not (test.p or test.e or test.w or test.statistic):
+        finding = "had no value, and is not counted as significant"
     if test.is_opposite:
         finding = "showed a statistically significant effect, opposite to the registered direction"
     is_interim = family and test.look and family.stage.terms.planned_looks not in (None, int(test.look))

@@ -114,7 +114,12 @@ def basis(verdict: Verdict) -> str:
 
 
 def letter(verdict: Verdict) -> Document:
-    blocks: list[Block] = [banner(verdict), *findings(verdict.findings), *how_to_answer(verdict)]
+    blocks = [banner(verdict), *findings(verdict.findings), *how_to_answer(verdict), *closing(verdict)]
+    return Document(f"Verdict on {verdict.title}" if verdict.title else "Verdict", blocks=blocks)
+
+
+def closing(verdict: Verdict) -> list[Block]:
+    blocks: list[Block] = []
     if verdict.families:
         blocks += [
             Heading("Recomputed from the ledger"),
@@ -129,7 +134,4 @@ def letter(verdict: Verdict) -> Document:
         blocks += [Heading("Witnesses"), Bullets([_witness(each) for each in verdict.witnesses])]
     if verdict.not_checked:
         blocks += [Heading("Not checked"), Bullets([Item(each) for each in verdict.not_checked])]
-    return Document(
-        f"Verdict on {verdict.title}" if verdict.title else "Verdict",
-        blocks=[*blocks, Paragraph(basis(verdict))],
-    )
+    return [*blocks, Paragraph(basis(verdict))]

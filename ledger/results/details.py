@@ -60,7 +60,11 @@ def estimand(columns: Columns) -> Estimand | None:
     measure = next((name for name, keys in _MEASURES.items() if re.fullmatch(keys, key)), None)
     confidences = {_confidence(title) for title in titles.values()} - {None}
     confidence = confidences.pop() if len(confidences) == 1 else None
-    return Estimand(measure=measure, confidence=confidence) if measure or confidence else None
+    column = columns.only("statistic")
+    signed = None if column is None else re.search(_NAMES_A_SIGNED_STATISTIC, columns.sheet.title(column))
+    statistic = signed[0][0].lower() if signed else None
+    stated = Estimand.model_validate({"measure": measure, "confidence": confidence, "statistic": statistic})
+    return stated if stated.plain() else None
 
 
 def _confidence(title: str) -> float | None:
@@ -97,7 +101,8 @@ def supporting(columns: Columns, families: list[Family]) -> list[pl.Series]:
             found.append(columns.readable(column, columns.parse(column, role)).values[0].alias(role))
         elif column is not None and not (parsed := columns.parse(column, role)).bad:
             found.append(parsed.values[0].alias(role))
-    if any(family.listed for family in families) and any(series.name == "statistic" for series in found):
+    has_directions = any(each.direction for family in families for each in family.listed)
+    if has_directions and any(series.name == "statistic" for series in found):
         header = columns.sheet.title(columns.only("statistic") or 0)
         if "statistic" in needers or re.search(_NAMES_A_SIGNED_STATISTIC, header):
             found.append(_marker(numbers.IS_SIGNED, columns))

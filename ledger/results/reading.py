@@ -73,7 +73,7 @@ def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | 
         own_rows = table.filter((positions >= span.start) & (positions < span.stop))
         details.require_one_variance(own_rows, pooled, sheet.place)
     table = table.select(name for name in table.columns if numbers.given(table, name).any())
-    estimand = details.estimand(columns) if "estimate" in table else None
+    estimand = details.estimand(columns)
     return Results(table, positions, remarks, {one.id: estimand for one in families} if estimand else {})
 
 

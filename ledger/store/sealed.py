@@ -24,6 +24,8 @@ multiPackIndex = false
 """
 _PARTIAL = "partial"  # a file of ours, that marks the repository as one that may lack objects
 
+OF_A_BUNDLE = "a bundle has none"
+
 
 class NoHistoryError(LedgerError):
     """There is none to read. Says why, as the end of a sentence."""
@@ -37,7 +39,7 @@ class UnsafeHistoryError(LedgerError):
 def repository(study: Path) -> Iterator[tuple[Path, str]]:
     """The bare repository, and the study's folder as a prefix of paths in it."""
     if not study.is_dir():
-        raise NoHistoryError("a bundle has none")
+        raise NoHistoryError(OF_A_BUNDLE)
     top = _top(study)
     own, common = _git_folders(top)
     _refuse_links(common / "objects")

@@ -1,6 +1,7 @@
 """Where a study's files are read from: a folder or a zip. Neither follows a link out of the study."""
 
 import errno
+import io
 import os
 import re
 import stat
@@ -8,6 +9,8 @@ import zipfile
 import zlib
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct
 
 from ledger import limits
 from ledger.errors import InputError, LedgerError
@@ -78,34 +81,38 @@ class Folder:
             raise
 
 
-class Bundle:
-    """A zip, read in place. The study may be at its top or in one folder."""
+class Upload(Struct, frozen=True):
+    """A file that is only in memory."""
 
-    def __init__(self, path: Path) -> None:
+    name: str
+    data: bytes
+
+
+class Archive:
+    """A zip, read in place."""
+
+    def __init__(self, file: Path | Upload, what_else: str = "Zip it again.") -> None:
+        size = file.stat().st_size if isinstance(file, Path) else len(file.data)
         try:
-            self.zip = zipfile.ZipFile(path)
+            self.zip = zipfile.ZipFile(file if isinstance(file, Path) else io.BytesIO(file.data))
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            raise InputError(
-                f"{path.name} is neither a study's folder nor a whole zip of one. To check a report, "
-                "give it with --report."
-            ) from error
+            raise InputError(f"{file.name} is not a whole zip. {what_else}") from error
         members = [
             each for each in self.zip.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")
         ]
-        limits.BUNDLE_FILES.check(len(members), path.name)
-        limits.check_unpacked(
-            path.stat().st_size, sum(each.file_size for each in members), limits.BUNDLE_BYTES, path.name
-        )
+        limits.BUNDLE_FILES.check(len(members), file.name)
+        limits.check_unpacked(size, sum(each.file_size for each in members), limits.BUNDLE_BYTES, file.name)
         self.members = {each.filename.replace("\\", "/"): each for each in members}
         if len(self.members) < len(members):
             raise InputError(
-                f"{path.name} holds two files of one name, and programs differ on which they show. "
-                "Ask for a new bundle."
+                f"{file.name} holds two files of one name, and programs differ on which they show. Ask for a new one."
             )
-        tops = {match[1] for name in self.members if (match := _A_RECORD.fullmatch(name))}
-        if len(tops) > 1:
-            raise InputError(f"{path.name} holds {len(tops)} studies. Unpack it, and verify each folder.")
-        self.top = next(iter(tops), "")
+        self.top = ""
+
+    @property
+    def studies(self) -> set[str]:
+        """The folders that have records."""
+        return {match[1] for name in self.members if (match := _A_RECORD.fullmatch(name))}
 
     def names(self, folder: str) -> list[str]:
         parts = (name.rpartition("/") for name in self.members)
@@ -122,3 +129,13 @@ class Bundle:
                 return fetched(file.read(member.file_size + 1), path)  # never more than it declares
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as error:
             raise UnreadableError(path, f"cannot be unpacked ({error})") from error
+
+
+class Bundle(Archive):
+    """The study may be at its top or in one folder."""
+
+    def __init__(self, file: Path | Upload) -> None:
+        super().__init__(file, "Give a study's folder or a zip of one. To check a report, give it with --report.")
+        if len(tops := self.studies) > 1:
+            raise InputError(f"{file.name} holds {len(tops)} studies. Unpack it, and verify each folder.")
+        self.top = next(iter(tops), "")

@@ -19,6 +19,12 @@ def tracked(study: Path) -> list[str]:
     return _paths(study, "ls-files", "-z", "--recurse-submodules")
 
 
+def tracked_around(study: Path) -> list[str]:
+    """In the rest of its repository, each as a path from the study."""
+    top = "".join(_paths(study, "rev-parse", "--show-cdup")).strip()
+    return [path for path in _paths(study, "ls-files", "-z", "--", top) if path.startswith("../")] if top else []
+
+
 def untracked(study: Path, apart_from: Iterable[str]) -> list[str]:
     """Those that git does not ignore. It need not look into the folders `apart_from`, which may be large."""
     skipped = [f"--exclude={_prefix(study)}{path}" for path in apart_from]

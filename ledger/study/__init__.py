@@ -48,8 +48,11 @@ def audit_paper(
     files = [Path(name).absolute() for name in _each(papers)]
     answers = verdict_files.answers_of(Path(map) if isinstance(map, str | os.PathLike) else map)
     registered = None if plan is None else Path(plan)
-    verdict = auditing.audit(files, registered, answers, listings=listings)
-    verdict_files.write_letters(verdict, [Path(name) for name in _each(output)], [*files, *filter(None, [registered])])
+    letters = [Path(name) for name in _each(output)]
+    to_show = verdict_files.show_the_paper(letters)
+    case = auditing.examine(files, registered, to_show=to_show)
+    verdict = case.verdict(answers, listings=listings or to_show)
+    verdict_files.write_letters(verdict, case.papers, letters, [*files, *filter(None, [registered])])
     if questions is not None:
         verdict_files.write_questions(verdict, answers, Path(questions))
     return verdict
@@ -239,7 +242,8 @@ class Study:
         """
         from ledger.study import verdict_files, verifying
 
-        reports = self._files(reports)
+        reports, letters = self._files(reports), self._files(output)
+        to_show = verdict_files.show_the_paper(letters)
         checker = verifying.Checker(
             reports=reports,
             own_reports=not reports,
@@ -247,10 +251,12 @@ class Study:
             answers=verdict_files.answers_of(self._table(map)),
             roots=self._files(tsa_roots),
             signers=None if signers is None else self._file(signers),
-            listings=listings or questions is not None,
+            to_show=to_show,
         )
-        verdict = verifying.verify(self.path, checker).verdict
-        verdict_files.write_letters(verdict, self._files(output), checker.reports)
+        case = verifying.examine(self.path, checker)
+        listings = listings or to_show or questions is not None
+        verdict = case.audit(checker.answers, checker.receipts, listings=listings).verdict
+        verdict_files.write_letters(verdict, case.papers, letters, reports)
         if questions is not None:
             verdict_files.write_questions(verdict, checker.answers, self._file(questions))
         return verdict

@@ -1,45 +1,64 @@
 """`audit`: a paper with no ledger, alone or against a plan or a registry's record. It writes only what is asked for."""
 
-from collections.abc import Mapping
+import posixpath
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from pydantic import ValidationError
 
-from ledger import formats, limits
+from ledger import formats
 from ledger.audit import audit_alone
 from ledger.claims import reading
 from ledger.decide import roster, rules, supposed
 from ledger.decide.supposed import Promise
 from ledger.errors import InputError
 from ledger.model import complaints, yamltext
+from ledger.model.claims import Claims
 from ledger.model.complaints import PlanError
 from ledger.model.evidence import Answers
+from ledger.model.manuscript import Paper
 from ledger.model.plan import IdFile, Plan
 from ledger.model.verdict import Verdict
+from ledger.store.sources import Upload
 from ledger.study import manuscripts, opening
 
 
-def audit(papers: list[Path], plan: Path | None, answers: Answers, *, listings: bool = True) -> Verdict:
-    if not papers:
+class Case(Struct, frozen=True):
+    """A paper and any plan, read once. It can be judged under any answers."""
+
+    claims: Claims
+    promise: Promise | None
+    papers: list[Paper]
+
+    def verdict(self, answers: Answers, *, listings: bool) -> Verdict:
+        return audit_alone(self.claims, self.promise, answers, listings=listings)
+
+
+def examine(files: Sequence[Path | Upload], plan: Path | Upload | None, *, to_show: bool = False) -> Case:
+    if not files:
         raise InputError("Give the paper to check, as a PDF, Word, XML, LaTeX, Markdown or HTML file.")
-    if folders := [path.name for path in papers if path.is_dir()]:
+    if folders := [file.name for file in files if isinstance(file, Path) and file.is_dir()]:
         raise InputError(f"{folders[0]} is a folder. Give the files of one paper, or audit the folder with no plan.")
-    promise = read_promise(plan) if plan else None
+    promise = read_promise(plan, files) if plan else None
     own = promise.outcome.plan if promise else None
-    read = [manuscripts.from_file(path, Path.cwd(), own) for path in dict.fromkeys(papers)]
-    claims = reading.read(read, own, with_mentions=promise is not None)
-    return audit_alone(claims, promise, answers, listings=listings)
+    lists = {posixpath.basename(name) for name in _files_of_ids(own).values()} if own else set()
+    given = [file for file in dict.fromkeys(files) if isinstance(file, Path) or file.name not in lists]
+    papers = manuscripts.papers_of(given, Path.cwd(), own, to_show=to_show)
+    claims = reading.read([paper.manuscript for paper in papers], own, with_mentions=promise is not None)
+    return Case(claims, promise, papers if to_show else [])
 
 
-def read_promise(path: Path) -> Promise:
+def read_promise(path: Path | Upload, others: Sequence[Path | Upload] = ()) -> Promise:
+    """`others` are the files that came with an upload, which may be its lists of ids."""
     content = _content(path)
     from ledger.registries import promises
 
     filled, has_procedures = promises.filled_in(content)
     try:
         plan = rules.settle(Plan.model_validate(filled))
-        lists = _lists(plan, path.parent)
+        lists = _lists(plan, path, others)
         roster.check_grids(plan)
         outcome = supposed.outcome(plan, lists)
         _ = outcome.roster  # building it is the check
@@ -50,10 +69,10 @@ def read_promise(path: Path) -> Promise:
     return Promise(plan.notes.get("Registry", path.name), outcome, has_procedures)
 
 
-def _content(path: Path) -> dict[str, Any]:
+def _content(path: Path | Upload) -> dict[str, Any]:
     """Of a draft, a frozen plan's record, or a registry's record as it was registered."""
-    data = formats.utf8(opening.read_file(path, path.name, limits.DOCUMENT_BYTES))
-    if path.suffix.lower() == ".json" or data.lstrip().startswith(b'{"'):
+    data = formats.utf8(opening.content_of(path))
+    if path.name.lower().endswith(".json") or data.lstrip().startswith(b'{"'):
         from ledger.registries import drafts
 
         record = formats.load_json(data, path.name)
@@ -65,8 +84,12 @@ def _content(path: Path) -> dict[str, Any]:
     return dict(content["content"] if "kind" in content and isinstance(content.get("content"), Mapping) else content)
 
 
-def _lists(plan: Plan, folder: Path) -> dict[str, Any]:
+def _files_of_ids(plan: Plan) -> dict[str, str]:
+    return {family.id: family.hypotheses.file for family in plan.families if isinstance(family.hypotheses, IdFile)}
+
+
+def _lists(plan: Plan, file: Path | Upload, others: Sequence[Path | Upload]) -> dict[str, Any]:
     from ledger import results
 
-    files = {family.id: family.hypotheses.file for family in plan.families if isinstance(family.hypotheses, IdFile)}
-    return {family: results.read_ids(manuscripts.beside_plan(folder, name), name) for family, name in files.items()}
+    names = _files_of_ids(plan)
+    return {id_: results.read_ids(manuscripts.beside_plan(file, others, name), name) for id_, name in names.items()}

@@ -20,6 +20,10 @@ from ledger.study import manuscripts, opening, verdict_files, verifying, writing
 
 def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Path | None) -> Path:
     formats.suffix_of(output.name, ["zip"])
+    if zipped := [path.name for path in papers if path.suffix.lower() == ".zip"]:
+        raise InputError(
+            f"{zipped[0]} is a zip. Give the manuscript itself; the files that it draws in are packed too."
+        )
     outcome, verdict = verifying.unrefused(root, "pack nothing")
     ledger, source = outcome.standing.ledger, Folder(root)
     _require_no_outputs(ledger)
@@ -67,7 +71,8 @@ def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Pat
 
 def _inputs(paper: Path, packed_as: str, plan: Plan) -> dict[str, bytes]:
     """The files that a LaTeX paper draws in, where `verify` looks for them in a bundle."""
-    inputs = manuscripts.from_file(paper, paper.parent, plan).inputs if paper.suffix.lower() == ".tex" else []
+    read = manuscripts.papers_of([paper], paper.parent, plan) if paper.suffix.lower() == ".tex" else []
+    inputs = [path for one in read for path in one.manuscript.inputs]
     folder = manuscripts.inputs_folder(packed_as)
     return {f"{folder}/{path}": opening.read_file(paper.parent / path, path) for path in inputs}
 

@@ -62,7 +62,7 @@ class Codebase(Struct, frozen=True, dict=True):
     def other_sources(self, code: Collection[str]) -> dict[str, str]:
         """Fingerprints of the source and settings that git tracks, or the code mentions, and `code` leaves out."""
         frozen = set(map(posixpath.normpath, code))
-        others = [path for path in sorted({*self._tracked, *self._mentioned_in(code)}) if path not in frozen]
+        others = [path for path in sorted({*self._tracked, *self.mentioned_in(code)}) if path not in frozen]
         return {path: codefiles.fingerprint((self.root / path).read_bytes(), path) for path in others}
 
     def lock_files(self, analysis: Analysis) -> list[str]:
@@ -89,16 +89,22 @@ class Codebase(Struct, frozen=True, dict=True):
         paths = [posixpath.normpath(path.removeprefix(f"{self.root.as_posix()}/")) for path in paths]
         return self._authored(path for path in paths if codefiles.is_source(path) and not Path(path).is_absolute())
 
-    def _mentioned_in(self, code: Collection[str]) -> list[str]:
-        """The untracked source and settings whose names stand in the code or a command."""
+    def mentioned_in(self, code: Collection[str]) -> list[str]:
+        """The other source and settings whose names stand in the code or a command, here or in the repository."""
         texts = [codefiles.comparable((self.root / path).read_bytes(), path) for path in code]
         texts += [(stage.analysis.command or "").encode() for stage in self.plan.stages]
         text = b"\n".join(texts).decode(errors="replace")
         words = {*re.findall(r"\w+", text), *re.findall(r"[\w.-]+", text)}
-        untracked = worktree.untracked(self.root, self._not_code)
-        sources = (path for path in untracked if codefiles.is_source(path) or codefiles.is_settings(path))
-        names = {path: Path(path).stem if path.endswith((".py", ".do")) else Path(path).name for path in sources}
-        return self._authored(path for path, name in names.items() if {name, Path(path).name} & words)
+        around = filter(_is_source_or_settings, worktree.tracked_around(self.root))
+        names = {path: {posixpath.basename(path)} for path in around}
+        for path in [*self._tracked, *self.untracked]:
+            names[path] = {Path(path).name, Path(path).stem if path.endswith((".py", ".do")) else ""}
+        return self._authored(path for path, own in names.items() if own & words and path not in code)
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        """Source and settings that git neither tracks nor ignores."""
+        return self._authored(filter(_is_source_or_settings, worktree.untracked(self.root, self._not_code)))
 
     def _is_a_group(self, entry: str) -> bool:
         path = self.root / entry
@@ -109,11 +115,10 @@ class Codebase(Struct, frozen=True, dict=True):
         if not self._is_a_group(entry):
             return [entry]
         spelt = codefiles.suffix(entry) if not (self.root / entry).is_dir() else ""
-        return [
-            path
-            for path in self._files_under(entry)
-            if codefiles.is_source(path) or codefiles.is_settings(path) or (spelt and codefiles.suffix(path) == spelt)
-        ]
+        files = self._files_under(entry)
+        if spelt and not _WILDCARD.search(spelt):
+            return [path for path in files if codefiles.suffix(path) == spelt]
+        return [path for path in files if _is_source_or_settings(path) and not codefiles.may_be_data(path)]
 
     def _files_under(self, group: str) -> list[str]:
         matches = [group]
@@ -146,12 +151,15 @@ class Codebase(Struct, frozen=True, dict=True):
 
     @cached_property
     def _tracked(self) -> list[str]:
-        paths = worktree.tracked(self.root)
-        return self._authored(path for path in paths if codefiles.is_source(path) or codefiles.is_settings(path))
+        return self._authored(filter(_is_source_or_settings, worktree.tracked(self.root)))
 
     @cached_property
     def _ignored(self) -> frozenset[str]:
         return frozenset(path.rstrip("/") for path in worktree.ignored(self.root))
+
+
+def _is_source_or_settings(path: str) -> bool:
+    return codefiles.is_source(path) or codefiles.is_settings(path)
 
 
 def _is_within(path: str, places: Collection[str]) -> bool:

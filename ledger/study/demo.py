@@ -3,7 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +15,7 @@ from ledger.procedures import adjust
 from ledger.report import plain, verdicts
 from ledger.report.document import Block, Document, Heading, Paragraph, Table
 from ledger.store import git
+from ledger.store.sources import Upload
 from ledger.study import Study, programs
 
 _FILES = ("plan.yaml", "analysis.py", "simulate.py", "paper.tex", "README.md")
@@ -25,6 +28,25 @@ def _example() -> Path:
 
 
 def demo(root: Path, say: Callable[[str], None]) -> None:
+    with _copied(root) as python:
+        _live(Study(root), python, say)
+
+
+def submission() -> list[Upload]:
+    """What an editor would get: the study's bundle, and a paper that draws some questions."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, _copied(Path(scratch)) as python:
+        study = Study(scratch)
+        study.freeze()
+        programs.execute(f"{python} simulate.py", study.path, None)
+        study.run(n=4000)
+        study.report("report.csv")
+        bundle = study.bundle("study.zip").read_bytes()
+    return [Upload("study.zip", bundle), Upload("submission.md", (_example() / "submission.md").read_bytes())]
+
+
+@contextmanager
+def _copied(root: Path) -> Iterator[str]:
+    """The example, ready to freeze. It gives the name by which this Python is on the PATH meanwhile."""
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise InputError(f"{root} is not empty, and was left as it is. Name a new folder: `ledger demo DIR`.")
     root.mkdir(parents=True, exist_ok=True)
@@ -40,7 +62,7 @@ def demo(root: Path, say: Callable[[str], None]) -> None:
     path = os.environ.get("PATH", "")
     os.environ["PATH"] = f"{python.parent}{os.pathsep}{path}"
     try:
-        _live(Study(root), python.name, say)
+        yield python.name
     finally:
         os.environ["PATH"] = path
 

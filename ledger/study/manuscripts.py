@@ -1,18 +1,22 @@
 """From a user's file to a Manuscript, be it a paper, a table of results or a registry's posted results."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ledger import formats, limits
 from ledger.errors import InputError
-from ledger.model.manuscript import Manuscript
+from ledger.model.manuscript import Manuscript, Paper
 from ledger.model.plan import Plan
-from ledger.store.sources import Folder, Source, UnreadableError
+from ledger.store.sources import Archive, Folder, Source, UnreadableError, Upload
 from ledger.study import opening
 
+READABLE = "Papers are read as PDF, Word, XML, LaTeX, Markdown, HTML or text, and tables as CSV or Excel."
+
+_A_WHOLE_DOCUMENT = re.compile(rb"(?m)^[^%\n]*\\documentclass(?!(?:\[[^\]]*\])?\{(?:standalone|subfiles)\})")
 _START = 2**16  # bytes
 _COMPANION_OF = (".pdf", ".html", ".md", ".docx", ".tex")
 _MANUSCRIPT_SUFFIXES = ("docx", "tex", "md", "qmd", "rmd", "html", "xml", "pdf")
@@ -78,26 +82,79 @@ def content_of(path: Path, name: str) -> bytes:
     return opening.read_file(path, name, formats.size_limit(name, start))
 
 
-def from_file(path: Path, root: Path, plan: Plan | None) -> Manuscript:
-    name = opening.shown(path, root)
-    return read(content_of(path, name), name, plan, as_shown=True, fetch=partial(_beside, Folder(path.parent), ""))
+def papers_of(files: Sequence[Path | Upload], root: Path, plan: Plan | None, *, to_show: bool = False) -> list[Paper]:
+    """A file that a LaTeX manuscript among them draws in is a part of that, and no paper of its own."""
+    papers = [paper for file in files for paper in _papers_in(file, files, root, plan, to_show)]
+    drawn_in = {posixpath.basename(path) for paper in papers for path in paper.manuscript.inputs}
+    uploaded = {file.name for file in files if isinstance(file, Upload)}
+    return [paper for paper in papers if paper.manuscript.name not in drawn_in & uploaded]
 
 
-def from_study(name: str, source: Source, plan: Plan) -> Manuscript:
+def _papers_in(
+    file: Path | Upload, others: Sequence[Path | Upload], root: Path, plan: Plan | None, to_show: bool
+) -> Iterator[Paper]:
+    def paper(data: bytes, name: str, fetch: Callable[[str], bytes | None]) -> Paper:
+        is_a_pdf = to_show and data.startswith(b"%PDF")
+        return Paper(read(data, name, plan, as_shown=True, fetch=fetch), data if is_a_pdf else None)
+
+    if file.name.lower().endswith(".zip"):
+        archive = Archive(file)
+        for path in _manuscripts_in(archive, file.name):
+            folder, _, name = path.rpartition("/")
+            yield paper(archive.read(path, formats.size_limit(name)) or b"", name, partial(_beside, archive, folder))
+    elif isinstance(file, Upload):
+        yield paper(file.data, file.name, partial(among_uploads, others))
+    else:
+        name = opening.shown(file, root)
+        yield paper(content_of(file, name), name, partial(_beside, Folder(file.parent), ""))
+
+
+def _manuscripts_in(archive: Archive, name: str) -> list[str]:
+    """Its LaTeX documents, whose figures and output are no papers. With none, all that can be read."""
+    paths = sorted(path for path in archive.members if not posixpath.basename(path).startswith((".", "~$")))
+    sources = {
+        path: archive.read(path, limits.DOCUMENT_BYTES) or b"" for path in paths if path.lower().endswith(".tex")
+    }
+    documents = [path for path, source in sources.items() if _A_WHOLE_DOCUMENT.search(source)]
+    readable = documents or [path for path in paths if is_readable(path)]
+    if not readable:
+        raise InputError(f"{name} holds neither a study nor a paper. {READABLE}")
+    if len({*map(posixpath.basename, readable)}) < len(readable):
+        raise InputError(f"{name} holds two papers of one name, in different folders. Zip only the one to check.")
+    return readable
+
+
+def is_readable(name: str) -> bool:
+    return name.lower().rpartition(".")[2] in {*formats.REPORT_SUFFIXES, *_MANUSCRIPT_SUFFIXES}
+
+
+def among_uploads(files: Sequence[Path | Upload], path: str) -> bytes | None:
+    """A browser tells no folders, so the name alone must do."""
+    name = posixpath.basename(path)
+    return next((file.data for file in files if isinstance(file, Upload) and file.name == name), None)
+
+
+def from_study(name: str, source: Source, plan: Plan) -> Paper:
     """In a bundle, the files that a manuscript draws in are in a folder that is named after it."""
     data = source.read(name, formats.size_limit(name)) or b""
 
     def fetch(path: str) -> bytes | None:
-        return _beside(source, inputs_folder(name), path) or _beside(source, "", path)
+        return (
+            None if path.startswith("..") else _beside(source, inputs_folder(name), path) or _beside(source, "", path)
+        )
 
-    return read(data, name, plan, as_shown=True, fetch=fetch)
+    return Paper(read(data, name, plan, as_shown=True, fetch=fetch), data if data.startswith(b"%PDF") else None)
 
 
-def beside_plan(folder: Path, name: str) -> bytes:
+def beside_plan(plan: Path | Upload, others: Sequence[Path | Upload], name: str) -> bytes:
     """A plan that somebody sent may name no file outside its own folder."""
-    data = None if ".." in name.split("/") else _beside(Folder(folder), "", name)
+    if isinstance(plan, Upload):
+        data, remedy = among_uploads(others, name), "which was not given. Give the two together."
+    else:
+        data = _beside(Folder(plan.parent), "", name)
+        remedy = "which is not in its folder. Put it there."
     if data is None:
-        raise InputError(f"The plan lists its hypotheses in {name}, which is not in its folder. Put it there.")
+        raise InputError(f"The plan lists its hypotheses in {name}, {remedy}")
     return data
 
 
@@ -107,8 +164,9 @@ def inputs_folder(name: str) -> str:
 
 def _beside(source: Source, folder: str, path: str) -> bytes | None:
     """A link out of the folder is as good as missing."""
+    within = posixpath.normpath(posixpath.join(folder, path))
     try:
-        return source.read(posixpath.join(folder, path), limits.DOCUMENT_BYTES)
+        return None if within.partition("/")[0] == ".." else source.read(within, limits.DOCUMENT_BYTES)
     except UnreadableError:
         return None
 
@@ -118,8 +176,8 @@ def companion(report: Path) -> Path:
     return report.with_suffix(".all.csv")
 
 
-def companions(reports: list[Path]) -> list[Path]:
-    beside = [companion(path) for path in reports if path.suffix.lower() in _COMPANION_OF]
+def companions(reports: Sequence[Path | Upload]) -> list[Path]:
+    beside = [companion(path) for path in reports if isinstance(path, Path) and path.suffix.lower() in _COMPANION_OF]
     return [path for path in beside if path.is_file() and not path.is_symlink()]
 
 

@@ -21,13 +21,15 @@ from ledger.model.records import Record
 from ledger.prose import count
 from ledger.store import history
 from ledger.store.reading import FOLDER, Reading
-from ledger.store.sources import Bundle, Folder, Source, fetched
+from ledger.store.sources import Bundle, Folder, Source, Upload, fetched
 
 if TYPE_CHECKING:
     from ledger.store.appending import Appender
 
 
-def source_of(path: Path) -> Source:
+def source_of(path: Path | Upload) -> Source:
+    if isinstance(path, Upload):
+        return Bundle(path)
     if not path.exists():
         raise InputError(f"{path.name} does not exist. Give a study's folder, or a bundle.")
     return Bundle(path) if path.is_file() else Folder(path)
@@ -58,6 +60,11 @@ def read_file(path: Path, name: str, limit: limits.Limit = limits.TABLE_BYTES, m
             return fetched(file.read(most), name)
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}. Check the path ({path}).") from error
+
+
+def content_of(file: Path | Upload) -> bytes:
+    """Of a plan, a registry's record or a map."""
+    return file.data if isinstance(file, Upload) else read_file(file, file.name, limits.DOCUMENT_BYTES)
 
 
 def draft_text(source: Source) -> bytes | None:

@@ -77,6 +77,10 @@ def _code_to_freeze(root: Path, ready: Draft) -> Iterator[str]:
     codebase = Codebase(root, ready.plan)
     if others := codebase.other_sources(code):
         yield f"Not frozen, though a verdict names any that change: {some(others, most=_MOST_FILES)}."
+    if needed := codebase.mentioned_in(code):
+        yield f"The code names {some(needed, most=20)}, which `run --clean` and `replay` will lack unless you list it."
+    if unseen := [path for path in codebase.untracked if path not in code and path not in others]:
+        yield f"Not in git, so a change would go unnoticed: {some(unseen, most=20)}. Add any that the analysis uses."
     unlisted = {path for analysis in analyses for path in codebase.left_out_of_folders(analysis, code)}
     if left_out := sorted(unlisted - others.keys()):
         yield f"Left out of the code's folders, unless you list them by name: {some(left_out, most=_MOST_FILES)}."

@@ -55,10 +55,10 @@ def run(
         try:
             exit_code = programs.execute(started.command, started.folder, started.seed)
         except KeyboardInterrupt:
-            _bring_back(started, root)
             _note_interruption(root, started.hash, has_written=bool(written_since(before)))
             raise
-        _bring_back(started, root)
+        if not exit_code:
+            _bring_back(started, root)
     return _finish(root, started, exit_code, written_since(before))
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from ledger.errors import InputError
 from ledger.model.evidence import Answers
+from ledger.model.manuscript import Paper
 from ledger.model.verdict import Verdict
 from ledger.store import files
 from ledger.study import opening
@@ -23,20 +24,32 @@ def answers_of(given: Path | Mapping[str, Any] | None) -> Answers:
     return results.answers_from(given, "The map")
 
 
-def write_letters(verdict: Verdict, paths: list[Path], checked: list[Path]) -> None:
-    if not paths:
-        return
+def show_the_paper(letters: list[Path]) -> bool:
+    return any(path.suffix.lower() == ".html" for path in letters)
+
+
+def letter(verdict: Verdict, papers: list[Paper], suffix: str) -> bytes:
+    """As a web page, it has the papers too, marked up."""
     from ledger.report import formats, letters, verdicts
 
-    document = verdicts.letter(verdict) if verdict.has_ledger else letters.letter(verdict)
+    if suffix == "html" and papers:
+        from ledger.report import marked
+
+        return marked.page(verdict, papers)
+    return formats.LETTER_WRITERS[suffix](verdicts.letter(verdict) if verdict.has_ledger else letters.letter(verdict))
+
+
+def write_letters(verdict: Verdict, papers: list[Paper], paths: list[Path], checked: list[Path]) -> None:
     for path in paths:
+        from ledger.report import formats
+
         suffix = formats.suffix_of(path.name, [*formats.LETTER_WRITERS])
         is_a_report = verdict.has_ledger and path.name.lower().startswith("report.")
         if is_a_report or path.resolve() in map(Path.resolve, checked):
             raise InputError(
                 f"{path.name} is the name of a report. Write the verdict to another, such as verdict.{suffix}."
             )
-        files.write(path, formats.LETTER_WRITERS[suffix](document))
+        files.write(path, letter(verdict, papers, suffix))
 
 
 def write_questions(verdict: Verdict, answers: Answers, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,43 +17,64 @@ from ledger.decide.standing import Standing
 from ledger.errors import InputError, RefusedError
 from ledger.model.chain import Entry, Ledger
 from ledger.model.claims import Claims
-from ledger.model.evidence import Answers, Attestation, Damage, Evidence
+from ledger.model.evidence import Answers, Attestation, Damage, Evidence, History
+from ledger.model.manuscript import Paper
 from ledger.model.plan import Plan
 from ledger.model.records import Record, Registration, Signature, Timestamp
 from ledger.model.verdict import Verdict
-from ledger.store import history
+from ledger.store import history, sealed
 from ledger.store.reading import Reading
-from ledger.store.sources import NotFetchedError, Source
+from ledger.store.sources import NotFetchedError, Source, Upload
 from ledger.study import manuscripts, opening
 
 
 class Checker(Struct, frozen=True):
     """What the person checking brings. None of it comes from the study."""
 
-    reports: list[Path] = []
+    reports: Sequence[Path | Upload] = ()
     receipts: list[str] = []
     answers: Answers = field(default_factory=Answers)
     roots: list[Path] = []
     signers: Path | None = None
     own_reports: bool = False
     """Whether to check every report.* of the study too."""
-    listings: bool = False
-    """Whether the verdict is to list each test and claim, which takes longer than to check them."""
+    to_show: bool = False
+    """Whether to keep the papers, for a page that shows them."""
+
+
+class Case(Struct, frozen=True):
+    """A study and its reports, read once. It can be judged under any answers."""
+
+    standing: Standing
+    evidence: Evidence
+    outcome: Outcome | None
+    papers: list[Paper]
+
+    def audit(self, answers: Answers, receipts: Sequence[str], *, listings: bool) -> Audit:
+        evidence = replace(self.evidence, answers=answers, receipts=list(dict.fromkeys(map(receipt_of, receipts))))
+        return audit(self.standing, evidence, outcome=self.outcome, listings=listings)
 
 
 def verify(root: Path, checker: Checker) -> Audit:
-    receipts = list(dict.fromkeys(map(_receipt, checker.receipts)))
-    opening.require_checked_out(root)
-    reading = Reading(source := opening.source_of(root))
+    return examine(root, checker).audit(checker.answers, checker.receipts, listings=False)
+
+
+def examine(study: Path | Upload, checker: Checker) -> Case:
+    for receipt in checker.receipts:
+        receipt_of(receipt)  # a slip in one need not wait for a long study to be read
+    root = Path(study.name) if isinstance(study, Upload) else study
+    if isinstance(study, Path):
+        opening.require_checked_out(study)
+    reading = Reading(source := opening.source_of(study))
     entries = reading.records()
     plans = [entry.record.content for entry in entries if isinstance(entry.record, Registration)]
     with ThreadPoolExecutor(2) as pool:  # git, the reports and the stored tables are read side by side
-        remembered = pool.submit(history.read, root, entries, reading.contents)
-        claimed = pool.submit(lambda: _claims(root, source, checker, plans[-1], entries) if plans else None)
+        remembered = pool.submit(_history, study, reading, entries)
+        claimed = pool.submit(lambda: _claims(root, source, checker, plans[-1], entries) if plans else (None, []))
         standing = Standing(reading.ledger(entries))
         for plan in plans:
             roster.check_grids(plan, sum(map(len, standing.ledger.tables.values())))
-        evidence = _with_draft(Evidence(reading.damage, remembered.result(), receipts=receipts), source)
+        evidence = _with_draft(Evidence(reading.damage, remembered.result()), source)
         if not entries and not reading.damage:
             if not evidence.history.gone:
                 raise opening.not_frozen(source, root)
@@ -61,16 +82,21 @@ def verify(root: Path, checker: Checker) -> Audit:
         outcome = None if integrity.damage(standing, reading.damage) else Outcome.of(standing)
         if outcome and not claimed.done():
             outcome.table()  # which sorts for the adjusted values, while a long report is still being parsed
-        if outcome:
-            evidence = replace(evidence, claims=claimed.result(), answers=checker.answers)
+        claims, papers = claimed.result() if outcome else (None, [])
     if checker.own_reports:
         readable = manuscripts.own_reports(source)
         unread = [name for name in manuscripts.named_as_reports(source) if name not in readable]
         evidence.set_aside.extend(f"{name}, whose format cannot be read." for name in unread)
         if plans and not readable:
             evidence.manuscripts_unchecked.extend(manuscripts.lying_in(source, plans[-1]))
-    evidence = _with_witnesses(evidence, standing.ledger, root, checker)
-    return audit(standing, evidence, outcome=outcome, listings=checker.listings)
+    evidence = _with_witnesses(replace(evidence, claims=claims), standing.ledger, root, checker)
+    return Case(standing, evidence, outcome, papers)
+
+
+def _history(study: Path | Upload, reading: Reading, entries: list[Entry[Record]]) -> History:
+    if isinstance(study, Upload):
+        return History(unchecked=f"Git history: {sealed.OF_A_BUNDLE}.")
+    return history.read(study, entries, reading.contents)
 
 
 def unrefused(root: Path, refusing_to: str) -> tuple[Outcome, Verdict]:
@@ -88,7 +114,7 @@ def require_unrefused(verdict: Verdict, refusing_to: str) -> None:
         )
 
 
-def _receipt(text: str) -> str:
+def receipt_of(text: str) -> str:
     receipt = text.strip().lower().removeprefix("sha256:")
     if not re.fullmatch("[0-9a-f]{64}", receipt):
         raise InputError(
@@ -108,16 +134,19 @@ def _with_draft(evidence: Evidence, source: Source) -> Evidence:
         return replace(evidence, draft=str(error))
 
 
-def _claims(root: Path, source: Source, checker: Checker, plan: Plan, entries: list[Entry[Record]]) -> Claims | None:
-    given = dict.fromkeys([*checker.reports, *manuscripts.companions(checker.reports)])
-    papers = [manuscripts.from_file(path, root, plan) for path in given]
+def _claims(
+    root: Path, source: Source, checker: Checker, plan: Plan, entries: list[Entry[Record]]
+) -> tuple[Claims | None, list[Paper]]:
+    given = list(dict.fromkeys([*checker.reports, *manuscripts.companions(checker.reports)]))
+    papers = manuscripts.papers_of(given, root, plan, to_show=checker.to_show)
     if checker.own_reports:
         papers += [manuscripts.from_study(name, source, plan) for name in manuscripts.own_reports(source)]
     if not papers:
-        return None
+        return None, []
     from ledger.claims import reading
 
-    return reading.read(papers, plan, set(_ledgers_own_words(entries)))
+    claims = reading.read([paper.manuscript for paper in papers], plan, set(_ledgers_own_words(entries)))
+    return claims, papers if checker.to_show else []
 
 
 def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:

@@ -61,9 +61,9 @@ class Answered:
         self.used: set[str] = set()
 
     def _answer_to(self, key: str, file: str) -> str | None:
-        """The key as the checker wrote it, with its file's name or without."""
+        """The key as the checker wrote it, with its file's path, or its name alone, or neither."""
         bare = key.removeprefix(f"{file}, ")
-        for spelling in (bare, f"{file}, {bare}"):
+        for spelling in (bare, f"{file}, {bare}", f"{file.rpartition('/')[2]}, {bare}"):
             if written := self._written.get(_folded(spelling)):
                 self.used.add(written)
                 return written

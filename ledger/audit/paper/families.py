@@ -16,7 +16,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
 from ledger.model.claims import Passage, Role, Statement
 from ledger.model.plan import IdFile
-from ledger.model.verdict import Code, Finding
+from ledger.model.verdict import Code, Finding, Question
 from ledger.patterns import pattern
 from ledger.procedures.core import Bools, Ints
 
@@ -219,4 +219,7 @@ class _Stated(Struct, frozen=True, dict=True):
         ask = "Is this said of the registered tests, or of some other analysis?"
         question = self._finding("match-unsure", f"{difference}. {ask}", families)
         candidates = self.expected.ids([family.span.start for family in families if family.span])
-        return question.model_copy(update={"severity": "asks", "key": self.key, "candidates": candidates})
+        part = Question(key=self.key, quote=self.statement.location.quote, candidates=candidates)
+        return question.model_copy(
+            update={"severity": "asks", "key": self.key, "candidates": candidates, "parts": [part]}
+        )

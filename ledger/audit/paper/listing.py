@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from ledger.audit.paper.answers import Keys
 from ledger.audit.paper.comparison import Comparison
 from ledger.audit.paper.completeness import Coverage
 from ledger.audit.paper.consistency import Consistency
@@ -80,10 +81,12 @@ def claims(consistency: Consistency, ids: dict[int, str]) -> list[ClaimSummary]:
     values = frame.select(
         "statistic", "consistent", *PARTS, p=p, relation=pl.when(p.is_not_null()).then(bound.fill_null("=")), id="about"
     )
-    return [
-        ClaimSummary(file=location.file, page=location.page, where=location.where, quote=location.quote, **row)
-        for location, row in zip(read.locate(frame["index"].to_list()), values.to_dicts(), strict=True)
-    ]
+    indices, keys = frame["index"].to_list(), Keys(read)
+    summaries = []
+    for index, location, row in zip(indices, read.locate(indices), values.to_dicts(), strict=True):
+        row |= {"file": location.file, "page": location.page, "where": location.where, "quote": location.quote}
+        summaries.append(ClaimSummary(**row, location=location, key=keys.of_claim(index)))
+    return summaries
 
 
 def not_checked(ties: Ties) -> Iterator[str]:

@@ -12,7 +12,9 @@ from ledger.audit.paper.expected import Expected
 from ledger.claims import vocabulary, wordlists, words
 from ledger.claims.vocabulary import Phrases
 from ledger.claims.words import Wording
+from ledger.decide.family import FamilyOutcome
 from ledger.model.claims import Analysis, Claim, Role
+from ledger.model.plan import Grid
 
 NAMED = 0.5
 """The share of a name that some words must have, to name it."""
@@ -139,8 +141,13 @@ class Names:
     def _by_subject(self, claim: Claim) -> dict[int, Naming]:
         """A name with no word that tells must be the whole subject of a result."""
         text = (claim.wording or "").lower()
-        verb = vocabulary.VERB.search(text) if self.by_plain_words and claim.printed else None
-        test = self.by_plain_words.get(text[: verb.start()].strip()) if verb else None
+        verb = (
+            vocabulary.VERB.search(text)
+            if self.by_plain_words and (claim.printed or text.startswith("the outcome "))
+            else None
+        )
+        subject = text[: verb.start()].strip().removeprefix("the outcome ") if verb else None
+        test = self.by_plain_words.get(subject or "")
         return {} if test is None else {test: Naming(test, 1.0, 1.0, is_full=True)}
 
     def _looked_up(self, *wordings: Wording) -> list[Name]:
@@ -215,9 +222,21 @@ def _called(expected: Expected, among: list[int]) -> Iterator[tuple[int, str]]:
         for short in re.findall(r"\(([A-Z][\w-]*[A-Z][\w-]*)\)\W*$", label or ""):
             yield test, short
         if not label or re.search(r"\d", id_):
-            yield test, id_
+            yield test, _with_units_of_time(id_, expected.family_of(test))
         if hypothesis and hypothesis.claim and not label:
             yield test, hypothesis.claim
+
+
+def _with_units_of_time(id_: str, family: FamilyOutcome | None) -> str:
+    """Of a grid with an axis "week", the id "pain/4" is pain at week 4."""
+    source = family.family.hypotheses if family else None
+    if not isinstance(source, Grid) or id_.count("/") != len(source.grid) - 1:
+        return id_
+    parts = (
+        f"{axis} {value}" if value.isdecimal() and words.read(f"{axis} {value}").times else value
+        for axis, value in zip(source.grid, id_.split("/"), strict=True)
+    )
+    return "/".join(parts)
 
 
 def _with_those_of_labels(abbreviations: Mapping[str, str], labels: list[str]) -> dict[str, str]:

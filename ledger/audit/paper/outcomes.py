@@ -23,6 +23,7 @@ from ledger.prose import count, some
 _MOST_BY_WORDS = 500  # a longer list is of genes or the like, which a paper calls by their ids
 _MOST_PLACES = 5
 _SEVERAL_PRIMARIES = pattern(r"primary (?:outcome|end ?point)s were (.*)")
+_A_RANGE_OF_VALUES = pattern(r"\([^()]{0,60}\b(?:CI|IQR|range)\b[^()]{0,80}\)")  # (95% CI, 4-10 months)
 _SURE = 0.95  # of a name
 
 
@@ -177,7 +178,8 @@ class Outcomes(Struct, frozen=True, dict=True):
         if not role and test in self._other_roles:
             role = Role(self.claims.typeset[self._other_roles[test]].role)
         timed = [one for one in best if one.is_on_time] or best[:1]
-        times = [time for one in timed[:1] if one.is_a_result for time in words.times_in(one.mention.wording)]
+        wordings = [_A_RANGE_OF_VALUES.sub("", one.mention.wording) for one in timed[:1] if one.is_a_result]
+        times = [time for wording in wordings for time in words.times_in(wording)]
         return TestSummary(
             id=id_,
             label=label or (self._search.labels[test][0] if test in self._search.labels else None),

@@ -111,10 +111,11 @@ class Ties(Struct, frozen=True, dict=True):
     def finding(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str) -> Finding:
         """`describe` ends a sentence about one tie, whose subject is its row or its sentence."""
         locations = self.claims.locate(self.claim[rows[: messages.MOST_LOCATIONS]].tolist())
-        examples = [
-            f"{messages.subject(location, self.claims.passages[self.passage[row]])} {describe(row)}."
-            for row, location in zip(rows[: messages.MOST_EXAMPLES].tolist(), locations, strict=False)
-        ]
+        examples = []
+        for index, row in enumerate(rows[: messages.MOST_EXAMPLES].tolist()):
+            subject = messages.subject(locations[index], self.claims.passages[self.passage[row]])
+            is_quoted_already = index > 0 and locations[index] == locations[index - 1]
+            examples.append(f"{'It also' if is_quoted_already else subject} {describe(row)}.")
         family = self.expected.family_of(int(self.test[rows[0]]))
         tests = pl.Series(self.test[rows]).unique(maintain_order=True).head(MOST_IDS).to_numpy()
         return Finding(

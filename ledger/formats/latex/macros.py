@@ -244,10 +244,11 @@ class Expansion:
         path = posixpath.normpath(written.replace("\\_", "_"))
         if path == "glyphtounicode":  # TeX's own, for making a PDF searchable
             return
-        if path.startswith(("/", "~", "../")) or path == ".." or re.search(r"[\\:|\0]", path):
+        is_absolute = path.startswith(("/", "~")) or re.search(r"[\\:|\0]", path)
+        loaded = None if is_absolute else self._load(path)  # only in a zip is anything found above the folder
+        if loaded is None and (is_absolute or path.partition("/")[0] == ".."):
             expanded += _unread(f"the file {written[:200]}, which is outside the manuscript's folder")
             return
-        loaded = self._load(path)
         if loaded is None:
             if command != "\\InputIfFileExists":
                 expanded += _unread(f"the file {_candidates(path)[0][:200]}, which is missing")

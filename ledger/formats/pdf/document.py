@@ -24,7 +24,7 @@ _LEAST_ON_A_PAGE = 25  # pieces; a scan may have a stamp or a running head
 
 
 def read(data: bytes, name: str) -> Manuscript:
-    all_pages = list(pages.read(data, name))
+    all_pages = pages.read(data, name)
     sheets = [sheet for page in all_pages for sheet in _worth_reading(page)]
     with_phrases = [(sheet, lines.phrases(furniture.without_line_numbers(sheet))) for sheet in sheets]
     with_phrases = furniture.without_running_heads(with_phrases)

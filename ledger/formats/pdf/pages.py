@@ -2,6 +2,7 @@
 
 import math
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_double, create_string_buffer
@@ -17,6 +18,9 @@ from ledger.errors import InputError
 from ledger.formats.pdf import signs
 from ledger.model.manuscript import Box
 from ledger.patterns import pattern
+
+PDFIUM = threading.RLock()
+"""Held by whoever uses that library, which has no locks of its own."""
 
 _WORD = pattern(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium gives one of those two for a hyphen that ends a line
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi|semib)|[.+-]BI?(?:\+\w+)?$|BX|-Bd|-Medi(?:Ital)?$|CMB\d")
@@ -81,7 +85,12 @@ def _upright(x: float, y: float, turns: int) -> tuple[float, float]:
     return ((x, -y), (y, x), (-x, y), (-y, -x))[turns]
 
 
-def read(data: bytes, name: str) -> Iterator[Page]:
+def read(data: bytes, name: str) -> list[Page]:
+    with PDFIUM:
+        return list(_pages(data, name))
+
+
+def _pages(data: bytes, name: str) -> Iterator[Page]:
     try:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:

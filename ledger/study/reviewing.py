@@ -1,0 +1,185 @@
+"""`review`: an editor's files and answers, with the verdict that they give. Everything is in memory."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
+
+from ledger import formats, results
+from ledger.errors import InputError, LedgerError
+from ledger.model import yamltext
+from ledger.model.evidence import Answers
+from ledger.model.manuscript import Paper
+from ledger.model.verdict import Verdict
+from ledger.store.sources import Archive, Upload
+from ledger.study import auditing, manuscripts, opening, verifying
+
+File = Path | Upload
+Kind = Literal["study", "plan", "paper", "answers"]
+
+_MOST_STEPS = 200  # that can be undone
+_KEYS_OF_A_PLAN = {"families", "stages", "content", "protocolSection", "data"}
+
+
+class Desk(Struct, frozen=True):
+    """One state of a review."""
+
+    basis: File | None = None
+    """The study, or else the plan, that the papers are held to."""
+    has_ledger: bool = False
+    papers: tuple[File, ...] = ()
+    receipts: tuple[str, ...] = ()
+    answers: Answers = field(default_factory=Answers)
+    case: verifying.Case | auditing.Case | None = None
+    verdict: Verdict | None = None
+    step: str = ""
+    """What led to it, as in "Undo …"."""
+
+    @property
+    def shown(self) -> list[Paper]:
+        return self.case.papers if self.case else []
+
+    def read(self) -> "Desk":
+        """With its files read, which is the slow part."""
+        if self.basis and self.has_ledger:
+            checker = verifying.Checker(self.papers, own_reports=not self.papers, to_show=True)
+            return replace(self, case=verifying.examine(self.basis, checker))
+        if self.papers:
+            return replace(self, case=auditing.examine(self.papers, self.basis, to_show=True))
+        if self.basis:
+            auditing.read_promise(self.basis)
+        return replace(self, case=None)
+
+    def judged(self) -> "Desk":
+        """Answers that name tests wait until there is a plan."""
+        if isinstance(self.case, verifying.Case):
+            return replace(self, verdict=self.case.audit(self.answers, self.receipts, listings=True).verdict)
+        answers = self.answers if self.basis else Answers(asides=self.answers.asides)
+        return replace(self, verdict=self.case and self.case.verdict(answers, listings=True))
+
+
+class Review:
+    """Each method either takes a step or raises LedgerError and leaves all as it was."""
+
+    def __init__(self) -> None:
+        self.desk = Desk()
+        self.earlier: list[Desk] = []
+
+    def _take(self, desk: Desk, step: str) -> None:
+        judged = replace(desk.judged(), step=step)
+        self.earlier = [*self.earlier[-_MOST_STEPS:], self.desk]
+        self.desk = judged
+
+    def undo(self) -> None:
+        if self.earlier:
+            self.desk = self.earlier.pop()
+
+    def clear(self) -> None:
+        self._take(Desk(), "starting again")
+
+    def add(self, files: Sequence[File], say: Callable[[str], None] = lambda doing: None) -> list[str]:
+        """Takes all the files that it can, and returns what is wrong with the others."""
+        problems, sorted_files = [], []
+        for file in files:
+            try:
+                sorted_files.append((kind_of(file), file))
+            except LedgerError as error:
+                problems.append(str(error))
+        sorted_files.sort(key=lambda pair: list(_KINDS).index(pair[0]))
+        if len(bases := [file for kind, file in sorted_files if kind in ("study", "plan")]) > 1:
+            problems += [f"{file.name} was left out, since the paper is held to {bases[0].name}." for file in bases[1:]]
+            sorted_files = [pair for pair in sorted_files if not any(pair[1] is file for file in bases[1:])]
+        try:
+            self._add_together(sorted_files, say)
+        except LedgerError as error:
+            problems += self._add_one_by_one(sorted_files, say) if len(sorted_files) > 1 else [str(error)]
+        return problems
+
+    def _add_one_by_one(self, files: list[tuple[Kind, File]], say: Callable[[str], None]) -> list[str]:
+        problems = []
+        for pair in files:
+            try:
+                self._add_together([pair], say)
+            except LedgerError as error:
+                problems.append(str(error))
+        return problems
+
+    def _add_together(self, files: list[tuple[Kind, File]], say: Callable[[str], None]) -> None:
+        if not files:
+            return
+        desk, names = self.desk, ", ".join(file.name for _, file in files)
+        for kind, file in files:
+            if kind == "answers":
+                desk = replace(
+                    desk, answers=_joined(desk.answers, results.read_answers(opening.content_of(file), file.name))
+                )
+            elif kind == "paper":
+                desk = replace(desk, papers=(*(paper for paper in desk.papers if paper.name != file.name), file))
+            else:
+                desk = replace(desk, basis=file, has_ledger=kind == "study")
+        if any(kind != "answers" for kind, _ in files):
+            say(f"Reading {names}")
+            desk = desk.read()
+        say("Checking the claims")
+        self._take(desk, f"adding {names}")
+
+    def remove(self, name: str) -> None:
+        desk = replace(self.desk, papers=tuple(paper for paper in self.desk.papers if paper.name != name))
+        if desk.basis and desk.basis.name == name:
+            desk = replace(desk, basis=None, has_ledger=False)
+        self._take(desk.read(), f"removing {name}")
+
+    def add_receipt(self, text: str) -> None:
+        receipts = dict.fromkeys([*self.desk.receipts, verifying.receipt_of(text)])
+        self._take(replace(self.desk, receipts=tuple(receipts)), "the receipt")
+
+    def remove_receipt(self, receipt: str) -> None:
+        receipts = tuple(other for other in self.desk.receipts if other != receipt)
+        self._take(replace(self.desk, receipts=receipts), "removing the receipt")
+
+    def answer(self, lines: Mapping[str, Any]) -> None:
+        """With lines as a map has them."""
+        self._take(
+            replace(self.desk, answers=_joined(self.desk.answers, results.answers_from(lines, "This"))), "the answer"
+        )
+
+    def withdraw(self, key: str) -> None:
+        self._take(replace(self.desk, answers=_without(self.desk.answers, {key})), "withdrawing the answer")
+
+
+_KINDS: tuple[Kind, ...] = ("study", "plan", "paper", "answers")
+
+
+def _without(answers: Answers, keys: set[str]) -> Answers:
+    kept = {
+        kind: {key: text for key, text in given.items() if key not in keys} for kind, given in asdict(answers).items()
+    }
+    return Answers(**kept)
+
+
+def _joined(earlier: Answers, later: Answers) -> Answers:
+    """A map has one line for a key, so a later answer takes the place of any kind of earlier one."""
+    kept = _without(earlier, {*later.tests, *later.asides, *later.shown})
+    return Answers(kept.tests | later.tests, kept.asides | later.asides, kept.shown | later.shown)
+
+
+def kind_of(file: File) -> Kind:
+    if isinstance(file, Path) and file.is_dir():
+        return "study"
+    if not (file.data if isinstance(file, Upload) else opening.read_file(file, file.name, most=1)):
+        raise InputError(f"{file.name} is empty. Save or download it again.")
+    suffix = file.name.lower().rpartition(".")[2]
+    if suffix == "zip":
+        return "study" if Archive(file, "Download it again.").studies else "paper"
+    if suffix in ("yaml", "yml", "json"):
+        data = formats.utf8(opening.content_of(file))
+        content = formats.load_json(data, file.name) if suffix == "json" else yamltext.load(data, file.name) or {}
+        if isinstance(content, Mapping):
+            return "plan" if content.keys() & _KEYS_OF_A_PLAN else "answers"
+        if suffix != "json":
+            raise InputError(f"{file.name} is neither a plan nor a file of answers.")
+    if not manuscripts.is_readable(file.name):
+        raise InputError(f"{file.name} is of no kind that can be read. {manuscripts.READABLE}")
+    return "paper"

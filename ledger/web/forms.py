@@ -1,0 +1,91 @@
+"""The form that answers each question, and the line of a map that a filled form stands for."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ledger.errors import InputError
+from ledger.model.verdict import ClaimSummary, Finding, Question
+from ledger.report.marked import View
+
+MOST_CHOICES = 300  # tests in a list to pick from; with more, an id is typed
+_MOST_CANDIDATES = 4
+
+
+class Form(Struct, frozen=True):
+    asks: Literal["which test", "where", "what"]
+    """Of some words, which test they are; of a test, where it is; or of a whole place, what it holds."""
+    key: str
+    quote: str = ""
+    candidates: list[str] = []
+    is_optional: bool = False
+    """It is for one result of a place that has a form of its own."""
+
+
+class Forms(Struct, frozen=True, dict=True):
+    view: View
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Of the tests, by id."""
+        return {test.id: test.label or test.id for test in self.view.verdict.tests}
+
+    @cached_property
+    def _keys_of_claims(self) -> set[str]:
+        return {claim.key for claim in self.view.verdict.claims}
+
+    @property
+    def has_few_tests(self) -> bool:
+        return len(self.names) <= MOST_CHOICES
+
+    def of(self, finding: Finding) -> list[Form]:
+        if finding.severity != "asks" or not finding.key:
+            return []
+        if (
+            finding.parts
+            or finding.key in self.names
+            or finding.key in self._keys_of_claims
+            or " claim " in finding.key
+        ):
+            parts = finding.parts or [Question(key=finding.key, quote="", candidates=finding.candidates)]
+            return [self._of_a_part(part, len(parts) > 1) for part in parts]
+        claims = [claim for location in finding.locations for claim in self.view.marks.at(location).claims]
+        if finding.code != "claim-unplaced" or not self.names:
+            claims = []
+        candidates = finding.candidates[:_MOST_CANDIDATES]
+        by_key = {
+            claim.key: Form("which test", claim.key, claim.quote, candidates, True) for claim in claims if not claim.id
+        }
+        return [Form("what", finding.key), *by_key.values()]
+
+    def _of_a_part(self, part: Question, is_one_of_several: bool) -> Form:
+        if part.key in self.names:
+            return Form("where", part.key, part.quote)
+        return Form("which test", part.key, part.quote * is_one_of_several, part.candidates[:_MOST_CANDIDATES])
+
+    @property
+    def places(self) -> dict[int, list[tuple[str, str]]]:
+        """By mark: the key of each result that can be pointed at, with what tells it from the others there."""
+        return {
+            mark.number: [(claim.key, _numbers(claim)) for claim in mark.claims]
+            for paper in self.view.papers
+            for mark in self.view.marks.in_file(paper.name)
+            if mark.claims
+        }
+
+
+def _numbers(claim: ClaimSummary) -> str:
+    estimate = "" if claim.estimate is None else f"estimate {claim.estimate:g}"
+    p = "" if claim.p is None else f"p {claim.relation} {claim.p:g}"
+    return ", ".join(filter(None, [estimate, p])) or "its words"
+
+
+def answer(form: Mapping[str, str]) -> dict[str, Any]:
+    """The button that was pressed says which kind it is. A candidate's button gives its id."""
+    key, kind = form["key"], "test" if "candidate" in form else form["kind"]
+    text = " ".join((form.get("candidate") or form.get(kind, "")).split())
+    if not text:
+        raise InputError({"test": "Pick a test first.", "shown": "Say where you saw it."}.get(kind, "Say what it is."))
+    return {key: text if kind == "test" else {kind: text}}

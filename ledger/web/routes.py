@@ -1,0 +1,175 @@
+"""Each request, parsed and handed to a Review. Nothing is decided here."""
+
+import hmac
+import io
+import threading
+from collections.abc import Callable
+from typing import IO, Any
+
+from flask import Blueprint, Flask, Request, Response, abort, redirect, request, send_file
+from jinja2 import ChoiceLoader, PackageLoader
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.wrappers import Response as AnyResponse
+
+from ledger import limits
+from ledger.errors import InputError, LedgerError
+from ledger.report import marked, questions
+from ledger.report.document import printable
+from ledger.store.sources import Upload
+from ledger.study import demo, verdict_files
+from ledger.study.reviewing import Review
+from ledger.web import forms
+
+TOO_LARGE = (
+    f"That is more than the {limits.UPLOAD_BYTES.most // limits.MIB} MB that can be added at once, so nothing was "
+    "added. Give a file so large on the command line: ledger review FILE."
+)
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _InMemory(Request):
+    def _get_file_stream(self, *sizes_and_names: Any, **more: Any) -> IO[bytes]:
+        """Flask would write a large upload to a temporary file."""
+        return io.BytesIO()
+
+
+def application(review: Review, token: str, port: int) -> Flask:
+    app = Flask(__name__, static_url_path=f"/{token}/static")
+    app.request_class = _InMemory
+    app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES.most
+    hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+
+    @app.before_request
+    def turn_away_strangers() -> None:
+        """Another site can make a browser send a request here, but not with this Host, this Origin and the token."""
+        host = request.headers.get("Host")
+        has_the_token = hmac.compare_digest(request.path.split("/")[1].encode(), token.encode())
+        if host not in hosts or request.headers.get("Origin") not in (None, f"http://{host}") or not has_the_token:
+            abort(Response("Open the address that `ledger review` printed.", 403, mimetype="text/plain"))
+
+    @app.after_request
+    def keep_to_itself(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    app.register_blueprint(_Pages(review).blueprint(), url_prefix=f"/{token}")
+    return app
+
+
+class _Pages:
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.busy = threading.Lock()
+        self.doing = ""
+        self.problems: list[str] = []
+        """With the last step, until the next."""
+        loaders = [PackageLoader("ledger.web"), PackageLoader("ledger.report")]
+        self.template = marked.environment().overlay(loader=ChoiceLoader(loaders)).get_template("review.html")
+
+    def blueprint(self) -> Blueprint:
+        pages = Blueprint("pages", __name__)
+        pages.add_url_rule("/", view_func=self.page)
+        pages.add_url_rule("/", view_func=self.step, methods=["POST"])
+        pages.add_url_rule("/progress", view_func=self.progress)
+        pages.add_url_rule("/marked.css", view_func=self.style)
+        pages.add_url_rule("/pages/<int:paper>/<int:number>", view_func=self.picture)
+        pages.add_url_rule("/verdict.<any(html, docx, txt):suffix>", view_func=self.letter)
+        pages.add_url_rule("/answers.yaml", view_func=self.answers)
+        return pages
+
+    def page(self) -> str:
+        desk = self.review.desk
+        view = desk.verdict and marked.view(desk.verdict, desk.shown)
+        text = self.template.render(
+            desk=desk,
+            view=view,
+            forms=view and forms.Forms(view),
+            picture=lambda paper, number: f"pages/{paper}/{number}?of={id(desk.shown[paper])}",
+            can_undo=bool(self.review.earlier),
+            problems=self.problems,
+            most_bytes=limits.UPLOAD_BYTES.most,
+            too_large=TOO_LARGE,
+        )
+        return printable(text)
+
+    def step(self) -> AnyResponse:
+        with self.busy:
+            self.doing = "Working"
+            try:
+                self.problems = self._step() or []
+            except RequestEntityTooLarge:
+                self.problems = [TOO_LARGE]
+            except (LedgerError, OSError) as error:
+                self.problems = [str(error)]
+            finally:
+                self.doing = ""
+        return redirect(request.path, 303)
+
+    def _step(self) -> list[str] | None:
+        review, form = self.review, request.form
+        steps: dict[str, Callable[[], list[str] | None]] = {
+            "add": lambda: review.add(_uploads(), self._say),
+            "demo": self._demo,
+            "remove": lambda: review.remove(form["name"]),
+            "receipt": lambda: review.add_receipt(form["receipt"]),
+            "remove-receipt": lambda: review.remove_receipt(form["receipt"]),
+            "answer": lambda: review.answer(forms.answer(form)),
+            "withdraw": lambda: review.withdraw(form["key"]),
+            "undo": review.undo,
+            "clear": review.clear,
+        }
+        if form.get("do") not in steps:
+            abort(400)
+        return steps[form["do"]]()
+
+    def _say(self, doing: str) -> None:
+        self.doing = doing
+
+    def _demo(self) -> list[str]:
+        self._say("Freezing and running the example study")
+        return self.review.add(demo.submission(), self._say)
+
+    def progress(self) -> dict[str, str]:
+        return {"doing": self.doing}
+
+    def style(self) -> Response:
+        return Response(marked.style(), mimetype="text/css")
+
+    def picture(self, paper: int, number: int) -> Response:
+        from ledger.formats.pdf import pictures
+
+        papers = self.review.desk.shown
+        pdf = papers[paper].pdf if paper < len(papers) else None
+        if not pdf or not 1 <= number <= len(pictures.frames(pdf)):
+            abort(404)
+        return Response(pictures.pictures(pdf, [number])[number], mimetype=pictures.MEDIA_TYPE)
+
+    def letter(self, suffix: str) -> Response:
+        desk = self.review.desk
+        if not desk.verdict:
+            abort(404)
+        return _download(verdict_files.letter(desk.verdict, desk.shown, suffix), f"verdict.{suffix}")
+
+    def answers(self) -> Response:
+        desk = self.review.desk
+        if not desk.verdict:
+            abort(404)
+        return _download(questions.as_map(desk.verdict, desk.answers).encode(), "answers.yaml")
+
+
+def _uploads() -> list[Upload]:
+    """Some browsers send a file's whole path."""
+    files = [file for file in request.files.getlist("files") if file.filename]
+    if not files:
+        raise InputError("No file was chosen. Choose one, or drop it on this page.")
+    return [Upload(str(file.filename).replace("\\", "/").rpartition("/")[2], file.read()) for file in files]
+
+
+def _download(content: bytes, name: str) -> Response:
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
