@@ -82,13 +82,17 @@ def commands(scratch: Path, scale: int) -> Timings:
         "check": Study.check,
         "freeze": Study.freeze,
         "run": Study.run,
+        "run --clean": lambda study: study.run(clean=True),
         "record results.csv": lambda study: study.record("results.csv"),
         "note Done": lambda study: study.note("Done"),
         "status": Study.status,
         "log": Study.log,
         f"subset {table['id'][0]}": lambda study: study.subset(table["id"][0]),
         "report": Study.report,
+        "report --tables apa": lambda study: study.report(tables="apa"),
+        "report --values": lambda study: study.report(values=True),
         "verify": Study.verify,
+        "verify -o verdict.html": lambda study: study.verify(output="verdict.html"),
         "bundle -o study.zip": lambda study: study.bundle("study.zip"),
         "verify study.zip": lambda study: Study(study.path / "study.zip").verify(),
         "replay": lambda study: study.replay(lambda text: None),
@@ -97,7 +101,7 @@ def commands(scratch: Path, scale: int) -> Timings:
         measure.draft(scratch / way, table, analysis=analysis, prior_data="unseen") for way in ("cli", "api")
     )
     for line, method in steps.items():
-        verb = line if line.endswith("zip") else line.split()[0]
+        verb = line if " -" in line or line.endswith("zip") else line.split()[0]
         yield f"`ledger {verb}`", len(table), process([*LEDGER, *line.split()], by_cli.path).seconds
         yield f"`{verb}`, in Python", len(table), call(partial(method, by_api)).seconds
 

@@ -313,3 +313,17 @@ def test_check_names_what_a_clean_run_would_lack_and_what_nothing_watches(lab):
 def test_a_secret_after_another_on_the_same_line_is_removed():
     line = '{"URL":"https://a.example.invalid/x?token=hunter2","RemoteAuthToken":"hunter2","Version":"1.0"}'
     assert "hunter2" not in (kept := credentials.removed_from(line)) and '"Version":"1.0"' in kept
+
+
+def test_stages_that_share_a_command_and_not_their_code_must_be_told_apart(lab):
+    waves = [stage(id_, family("holm", [f"{id_}-a"], id=id_), prior_data="none") for id_ in ("one", "two")]
+    analysis = {"command": f"{PYTHON} analysis.py", "results": "results.csv"}
+    lab.write("analysis.py", COPY)
+    lab.frozen(stages=waves[:1], analysis=analysis).data({"one-a": 0.2}).run(n=100)
+    lab.write("later.py", "x")
+    lab.draft(stages=waves, analysis=analysis).commit()
+    lab.amend("A second wave")
+    with pytest.raises(InputError, match="--stage"):
+        lab.data({"two-a": 0.2}).run(n=100)
+    lab.run(stage="two", n=100)
+    verified(lab.verify())

@@ -65,6 +65,11 @@ _MARGIN = Phrases(  # a non-inferiority margin of 1.3; equivalence bounds were s
     r"(?:(?: (?:of|was|were|is|are|set|at|to|=)){1,3}|[,:]|(?= [\d.±]))"
     r"(?: \w{1,2} =)? ?(?:±|\+/-|-)? ?(?P<margin>\d{1,6}(?:\.\d+)?|\.\d+)"
 )
+SPENDING = {
+    "obrien-fleming": Phrases(r"o\W?brien(?:\W{1,3}| and )fleming"),
+    "pocock": Phrases(r"pocock"),
+    "haybittle-peto": Phrases(r"haybittle"),
+}
 _DECLINED = pattern(r"\b(?:(?:than|instead of|unlike)(?: \w+){0,3}|(?:not(?: \w+)?|without|no)(?: an?| the)?) $")
 _CONTROLS = Phrases(r"(?:control|correct|adjust|protect|maintain)\w{0,5}|held|kept")
 _NOT_OF_A_FAMILY = Phrases(
@@ -98,7 +103,7 @@ def in_sentence(text: str, *, is_heading: bool = False) -> list[Stated]:
 
 def _spending(text: str) -> Iterator[Stated]:
     is_of_efficacy = ("spending" in text or "boundar" in text) and not re.search("futility|safety|harm", text)
-    for name, phrases in vocabulary.SPENDING.items() if is_of_efficacy else ():
+    for name, phrases in SPENDING.items() if is_of_efficacy else ():
         if (match := phrases.search(text)) and not _DECLINED.search(text[: match.start()]):
             yield Stated("spending", name)
 

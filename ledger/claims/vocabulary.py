@@ -323,11 +323,6 @@ PROCEDURES = {
         rf"no multiplicity (?:correction|adjustment)|not (?:adjust|correct)(?:ed)?{_within(2)}for multipl\w{{1,8}}",
     ),
 }
-SPENDING = {
-    "obrien-fleming": Phrases(r"o\W?brien(?:\W{1,3}| and )fleming"),
-    "pocock": Phrases(r"pocock"),
-    "haybittle-peto": Phrases(r"haybittle"),
-}
 CRITERIA = {
     "fwer": Phrases(r"fwer|family-? ?wise"),
     "fdr": Phrases(r"fdr|false[- ]discovery rate"),

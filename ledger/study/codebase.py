@@ -62,7 +62,8 @@ class Codebase(Struct, frozen=True, dict=True):
     def other_sources(self, code: Collection[str]) -> dict[str, str]:
         """Fingerprints of the source and settings that git tracks, or the code mentions, and `code` leaves out."""
         frozen = set(map(posixpath.normpath, code))
-        others = [path for path in sorted({*self._tracked, *self.mentioned_in(code)}) if path not in frozen]
+        tracked = [path for path in self._tracked if not codefiles.may_be_data(path)]
+        others = [path for path in sorted({*tracked, *self.mentioned_in(code)}) if path not in frozen]
         return {path: codefiles.fingerprint((self.root / path).read_bytes(), path) for path in others}
 
     def lock_files(self, analysis: Analysis) -> list[str]:

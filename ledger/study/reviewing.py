@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct, field
 from msgspec.structs import asdict, replace
@@ -87,7 +87,7 @@ class Review:
                 sorted_files.append((kind_of(file), file))
             except LedgerError as error:
                 problems.append(str(error))
-        sorted_files.sort(key=lambda pair: list(_KINDS).index(pair[0]))
+        sorted_files.sort(key=lambda pair: get_args(Kind).index(pair[0]))
         if len(bases := [file for kind, file in sorted_files if kind in ("study", "plan")]) > 1:
             problems += [f"{file.name} was left out, since the paper is held to {bases[0].name}." for file in bases[1:]]
             sorted_files = [pair for pair in sorted_files if not any(pair[1] is file for file in bases[1:])]
@@ -147,9 +147,6 @@ class Review:
 
     def withdraw(self, key: str) -> None:
         self._take(replace(self.desk, answers=_without(self.desk.answers, {key})), "withdrawing the answer")
-
-
-_KINDS: tuple[Kind, ...] = ("study", "plan", "paper", "answers")
 
 
 def _without(answers: Answers, keys: set[str]) -> Answers:

@@ -19,7 +19,7 @@ from ledger.decide import amendments, draft, stages
 from ledger.decide.standing import Standing
 from ledger.errors import InputError, LedgerError
 from ledger.model import codefiles, commands
-from ledger.model.plan import Analysis, Plan, Stage
+from ledger.model.plan import Analysis, Stage
 from ledger.model.records import Failure, Note, Run
 from ledger.prose import some
 from ledger.store import files, worktree
@@ -73,7 +73,7 @@ def _start(
 ) -> Started:
     """With `cleanup`, the run is clean, and its scratch folder lasts until that closes."""
     registering.require_frozen_draft(root, writer.standing)
-    stage, *others = candidates = _stages(root, writer.standing.plan, stated, results)
+    stage, *others = candidates = _stages(root, writer.standing, stated, results)
     if not others:
         stated.fields(stage)
         stated = replace(stated, stage=stage.id or None)
@@ -107,12 +107,13 @@ def _start(
     return Started(entry.hash, command, folder, stage.analysis.seed, outputs, stated)
 
 
-def _stages(root: Path, plan: Plan, stated: Stated, results: Path | None) -> list[Stage]:
+def _stages(root: Path, standing: Standing, stated: Stated, results: Path | None) -> list[Stage]:
     """Those that the run may be of. There are several only if they share one analysis, whose ids will tell."""
-    candidates = stated.candidates(plan)
+    candidates, registration = stated.candidates(standing.plan), standing.in_force.record
     writing = [stage for stage in candidates if results in [root / name for name in stage.analysis.outputs]]
     first, *others = candidates = writing or candidates
-    if others and (isinstance(first.analysis.results, dict) or any(one.analysis != first.analysis for one in others)):
+    analyses = [(stage.analysis, amendments.frozen_code(registration, stage)) for stage in candidates]
+    if others and (isinstance(first.analysis.results, dict) or any(one != analyses[0] for one in analyses)):
         raise InputError(f"Say which stage to run, with `--stage ID`: {some(stage.id for stage in candidates)}.")
     return candidates
 

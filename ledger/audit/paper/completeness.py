@@ -13,7 +13,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.model.claims import Claim, Mention
 from ledger.model.evidence import NOT_TESTED
 from ledger.model.manuscript import Location
-from ledger.model.verdict import MOST_IDS, Finding, Question, note
+from ledger.model.verdict import MOST_IDS, MOST_LOCATIONS, Finding, Question, note
 from ledger.procedures.core import Bools
 from ledger.prose import count, some
 
@@ -163,7 +163,7 @@ def _question(ties: Ties, claims: list[int]) -> Finding:
         code="match-unsure",
         severity="asks",
         ids=ids,
-        locations=locations[: messages.MOST_LOCATIONS],
+        locations=locations[:MOST_LOCATIONS],
         key=parts[0].key,
         candidates=parts[0].candidates,
         parts=parts if len(parts) > 1 else [],
@@ -186,7 +186,7 @@ def unread(answered: Answered, ids: Sequence[str] = (), names: str = "") -> Iter
             ids=list(ids),
             key=key,
             candidates=list(ids),
-            locations=[Location(file, one.where, one.what, one.page) for one in unread[: messages.MOST_LOCATIONS]],
+            locations=[Location(file, one.where, one.what, one.page) for one in unread[:MOST_LOCATIONS]],
             message=f"Part of {file} could not be read: {some((one.what for one in unread), separator='; ')}.{missing} "
             "Does it hold any results? If so, send it in a form that can be read.",
         )

@@ -10,7 +10,7 @@ from ledger.audit.paper import messages, recomputing
 from ledger.audit.paper.recomputing import Allowed
 from ledger.claims import meanings, vocabulary
 from ledger.model.claims import Claim, Claims
-from ledger.model.verdict import Finding, PValues
+from ledger.model.verdict import MOST_LOCATIONS, Finding, PValues
 from ledger.procedures.core import Bools
 
 USUAL_LEVEL = 0.05
@@ -162,7 +162,7 @@ class Consistency(Struct, frozen=True, dict=True):
             yield self._finding(indices, "").model_copy(update={"severity": "note"})
 
     def _finding(self, indices: list[int], remedy: str) -> Finding:
-        locations = self.claims.locate(indices[: messages.MOST_LOCATIONS])
+        locations = self.claims.locate(indices[:MOST_LOCATIONS])
         examples = [
             f"{messages.subject(location, self.claims.passage_of(index))} {self._described(self.by_claim[index])}"
             for index, location in zip(indices[: messages.MOST_EXAMPLES], locations, strict=False)

@@ -13,7 +13,7 @@ from ledger.claims.words import Wording
 from ledger.model import numbers
 from ledger.model.claims import DENIALS, RATIOS, WINS, Analysis, Claim, Measure, Passage, Role, Says
 from ledger.model.evidence import EXPLORATORY
-from ledger.model.verdict import Code, Finding
+from ledger.model.verdict import MOST_LOCATIONS, Code, Finding
 from ledger.patterns import pattern
 from ledger.procedures.core import TOLERANCE
 
@@ -125,7 +125,7 @@ class Loose(Struct, frozen=True, dict=True):
         yield from places.values()
 
     def finding(self, code: Code, passage: Passage, claims: list[int], said: str, remedy: str) -> Finding:
-        locations = list(dict.fromkeys(self.ties.claims.locate(claims[: messages.MOST_LOCATIONS])))
+        locations = list(dict.fromkeys(self.ties.claims.locate(claims[:MOST_LOCATIONS])))
         examples = [f"{messages.subject(location, passage)} {said}." for location in locations[:_MOST_QUOTED]]
-        total = len(locations) if len(claims) <= messages.MOST_LOCATIONS else len(claims)
+        total = len(locations) if len(claims) <= MOST_LOCATIONS else len(claims)
         return Finding(code=code, locations=locations, message=f"{messages.listed(examples, total)} {remedy}")

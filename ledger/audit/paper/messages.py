@@ -2,12 +2,10 @@
 
 import textwrap
 
-from ledger.model import verdict
 from ledger.model.claims import Passage
 from ledger.model.manuscript import Location
 
 MOST_EXAMPLES = 3
-MOST_LOCATIONS = verdict.MOST_LOCATIONS
 AS_REGISTERED = "Report the family as it was registered; no explanation can change it after the fact."
 
 _LONGEST_QUOTE = 320

@@ -15,7 +15,7 @@ from ledger.audit.paper.sightings import Search, Sighting, Status
 from ledger.claims import meanings, vocabulary, words
 from ledger.model.claims import Analysis, Claim, Claims, Mention, Role
 from ledger.model.manuscript import Location
-from ledger.model.verdict import MOST_IDS, MOST_LISTED, Code, Finding, Question, TestSummary
+from ledger.model.verdict import MOST_IDS, MOST_LISTED, MOST_LOCATIONS, Code, Finding, Question, TestSummary
 from ledger.patterns import pattern
 from ledger.procedures.core import Ints
 from ledger.prose import count, some
@@ -216,7 +216,7 @@ class Outcomes(Struct, frozen=True, dict=True):
             key=ids[0],
             candidates=ids,
             parts=parts,
-            locations=locations[: messages.MOST_LOCATIONS],
+            locations=locations[:MOST_LOCATIONS],
             message=message,
         )
 
@@ -322,7 +322,7 @@ class Outcomes(Struct, frozen=True, dict=True):
         return "p" in claim.printed if passage.is_table else meanings.defines_a_role(meanings.lowered(wording))
 
     def _unregistered_primaries(self) -> Iterator[Finding]:
-        if not (claims := self.unregistered[: messages.MOST_LOCATIONS]):
+        if not (claims := self.unregistered[:MOST_LOCATIONS]):
             return
         locations = self.claims.locate(claims)
         examples = [

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ledger.audit.paper import margins, messages, titles
 from ledger.audit.paper.ties import Ties
-from ledger.claims import meanings, vocabulary, words
+from ledger.claims import meanings, statements, vocabulary, words
 from ledger.decide import directions, stages
 from ledger.decide.family import FamilyOutcome
 from ledger.model import numbers
@@ -154,7 +154,7 @@ def _spending(ties: Ties) -> Iterator[Finding]:
     tracks = [track for family in ties.expected.families for track in family.schedule.tracks]
     registered = {track.spending.name: stages.spending_name(track.spending) for track in tracks}
     stated = [statement for statement in ties.claims.statements if statement.kind == "spending"]
-    if not stated or not registered or not registered.keys() <= vocabulary.SPENDING.keys():
+    if not stated or not registered or not registered.keys() <= statements.SPENDING.keys():
         return
     if not any(statement.value in registered for statement in stated):
         subject = messages.subject(stated[0].location, ties.claims.passages[stated[0].passage])

@@ -14,7 +14,7 @@ from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.names import Names
 from ledger.audit.paper.tying import Matcher, Tying
 from ledger.model.claims import Claims, Passage, Says
-from ledger.model.verdict import MOST_IDS, Code, Finding, Question
+from ledger.model.verdict import MOST_IDS, MOST_LOCATIONS, Code, Finding, Question
 from ledger.procedures.core import Bools, Ints
 
 
@@ -110,7 +110,7 @@ class Ties(Struct, frozen=True, dict=True):
 
     def finding(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str) -> Finding:
         """`describe` ends a sentence about one tie, whose subject is its row or its sentence."""
-        locations = self.claims.locate(self.claim[rows[: messages.MOST_LOCATIONS]].tolist())
+        locations = self.claims.locate(self.claim[rows[:MOST_LOCATIONS]].tolist())
         examples = []
         for index, row in enumerate(rows[: messages.MOST_EXAMPLES].tolist()):
             subject = messages.subject(locations[index], self.claims.passages[self.passage[row]])
@@ -129,7 +129,7 @@ class Ties(Struct, frozen=True, dict=True):
     def question(self, code: Code, rows: Ints, describe: Callable[[int], str], remedy: str, key: str = "") -> Finding:
         """With no `key` for them all, each claim is a part that has its own answer."""
         finding = self.finding(code, rows, describe, remedy)
-        parts = [] if key else self._parts(rows[: messages.MOST_LOCATIONS])
+        parts = [] if key else self._parts(rows[:MOST_LOCATIONS])
         as_a_question = {"severity": "asks", "key": key or parts[0].key, "candidates": finding.ids}
         return finding.model_copy(update=as_a_question | {"parts": parts if len(parts) > 1 else []})
 
