@@ -51,7 +51,7 @@ def test_each_sentence_and_row_is_marked_for_what_it_is(knee):
     ]
     assert [row.css("td")[1].text() for row in tree.css(".row.disagrees")] == ["Fatigue"]
     assert len(tree.css(".row.agrees")) == 4 and len(tree.css(".tests li")) == 5
-    assert {badge.text()[0] for badge in tree.css("article .badge")} == set("✓✗?")
+    assert {badge.text()[0] for badge in tree.css("article .badge")} == set("✓✗?!")
     assert_links_arrive(tree)
     for finding in tree.css(".finding"):
         place = tree.css_first(finding.css_first("a.place").attributes["href"])
@@ -86,12 +86,14 @@ def pdf_of(text, turned=0):
 
 @pytest.mark.parametrize("turned", [0, 90, 180, 270])
 def test_a_pdf_is_shown_as_its_pages_with_a_box_around_the_very_words(tmp_path, page, turned):
-    (tmp_path / "paper.pdf").write_bytes(pdf_of("#v(90pt)\n#text(red)[It worked, t(98) = 1.20, p = .03.]", turned))
+    (tmp_path / "paper.pdf").write_bytes(
+        pdf_of("#v(90pt)\nWe ran one test here. #text(red)[It worked, t(98) = 1.20, p = .03.]", turned)
+    )
     audit_paper(tmp_path / "paper.pdf", output=tmp_path / "verdict.html")
     page.goto((tmp_path / "verdict.html").as_uri())
     sheet, box = page.locator(".sheet"), page.locator(".box.disagrees").bounding_box()
     corner = sheet.bounding_box()
-    page.locator(".box").evaluate("box => box.remove()")
+    page.locator(".box, .line").evaluate_all("boxes => boxes.forEach(box => box.remove())")
     page.set_viewport_size({"width": 1300, "height": 1600})
     picture = Image.open(io.BytesIO(sheet.screenshot())).convert("RGB")
     red, green, _ = picture.split()
@@ -99,7 +101,7 @@ def test_a_pdf_is_shown_as_its_pages_with_a_box_around_the_very_words(tmp_path, 
         red.point(lambda v: 255 * (v > 200)), Image.new("L", picture.size), green.point(lambda v: 255 * (v < 130))
     )
     left, top = box["x"] - corner["x"], box["y"] - corner["y"]
-    assert is_red.getbbox() == pytest.approx((left, top, left + box["width"], top + box["height"]), abs=14)
+    assert is_red.getbbox() == pytest.approx((left, top, left + box["width"], top + box["height"]), abs=25)
 
 
 def test_the_page_loads_nothing_runs_nothing_and_fits_a_phone(lab, page):
@@ -136,3 +138,19 @@ def test_outside_a_zip_nothing_above_a_manuscript_s_folder_is_drawn_in(knee):
     main = knee.write("src/main.tex", r"\documentclass{article}\begin{document}Text \input{../private}\end{document}")
     text = marked(knee, main).text()
     assert "Unseen words" not in text and "outside the manuscript's folder" in text
+
+
+def test_protection_that_is_claimed_from_a_harm_does_not_agree(lab):
+    harm = [{"id": "delirium", "p": 0.007, "RR": 1.38, "lower": 1.09, "upper": 1.74}]
+    lab.recorded(family("holm", [{"id": "delirium", "direction": "less"}]), values=harm)
+    spin = "The sedative protected patients against delirium."
+    text = paper("", abstract=spin, results="It significantly increased delirium (risk ratio 1.38, p = .007).")
+    assert texts(marked(lab, lab.write("paper.md", text)), "article .mark.question") == [spin]
+
+
+def test_a_test_that_only_the_checker_saw_gets_no_tick(knee):
+    knee.verify(
+        knee.write("paper.md", paper(table(HEAD, ROWS[:-1]))), map={"fatigue": {"shown": "Figure 2"}}, output="a.html"
+    )
+    listed = LexborHTMLParser(knee.read("a.html")).css(".tests li")[-1].text()
+    assert "✓" not in listed and "Figure 2; its values there were not checked" in listed

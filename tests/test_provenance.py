@@ -50,7 +50,7 @@ def test_a_folder_gives_its_source_and_settings_and_nothing_else(lab):
     ]
     frozen(lab, dict.fromkeys(files, "x") | {".gitignore": "local.R"}, code=["analysis.py", "R/"])
     assert set(last(lab, "plan").code) == {"analysis.py", "R/fit.R", "R/deep/plot.R", "R/priors.yaml"}
-    assert "unless you list them by name: R/patients.csv." in str(lab.check())
+    assert "unless you list them by name: R/patients.csv, R/pilot.json." in str(lab.check())
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from test_marked_paper import EXTRA, HOSTILE, SPIN, pdf_of
 
 from ledger import Study, limits, web
 from ledger.claims import reading
+from ledger.store.sources import Upload
 from ledger.study.reviewing import Review
 
 WITHOUT_FATIGUE = table(HEAD, ROWS[:-1])
@@ -189,8 +190,6 @@ def test_a_bad_file_gets_a_message_and_loses_nothing(desk):
         ("study.zip", "PK"): "not a whole zip",
         ("pictures.zip", pictures.getvalue()): "neither a study nor a paper",
         ("answers.yaml", "Table 2: nonsense"): "not an id of this study",
-        ("plan.yaml", "families: 3"): "plan.yaml",
-        ("record.json", '{"protocolSection": {}}'): "ClinicalTrials.gov",
     }
     for (name, content), said in bad.items():
         drop(desk, {name: content})
@@ -302,3 +301,56 @@ def test_the_command_prints_its_address_offers_the_example_and_leaves_nothing(pa
         finally:
             review.send_signal(signal.SIGTERM)
     assert review.returncode == 0 and list(scratch.iterdir()) == []
+
+
+def test_an_answer_covers_no_result_that_a_later_version_adds(desk):
+    drop(desk, {"paper.md": paper(results=EXTRA)})
+    desk.get_by_role("button", name="Set aside").click()
+    says(desk, "Verified")
+    assert EXTRA in letter(desk)
+    drop(desk, {"paper.md": paper(results=f"{EXTRA} Memory improved too (p < .001).")})
+    says(desk, "Unsettled")
+
+
+def test_a_stale_tab_changes_nothing(desk):
+    drop(desk, {"paper.md": paper(results=EXTRA)})
+    other = desk.context.new_page()
+    other.goto(desk.url)
+    drop(desk, {"paper.md": paper(abstract=SPIN)})
+    other.get_by_role("button", name="Set aside").click()
+    expect(other.get_by_role("alert")).to_contain_text("another tab")
+    expect(other.get_by_role("button", name="Withdraw")).to_have_count(0)
+
+
+def test_a_refusal_that_rests_on_a_misreading_can_be_set_aside(desk):
+    drop(desk, {"paper.md": paper(abstract=SPIN)})
+    desk.get_by_text("The paper was misread here").click()
+    desk.get_by_label("It is no registered test").fill("Of the pilot study")
+    desk.keyboard.press("Enter")
+    says(desk, "Verified")
+
+
+def test_neither_a_plan_nor_another_study_s_answers_displace_the_bundle(knee):
+    review = Review()
+    assert review.add([Upload("answers.yaml", b"Table 9: elsewhere")]) == []
+    assert review.add([knee.path / "study.zip", Upload("paper.md", paper(abstract=SPIN).encode())]) == []
+    assert "held to study.zip" in review.add([knee.path / "plan.yaml"])[0]
+    assert (review.desk.verdict.verdict, review.desk.answers.tests) == ("refused", {"Table 9": "elsewhere"})
+
+
+def test_pointing_two_tests_at_one_result_loses_neither_answer(knee):
+    review = Review()
+    review.add([knee.path / "plan.yaml", Upload("paper.md", paper("", results=EXTRA).encode())])
+    (claim,) = review.desk.verdict.claims
+    for id_ in ("pain", "sleep"):
+        review.point(id_, claim.key, "Results")
+    assert [test.id for test in review.desk.verdict.tests if test.status == "reported"] == ["pain", "sleep"]
+
+
+def test_a_bad_plan_or_record_leaves_the_good_one_in_place(knee):
+    review = Review()
+    review.add([knee.path / "plan.yaml", Upload("paper.md", paper().encode())])
+    verdict = review.desk.verdict
+    assert "other.yaml" in review.add([Upload("other.yaml", b"families: 3")])[0]
+    assert "ClinicalTrials.gov" in review.add([Upload("record.json", b'{"protocolSection": {}}')])[0]
+    assert review.desk.verdict is verdict

@@ -80,7 +80,7 @@ def audit_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
     from ledger.audit import paper
 
     checked = paper.check_alone(claims, promise, answers, listings=listings)
-    verdict = _verdict(Ledger([]), Evidence(claims=claims), None, checked)
+    verdict = _verdict(Ledger([]), Evidence(claims=claims, answers=answers), None, checked)
     title = next(iter(claims.titles), None)
     return verdict.model_copy(update={"has_ledger": False, "registration": promise and promise.source, "title": title})
 
@@ -125,6 +125,7 @@ def _verdict(ledger: Ledger, evidence: Evidence, outcome: Outcome | None, checke
         manuscripts_unchecked=evidence.manuscripts_unchecked,
         pending=[stage.stage.id for stage in outcome.stages if stage.stage.id and not stage.results] if outcome else [],
         on_trust=list(remarks.on_trust(outcome)) if outcome else [],
+        seen=evidence.answers.shown,
         no_git=evidence.history.no_git,
         title=outcome.plan.title if outcome else None,
         guarantee=str(outcome.bound) if outcome else None,

@@ -154,7 +154,8 @@ def _says_of_an_effect(text: str) -> Says:
         if gap is not None:
             return Says.NO_EFFECT if gap <= _NEAR else Says.NOTHING
         before = text[: contrast.start()]
-        is_an_adjective = contrast[0].endswith(("ed", "more")) and re.search(r"\b(?:of|for|in|the|\w{3,}ive) $", before)
+        is_in_a_name = re.search(r"(?:\b(?:of|for|in|the)|operative) $", before)  # "postoperative delayed union"
+        is_an_adjective = contrast[0].endswith(("ed", "more")) and is_in_a_name
         is_a_purpose = before.endswith(" to ") and not re.search(
             r"(?:found|shown|(?:appear|seem|prov)\w+|led) to $", before
         )

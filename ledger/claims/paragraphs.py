@@ -42,6 +42,7 @@ def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
         may_tell=bool(vocabulary.MULTIPLICITY.search(text) or _OF_A_CORRECTION.search(text)),
         corrects=vocabulary.CORRECTED.search(text) is not None,
         places=paragraph.places,
+        length=len(paragraph.text) if paragraph.places else 0,
     )
 
 

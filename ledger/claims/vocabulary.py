@@ -92,7 +92,10 @@ AS_PREDICTED = Phrases(
     r"(?:consistent|in line) with h(?:ypothesis )?\d",
     r"(?:supporting|confirming|in support of) h(?:ypothesis )?\d[a-z]?",
 )
-AGAINST_PREDICTION = Phrases(r"contrary|opposite|unexpected(?:ly)?|surprising(?:ly)?|instead|against|revers(?:e|ed|al)")
+AGAINST_PREDICTION = Phrases(
+    r"contrary|opposite|unexpected(?:ly)?|surprising(?:ly)?|instead|revers(?:e|ed|al)",
+    rf"against{_within(3)}(?:predict|hypothes|expect|direction|h\d)\w{{0,6}}",
+)
 LEVEL_OF_SIGNIFICANCE = Phrases(
     r"significance (?:level|threshold|criteri(?:on|a))",
     r"(?:level|threshold|criteri(?:on|a)) (?:of|for)(?: statistical)? significance",

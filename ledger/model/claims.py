@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import takewhile
 from typing import Literal
 
 import polars as pl
@@ -207,6 +206,8 @@ class Passage(Struct, frozen=True):
     unread_columns: Sequence[str] = ()
     """The headers of a table's numbers that are no part of any claim."""
     places: Sequence[Place] = ()
+    length: int = 0
+    """In characters, of a paragraph whose places are its lines."""
     is_doubtful: bool = False
 
     @property
@@ -220,26 +221,37 @@ class Passage(Struct, frozen=True):
     def locate(self, start: int, stop: int, quote: str) -> Location:
         position = f"{self.unit} {start}" if self.is_table and start else ""
         where = ", ".join(filter(None, [self.place, position]))
-        boxes = self._boxes(0, 0) if self.unit == "column" else self._boxes(start, stop)
-        page, box = boxes[0] if boxes else (None, None)
+        lines = self._lines(0, 0) if self.unit == "column" else self._lines(start, stop)
+        page, box = _around_the_first_column(lines) if lines else (None, None)
         is_doubtful = self.is_doubtful or UNKNOWN_SIGN in quote
         return Location(
-            self.file, where, quote, page, box, is_doubtful, self.block, (start, stop), self.unit, tuple(boxes[1:])
+            self.file, where, quote, page, box, is_doubtful, self.block, (start, stop), self.unit, tuple(lines)
         )
 
-    def _boxes(self, start: int, stop: int) -> list[tuple[int, Box]]:
-        """Around some characters or rows: one for each column of a page that they are in, with its page."""
+    def _lines(self, start: int, stop: int) -> list[tuple[int, Box]]:
+        """Those of some characters or rows. Within a line, characters are taken to be of one width."""
         first = max(bisect_right(self.places, start, key=lambda place: place.start) - 1, 0)
-        later = takewhile(lambda place: not stop or place.start < stop, self.places[first + 1 :])
-        boxes: list[tuple[int, Box]] = []
-        for place in [*self.places[first : first + 1], *later]:
-            if boxes and place.page == boxes[-1][0] and place.box[0] <= boxes[-1][1][2] + _GUTTER:
-                page, (left, bottom, right, top) = boxes.pop()
-                box = place.box
-                boxes.append((page, (min(left, box[0]), min(bottom, box[1]), max(right, box[2]), max(top, box[3]))))
-            else:
-                boxes.append((place.page, place.box))
-        return boxes
+        lines = []
+        for index in range(first, len(self.places)):
+            place = self.places[index]
+            if index > first and stop and place.start >= stop:
+                break
+            left, bottom, right, top = place.box
+            end = self.places[index + 1].start if index + 1 < len(self.places) else self.length
+            if self.length and end > place.start:
+                shares = (min(max((at - place.start) / (end - place.start), 0), 1) for at in (start, stop or end))
+                left, right = [round(left + share * (right - left), 1) for share in shares]
+            lines.append((place.page, (left, bottom, right, top)))
+        return lines
+
+
+def _around_the_first_column(lines: list[tuple[int, Box]]) -> tuple[int, Box]:
+    page, (left, bottom, right, top) = lines[0]
+    for own_page, box in lines[1:]:
+        if own_page != page or box[0] > right + _GUTTER:
+            break
+        left, bottom, right, top = min(left, box[0]), min(bottom, box[1]), max(right, box[2]), max(top, box[3])
+    return page, (left, bottom, right, top)
 
 
 StatementKind = Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin", "spending"]

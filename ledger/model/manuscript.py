@@ -49,8 +49,8 @@ class Location:
     """What to highlight there: a paragraph's characters, or a table's rows."""
     unit: Annotated[str | None, _NOT_IN_JSON] = None
     """What the span counts in a table: row, line or column."""
-    continued: Annotated[tuple[tuple[int, Box], ...], _NOT_IN_JSON] = ()
-    """A page and a box for each further column or page that it runs on to."""
+    lines: Annotated[tuple[tuple[int, Box], ...], _NOT_IN_JSON] = ()
+    """A page and a box for each line or row, less the words of other sentences."""
 
 
 class Paragraph(Struct, frozen=True):

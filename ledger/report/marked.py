@@ -2,8 +2,9 @@
 
 import base64
 import re
+import textwrap
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -22,6 +23,7 @@ _MOST_TESTS = 300
 _MOST_NOTES = 100
 _MOST_LINKS = 12  # from one finding
 _P = Manner(3, 4)
+_DECISIONS = {"rejected": "significant", "not rejected": "not significant"}
 
 
 class Link(Struct, frozen=True):
@@ -38,6 +40,10 @@ class Listed(Struct, frozen=True):
     finding: Finding
     links: list[Link]
 
+    @property
+    def state(self) -> str:
+        return {"refuses": "disagrees", "asks": "question"}.get(self.finding.severity, "note")
+
 
 class Test(Struct, frozen=True):
     number: int
@@ -49,7 +55,7 @@ class Test(Struct, frozen=True):
     findings: list[int]
 
 
-class View(Struct, frozen=True):
+class View(Struct, frozen=True, dict=True):
     verdict: Verdict
     banner: Banner
     findings: list[Listed]
@@ -59,6 +65,11 @@ class View(Struct, frozen=True):
     closing: list[Block]
     """What the verdict rests on, and what it leaves unchecked."""
     marks: Marks
+
+    @cached_property
+    def numbers_of_tests(self) -> set[int]:
+        """Of those that are listed."""
+        return {test.number for test in self.tests}
 
 
 def view(verdict: Verdict, papers: list[Paper]) -> View:
@@ -80,7 +91,9 @@ def view(verdict: Verdict, papers: list[Paper]) -> View:
 
 
 def _where(location: Location, with_file: bool) -> str:
-    parts = [location.file if with_file or not location.where else "", location.where]
+    has_no_heading = location.where == "Text" and location.quote
+    where = f"“{textwrap.shorten(location.quote, 32, placeholder='…')}”" if has_no_heading else location.where
+    parts = [location.file if with_file or not where else "", where]
     return ", ".join(filter(None, [*parts, f"page {location.page}" if location.page else ""]))
 
 
@@ -99,8 +112,10 @@ def _tests(verdict: Verdict, links: Callable[[list[Location]], list[Link]]) -> l
         states: list[State] = [
             "disagrees" if verdict.findings[n - 1].severity == "refuses" else "question" for n in findings
         ]
-        state = worst([*states, "agrees" if test.status == "reported" else "other"])
-        tests.append(Test(number, test, state, _status(test, state), _values(test), links(test.locations), findings))
+        seen = verdict.seen.get(test.id)
+        state = worst([*states, "agrees" if test.status == "reported" and not seen else "other"])
+        status = f"Seen by the checker in {seen}; its values there were not checked" if seen else _status(test, state)
+        tests.append(Test(number, test, state, status, _values(test), links(test.locations), findings))
     return tests
 
 
@@ -114,7 +129,11 @@ def _values(test: TestSummary) -> str:
     named = {"p": test.p, "adjusted": test.adjusted if test.adjusted != test.p else None}
     parts = [f"{name} {_P.probability(value)}" for name, value in named.items() if value is not None]
     called = f"called {test.role}" if test.role else None
-    return ", ".join(filter(None, [test.decision, *parts, called, test.time and f"at {test.time}"]))
+    return ", ".join(
+        filter(
+            None, [_DECISIONS.get(test.decision or "", test.decision), *parts, called, test.time and f"at {test.time}"]
+        )
+    )
 
 
 @cache

@@ -1,5 +1,6 @@
 """What to mark in a paper: each place that a claim or a finding has, with how it stands to the ledger."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -10,6 +11,8 @@ from ledger.model.verdict import MOST_LOCATIONS, ClaimSummary, Finding, Verdict
 
 State = Literal["disagrees", "question", "agrees", "other"]
 WORST_FIRST: tuple[State, ...] = ("disagrees", "question", "agrees", "other")
+
+_A_RESULT = re.compile(r"\d ?%|\d[.·/]\d|\d of (?:the )?\d| \| \d")
 
 
 class Mark(Struct):
@@ -27,13 +30,17 @@ class Marks:
     def __init__(self, verdict: Verdict) -> None:
         self._by_place: dict[tuple[object, ...], Mark] = {}
         self._number_of_test = {test.id: number for number, test in enumerate(verdict.tests, 1)}
+        self._faulted = {id_ for finding in verdict.findings if finding.severity == "refuses" for id_ in finding.ids}
         for claim in verdict.claims:
             self._add_claim(claim)
         for number, test in enumerate(verdict.tests, 1):
             for mark in map(self.at, test.locations):
                 mark.tests += [] if number in mark.tests else [number]
-                if test.status == "reported" and not mark.claims:
+                if not verdict.has_ledger and test.status == "reported" and _A_RESULT.search(mark.location.quote):
                     mark.state = "agrees"
+        for mark in self._by_place.values():
+            if any(claim.consistent is False for claim in mark.claims):
+                mark.state = "other"
         for number, finding in enumerate(verdict.findings, 1):
             for mark in self._of_finding(finding):
                 mark.findings += [] if number in mark.findings else [number]
@@ -63,10 +70,11 @@ class Marks:
         test = self._number_of_test.get(claim.id or "")
         if test and test not in mark.tests:
             mark.tests.append(test)
-        if claim.consistent is False:
-            mark.state = "disagrees"
-        elif test or (claim.consistent and not self._number_of_test):  # with no plan, its own numbers are all there is
-            mark.state = worst([mark.state, "agrees"])
+        has_numbers = any(number is not None for number in (claim.p, claim.estimate, claim.lower, claim.statistic))
+        is_in_doubt = claim.id in self._faulted and not has_numbers  # one fault gives one finding, at its surest place
+        agrees = bool(test) if self._number_of_test else bool(claim.consistent)
+        if agrees and not is_in_doubt:
+            mark.state = "agrees"
 
     def _of_finding(self, finding: Finding) -> list[Mark]:
         """A finding names only its first places. Where it has more, none about its tests may pass for agreeing."""

@@ -77,10 +77,10 @@ class Page(Struct, frozen=True):
     kind: ClassVar = "page"
     number: int
     ratio: float
-    boxes: list[tuple[Box, Spot]]
-    """In shares of the page, down one half of it and then the other."""
-    continued: list[tuple[Box, Spot]] = []
-    """The rest of those that began in an earlier column."""
+    boxes: list[tuple[Box, Spot]] = []
+    """Around each spot that starts here, in shares of the page: down one half of it, and then the other."""
+    lines: list[tuple[Box, Spot]] = []
+    """What is drawn of each spot."""
 
 
 class Shown(Struct, frozen=True):
@@ -199,15 +199,15 @@ def _as_pages(name: str, pdf: bytes, marks: list[Mark]) -> Shown:
     gravest_first = sorted(by_box, key=lambda place: min(WORST_FIRST.index(mark.state) for mark in by_box[place]))
     marked = list(dict.fromkeys(page for page, _ in gravest_first))[:_MOST_MARKED_PAGES]
     pages = {
-        number: Page(number, frames[number - 1].ratio, [])
+        number: Page(number, frames[number - 1].ratio)
         for number in sorted({*range(1, min(len(frames), _MOST_PAGES) + 1), *marked})
     }
     for (number, box), own in by_box.items():
         if number in pages and (spot := Spot.of(own)):
             pages[number].boxes.append((frames[number - 1].shares(box), spot))
-            for later, rest in spot.marks[0].location.continued:
-                if later in pages:
-                    pages[later].continued.append((frames[later - 1].shares(rest), spot))
+            for own_page, line in spot.marks[0].location.lines or [(number, box)]:
+                if own_page in pages:
+                    pages[own_page].lines.append((frames[own_page - 1].shares(line), spot))
     for page_shown in pages.values():
         page_shown.boxes.sort(key=lambda pair: (round(pair[0][0] > 0.45), pair[0][1]))
     unplaced = (mark for mark in marks if mark.location.page not in pages)

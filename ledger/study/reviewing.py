@@ -52,12 +52,28 @@ class Desk(Struct, frozen=True):
             auditing.read_promise(self.basis)
         return replace(self, case=None)
 
+    def knows(self, id_: str) -> bool:
+        """Whether that is one of the tests that the papers are held to."""
+        source = self.case.promise if isinstance(self.case, auditing.Case) else self.case
+        outcome = source.outcome if source else None
+        return outcome is not None and (id_ in outcome.roster.ids or id_ in outcome.exploratory["id"])
+
+    @property
+    def answers_in_use(self) -> Answers:
+        """One that names a test waits for a plan that has it."""
+        tests = {key: id_ for key, id_ in self.answers.tests.items() if self.knows(id_)}
+        shown = {id_: place for id_, place in self.answers.shown.items() if self.knows(id_)}
+        return Answers(tests, self.answers.asides, shown)
+
     def judged(self) -> "Desk":
-        """Answers that name tests wait until there is a plan."""
         if isinstance(self.case, verifying.Case):
-            return replace(self, verdict=self.case.audit(self.answers, self.receipts, listings=True).verdict)
-        answers = self.answers if self.basis else Answers(asides=self.answers.asides)
-        return replace(self, verdict=self.case and self.case.verdict(answers, listings=True))
+            return replace(self, verdict=self.case.audit(self.answers_in_use, self.receipts, listings=True).verdict)
+        return replace(self, verdict=self.case and self.case.verdict(self.answers_in_use, listings=True))
+
+    def require_tests_of(self, answers: Answers, source: str) -> None:
+        named = [*answers.tests.values(), *answers.shown] if self.basis and self.case else []
+        if strangers := [id_ for id_ in named if not self.knows(id_)]:
+            raise InputError(f"{source} names '{strangers[0]}', which is not an id of this study, so it was not taken.")
 
 
 class Review:
@@ -66,15 +82,19 @@ class Review:
     def __init__(self) -> None:
         self.desk = Desk()
         self.earlier: list[Desk] = []
+        self.steps = 0
+        """How many have been taken or undone."""
 
     def _take(self, desk: Desk, step: str) -> None:
         judged = replace(desk.judged(), step=step)
         self.earlier = [*self.earlier[-_MOST_STEPS:], self.desk]
         self.desk = judged
+        self.steps += 1
 
     def undo(self) -> None:
         if self.earlier:
             self.desk = self.earlier.pop()
+            self.steps += 1
 
     def clear(self) -> None:
         self._take(Desk(), "starting again")
@@ -88,9 +108,12 @@ class Review:
             except LedgerError as error:
                 problems.append(str(error))
         sorted_files.sort(key=lambda pair: get_args(Kind).index(pair[0]))
-        if len(bases := [file for kind, file in sorted_files if kind in ("study", "plan")]) > 1:
-            problems += [f"{file.name} was left out, since the paper is held to {bases[0].name}." for file in bases[1:]]
-            sorted_files = [pair for pair in sorted_files if not any(pair[1] is file for file in bases[1:])]
+        bases = [(kind, file) for kind, file in sorted_files if kind in ("study", "plan")]
+        if self.desk.basis and self.desk.has_ledger and not any(kind == "study" for kind, _ in bases):
+            bases.insert(0, ("study", self.desk.basis))  # a plan alone would check far less
+        for pair in bases[1:]:
+            problems.append(f"{pair[1].name} was left out, since the paper is held to {bases[0][1].name}.")
+            sorted_files.remove(pair)
         try:
             self._add_together(sorted_files, say)
         except LedgerError as error:
@@ -111,17 +134,17 @@ class Review:
             return
         desk, names = self.desk, ", ".join(file.name for _, file in files)
         for kind, file in files:
-            if kind == "answers":
-                desk = replace(
-                    desk, answers=_joined(desk.answers, results.read_answers(opening.content_of(file), file.name))
-                )
-            elif kind == "paper":
+            if kind == "paper":
                 desk = replace(desk, papers=(*(paper for paper in desk.papers if paper.name != file.name), file))
-            else:
+            elif kind != "answers":
                 desk = replace(desk, basis=file, has_ledger=kind == "study")
-        if any(kind != "answers" for kind, _ in files):
+        if desk is not self.desk:
             say(f"Reading {names}")
             desk = desk.read()
+        for file in (file for kind, file in files if kind == "answers"):
+            answers = results.read_answers(opening.content_of(file), file.name)
+            desk.require_tests_of(answers, file.name)
+            desk = replace(desk, answers=_joined(desk.answers, answers))
         say("Checking the claims")
         self._take(desk, f"adding {names}")
 
@@ -141,9 +164,19 @@ class Review:
 
     def answer(self, lines: Mapping[str, Any]) -> None:
         """With lines as a map has them."""
-        self._take(
-            replace(self.desk, answers=_joined(self.desk.answers, results.answers_from(lines, "This"))), "the answer"
-        )
+        answers = results.answers_from(lines, "The answer")
+        self.desk.require_tests_of(answers, "The answer")
+        self._take(replace(self.desk, answers=_joined(self.desk.answers, answers)), "the answer")
+
+    def point(self, id_: str, key: str, place: str) -> None:
+        """A result is held to its test's values. Of a place with none, the checker's word is taken.
+
+        A map gives a result to one test. With no ledger there are no values, so a second may be said to be there too.
+        """
+        other = self.desk.answers.tests.get(key, id_)
+        if other != id_ and self.desk.has_ledger:
+            raise InputError(f"You have said that this result is '{other}'. Withdraw that answer first.")
+        self.answer({key: id_} if key and other == id_ else {id_: {"shown": place}})
 
     def withdraw(self, key: str) -> None:
         self._take(replace(self.desk, answers=_without(self.desk.answers, {key})), "withdrawing the answer")

@@ -1,10 +1,10 @@
 """The form that answers each question, and the line of a map that a filled form stands for."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
+from werkzeug.datastructures import MultiDict
 
 from ledger.errors import InputError
 from ledger.model.verdict import ClaimSummary, Finding, Question
@@ -21,7 +21,9 @@ class Form(Struct, frozen=True):
     quote: str = ""
     candidates: list[str] = []
     is_optional: bool = False
-    """It is for one result of a place that has a form of its own."""
+    """It is for one result of a refusal, or of a place that has a form of its own."""
+    results: list[str] = []
+    """The keys of a place's results. An answer for just those cannot cover any that a later version adds."""
 
 
 class Forms(Struct, frozen=True, dict=True):
@@ -33,32 +35,34 @@ class Forms(Struct, frozen=True, dict=True):
         return {test.id: test.label or test.id for test in self.view.verdict.tests}
 
     @cached_property
-    def _keys_of_claims(self) -> set[str]:
-        return {claim.key for claim in self.view.verdict.claims}
+    def quotes(self) -> dict[str, str]:
+        """Of the results, by key."""
+        return {claim.key: claim.quote for claim in self.view.verdict.claims}
 
     @property
     def has_few_tests(self) -> bool:
         return len(self.names) <= MOST_CHOICES
 
     def of(self, finding: Finding) -> list[Form]:
+        if finding.severity == "refuses":  # the paper may have been misread
+            return self._of_each_result(finding)
         if finding.severity != "asks" or not finding.key:
             return []
-        if (
-            finding.parts
-            or finding.key in self.names
-            or finding.key in self._keys_of_claims
-            or " claim " in finding.key
-        ):
+        if finding.parts or finding.key in self.names or finding.key in self.quotes or " claim " in finding.key:
             parts = finding.parts or [Question(key=finding.key, quote="", candidates=finding.candidates)]
             return [self._of_a_part(part, len(parts) > 1) for part in parts]
-        claims = [claim for location in finding.locations for claim in self.view.marks.at(location).claims]
-        if finding.code != "claim-unplaced" or not self.names:
-            claims = []
-        candidates = finding.candidates[:_MOST_CANDIDATES]
-        by_key = {
-            claim.key: Form("which test", claim.key, claim.quote, candidates, True) for claim in claims if not claim.id
-        }
-        return [Form("what", finding.key), *by_key.values()]
+        of_each = self._of_each_result(finding) if finding.claim_keys else []
+        in_question = [form for form in of_each if form.key in finding.claim_keys]
+        return [Form("what", finding.key, results=finding.claim_keys), *in_question]
+
+    def _of_each_result(self, finding: Finding) -> list[Form]:
+        forms = {}
+        for location in finding.locations:
+            claims = self.view.marks.at(location).claims
+            for claim in claims:
+                quote = f"{claim.quote} ({_numbers(claim)})" if len(claims) > 1 else claim.quote
+                forms[claim.key] = Form("which test", claim.key, quote, finding.candidates[:_MOST_CANDIDATES], True)
+        return list(forms.values())
 
     def _of_a_part(self, part: Question, is_one_of_several: bool) -> Form:
         if part.key in self.names:
@@ -82,10 +86,10 @@ def _numbers(claim: ClaimSummary) -> str:
     return ", ".join(filter(None, [estimate, p])) or "its words"
 
 
-def answer(form: Mapping[str, str]) -> dict[str, Any]:
+def answer(form: "MultiDict[str, str]") -> dict[str, Any]:
     """The button that was pressed says which kind it is. A candidate's button gives its id."""
-    key, kind = form["key"], "test" if "candidate" in form else form["kind"]
+    kind = "test" if "candidate" in form else form["kind"]
     text = " ".join((form.get("candidate") or form.get(kind, "")).split())
     if not text:
         raise InputError({"test": "Pick a test first.", "shown": "Say where you saw it."}.get(kind, "Say what it is."))
-    return {key: text if kind == "test" else {kind: text}}
+    return dict.fromkeys(form.getlist("key"), text if kind == "test" else {kind: text})

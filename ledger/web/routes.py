@@ -91,6 +91,7 @@ class _Pages:
             view=view,
             forms=view and forms.Forms(view),
             picture=lambda paper, number: f"pages/{paper}/{number}?of={id(desk.shown[paper])}",
+            steps=self.review.steps,
             can_undo=bool(self.review.earlier),
             problems=self.problems,
             most_bytes=limits.UPLOAD_BYTES.most,
@@ -120,12 +121,15 @@ class _Pages:
             "receipt": lambda: review.add_receipt(form["receipt"]),
             "remove-receipt": lambda: review.remove_receipt(form["receipt"]),
             "answer": lambda: review.answer(forms.answer(form)),
+            "point": lambda: review.point(form["test"], form["key"], form["place"]),
             "withdraw": lambda: review.withdraw(form["key"]),
             "undo": review.undo,
             "clear": review.clear,
         }
         if form.get("do") not in steps:
             abort(400)
+        if form.get("seen", review.steps, type=int) != review.steps and form["do"] != "add":
+            raise InputError("The review has changed in another tab, so that was not done. This is how it stands now.")
         return steps[form["do"]]()
 
     def _say(self, doing: str) -> None:
@@ -160,7 +164,7 @@ class _Pages:
         desk = self.review.desk
         if not desk.verdict:
             abort(404)
-        return _download(questions.as_map(desk.verdict, desk.answers).encode(), "answers.yaml")
+        return _download(questions.as_map(desk.verdict, desk.answers_in_use).encode(), "answers.yaml")
 
 
 def _uploads() -> list[Upload]:

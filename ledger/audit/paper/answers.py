@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
+from ledger.audit.paper import messages
 from ledger.audit.paper.expected import Expected
 from ledger.errors import InputError, did_you_mean
 from ledger.model import names
@@ -59,6 +60,8 @@ class Answered:
         self.shown = [_position(id_, "says where it shows", expected) for id_ in answers.shown]
         self._written = {_folded(key): key for key in [*answers.tests, *answers.asides]}
         self.used: set[str] = set()
+        self._claim_by_key: dict[str, int] = {}
+        self._expected = expected
 
     def _answer_to(self, key: str, file: str) -> str | None:
         """The key as the checker wrote it, with its file's path, or its name alone, or neither."""
@@ -91,6 +94,7 @@ class Answered:
         for index in range(len(self.claims.typeset)):
             if key := self._answer_to(self.keys.of_claim(index), self.claims.passage_of(index).file):
                 answer[index] = written.index(key)
+                self._claim_by_key[key] = index
         self.used |= {written[index] for index in np.unique(answer[answer >= 0])}
         tests = np.array([*(self.tests.get(key, -1) for key in written), -1])
         asides = np.array([*(key in self.answers.asides for key in written), False])
@@ -108,17 +112,24 @@ class Answered:
         return wordings
 
     def notes(self) -> Iterator[Finding]:
-        said = {key: f'"{key}" is the test {id_}' for key, id_ in self.answers.tests.items()}
-        said |= {key: f'"{key}" holds no registered test: {why}' for key, why in self.answers.asides.items()}
+        said = {key: f"is the test {self._labelled(id_)}" for key, id_ in self.answers.tests.items()}
+        said |= {key: f"holds no registered test: {why}" for key, why in self.answers.asides.items()}
         for key, answer in said.items():
+            locations = self.claims.locate([self._claim_by_key[key]]) if key in self._claim_by_key else []
+            words = "".join(f" ({messages.quoted(location)})" for location in locations)
             unused = (
                 "" if key in self.used else " Nothing in the report has that wording or key, so it changed nothing."
             )
-            yield note(f"The checker answers that {answer}.{unused}", ids=filter(None, [self.answers.tests.get(key)]))
+            ids = filter(None, [self.answers.tests.get(key)])
+            finding = note(f'The checker answers that "{key}"{words} {answer}.{unused}', ids=ids)
+            yield finding.model_copy(update={"locations": locations})
         for id_, place in self.answers.shown.items():
-            yield note(
-                f"The checker answers that {id_} is shown in {place}. Its values there were not checked.", ids=[id_]
-            )
+            message = f"The checker answers that {self._labelled(id_)} is shown in {place}."
+            yield note(f"{message} Its values there were not checked.", ids=[id_])
+
+    def _labelled(self, id_: str) -> str:
+        label = self._expected and self._expected.frame["label"][_position(id_, "names", self._expected)]
+        return f"{id_} ({label})" if label else id_
 
 
 def _position(id_: str, said: str, expected: Expected | None) -> int:

@@ -22,6 +22,7 @@ from ledger.prose import count, some
 
 _MOST_BY_WORDS = 500  # a longer list is of genes or the like, which a paper calls by their ids
 _MOST_PLACES = 5
+_MOST_TIMES = 3  # a sentence with more lists visits, and says nothing of when this outcome was taken
 _SEVERAL_PRIMARIES = pattern(r"primary (?:outcome|end ?point)s were (.*)")
 _A_RANGE_OF_VALUES = pattern(r"\([^()]{0,60}\b(?:CI|IQR|range)\b[^()]{0,80}\)")  # (95% CI, 4-10 months)
 _SURE = 0.95  # of a name
@@ -189,7 +190,7 @@ class Outcomes(Struct, frozen=True, dict=True):
             decision=None,
             status=self.statuses[test],
             role=role.name.lower() if role else None,
-            time=", ".join(dict.fromkeys(times)) or None,
+            time=", ".join(dict.fromkeys(times)) if 0 < len(set(times)) <= _MOST_TIMES else None,
             locations=list(dict.fromkeys(locations)),
         )
 

@@ -74,6 +74,9 @@ def _question(loose: Loose, passage: Passage, claims: list[int]) -> Finding:
         "key": loose.ties.answered.keys.of_others(passage),
         "ids": expected.ids(list(dict.fromkeys(revived))),
         "candidates": expected.ids(candidates),
+        "claim_keys": list(map(loose.ties.answered.keys.of_claim, claims))
+        if all(map(loose.is_typeset, claims))
+        else [],
     }
     return loose.finding("claim-unplaced", passage, claims, said, ask).model_copy(update=as_a_question)
 

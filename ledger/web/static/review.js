@@ -62,11 +62,12 @@ async function whileBusy(work) {
 async function send(fields) {
   if (busy) return complain("Wait for the last step to finish, and then try again.");
   stopPointing();
+  fields.set("seen", byId("problems").dataset.seen);
   await whileBusy(async () => {
     const response = await fetch(".", { method: "POST", body: fields });
     if (!response.ok) throw new Error(response.statusText);
     swap(await response.text());
-    refocus(fields.get("do") === "answer");
+    refocus(["answer", "point"].includes(fields.get("do")));
   });
 }
 
@@ -84,7 +85,7 @@ function add(files) {
 
 // Pointing: every result, paragraph, table and page can be clicked, or reached by the Tab key.
 
-const targets = () => document.querySelectorAll("#paper [data-marks], #paper [data-place]");
+const targets = () => document.querySelectorAll("#paper [data-marks]:not(.line), #paper [data-place]");
 
 function startPointing(button) {
   pointedAt = button;
@@ -117,20 +118,16 @@ function choose(results) {
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
 }
 
-// A result that was read is held to the test's values. Of any other place, the checker's word is taken.
 async function pointTo(element) {
   const test = pointedAt.dataset.point;
   const places = JSON.parse(byId("places").textContent);
   const marks = element.closest("[data-marks]")?.dataset.marks.split(" ") ?? [];
   const results = [...new Map(marks.flatMap((mark) => places[mark] ?? []))];
-  const place = element.closest("[data-place]");
-  if (results.length) {
-    const key = results.length === 1 ? results[0][0] : await choose(results);
-    if (key) send(fieldsOf(Object.entries({ do: "answer", kind: "test", key, test })));
-  } else if (place) {
-    const shown = `${place.closest("article").dataset.file}, ${place.dataset.place}`;
-    send(fieldsOf(Object.entries({ do: "answer", kind: "shown", key: test, shown })));
-  }
+  const around = element.closest("[data-place]");
+  if (!around) return;
+  const key = results.length > 1 ? await choose(results) : (results[0]?.[0] ?? "");
+  const place = `${around.closest("article").dataset.file}, ${around.dataset.place}`;
+  if (key || !results.length) send(fieldsOf(Object.entries({ do: "point", test, key, place })));
 }
 
 document.addEventListener("submit", (event) => {
