@@ -1,6 +1,6 @@
 """Each speed target, as a ratio to the script that a user would otherwise write, measured side by side.
 
-python benchmarks/targets.py [small] [papers] [large] [vectors] [records]
+python benchmarks/targets.py [small] [papers] [large] [vectors] [designs] [hashing] [records]
 """
 
 import shutil
@@ -66,6 +66,11 @@ def small(scratch: Path) -> None:
         row(name, cost.seconds, baseline.seconds, most)
 
 
+def has_statcheck() -> bool:
+    loading = ["Rscript", "-e", "library(statcheck)"]
+    return bool(shutil.which("Rscript")) and subprocess.run(loading, capture_output=True).returncode == 0
+
+
 def audits(scratch: Path) -> None:
     measure.draft(scratch, measure.results(20))
     papers.write(scratch, many=50)
@@ -80,7 +85,7 @@ def audits(scratch: Path) -> None:
     )
     for (name, (_, most)), cost in zip(work.items(), costs, strict=True):
         row(name, cost.seconds, baseline.seconds, most)
-    if not shutil.which("Rscript"):
+    if not has_statcheck():
         return
     for name, folder in (("one paper", "one"), ("50 papers", "pages")):
         statcheck = partial(process, ["Rscript", "-e", STATCHECK.format(folder)], scratch)
