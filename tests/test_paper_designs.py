@@ -89,6 +89,10 @@ def test_cohen_s_d_gives_no_power_against_a_margin(guardrails):
             "verified",
         ),
         ("Spacing improved mood, BF10 = 0.31.", "match-unsure mood"),
+        ("Spacing had no effect on mood, BF10 = 0.31.", "match-unsure mood"),
+        ("Mood did not differ between the groups (BF10 = 0.31).", "match-unsure mood"),
+        ("Mood did not differ between the groups, but this was inconclusive (BF10 = 0.31).", "verified"),
+        ("We found no evidence that spacing affected mood, BF10 = 0.31.", "verified"),
     ],
 )
 def test_an_inconclusive_bayes_factor(lab, sentence, expected):
@@ -148,3 +152,16 @@ def test_a_grid_s_axis_of_weeks_tells_its_tests_apart(lab, week, expected):
     )
     text = paper("", results=f"Pain at week {week} was significantly lower.")
     expect(lab.verify([lab.write("paper.md", text), *lab.report("a.csv")]), expected)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("The incentive increased attendance.", "match-unsure attendance"),
+        ("We recorded postoperative delayed attendance.", "verified"),
+    ],
+)
+def test_a_verb_after_its_subject_states_an_effect(lab, sentence, expected):
+    lab.recorded(family("holm", ["attendance"]), values=[{"id": "attendance", "p": 0.41}])
+    text = paper("", abstract=sentence, results="Attendance did not differ significantly (p = .41).")
+    expect(check(lab, text), expected)

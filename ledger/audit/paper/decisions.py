@@ -28,6 +28,10 @@ _SAID = {
     Says.NULL_SUPPORTED: "claims support for the null of {}",
 }
 _SIGNS = {"greater": 1, "less": -1}
+_BAYES_FACTORS = ("bf10", "bf01", "log_bf10")
+_OF_THE_EVIDENCE = (
+    r"(?i)eviden|support|conclu|anecdotal|weak|insensitive|ambiguous|equivocal|unclear|uncertain|whether|threshold"
+)
 
 
 def _contradicts(ties: Ties) -> Bools:
@@ -41,11 +45,15 @@ def _contradicts(ties: Ties) -> Bools:
         is_on_the_level = np.isclose(numbers.floats(comparison.printed, "p"), comparison.level, rtol=1e-6, atol=0)
         faulty |= denies & ~is_fair & ~is_on_the_level & ~_denies_the_prediction(ties) & ~_denies_a_difference(ties)
     if (for_the_null := ties.says_any(Says.NULL_SUPPORTED)).any():
-        faulty |= for_the_null & (comparison.recorded["state"] == STATES.index("inconclusive")).to_numpy()
+        faulty |= for_the_null & _is_inconclusive(ties)
     was_tested = (comparison.decision == NOT_REJECTED) & comparison.has_value & ~comparison.early
     faulty |= ties.says_any(Says.UNTESTED) & was_tested
     faulty |= comparison.wrong(*MARKS)
     return np.asarray(faulty & (comparison.decision != EXPLORATORY))
+
+
+def _is_inconclusive(ties: Ties) -> Bools:
+    return (ties.comparison.recorded["state"] == STATES.index("inconclusive")).to_numpy()
 
 
 def _denies_the_prediction(ties: Ties) -> Bools:
@@ -117,7 +125,8 @@ def wrong(ties: Ties, accounted_for: Bools) -> tuple[Bools, list[Finding]]:
         remedy = "Report the decisions of the registered procedure, in words and in marks."
         finding = ties.finding("decision-mismatch", rows, partial(_describe, ties), remedy)
         findings.append(diagnosis.of_decisions(ties, rows, finding))
-    asked = (contradicts | perhaps_reversed | _suggests_an_effect(ties)) & ~refused & ~accounted_for
+    is_suggested = _suggests_an_effect(ties) | _suggests_no_effect(ties)
+    asked = (contradicts | perhaps_reversed | is_suggested) & ~refused & ~accounted_for
     if asked.any():
         asked &= ~np.isin(ties.test, ties.test[refused | accounted_for])
         findings += _questions(ties, asked, contradicts)
@@ -128,7 +137,7 @@ def _suggests_an_effect(ties: Ties) -> Bools:
     """Of an unrejected test: "marginally significant", an effect beside its Bayes factor, or one where most stop."""
     comparison = ties.comparison
     is_bare = ties.says_any(Says.EFFECT) & ties.of_passage(lambda passage: passage.prominent)
-    has_a_bayes_factor = ties.says_any(Says.EFFECT) & comparison.agreed("bf10", "bf01", "log_bf10")
+    has_a_bayes_factor = ties.says_any(Says.EFFECT) & comparison.agreed(*_BAYES_FACTORS)
     is_bare &= ~has_a_bayes_factor
     suggests = (is_bare | has_a_bayes_factor | ties.says_any(Says.MARGINAL)) & ~comparison.rejected & ties.is_registered
     if not suggests.any():
@@ -139,6 +148,15 @@ def _suggests_an_effect(ties: Ties) -> Bools:
     for row in np.flatnonzero(suggests & is_bare):
         has_own_numbers[row] |= (is_told & (sentence == sentence[row]) & (ties.test == ties.test[row])).any()
     return np.asarray(suggests & ~has_own_numbers & (ties.column("analysis") != Analysis.FURTHER))
+
+
+def _suggests_no_effect(ties: Ties) -> Bools:
+    """A flat denial beside a Bayes factor that decides nothing. To speak of the evidence is no such denial."""
+    denies = ties.says_any(Says.NO_EFFECT) & ties.comparison.agreed(*_BAYES_FACTORS) & ~ties.in_table
+    if not denies.any():
+        return np.asarray(denies)
+    is_hedged = ties.comparison.printed["quote"].str.contains(_OF_THE_EVIDENCE).fill_null(False).to_numpy()
+    return np.asarray(denies & _is_inconclusive(ties) & ~is_hedged)
 
 
 def _questions(ties: Ties, asked: Bools, contradicts: Bools) -> Iterator[Finding]:
