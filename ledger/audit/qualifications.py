@@ -133,10 +133,9 @@ def _among(analysis: Entry[Run | Result], hashes: set[str]) -> list[str]:
 
 def _data_used_before(standing: Standing) -> Iterator[tuple[Entry[Run | Result], str]]:
     """Of each stage that was added or changed late: its first analysis of files that one before that had used."""
-    ledger, plan = standing.ledger, standing.plan
+    plan = standing.plan
     for stage in plan.stages if len(plan.stages) > 1 else []:
-        promised = standing.since(stage)
-        earlier = [each for each in standing.analyses if not ledger.descends(each.hash, promised.hash)]
+        earlier = standing.analyses_before(standing.since(stage))
         known = {digest.sha256 for each in earlier for digest in each.record.digests().values()}
         for entry in standing.analyses if known else []:
             if standing.stage_in(plan, entry) is stage and (again := _among(entry, known)):

@@ -137,10 +137,6 @@ class Amended(Struct, frozen=True):
     """It changes the promise, code, command or seed of a stage that was there before and had no analysis yet."""
 
     @property
-    def changes_promise(self) -> bool:
-        return bool(self.whole.added) or not PROMISE.isdisjoint(self.whole.keys())
-
-    @property
     def void(self) -> bool:
         return self.late and not PROMISE.isdisjoint(self.changes)
 

@@ -43,9 +43,8 @@ def _information(stage: Stage, roster: Roster) -> Floats:
     for family in stage.families:
         first = roster.spans[family.id].start - span.start
         if family.at:
-            shares[:, first : first + len(roster.spans[family.id])] = np.minimum(sizes / sizes[family.at - 1], 1)[
-                :, None
-            ]
+            up_to_its_look = np.minimum(sizes / sizes[family.at - 1], 1)
+            shares[:, first : first + len(roster.spans[family.id])] = up_to_its_look[:, None]
         for index, own in enumerate((each.looks for each in family.listed), first):
             if own:
                 reached = np.maximum.accumulate([own.get(look, 1e-9) for look in range(1, len(sizes) + 1)])

@@ -22,8 +22,8 @@ _TYPICAL_ERROR, _LARGEST_ERROR = 0.015, 0.1  # of an interval's width in standar
 
 def of(family: FamilyOutcome, indices: list[int]) -> list[Estimand]:
     """For some of a family's tests."""
-    rows, listed = family.values[indices].to_dicts(), family.family.listed
-    hypotheses = [listed[index] if index < len(listed) else Hypothesis(id="any") for index in indices]
+    rows = family.values[indices].to_dicts()
+    hypotheses = [family.family.listed_at(index) or Hypothesis(id="any") for index in indices]
     headed = as_headed(family)
     measures = [_measure(row, hypothesis, headed) for row, hypothesis in zip(rows, hypotheses, strict=True)]
     unstated = [

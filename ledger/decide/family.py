@@ -98,7 +98,8 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
 
     def has_look(self, index: int, look: int) -> bool:
         """Whether a hypothesis faces a boundary at one of the study's looks, unless it is rejected by then."""
-        own_looks = self.family.listed[index].looks if index < len(self.family.listed) else None
+        hypothesis = self.family.listed_at(index)
+        own_looks = hypothesis.looks if hypothesis else None
         return self.schedule.is_sequential and look in (own_looks or self.schedule.deciding)
 
     def boundary_faced(self, index: int, look: int) -> float:
@@ -246,8 +247,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
 
     def side(self, index: int) -> int:
         """1 if a hypothesis's estimate lies above its reference, -1 if below, and otherwise 0."""
-        hypothesis = self.family.listed[index] if index < len(self.family.listed) else None
-        return directions.side(self.values.row(index, named=True), hypothesis)
+        return directions.side(self.values.row(index, named=True), self.family.listed_at(index))
 
     @property
     def lacks_draws(self) -> bool:

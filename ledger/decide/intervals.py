@@ -44,10 +44,19 @@ def of(family: FamilyOutcome) -> Intervals | None:
         return None
     lower, upper = np.full((2, len(alpha)), np.nan)
     half = spread[rows] * _critical_values(alpha[rows], df[rows])
-    for ends, end in ((lower, centre[rows] - half), (upper, centre[rows] + half)):
-        ends[rows] = np.where(in_logs[rows], np.exp(np.minimum(end, _LARGEST_LOG)), end)
+    for side, end in ((lower, centre[rows] - half), (upper, centre[rows] + half)):
+        side[rows] = np.where(in_logs[rows], np.exp(np.minimum(end, _LARGEST_LOG)), end)
     is_even = alpha[rows].min() == alpha[rows].max()
     return Intervals(kind, lower, upper, 1 - float(alpha[rows[0]]) if is_even else None)
+
+
+def ends(families: list[FamilyOutcome], rows: int) -> Floats:
+    """The lower ends and the upper ends, by row of the outcome's table. NaN for a row that has none."""
+    both = np.full((2, rows), np.nan)
+    for family in families:
+        if selective := of(family):
+            both[:, family.span.start : family.span.stop] = selective.lower, selective.upper
+    return both
 
 
 def _alpha(family: FamilyOutcome) -> Floats:

@@ -21,9 +21,8 @@ def adjusted(plan: Plan, given: Mapping[str, Given]) -> dict[str, Floats]:
     by_id = {family.id: family for family in plan.families}
     parents = {family.after for family in plan.families if family.gate}
     scales: dict[str, Floats] = {}  # the multiple of its level at which each test is rejected
-    steps: dict[
-        str, tuple[Floats, Floats]
-    ] = {}  # from each of these multiples on, a family has that share of its level
+    # From each of these multiples on, a family has that share of its level.
+    steps: dict[str, tuple[Floats, Floats]] = {}
     below = {}
     for family in gates.in_order(plan.families):
         is_below = family.after in steps and (family.gate or family.after in below)

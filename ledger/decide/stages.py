@@ -138,9 +138,12 @@ class Progress(Struct, frozen=True, dict=True):
     def has_own_looks(self) -> bool:
         return any(each.looks for family in self.stage.families for each in family.listed)
 
+    def _stated_sizes(self, look: int) -> list[int]:
+        return [entry.record.n for entry in self.by_look.get(look, []) if entry.record.n]
+
     def collected(self, look: int) -> int | None:
         """The latest `--n` given for a look; without any, the largest number analysed."""
-        stated = [entry.record.n for entry in self.by_look.get(look, []) if entry.record.n]
+        stated = self._stated_sizes(look)
         return stated[-1] if stated else self.analysed(look)
 
     def analysed(self, look: int) -> int | None:
@@ -152,7 +155,7 @@ class Progress(Struct, frozen=True, dict=True):
 
     def counts_events(self, look: int) -> bool:
         """Some test has its own looks; or the look's size is that of some row's events, and under its n."""
-        stated = [entry.record.n for entry in self.by_look.get(look, []) if entry.record.n]
+        stated = self._stated_sizes(look)
         if self.has_own_looks or not stated or not self.terms.planned_looks:
             return self.has_own_looks
         events = numbers.floats(self.rows_at(look), "events")
@@ -162,8 +165,10 @@ class Progress(Struct, frozen=True, dict=True):
     def looks(self) -> list[Look]:
         """The group-sequential looks that can decide. One beyond the plan has no level left."""
         rule, looks = self.stage.stopping, list[Look]()
-        for number in self.taken if isinstance(rule, GroupSequential) else []:
-            if isinstance(rule, GroupSequential) and number <= len(rule.looks):
+        if not isinstance(rule, GroupSequential):
+            return looks
+        for number in self.taken:
+            if number <= len(rule.looks):
                 n = self.collected(number) or rule.looks[number - 1]
                 looks.append(Look(number, max(n, looks[-1].n + 1) if looks else n))
         return looks

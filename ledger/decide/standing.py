@@ -72,7 +72,7 @@ class Standing(Struct, frozen=True, dict=True):
         ledger, amended = self.ledger, []
         current: Registration = self.root.record
         for entry in ledger.of(Amendment):
-            earlier = [each for each in self.analyses if not ledger.descends(each.hash, entry.hash)]
+            earlier = self.analyses_before(entry)
             whole, seen = amendments.changes(ledger, current, entry.record), self.plan_of(entry)
             fixed = self.fixed_by(earlier, current.content)
             changed = whole.keys(fixed if earlier else None)
@@ -86,6 +86,10 @@ class Standing(Struct, frozen=True, dict=True):
             if not amended[-1].void:
                 current = entry.record
         return amended
+
+    def analyses_before(self, entry: Entry[Record]) -> list[Entry[Run | Result]]:
+        """Those that do not descend from it, in whichever clone they were made."""
+        return [each for each in self.analyses if not self.ledger.descends(each.hash, entry.hash)]
 
     def stage_in(self, plan: Plan, analysis: Entry[Run | Result]) -> Stage:
         """The stage of a run or result, in any version of the plan. A run that names none is of its result's."""

@@ -39,6 +39,7 @@ def at(*where: str | int) -> Iterator[None]:
 
 @contextmanager
 def in_family(plan: Plan, family: Family, *where: str | int) -> Iterator[None]:
+    """Like `at`, but the family's place is looked up only if there is a complaint."""
     try:
         yield
     except InputError as error:

@@ -11,6 +11,7 @@ from ledger.procedures.core import Bools, Floats, Ints
 
 PRINTED_EVIDENCE = ("p", "e", "w", "bf10")
 EVIDENCE = (*PRINTED_EVIDENCE, "external")  # adjusted values that were made elsewhere
+BAYES_FACTORS = ("bf10", "bf01", "log_bf10")  # the ways to print one
 SUPPORTING = ("se", "statistic", "df", "events", "n_control")  # format 1 stored none of these
 DETAILS = ("estimate", "lower", "upper", "n", *SUPPORTING)
 # Columns of ones, where the header called the estimate a ratio, or the statistic a t or a z.

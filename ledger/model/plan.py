@@ -127,6 +127,10 @@ class Family(Model):
     def listed(self) -> list[Hypothesis]:
         return self.hypotheses if isinstance(self.hypotheses, list) else []
 
+    def listed_at(self, index: int) -> Hypothesis | None:
+        """None for one that is known by its id alone: of a grid or a file, or enrolled."""
+        return self.listed[index] if index < len(self.listed) else None
+
     @property
     def prefix(self) -> str:
         """With its slash, or else blank."""
@@ -288,6 +292,11 @@ class Plan(Model):
     @cached_property
     def _stage_by_family(self) -> dict[str, Stage]:
         return {family.id: stage for stage in self.stages for family in stage.families}
+
+    @property
+    def id_files(self) -> dict[str, str]:
+        """By family, for those whose ids are in a file."""
+        return {family.id: family.hypotheses.file for family in self.families if isinstance(family.hypotheses, IdFile)}
 
     def stage_of(self, family: str) -> Stage | None:
         return self._stage_by_family.get(family)

@@ -94,6 +94,15 @@ def runs(text: str, style: Style) -> list[tuple[str, bool]]:
     return [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
 
 
+def with_symbols(text: str, style: Style, italic: str, escaped: Callable[[str], str]) -> str:
+    """In a markup language. `italic` has {} for a symbol, and `escaped` may drop the spaces at a part's ends."""
+    typed = []
+    for part, is_italic in runs(one_line(text), style):
+        inner = italic.replace("{}", part) if is_italic else escaped(part)
+        typed.append(" " * part.startswith(" ") + inner + " " * (part.endswith(" ") and part != " "))
+    return "".join(typed)
+
+
 def printable(text: str) -> str:
     """Control characters would drive a terminal, and are not allowed in XML."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

@@ -137,7 +137,7 @@ def origin(outcome: Outcome, stage: Stage) -> str | None:
     """Of a stage that was added or changed once another's analysis had begun: when, and what was known then."""
     standing = outcome.standing
     promised = standing.since(stage)
-    earlier = [each for each in standing.analyses if not standing.ledger.descends(each.hash, promised.hash)]
+    earlier = standing.analyses_before(promised)
     if not earlier:
         return None
     known = dict.fromkeys(standing.stage_in(outcome.plan, analysis).id for analysis in earlier)

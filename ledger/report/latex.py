@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.formats.latex.commands import SIGNS
-from ledger.report.document import Style, Table, one_line, runs
+from ledger.report.document import Style, Table, one_line, with_symbols
 
 _MATHS = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
     psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq neq approx infty ll gg equiv"""
@@ -161,11 +161,7 @@ def _header(table: Table, widths: list[int | None], style: Style) -> str:
 
 
 def _with_symbols(text: str, style: Style) -> str:
-    def typed(part: str, is_italic: bool) -> str:
-        inner = rf"\textit{{{part}}}" if is_italic else escaped(part)
-        return " " * part.startswith(" ") + inner + " " * (part.endswith(" ") and part != " ")
-
-    return "".join(typed(*run) for run in runs(one_line(text), style))
+    return with_symbols(text, style, r"\textit{{}}", escaped)
 
 
 def _row(cells: list[str], widths: list[int | None], numeric: list[bool]) -> str:

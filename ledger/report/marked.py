@@ -16,7 +16,7 @@ from ledger.model.verdict import Finding, TestSummary, Verdict
 from ledger.report import letters, shown, verdicts
 from ledger.report.digits import Manner
 from ledger.report.document import Banner, Block, printable
-from ledger.report.marks import Marks, State, worst
+from ledger.report.marks import Marks, State, state_of, worst
 from ledger.report.shown import Page, Shown
 
 _MOST_TESTS = 300
@@ -42,7 +42,8 @@ class Listed(Struct, frozen=True):
 
     @property
     def state(self) -> str:
-        return {"refuses": "disagrees", "asks": "question"}.get(self.finding.severity, "note")
+        state = state_of(self.finding)
+        return "note" if state == "other" else state
 
 
 class Test(Struct, frozen=True):
@@ -109,9 +110,7 @@ def _tests(verdict: Verdict, links: Callable[[list[Location]], list[Link]]) -> l
     tests = []
     for number, test in numbered[:_MOST_TESTS]:
         findings = concerning.get(test.id, [])
-        states: list[State] = [
-            "disagrees" if verdict.findings[n - 1].severity == "refuses" else "question" for n in findings
-        ]
+        states = [state_of(verdict.findings[n - 1]) for n in findings]
         seen = verdict.seen.get(test.id)
         state = worst([*states, "agrees" if test.status == "reported" and not seen else "other"])
         status = f"Seen by the checker in {seen}; its values there were not checked" if seen else _status(test, state)

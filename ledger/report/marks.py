@@ -44,7 +44,7 @@ class Marks:
         for number, finding in enumerate(verdict.findings, 1):
             for mark in self._of_finding(finding):
                 mark.findings += [] if number in mark.findings else [number]
-                mark.state = worst([mark.state, _state_of(finding)])
+                mark.state = worst([mark.state, state_of(finding)])
 
     def at(self, location: Location) -> Mark:
         """One for each sentence or row, however many results it holds."""
@@ -86,7 +86,7 @@ class Marks:
         return [*named, *(mark for mark in beside if any(claim.id in ids for claim in mark.claims))]
 
 
-def _state_of(finding: Finding) -> State:
+def state_of(finding: Finding) -> State:
     return "disagrees" if finding.severity == "refuses" else "question" if finding.severity == "asks" else "other"
 
 

@@ -17,7 +17,7 @@ from ledger.report.document import (
     Table,
     one_line,
     printable,
-    runs,
+    with_symbols,
 )
 
 
@@ -78,11 +78,7 @@ def _markdown_prose(text: str) -> str:
 
 
 def _with_symbols(text: str, style: Style) -> str:
-    def marked(part: str, is_italic: bool) -> str:
-        inner = f"*{part}*" if is_italic else escaped_markdown(part)
-        return " " * part.startswith(" ") + inner + " " * (part.endswith(" ") and part != " ")
-
-    return "".join(marked(*run) for run in runs(one_line(text), style))
+    return with_symbols(text, style, "*{}*", escaped_markdown)
 
 
 def _markdown_table(table: Table, style: Style) -> Iterator[str]:

@@ -16,7 +16,7 @@ from ledger.model.evidence import STATES
 from ledger.model.plan import USUAL_LEVEL, Hypothesis
 from ledger.model.records import Estimand
 from ledger.procedures.core import Ints
-from ledger.report import digits
+from ledger.report import digits, words
 from ledger.report.digits import Estimate, Manner
 
 LONG = 200  # a longer table shows its top rows, and the companion CSV has them all
@@ -63,9 +63,7 @@ class Printed(Struct):
 
     @property
     def margin(self) -> str:
-        margin = self.hypothesis.margin if self.hypothesis else None
-        ends = margin if isinstance(margin, list) else [margin]
-        return " to ".join(f"{end:g}" for end in ends if end is not None)
+        return words.margin(self.hypothesis) if self.hypothesis else ""
 
     @property
     def has_interval(self) -> bool:
@@ -103,11 +101,11 @@ def of_rows(
     """Without their decisions. There is a row and a threshold for each index, which may be of any look."""
     labels = outcome.roster.part(outcome.roster.frame, family.family.id)[indices].to_dicts()
     tests = _with_estimates(rows, estimands.of(family, indices.tolist()))
-    listed, level = family.family.listed, family.family.working_level
+    level = family.family.working_level
     manner = _no_finer_than_recorded(manner, rows) if manner == IN_FULL else manner
     for test, index, row, named, threshold in zip(tests, indices.tolist(), rows, labels, thresholds, strict=True):
         test.label = named.get("label") or ""
-        test.hypothesis = listed[index] if index < len(listed) else None
+        test.hypothesis = family.family.listed_at(index)
         is_of_p = family.evidence == "p"
         test.threshold = _threshold(threshold, manner) if is_of_p else digits.evidence(threshold)
         marks = [level, threshold] if is_of_p and (family.schedule.is_sequential or threshold < 1e-3) else [level]

@@ -68,8 +68,7 @@ def _measure(hypothesis: Hypothesis) -> str:
 
 
 def _kind(hypothesis: Hypothesis) -> str:
-    margins = hypothesis.margin if isinstance(hypothesis.margin, list) else [hypothesis.margin]
-    margin = " to ".join(f"{one:g}" for one in margins if one is not None)
+    margin = words.margin(hypothesis)
     sides = {1: "one-sided", 2: "two-sided"}.get(hypothesis.sides or 0)
     return ", ".join(filter(None, [hypothesis.kind, margin and f"margin {margin}", sides]))
 

@@ -56,10 +56,8 @@ def full_table(outcome: Outcome) -> pl.DataFrame:
         for each, description in zip(outcome.families, described, strict=True):
             local[each.span.start : each.span.stop] = description[1] if description else np.nan
         columns["local_fdr"] = pl.lit(pl.Series(local, nan_to_null=True)).round_sig_figs(3)
-    if any(selective := [intervals.of(each) for each in outcome.families]):
-        ends = np.full((2, len(frame)), np.nan)
-        for each, own in zip(outcome.families, selective, strict=True):
-            ends[:, each.span.start : each.span.stop] = (own.lower, own.upper) if own else np.nan
+    ends = intervals.ends(outcome.families, len(frame))
+    if not np.isnan(ends).all():
         columns["selective_from"], columns["selective_to"] = (pl.lit(pl.Series(end, nan_to_null=True)) for end in ends)
     is_pending = [each.is_pending for each in outcome.families]
     rows = frame.select(**columns)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from ledger.model.manuscript import Box, Paper, Paragraph, Table
-from ledger.report.marks import WORST_FIRST, Mark, State, worst
+from ledger.report.marks import WORST_FIRST, Mark, State
 
 _MOST_ROWS = 300  # of one table, besides those with a finding
 _MOST_COLUMNS = 60
@@ -27,7 +27,7 @@ class Spot(Struct, frozen=True):
 
     @property
     def state(self) -> State:
-        return worst(mark.state for mark in self.marks)
+        return self.marks[0].state
 
     @property
     def findings(self) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ledger.decide import engine, schedules, stages
 from ledger.decide.roster import Roster
 from ledger.decide.schedules import Track
-from ledger.model.plan import Family, Plan, Stage
+from ledger.model.plan import Family, Hypothesis, Plan, Stage
 from ledger.procedures.boundaries import z_of
 from ledger.prose import count, some
 from ledger.report.document import Table, table
@@ -32,6 +32,12 @@ _MOST_SHARES = 6
 
 def level(value: float) -> str:
     return f"{value:.10g}"
+
+
+def margin(hypothesis: Hypothesis) -> str:
+    """Such as "1.3" or "-0.2 to 0.2"; blank if it has none."""
+    ends = hypothesis.margin if isinstance(hypothesis.margin, list) else [hypothesis.margin]
+    return " to ".join(f"{end:g}" for end in ends if end is not None)
 
 
 def guarantee(family: Family) -> str:

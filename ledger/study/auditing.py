@@ -19,7 +19,7 @@ from ledger.model.claims import Claims
 from ledger.model.complaints import PlanError
 from ledger.model.evidence import Answers
 from ledger.model.manuscript import Paper
-from ledger.model.plan import IdFile, Plan
+from ledger.model.plan import Plan
 from ledger.model.verdict import Verdict
 from ledger.store.sources import Upload
 from ledger.study import manuscripts, opening
@@ -43,7 +43,7 @@ def examine(files: Sequence[Path | Upload], plan: Path | Upload | None, *, to_sh
         raise InputError(f"{folders[0]} is a folder. Give the files of one paper, or audit the folder with no plan.")
     promise = read_promise(plan, files) if plan else None
     own = promise.outcome.plan if promise else None
-    lists = {posixpath.basename(name) for name in _files_of_ids(own).values()} if own else set()
+    lists = {posixpath.basename(name) for name in own.id_files.values()} if own else set()
     given = [file for file in dict.fromkeys(files) if isinstance(file, Path) or file.name not in lists]
     papers = manuscripts.papers_of(given, Path.cwd(), own, to_show=to_show)
     claims = reading.read([paper.manuscript for paper in papers], own, with_mentions=promise is not None)
@@ -84,12 +84,8 @@ def _content(path: Path | Upload) -> dict[str, Any]:
     return dict(content["content"] if "kind" in content and isinstance(content.get("content"), Mapping) else content)
 
 
-def _files_of_ids(plan: Plan) -> dict[str, str]:
-    return {family.id: family.hypotheses.file for family in plan.families if isinstance(family.hypotheses, IdFile)}
-
-
 def _lists(plan: Plan, file: Path | Upload, others: Sequence[Path | Upload]) -> dict[str, Any]:
     from ledger import results
 
-    names = _files_of_ids(plan)
+    names = plan.id_files
     return {id_: results.read_ids(manuscripts.beside_plan(file, others, name), name) for id_, name in names.items()}

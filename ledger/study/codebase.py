@@ -12,7 +12,7 @@ from msgspec import Struct
 from ledger.decide import draft
 from ledger.errors import InputError
 from ledger.model import codefiles, commands, notebooks
-from ledger.model.plan import Analysis, IdFile, Plan, Stage
+from ledger.model.plan import Analysis, Plan, Stage
 from ledger.prose import some
 from ledger.store import datafiles, worktree
 from ledger.store.reading import FOLDER
@@ -146,7 +146,7 @@ class Codebase(Struct, frozen=True, dict=True):
     @cached_property
     def _not_code(self) -> frozenset[str]:
         analyses = [stage.analysis for stage in self.plan.stages]
-        lists = [family.hypotheses.file for family in self.plan.families if isinstance(family.hypotheses, IdFile)]
+        lists = self.plan.id_files.values()
         paths = [FOLDER, draft.FILE, *lists, *(path for one in analyses for path in (*one.data, *one.outputs))]
         return frozenset(map(posixpath.normpath, paths))
 

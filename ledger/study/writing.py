@@ -9,7 +9,6 @@ from pathlib import Path
 from ledger.decide.outcome import Outcome
 from ledger.decide.standing import Standing
 from ledger.errors import InputError
-from ledger.model.plan import IdFile
 from ledger.model.verdict import Verdict
 from ledger.report import formats, full, journals, latex, registration, results, sheets, variables
 from ledger.report.document import Document
@@ -117,7 +116,7 @@ def _write(root: Path, standing: Standing, rendered: dict[Path, bytes]) -> list[
 def protect(root: Path, standing: Standing, paths: Iterable[Path]) -> None:
     """No output may take the place of what the study is made from."""
     plan, code = standing.plan, standing.in_force.record.code
-    lists = [each.hypotheses.file for each in plan.families if isinstance(each.hypotheses, IdFile)]
+    lists = plan.id_files.values()
     analyses = [stage.analysis for stage in plan.stages]
     inputs = [FOLDER, *lists, *code, *(name for one in analyses for name in (*one.data, *one.outputs))]
     for path in paths:

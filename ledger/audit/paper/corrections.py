@@ -107,7 +107,7 @@ def _tells(ties: Ties) -> Bools:
     if comparison.prints("adjusted"):  # as DESeq2 leaves it blank for a gene that the filter stops
         tells |= (comparison.decision == NOT_TESTED) & ~comparison.given("adjusted") & _has_adjusted_column(ties)
     tells |= comparison.early & (ties.column("interim") != 0)  # a reader knows that such a look needs more
-    tells |= comparison.agreed("bf10", "bf01", "log_bf10")
+    tells |= comparison.agreed(*numbers.BAYES_FACTORS)
     tells |= comparison.printed["unreadable"].is_not_null().to_numpy()  # it may, and is asked about
     return np.asarray(tells | ((comparison.decision == NOT_TESTED) & (ties.column("analysis") == Analysis.FURTHER)))
 

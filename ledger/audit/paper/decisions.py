@@ -28,7 +28,6 @@ _SAID = {
     Says.NULL_SUPPORTED: "claims support for the null of {}",
 }
 _SIGNS = {"greater": 1, "less": -1}
-_BAYES_FACTORS = ("bf10", "bf01", "log_bf10")
 _OF_THE_EVIDENCE = (
     r"(?i)eviden|support|conclu|anecdotal|weak|insensitive|ambiguous|equivocal|unclear|uncertain|whether|threshold"
 )
@@ -137,7 +136,7 @@ def _suggests_an_effect(ties: Ties) -> Bools:
     """Of an unrejected test: "marginally significant", an effect beside its Bayes factor, or one where most stop."""
     comparison = ties.comparison
     is_bare = ties.says_any(Says.EFFECT) & ties.of_passage(lambda passage: passage.prominent)
-    has_a_bayes_factor = ties.says_any(Says.EFFECT) & comparison.agreed(*_BAYES_FACTORS)
+    has_a_bayes_factor = ties.says_any(Says.EFFECT) & comparison.agreed(*numbers.BAYES_FACTORS)
     is_bare &= ~has_a_bayes_factor
     suggests = (is_bare | has_a_bayes_factor | ties.says_any(Says.MARGINAL)) & ~comparison.rejected & ties.is_registered
     if not suggests.any():
@@ -152,7 +151,7 @@ def _suggests_an_effect(ties: Ties) -> Bools:
 
 def _suggests_no_effect(ties: Ties) -> Bools:
     """A flat denial beside a Bayes factor that decides nothing. To speak of the evidence is no such denial."""
-    denies = ties.says_any(Says.NO_EFFECT) & ties.comparison.agreed(*_BAYES_FACTORS) & ~ties.in_table
+    denies = ties.says_any(Says.NO_EFFECT) & ties.comparison.agreed(*numbers.BAYES_FACTORS) & ~ties.in_table
     if not denies.any():
         return np.asarray(denies)
     is_hedged = ties.comparison.printed["quote"].str.contains(_OF_THE_EVIDENCE).fill_null(False).to_numpy()

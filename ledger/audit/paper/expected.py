@@ -87,11 +87,7 @@ class Expected(Struct, frozen=True, dict=True):
     @cached_property
     def selective_ends(self) -> Floats:
         """The lower and the upper ends of the intervals that allow for the selection, by test."""
-        ends = np.full((2, len(self.frame)), np.nan)
-        for family in self.families:
-            if selective := intervals.of(family):
-                ends[:, family.span.start : family.span.stop] = selective.lower, selective.upper
-        return ends
+        return intervals.ends(self.families, len(self.frame))
 
     @cached_property
     def with_other_nulls(self) -> list[int]:

@@ -69,9 +69,8 @@ def is_called(name: str | None, family: Family) -> bool:
 def agrees(kind: str, value: str, outcome: FamilyOutcome) -> bool:
     family = outcome.family
     if kind in LEVELS:
-        return is_among(value, [family.level or np.nan]) or is_among(
-            value, implied_levels(outcome)
-        )  # the latter takes a sort
+        is_its_own = is_among(value, [family.level or np.nan])
+        return is_its_own or is_among(value, implied_levels(outcome))  # the latter takes a sort
     if kind == "procedure":
         is_moot = outcome.m == 1 and not family.online and value in REGISTRY  # for one test they are all the same
         return is_moot or is_called(procedure_in(value), family) or value.strip().lower() == family.criterion

@@ -69,14 +69,13 @@ def _question(loose: Loose, passage: Passage, claims: list[int]) -> Finding:
     elif revived:
         ask = f"The registered test of {expected.name(revived[0])} is not rejected. {ask}"
     said = "gives a finding that is not one of the registered results"
+    have_own_keys = all(map(loose.is_typeset, claims))
     as_a_question = {
         "severity": "asks",
         "key": loose.ties.answered.keys.of_others(passage),
         "ids": expected.ids(list(dict.fromkeys(revived))),
         "candidates": expected.ids(candidates),
-        "claim_keys": list(map(loose.ties.answered.keys.of_claim, claims))
-        if all(map(loose.is_typeset, claims))
-        else [],
+        "claim_keys": list(map(loose.ties.answered.keys.of_claim, claims)) if have_own_keys else [],
     }
     return loose.finding("claim-unplaced", passage, claims, said, ask).model_copy(update=as_a_question)
 
