@@ -15,7 +15,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import ndtr
 
-from ledger.decide import engine, roster, rules, simulation
+from ledger.decide import engine, plan_rules, roster, simulation
 from ledger.model.plan import Plan
 from ledger.procedures import REGISTRY, apply
 
@@ -57,7 +57,7 @@ def family(procedure: str, ids: list[str] = IDS, **keys: Any) -> dict[str, Any]:
 
 def plan_of(families: list[dict[str, Any]], stopping: dict[str, Any] | None = None) -> Plan:
     stopping = stopping or {"rule": "fixed", "n": 100}
-    return rules.settle(Plan.model_validate({"title": "Simulated", "stopping": stopping, "families": families}))
+    return plan_rules.settle(Plan.model_validate({"title": "Simulated", "stopping": stopping, "families": families}))
 
 
 def scenarios() -> dict[str, Plan]:
@@ -95,7 +95,7 @@ def gated() -> dict[str, Plan]:
         )
     for label, stopping in (("", {"rule": "fixed", "n": 100}), (", three looks", LOOKS)):
         stages = [{"id": each["id"], "stopping": stopping, "families": [each]} for each in (first, second)]
-        plans[f"two stages with a gate{label}"] = rules.settle(
+        plans[f"two stages with a gate{label}"] = plan_rules.settle(
             Plan.model_validate({"title": "Simulated", "stages": stages})
         )
     return plans

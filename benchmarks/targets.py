@@ -22,6 +22,7 @@ from statsmodels.stats.multitest import multipletests
 
 from ledger import adjust
 from ledger.model import records
+from ledger.store import record_files
 
 LARGE = 10_000_000
 SCRIPT = """\
@@ -203,7 +204,7 @@ def long_ledger(folder: Path, count: int) -> None:
     branch = git(["git", "symbolic-ref", "HEAD"]).stdout.strip()
     stream = []
     for number in range(3, count + 1):
-        data = records.encode(
+        data = record_files.encode(
             records.Note(time="2030-01-01T00:00:00Z", parents=[head], plan=plan, text=f"Day {number}")
         )
         head = records.sha256(data)

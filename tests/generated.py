@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from ledger import limits
-from ledger.model import schemas
 from ledger.procedures import REGISTRY
+from ledger.study import schemas
 
 ROOT = Path(__file__).parents[1]
 REQUIRED = {"covariate": "", "why_independent": "", "groups": 3, "resamples": 999, "for": 6, "method": "any"}

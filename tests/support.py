@@ -16,8 +16,7 @@ from dataclasses import dataclass
 import pytest
 import yaml
 
-from ledger import Study, cli
-from ledger.model import yamltext
+from ledger import Study, cli, yaml_text
 
 TWENTY = [0.003, 0.009, 0.018, 0.041, 0.067, 0.09, 0.12, 0.15, 0.18, 0.22,
           0.27, 0.31, 0.36, 0.41, 0.46, 0.52, 0.58, 0.64, 0.73, 0.88]  # fmt: skip
@@ -188,7 +187,7 @@ class Lab(Study):
             "parents": [last.hash],
             "plan": in_force,
         } | fields
-        data = yamltext.dump({key: value for key, value in record.items() if value is not None})
+        data = yaml_text.dump({key: value for key, value in record.items() if value is not None})
         digest = hashlib.sha256(data).hexdigest()
         self.write(f"records/{len(entries) + 1:04}-{kind}-{digest[:8]}.yaml", data)
         return digest

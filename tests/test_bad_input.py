@@ -12,13 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LEDGER, Lab, P, command, environment, family, plan
 
-from ledger import LedgerError, formats, results
+from ledger import LedgerError, formats, results, yaml_text
 from ledger.audit import audit
 from ledger.claims import reading, sheets
 from ledger.decide import draft, roster
-from ledger.model import records, yamltext
-from ledger.model.evidence import Evidence
-from ledger.study import opening
+from ledger.model.dossier import Dossier
+from ledger.store import record_files
+from ledger.study import loading
 
 
 @pytest.mark.parametrize(
@@ -227,8 +227,8 @@ RICH = plan(
 
 
 @pytest.fixture(scope="module")
-def standing(tmp_path_factory):
-    return opening.whole(
+def state(tmp_path_factory):
+    return loading.undamaged(
         Lab(tmp_path_factory.mktemp("fuzzed"))
         .recorded(family(hypotheses=["m01", "m02"]), values={"m01": "<0.001", "m02": 0.5})
         .path
@@ -241,17 +241,17 @@ def test_the_plan_reader(data):
     text = data.draw(st.binary(max_size=40) | st.just(b"")) or yaml.safe_dump(mutated(data.draw, RICH)).encode()
     with contextlib.suppress(LedgerError):
         parsed = draft.parse(text)
-        assert draft.parse(yamltext.dump(parsed.plain())) == parsed
+        assert draft.parse(yaml_text.dump(parsed.plain())) == parsed
         roster.build(parsed, {})
 
 
 @settings(max_examples=300)
 @given(data=st.data())
-def test_the_record_reader(standing, data):
-    fields = data.draw(st.sampled_from([entry.record.plain() for entry in standing.ledger.entries]))
+def test_the_record_reader(state, data):
+    fields = data.draw(st.sampled_from([entry.record.plain() for entry in state.ledger.entries]))
     with contextlib.suppress(LedgerError):
-        record = records.decode(yaml.safe_dump(mutated(data.draw, fields)).encode(), "x")
-        assert records.decode(records.encode(record), "x") == record
+        record = record_files.decode(yaml.safe_dump(mutated(data.draw, fields)).encode(), "x")
+        assert record_files.decode(record_files.encode(record), "x") == record
 
 
 def read_file(content, name):
@@ -267,7 +267,7 @@ def table_file(grid, suffix):
 
 @settings(max_examples=500)
 @given(grid=grids, named=st.booleans(), suffix=st.sampled_from(["csv", "txt", "html", "tex"]))
-def test_the_table_readers(standing, grid, named, suffix):
+def test_the_table_readers(state, grid, named, suffix):
     if named:
         grid = [
             [first, second, *row]
@@ -277,10 +277,10 @@ def test_the_table_readers(standing, grid, named, suffix):
         ]
     content, name = table_file(grid, suffix).encode(), f"x.{suffix}"
     with contextlib.suppress(LedgerError):
-        table = results.read_results(read_file(content, name), standing.plan, standing.roster).table
+        table = results.read_results(read_file(content, name), state.plan, state.roster).table
         assert "p" not in table or table["p"].drop_nulls().is_between(0, 1).all()
     with contextlib.suppress(LedgerError):
-        audit(standing, Evidence(claims=reading.read([read_file(content, name)], standing.plan)))
+        audit(state, Dossier(claims=reading.read([read_file(content, name)], state.plan)))
     with contextlib.suppress(LedgerError):
         results.read_ids(content, name)
 

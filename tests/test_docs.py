@@ -142,7 +142,7 @@ def test_every_code_key_and_command_is_documented():
     assert [code for code in get_args(Code) if f"`{code}`" not in text("docs/verdicts.md")] == []
     keys = [
         field.alias or key
-        for model in (plan.Plan, plan.Family, plan.Hypothesis, plan.Analysis, plan.Columns)
+        for model in (plan.Plan, plan.Family, plan.Hypothesis, plan.Analysis, plan.ColumnNames)
         for key, field in model.model_fields.items()
     ]
     assert [key for key in keys if f"`{key}`" not in text("docs/plan.md")] == []

@@ -13,7 +13,7 @@ from test_reference import cases
 
 from ledger.decide.outcome import Outcome
 from ledger.report import figures
-from ledger.study import opening
+from ledger.study import loading
 
 
 def markdown(lab):
@@ -136,7 +136,7 @@ def test_precision_is_even_and_rounds_no_bound_onto_no_effect(lab):
 
 def test_ratios_are_plotted_on_a_log_scale_with_no_empty_row(lab):
     rows = [{"id": id_, "p": 0.01, "HR": 0.7, "lower": 0.5, "upper": 0.9} for id_ in "ab"] + [{"id": "c", "p": 0.3}]
-    outcome = Outcome.of(opening.whole(lab.recorded(family("holm", list("abc")), values=rows).path))
+    outcome = Outcome.of(loading.undamaged(lab.recorded(family("holm", list("abc")), values=rows).path))
     (forest,) = (figure for figure in figures.of_family(outcome, outcome.families[0]) if "estimates" in figure.caption)
     forest.draw(axes := Figure().add_subplot())
     assert (axes.get_xscale(), axes.get_xlabel()) == ("log", "hazard ratio")

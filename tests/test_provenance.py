@@ -10,8 +10,8 @@ import zipfile
 import pytest
 from support import PYTHON, family, message, needs, qualified, refused, stage, verified
 
+from ledger.analysis import credentials
 from ledger.errors import InputError
-from ledger.model import credentials
 from ledger.study import programs
 
 PAIR = family("holm", ["a", "b"])

@@ -13,8 +13,8 @@ from support import family, plan
 
 from ledger import InputError, formats, results
 from ledger.claims import sheets
-from ledger.decide import roster, rules
-from ledger.model import numbers
+from ledger.decide import plan_rules, roster
+from ledger.frames import numbers
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Plan
 from ledger.study import manuscripts
@@ -24,7 +24,7 @@ CLEAN = "id,p\ncafé,0.03\n007,0.000021\nb c,0.5\n"
 
 
 def read(content, name="results.csv", ids=tuple(VALUES), **keys):
-    registered = rules.settle(
+    registered = plan_rules.settle(
         Plan.model_validate(plan(family(hypotheses=ids if isinstance(ids, dict) else list(ids)), **keys))
     )
     if isinstance(content, str | bytes):

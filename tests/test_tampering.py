@@ -6,8 +6,7 @@ import shutil
 import pytest
 from support import IDS, Lab, P, family, message, refused, verified
 
-from ledger import InputError, LedgerError, RefusedError
-from ledger.model import yamltext
+from ledger import InputError, LedgerError, RefusedError, yaml_text
 
 
 def test_the_frozen_record_edited(twenty):
@@ -117,7 +116,7 @@ def test_two_roots(twenty, tmp_path):
 def test_a_forged_plan_that_would_not_freeze(lab, change):
     record = lab.frozen().log()[0].record.plain()
     record["content"]["families"][0] |= change
-    data = yamltext.dump(record)
+    data = yaml_text.dump(record)
     for folder in (".git", "records"):
         shutil.rmtree(lab.path / folder)
     lab.write(f"records/0001-plan-{hashlib.sha256(data).hexdigest()[:8]}.yaml", data)

@@ -3,27 +3,27 @@
 import unicodedata
 from collections.abc import Iterator
 
-from ledger.decide import amendments, draft, rules
+from ledger.decide import amendments, draft, plan_rules
 from ledger.decide.amendments import PROMISE
-from ledger.decide.standing import Standing
+from ledger.decide.plan_errors import PlanError
+from ledger.decide.state import State
+from ledger.grammar import some
 from ledger.model.chain import Entry, Ledger
-from ledger.model.complaints import PlanError
-from ledger.model.evidence import Damage, History
+from ledger.model.dossier import Damage, History
 from ledger.model.plan import Plan
 from ledger.model.records import Registration, Root
 from ledger.model.verdict import Finding
-from ledger.prose import some
 
 _RESTORE = "Restore it from git history or from another copy of the study; records are never edited or removed."
 
 
-def damage(standing: Standing, found: list[Damage]) -> list[Finding]:
+def damage(state: State, found: list[Damage]) -> list[Finding]:
     """Whatever stops the decisions from being recomputed. Each step needs the one before it to pass."""
-    ledger = standing.ledger
+    ledger = state.ledger
     return (
         [*_damaged_files(found), *_missing_parents(ledger, found)]
         or [*_invalid_plans(ledger)]
-        or [*_invalid_hypotheses(standing)]
+        or [*_invalid_hypotheses(state)]
     )
 
 
@@ -69,17 +69,17 @@ def _invalid_plans(ledger: Ledger) -> Iterator[Finding]:
         )
     for entry in ledger.of(Registration):
         try:
-            if rules.settle(entry.record.content) != entry.record.content:
+            if plan_rules.settle(entry.record.content) != entry.record.content:
                 raise PlanError((), "its defaults are not written out.")
         except PlanError as error:
             yield _invalid(entry, error)
 
 
-def _invalid_hypotheses(standing: Standing) -> Iterator[Finding]:
+def _invalid_hypotheses(state: State) -> Iterator[Finding]:
     try:
-        _ = standing.roster  # building it is the check
+        _ = state.roster  # building it is the check
     except PlanError as error:
-        yield _invalid(standing.in_force, error)
+        yield _invalid(state.in_force, error)
 
 
 def _invalid(entry: Entry[Registration], error: PlanError) -> Finding:
@@ -87,13 +87,13 @@ def _invalid(entry: Entry[Registration], error: PlanError) -> Finding:
     return Finding(code="plan-invalid", record=entry.hash, message=message)
 
 
-def draft_changes(standing: Standing, plan: Plan) -> list[str]:
+def draft_changes(state: State, plan: Plan) -> list[str]:
     """The keys in which a draft differs in meaning from the plan in force. See `Changes.keys`."""
-    authors = standing.ledger.authors(standing.in_force.record)
-    changes = amendments.between(standing.plan, draft.public(plan))
+    authors = state.ledger.authors(state.in_force.record)
+    changes = amendments.between(state.plan, draft.public(plan))
     if changes.keys():
-        changes = amendments.between(_as_read(standing.plan), _as_read(draft.public(plan)))
-    changed = changes.keys(standing.fixed_by(standing.analyses, standing.plan) if standing.analyses else None)
+        changes = amendments.between(_as_read(state.plan), _as_read(draft.public(plan)))
+    changed = changes.keys(state.fixed_by(state.analyses, state.plan) if state.analyses else None)
     return changed if authors in (None, plan.authors or []) else [*changed, "authors"]
 
 
@@ -102,26 +102,26 @@ def _as_read(plan: Plan) -> Plan:
     return Plan.model_validate_json(unicodedata.normalize("NFC", plan.model_dump_json()).replace("\u00a0", " "))
 
 
-def draft_remedy(standing: Standing, changed: list[str]) -> str:
-    if standing.analyses and not PROMISE.isdisjoint(changed):
+def draft_remedy(state: State, changed: list[str]) -> str:
+    if state.analyses and not PROMISE.isdisjoint(changed):
         return "Put plan.yaml back as it was: families and stopping cannot change once the analysis has begun."
     return "Put plan.yaml back as it was, or register the change with `ledger amend --reason TEXT`."
 
 
-def edited_draft(standing: Standing, plan: Plan | str | None) -> Iterator[Finding]:
+def edited_draft(state: State, plan: Plan | str | None) -> Iterator[Finding]:
     if plan is None:
         return
     if isinstance(plan, str):
         problem, changed = f"cannot be read ({plan})", list[str]()
-    elif changed := draft_changes(standing, plan):
-        problem = f"differs from it: {some(_differences(standing.plan, plan, changed), separator='; ')}"
+    elif changed := draft_changes(state, plan):
+        problem = f"differs from it: {some(_differences(state.plan, plan, changed), separator='; ')}"
     else:
         return
     yield Finding(
         code="plan-edited",
-        record=standing.in_force.hash,
-        message=f"The plan in force is records/{standing.in_force.name}, but plan.yaml {problem}. "
-        + draft_remedy(standing, changed),
+        record=state.in_force.hash,
+        message=f"The plan in force is records/{state.in_force.name}, but plan.yaml {problem}. "
+        + draft_remedy(state, changed),
     )
 
 
@@ -133,11 +133,11 @@ def _differences(frozen: Plan, edited: Plan, changed: list[str]) -> Iterator[str
                 yield f"the {key} of '{old.id}' was frozen as {getattr(old, key)} and now reads {getattr(new, key)}"
 
 
-def other_plans(standing: Standing) -> Iterator[Finding]:
+def other_plans(state: State) -> Iterator[Finding]:
     """A record names the last plan that its writer could see."""
-    ledger = standing.ledger
+    ledger = state.ledger
     plans = {entry.hash for entry in ledger.of(Registration)}
-    valid = [each.entry for each in standing.amendments if not each.void]
+    valid = [each.entry for each in state.amendments if not each.void]
     successors = {
         plan: [each for each in valid if each.hash != plan and ledger.descends(each.hash, plan)] for plan in plans
     }
@@ -151,5 +151,5 @@ def other_plans(standing: Standing) -> Iterator[Finding]:
             code="plan-mismatch",
             record=entry.hash,
             message=f"The {entry} names the plan {plan or '(none)'}, which was not the plan in force when it was "
-            f"written. This ledger's is {standing.in_force.hash}. Ask for the ledger that the record came from.",
+            f"written. This ledger's is {state.in_force.hash}. Ask for the ledger that the record came from.",
         )

@@ -3,24 +3,24 @@
 import posixpath
 from collections.abc import Iterator
 
+from ledger.analysis import file_kinds
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing
-from ledger.model import codefiles
+from ledger.decide.state import State
+from ledger.grammar import some
 from ledger.model.chain import Entry
 from ledger.model.records import Run
 from ledger.model.verdict import Finding, RunSummary, note
-from ledger.prose import some
 
 _MOST_NAMED = 20
 
 
-def finished_runs(standing: Standing) -> list[Entry[Run]]:
+def finished_runs(state: State) -> list[Entry[Run]]:
     """Those that gave a result. The others cost nothing."""
-    finished = {entry.record.run for entry in standing.results}
-    return [entry for entry in standing.ledger.of(Run) if entry.hash in finished]
+    finished = {entry.record.run for entry in state.results}
+    return [entry for entry in state.ledger.of(Run) if entry.hash in finished]
 
 
-def summaries(standing: Standing) -> list[RunSummary]:
+def summaries(state: State) -> list[RunSummary]:
     return [
         RunSummary(
             record=entry.hash,
@@ -29,15 +29,15 @@ def summaries(standing: Standing) -> list[RunSummary]:
             commit=entry.record.commit,
             versions=entry.record.versions,
         )
-        for entry in finished_runs(standing)
+        for entry in finished_runs(state)
     ]
 
 
-def changed_sources(standing: Standing) -> Iterator[Finding]:
+def changed_sources(state: State) -> Iterator[Finding]:
     """Each list of changes is given once, with the first run that had it."""
     named = set()
-    for entry in finished_runs(standing):
-        changed = _changed_since_the_freeze(standing, entry)
+    for entry in finished_runs(state):
+        changed = _changed_since_the_freeze(state, entry)
         if changed and (key := (*changed, entry.record.clean)) not in named:
             named.add(key)
             effect = "The run was clean, so none took part." if entry.record.clean else "Any may have taken part."
@@ -48,13 +48,13 @@ def changed_sources(standing: Standing) -> Iterator[Finding]:
             )
 
 
-def _changed_since_the_freeze(standing: Standing, run: Entry[Run]) -> list[str]:
-    root, now = standing.root.record, run.record.other_sources
+def _changed_since_the_freeze(state: State, run: Entry[Run]) -> list[str]:
+    root, now = state.root.record, run.record.other_sources
     if root.other_sources is None or now is None:
         return []
-    frozen = root.code | standing.plan_of(run).code
+    frozen = root.code | state.plan_of(run).code
     then = root.other_sources | {
-        posixpath.normpath(path): codefiles.fingerprint(standing.ledger.files[file], path)
+        posixpath.normpath(path): file_kinds.fingerprint(state.ledger.files[file], path)
         for path, file in frozen.items()
     }
     changed = [path if path in then else f"{path} (new)" for path in now if now[path] != then.get(path)]
@@ -64,11 +64,9 @@ def _changed_since_the_freeze(standing: Standing, run: Entry[Run]) -> list[str]:
 
 def unchecked(outcome: Outcome) -> Iterator[str]:
     """The runs that were not clean, unless a clean one gave the same values."""
-    standing = outcome.standing
-    runs = {entry.hash: entry for entry in finished_runs(standing)}
-    made_by = {
-        index: runs[entry.record.run] for index, entry in enumerate(standing.results) if entry.record.run in runs
-    }
+    state = outcome.state
+    runs = {entry.hash: entry for entry in finished_runs(state)}
+    made_by = {index: runs[entry.record.run] for index, entry in enumerate(state.results) if entry.record.run in runs}
     clean = [index for index, run in made_by.items() if run.record.clean]
     in_place = [
         str(run.number)

@@ -7,11 +7,11 @@ from ledger.audit.departures import quoted
 from ledger.audit.provenance import finished_runs
 from ledger.decide import borrowed
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
+from ledger.grammar import some
 from ledger.model.chain import Entry
 from ledger.model.records import Amendment, Deviation, Registration, Result, Run
 from ledger.model.verdict import MOST_IDS, Finding, explained_by, note
-from ledger.prose import some
 
 
 def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
@@ -28,14 +28,14 @@ def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
             reasons=reasons,
         )
 
-    standing, used = outcome.standing, explained_by(departed)
-    for entry in standing.ledger.of(Deviation):
+    state, used = outcome.state, explained_by(departed)
+    for entry in state.ledger.of(Deviation):
         if not entry.record.about or entry.record.reason not in used:
             yield disclosed(entry, f"The study deviated from its plan (record {entry.number}).")
-    for index, result in enumerate(standing.results):
+    for index, result in enumerate(state.results):
         if result.record.reason and result.record.reason not in used and not _may_mend(outcome, index):
             yield disclosed(result, f"The {result} comes with a reason, for something that the ledger cannot see.")
-    for each in standing.amendments:
+    for each in state.amendments:
         if each.qualifies:
             changed = (
                 f"withdrew the stage {some(each.withdrawn)}"
@@ -47,7 +47,7 @@ def deviations(outcome: Outcome, departed: list[Finding]) -> Iterator[Finding]:
 
 def _may_mend(outcome: Outcome, index: int) -> bool:
     """A rerun or a restatement may have mended a departure, which is then no longer there to explain."""
-    *earlier, result = (entry.record for entry in outcome.standing.results[: index + 1])
+    *earlier, result = (entry.record for entry in outcome.state.results[: index + 1])
     if not result.run and any(_stated(result) == _stated(other) for other in earlier):
         return False
     return outcome.values.overlaps_earlier(index)
@@ -59,7 +59,7 @@ def _stated(result: Result) -> tuple[object, ...]:
 
 def harm_as_support(outcome: Outcome) -> Iterator[Finding]:
     """A rejection against its direction supports no claim, yet format 1 goes on from it as from any other."""
-    for family in outcome.families if outcome.standing.root.record.format == 1 else []:
+    for family in outcome.families if outcome.state.root.record.format == 1 else []:
         if not (harmful := family.against_direction):
             continue
         uses = [
@@ -78,14 +78,14 @@ def harm_as_support(outcome: Outcome) -> Iterator[Finding]:
                 severity="qualifies",
                 family=family.family.id,
                 ids=[*harmful, *dependent][:MOST_IDS],
-                record=outcome.standing.results[-1].hash,
+                record=outcome.state.results[-1].hash,
                 message=f"{problem} Read what follows from it as exploratory.",
                 problem=problem,
                 effect="What was tested on the strength of that rejection confirms nothing.",
             )
 
 
-def data_seen(standing: Standing) -> Iterator[Finding]:
+def data_seen(state: State) -> Iterator[Finding]:
     def seen(entry: Entry[Any], problem: str, *reasons: str) -> Finding:
         message = (
             f"{problem} Read the results as exploratory unless the authors can show that the data did not shape "
@@ -100,7 +100,7 @@ def data_seen(standing: Standing) -> Iterator[Finding]:
             reasons=list(reasons),
         )
 
-    ledger = standing.ledger
+    ledger = state.ledger
     plans = ledger.of(Registration)
     if analysed := [entry for entry in plans if entry.record.content.prior_data == "analysed"]:
         yield seen(analysed[0], "The data had been analysed before the plan was frozen (prior_data: analysed).")
@@ -109,16 +109,16 @@ def data_seen(standing: Standing) -> Iterator[Finding]:
     }
     for id_, entry in staged.items():
         yield seen(entry, f"The data of stage '{id_}' had been analysed before it was frozen (prior_data: analysed).")
-    for analysis, problem in _data_used_before(standing):
+    for analysis, problem in _data_used_before(state):
         yield seen(analysis, problem)
-    for each in standing.amendments:
+    for each in state.amendments:
         if each.data_in_sight:
             problem = f"The {each.entry} changed {' and '.join(each.whole.keys())} while the data files existed."
             yield seen(each.entry, problem, each.entry.record.reason)
     earlier = {
         digest for entry in plans if entry.record.content.follows for digest in entry.record.content.follows.data
     }
-    finished: list[Entry[Run | Result]] = [*finished_runs(standing), *standing.results]
+    finished: list[Entry[Run | Result]] = [*finished_runs(state), *state.results]
     for analysis in finished if earlier else []:
         if again := _among(analysis, earlier):
             yield seen(
@@ -131,14 +131,14 @@ def _among(analysis: Entry[Run | Result], hashes: set[str]) -> list[str]:
     return [name for name, digest in analysis.record.digests().items() if digest.sha256 in hashes and digest.size]
 
 
-def _data_used_before(standing: Standing) -> Iterator[tuple[Entry[Run | Result], str]]:
+def _data_used_before(state: State) -> Iterator[tuple[Entry[Run | Result], str]]:
     """Of each stage that was added or changed late: its first analysis of files that one before that had used."""
-    plan = standing.plan
+    plan = state.plan
     for stage in plan.stages if len(plan.stages) > 1 else []:
-        earlier = standing.analyses_before(standing.since(stage))
+        earlier = state.analyses_before(state.since(stage))
         known = {digest.sha256 for each in earlier for digest in each.record.digests().values()}
-        for entry in standing.analyses if known else []:
-            if standing.stage_in(plan, entry) is stage and (again := _among(entry, known)):
+        for entry in state.analyses if known else []:
+            if state.stage_in(plan, entry) is stage and (again := _among(entry, known)):
                 problem = (
                     f"Stage '{stage.id}' was registered after an analysis of {some(again)}, which the {entry} uses too."
                 )
@@ -148,7 +148,7 @@ def _data_used_before(standing: Standing) -> Iterator[tuple[Entry[Run | Result],
 
 def pending_stages(outcome: Outcome, *, has_a_report: bool) -> Iterator[Finding]:
     """A paper that shows only the stages that worked is the file drawer over again."""
-    for stage in outcome.stages if outcome.standing.results else []:
+    for stage in outcome.stages if outcome.state.results else []:
         if stage.results:
             continue
         problem = f"{stage.name} is registered, and has no results."

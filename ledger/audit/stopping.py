@@ -1,7 +1,7 @@
 """The findings on each stage's stopping rule."""
 
 from ledger.audit.departures import departure, doubtful, excused
-from ledger.decide import changes, restatements, stopping
+from ledger.decide import restatements, sensitivity, stopping
 from ledger.decide.outcome import Outcome
 from ledger.decide.stages import Progress
 from ledger.decide.stopping import Violation
@@ -31,7 +31,7 @@ def _finding(outcome: Outcome, violation: Violation) -> Finding:
     finding_of = departure if violation.is_sure else doubtful
     last, ids = violation.results[-1], list(violation.ids)
     return finding_of(
-        outcome.standing,
+        outcome.state,
         "stopping-violated",
         last,
         violation.problem,
@@ -43,11 +43,11 @@ def _finding(outcome: Outcome, violation: Violation) -> Finding:
 
 def _slips(outcome: Outcome, stage: Progress) -> dict[str, Finding]:
     """By hash: a note on each result whose size, date or look was put right for the same table, to no advantage."""
-    standing, results = outcome.standing, list(stage.results.values())
+    state, results = outcome.state, list(stage.results.values())
     slips = {}
     for index, later in restatements.restated(results, list(stage.look_of.values())).items():
         slip, mended = results[index], results[later]
-        if stage.looks and changes.newly_rejects(standing, mended):
+        if stage.looks and sensitivity.newly_rejects(state, mended):
             continue
         corrections = [
             f"`--{field}` from {getattr(slip.record, field)} to {getattr(mended.record, field)}"
@@ -57,5 +57,5 @@ def _slips(outcome: Outcome, stage: Progress) -> dict[str, Finding]:
         also = [mended]
         if slip.record.look != mended.record.look:  # the true results of the mistyped look may speak of it too
             also += [entry for entry in results[later:] if entry.record.look == slip.record.look][:1]
-        slips[slip.hash] = excused(standing, "stopping-violated", slip, problem, also=also)
+        slips[slip.hash] = excused(state, "stopping-violated", slip, problem, also=also)
     return slips

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.model.chain import Ledger
-from ledger.model.evidence import Attestation
+from ledger.model.dossier import Attestation
 from ledger.model.verdict import Finding, Witness, note
 
 
@@ -46,10 +46,10 @@ def summary(ledger: Ledger, receipts: list[str], attestations: list[Attestation]
     return found
 
 
-def registered_in_time(standing: Standing, attestations: list[Attestation]) -> Iterator[Finding]:
-    if not (day := standing.plan.collection_starts):
+def registered_in_time(state: State, attestations: list[Attestation]) -> Iterator[Finding]:
+    if not (day := state.plan.collection_starts):
         return
-    ledger, promised = standing.ledger, standing.since(standing.plan.stages[0])
+    ledger, promised = state.ledger, state.since(state.plan.stages[0])
     times = [
         each.time
         for each in attestations

@@ -7,7 +7,7 @@ from typing import Literal
 import polars as pl
 from msgspec import Struct
 
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.patterns import pattern
 
 Decimal = Literal[",", "."] | None
@@ -42,7 +42,7 @@ _INTERVAL = pattern(rf"[(\[]?\s*{_RANGE}\s*[)\]]?")
 _SIGNS = str.maketrans({"≤": "<", "⩽": "<", "≥": ">", "⩾": ">", "·": ".", **dict.fromkeys("−–—‒‐‑", "-")})
 
 
-class UnreadableError(ValueError):
+class BadCellError(ValueError):
     """Says what is wrong with a cell; the caller knows where it is."""
 
 
@@ -53,14 +53,14 @@ def _plain(cell: str, decimal: Decimal) -> str:
         return ("1e" if found[0].startswith("10") else "e") + unicodedata.normalize("NFKC", found[1] or found[2])
 
     if len(cell) > _LONGEST:
-        raise UnreadableError("is too long to be a number")
+        raise BadCellError("is too long to be a number")
     text = _MARKS.sub("", _POWER.sub(power, _FLAT_POWER.sub(r"e\1", cell.strip().lower())))
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS).replace("\u200b", "").strip(" '\"")
     text = re.sub(r"(?<=\d)['’ ](?=\d{3}(?![\d]))(?<!\.\d.)(?<!\.\d\d.)", "", text) if "(" not in text else text
     if decimal == ",":
         return re.sub(r",(?=\d)", ".", re.sub(r"\.(?=\d{3}(?:\.\d{3})*,\d)", "", text))
     if decimal is None and _THOUSANDS.fullmatch(text.lstrip("-")) and text.count(",") == 1:
-        raise UnreadableError("may have a decimal comma or a thousands separator. Write it with a point, or neither")
+        raise BadCellError("may have a decimal comma or a thousands separator. Write it with a point, or neither")
     text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
     return text if "." in text or text.count(",") != 1 or ", " in text else text.replace(",", ".")
 
@@ -78,7 +78,7 @@ def clean(cell: str, decimal: Decimal) -> str | None:
         rf"(?:[pqen](?:[ _-]?(?:value|adj))?\s*(?=[<>=]))?([<>]?)=?\s*({_NUMBER}|-?inf|∞)\s*(%?)", text
     )
     if not found:
-        raise UnreadableError("is not a number. Write it like 0.03, <0.001 or 2.1e-5, or leave it blank")
+        raise BadCellError("is not a number. Write it like 0.03, <0.001 or 2.1e-5, or leave it blank")
     bound, number, percent = found.groups()
     if percent and "e" not in number and "inf" not in number:
         number += "e-2"
@@ -103,7 +103,7 @@ def interval_parts(cell: str, decimal: Decimal) -> tuple[str | None, ...]:
         return found.groups()
     if _BLANK.fullmatch(text):
         return None, None
-    raise UnreadableError("is not an interval. Write it like [0.76, 0.98] or 0.76 to 0.98")
+    raise BadCellError("is not an interval. Write it like [0.76, 0.98] or 0.76 to 0.98")
 
 
 def decimal_mark(columns: list[pl.Series]) -> Decimal:
@@ -175,7 +175,7 @@ def _parse_each(
     for cell in cells:
         try:
             parts.append(split(cell, decimal) if split else (clean(cell, decimal),))
-        except UnreadableError as error:
+        except BadCellError as error:
             parts.append((None,) * width)
             bad[cell] = str(error)
     return parts, bad

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ledger.claims import vocabulary
 from ledger.claims.vocabulary import Phrases
-from ledger.model.claims import SOME_INTERIM, Analysis, Measure, Part, Role, Says
+from ledger.model.claims import SOME_INTERIM, AnalysisKind, Measure, Part, Role, Says
 from ledger.patterns import pattern
 
 _SIGNS = {
@@ -68,7 +68,7 @@ _INTERIM = Phrases(  # the second planned interim analysis; interim analysis 2
 
 class Labels(Struct, frozen=True):
     role: Role = Role.UNSTATED
-    analysis: Analysis = Analysis.UNLABELLED
+    analysis: AnalysisKind = AnalysisKind.UNLABELLED
 
     def under(self, wider: "Labels") -> "Labels":
         """The nearer label holds, and the wider one where the nearer is silent."""
@@ -259,20 +259,20 @@ def is_exploratory(text: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def analysis(text: str) -> Analysis:
+def analysis(text: str) -> AnalysisKind:
     """The kind of analysis that some words, in lower case, describe."""
     main = vocabulary.MAIN_ANALYSIS.search(text)
     further = vocabulary.FURTHER_ANALYSIS.search(text)
     is_called_main = main and text.endswith(("(", "is the ", "was the ", "as the "), 0, main.start())
     if main and (not further or main.start() <= further.start() or is_called_main):
-        return Analysis.MAIN
+        return AnalysisKind.MAIN
     if vocabulary.CHECK.search(text):
-        return Analysis.ASIDE
+        return AnalysisKind.ASIDE
     if further or is_exploratory(text):
-        return Analysis.FURTHER
+        return AnalysisKind.FURTHER
     if vocabulary.BASELINE.search(text) and not vocabulary.BEYOND_BASELINE.search(text):
-        return Analysis.ASIDE
-    return Analysis.UNLABELLED
+        return AnalysisKind.ASIDE
+    return AnalysisKind.UNLABELLED
 
 
 @lru_cache(maxsize=4096)
@@ -283,7 +283,7 @@ def of_heading(heading: str) -> Labels:
     kind = analysis(text)
     is_mixed = re.search(r"\b(?:and|with|including|plus)\b", text) is not None
     if len(roles) > 1 or (is_mixed and roles):
-        return Labels(Role.UNSTATED, Analysis.UNLABELLED if is_exploratory(text) else kind)
+        return Labels(Role.UNSTATED, AnalysisKind.UNLABELLED if is_exploratory(text) else kind)
     if is_mixed and re.search(r"efficacy|outcomes and|and outcomes", text):
         return Labels()
     return Labels(next(iter(roles), Role.UNSTATED), kind)
@@ -297,9 +297,9 @@ def of_row(name: str) -> Labels:
     is_tag = tag and (tag.start() > 0 or tag[0].endswith(":") or _ROLE_OUTCOME.search(tag[0]))
     role = _role_of(tag) if tag and is_tag else Role.UNSTATED
     if role == Role.EXPLORATORY:
-        return Labels(role, Analysis.FURTHER)
+        return Labels(role, AnalysisKind.FURTHER)
     if re.search(r"\bet al\b", text):
-        return Labels(role, Analysis.ASIDE)
+        return Labels(role, AnalysisKind.ASIDE)
     return Labels(role, analysis(_EXPLORATORY.blank(text)))
 
 

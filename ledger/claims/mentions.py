@@ -2,12 +2,13 @@
 
 import re
 
-from ledger.claims import legends, meanings, vocabulary, words
-from ledger.claims.layouts import Layout
+from ledger.claims import meanings, stemming, vocabulary
 from ledger.claims.meanings import Labels
-from ledger.claims.schemes import Scheme
-from ledger.claims.sentences import Setting
-from ledger.model.claims import Analysis, Mention, Role
+from ledger.claims.prose.sentences import Setting
+from ledger.claims.tabular import legends
+from ledger.claims.tabular.layouts import TableLayout
+from ledger.claims.tabular.schemes import Scheme
+from ledger.model.claims import AnalysisKind, Mention, Role
 from ledger.patterns import pattern
 
 _NO_VALUE = pattern(
@@ -33,9 +34,9 @@ def _role(text: str) -> Role:
 
 def of_sentence(quote: str, passage: int, span: tuple[int, int], setting: Setting) -> Mention:
     text = meanings.lowered(quote)
-    has_values = _A_COUNT.search(_NO_VALUE.sub(" ", words.without_times(text))) or meanings.says(text)
+    has_values = _A_COUNT.search(_NO_VALUE.sub(" ", stemming.without_times(text))) or meanings.says(text)
     is_of_results = setting.part in ("results", "unknown") and not vocabulary.OTHERS.search(text)
-    is_a_finding = is_of_results and not _ELSEWHERE.search(text) and meanings.analysis(text) != Analysis.ASIDE
+    is_a_finding = is_of_results and not _ELSEWHERE.search(text) and meanings.analysis(text) != AnalysisKind.ASIDE
     return Mention(
         passage,
         *span,
@@ -48,7 +49,7 @@ def of_sentence(quote: str, passage: int, span: tuple[int, int], setting: Settin
     )
 
 
-def of_table(layout: Layout, scheme: Scheme, passage: int) -> list[Mention]:
+def of_table(layout: TableLayout, scheme: Scheme, passage: int) -> list[Mention]:
     """Each row with numbers; and the header, which names the outcomes of a table that has them in columns."""
     mentions = []
     for row in layout.rows:
@@ -67,5 +68,5 @@ def of_table(layout: Layout, scheme: Scheme, passage: int) -> list[Mention]:
 
 def _of_cells(passage: int, row: int, quote: str, wording: str, labels: Labels, scheme: Scheme) -> Mention:
     context = " ; ".join([scheme.caption, *(field.title for field in scheme.fields)])
-    is_a_finding = Analysis.ASIDE not in (labels.analysis, scheme.labels.analysis)
+    is_a_finding = AnalysisKind.ASIDE not in (labels.analysis, scheme.labels.analysis)
     return Mention(passage, row, row and row + 1, quote, wording, context, labels.role, is_a_finding, has_values=True)

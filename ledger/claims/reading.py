@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from ledger.claims import layouts, legends, meanings, paragraphs, sheets, statistics, tables, vocabulary, words
-from ledger.claims.collected import Collected
+from ledger.claims import meanings, sheets, statistics, stemming, vocabulary
+from ledger.claims.collector import Collector
 from ledger.claims.meanings import Labels
+from ledger.claims.prose import paragraphs
 from ledger.claims.sheets import Sheet
+from ledger.claims.tabular import layouts, legends, tables
 from ledger.model.claims import Claims, Passage
 from ledger.model.manuscript import Manuscript, Paragraph, Table
 from ledger.model.plan import Plan
@@ -22,7 +24,7 @@ def read(
     `quotable` is the text of the ledger itself, such as its hypotheses and notes. To quote it claims nothing.
     """
     has_descriptions = plan is not None and any(family.method.evidence == "estimate" for family in plan.families)
-    collected = Collected(wants_numbers_only=plan is None, wants_mentions=with_mentions or has_descriptions)
+    collected = Collector(wants_numbers_only=plan is None, wants_mentions=with_mentions or has_descriptions)
     for manuscript in manuscripts:
         _read_blocks(manuscript, plan, quotable, collected)
     blocks = [block for manuscript in manuscripts for block in manuscript.blocks]
@@ -35,7 +37,7 @@ def read(
         mentions=collected.mentions,
         passages=collected.passages,
         statements=collected.statements,
-        abbreviations=dict(reversed([pair for text in texts for pair in words.abbreviations_in(text)])),
+        abbreviations=dict(reversed([pair for text in texts for pair in stemming.abbreviations_in(text)])),
         titles=[block.text for block in blocks if isinstance(block, Paragraph) and block.kind == "title"],
         has_covariates=any(vocabulary.COVARIATES.search(meanings.lowered(text)) for text in texts),
         sides={sides for text in texts for sides in _sides_in(text)},
@@ -56,7 +58,7 @@ def _running_text(block: Paragraph | Table) -> list[str]:
     return [block.text] if isinstance(block, Paragraph) else [block.caption, *block.notes]
 
 
-def _read_blocks(manuscript: Manuscript, plan: Plan | None, quotable: Collection[str], collected: Collected) -> None:
+def _read_blocks(manuscript: Manuscript, plan: Plan | None, quotable: Collection[str], collected: Collector) -> None:
     wanted = sheets.wanted(plan)
     last_sheet: Sheet | None = None
     opens_section = False
@@ -91,7 +93,7 @@ def _with_notes_of_its_continuation(table: Table, following: Sequence[Paragraph 
 
 
 def _read_paragraph(
-    paragraph: Paragraph, passage: Passage, labels: Labels, quotable: Collection[str], collected: Collected
+    paragraph: Paragraph, passage: Passage, labels: Labels, quotable: Collection[str], collected: Collector
 ) -> None:
     if not passage.prominent or paragraph.kind == "title":
         paragraph = replace(paragraph, text=paragraphs.without_quotations(paragraph.text, quotable))

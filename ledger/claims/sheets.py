@@ -8,10 +8,10 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.claims import headers
+from ledger.grammar import some
 from ledger.model.manuscript import Table
 from ledger.model.plan import Plan
 from ledger.patterns import pattern
-from ledger.prose import some
 
 Row = Sequence[str]
 _LOOKAHEAD = 200  # rows in which the header must stand

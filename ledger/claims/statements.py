@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ledger.claims import meanings, quantities, vocabulary, words
-from ledger.claims.clauses import Span
+from ledger.claims import meanings, stemming, vocabulary
+from ledger.claims.prose import quantities
+from ledger.claims.prose.clauses import Span
 from ledger.claims.vocabulary import Phrases
-from ledger.model.claims import WINS, Analysis, StatementKind
+from ledger.model.claims import WINS, AnalysisKind, StatementKind
 from ledger.patterns import pattern
 
 _HIGHEST_LEVEL = 0.3  # a larger alpha is Cronbach's
@@ -94,7 +95,7 @@ def in_sentence(text: str, *, is_heading: bool = False) -> list[Stated]:
     """`text` is in lower case. A sentence about another analysis, or other people's, states nothing of a family."""
     if _NOT_OF_A_FAMILY.search(text):
         return []
-    if meanings.analysis(text) in (Analysis.FURTHER, Analysis.ASIDE):
+    if meanings.analysis(text) in (AnalysisKind.FURTHER, AnalysisKind.ASIDE):
         return list(_spending(text))  # "interim" marks a further analysis too
     procedures = list(_procedures(text))
     of_testing = [*_levels(text, is_heading), *procedures, *_criteria(text), *_sizes(text, bool(procedures))]
@@ -160,7 +161,7 @@ def _criteria(text: str) -> Iterator[Stated]:
 
 
 def _count(word: str) -> int:
-    return int(words.number_of(word.replace(",", "")))
+    return int(stemming.number_of(word.replace(",", "")))
 
 
 def _sizes(text: str, names_a_procedure: bool) -> Iterator[Stated]:

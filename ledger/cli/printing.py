@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from msgspec import to_builtins
 
 from ledger.cli.terminal import say
-from ledger.prose import count, some
-from ledger.report import plain, verdicts
-from ledger.report.document import Block, Heading, Paragraph, Table, table
+from ledger.grammar import count, some
+from ledger.report import plain_text, verdicts
+from ledger.report.document import Block, DocumentParagraph, DocumentTable, Heading, table
 
 if TYPE_CHECKING:
-    from ledger.decide.simulation import Estimate, Rates, Simulation
+    from ledger.decide.simulation import Rates, SimulatedRate, Simulation
     from ledger.decide.subsets import Subset
     from ledger.model.chain import Entry
     from ledger.model.records import Record
@@ -29,7 +29,7 @@ _MOST_ROWS = 40
 
 def blocks(content: list[Block]) -> None:
     """Wrapped on a terminal; elsewhere each message stays on one line, for logs and grep."""
-    say(plain.text(content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize))
+    say(plain_text.text(content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize))
 
 
 def _json(content: Any) -> None:
@@ -68,16 +68,16 @@ def _standing(found: Status) -> list[Block]:
     if looks := found.looks:
         crossed = some((f"{id_} (look {look})" for id_, look in looks.crossed.items()), most=10)
         content.append(
-            Paragraph(
+            DocumentParagraph(
                 f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}"
                 f"{f' in stage {looks.stage}' if looks.stage else ''}. Boundaries crossed: {crossed or 'none'}."
             )
         )
     content += [
-        Paragraph(f"The next test of {each.family}, {each.id}, faces a level of {each.level:.6g}.")
+        DocumentParagraph(f"The next test of {each.family}, {each.id}, faces a level of {each.level:.6g}.")
         for each in found.next_tests
     ]
-    return [*content, *verdicts.findings(found.findings), Paragraph(f"Next: {found.next}")]
+    return [*content, *verdicts.findings(found.findings), DocumentParagraph(f"Next: {found.next}")]
 
 
 def status(found: Status, as_json: bool) -> None:
@@ -95,7 +95,7 @@ def status(found: Status, as_json: bool) -> None:
             [
                 Heading(opening),
                 Heading(f"Plan {found.plan}"),
-                Paragraph(f"Head {found.head}"),
+                DocumentParagraph(f"Head {found.head}"),
                 *_standing(found),
             ]
         )
@@ -107,7 +107,7 @@ def recorded(result: Recorded) -> None:
     )
     blocks(
         [
-            Paragraph(" ".join([f"Recorded result {result.entry.number}, {result.hash}.", *result.remarks])),
+            DocumentParagraph(" ".join([f"Recorded result {result.entry.number}, {result.hash}.", *result.remarks])),
             *_standing(found),
         ]
     )
@@ -153,7 +153,7 @@ def subset(found: Subset, as_json: bool) -> None:
         False: "Reported on its own, this subset does not keep the family's FDR guarantee.",
         None: "The family's procedure says nothing of a subset's FDR; only this bound applies.",
     }
-    blocks([Paragraph(bound), Paragraph(keeps[found.self_consistent])])
+    blocks([DocumentParagraph(bound), DocumentParagraph(keeps[found.self_consistent])])
 
 
 def simulation(found: Simulation, as_json: bool) -> None:
@@ -161,7 +161,7 @@ def simulation(found: Simulation, as_json: bool) -> None:
         _json(to_builtins(found, enc_hook=lambda table: table.to_dicts()))
         return
 
-    def estimate(each: Estimate | None) -> str:
+    def estimate(each: SimulatedRate | None) -> str:
         return "" if each is None else f"{each.value:.4f} ± {each.error:.4f}"
 
     def row(rates: Rates, role: str) -> dict[str, str]:
@@ -181,26 +181,30 @@ def simulation(found: Simulation, as_json: bool) -> None:
     shown = found.hypotheses.head(_MOST_ROWS).iter_rows()
     powers = [[id_, f"{effect:.3g}", f"{power:.4f} ± {error:.4f}"] for id_, effect, power, error in shown]
     content: list[Block] = [
-        Paragraph(
+        DocumentParagraph(
             f"{found.replications:,} simulated studies; {found.sides}-sided normal tests, "
             f"correlation {found.correlation:g}, seed {found.seed}. ± is the Monte Carlo standard error."
         ),
         table(rows),
-        Table(["Hypothesis", "Expected z", "Chance of rejection"], powers),
+        DocumentTable(["Hypothesis", "Expected z", "Chance of rejection"], powers),
     ]
     if len(found.hypotheses) > _MOST_ROWS:
-        content.append(Paragraph(f"These are the first {_MOST_ROWS}; --json gives them all."))
+        content.append(DocumentParagraph(f"These are the first {_MOST_ROWS}; --json gives them all."))
     if found.left_out:
-        content.append(Paragraph(f"Left out, with no error rate that can be simulated here: {some(found.left_out)}."))
+        content.append(
+            DocumentParagraph(f"Left out, with no error rate that can be simulated here: {some(found.left_out)}.")
+        )
     if size := found.expected_n:
         content.append(
-            Paragraph(
+            DocumentParagraph(
                 "Expected sample size, stopping once every hypothesis is rejected: "
                 f"{size.value:,.1f} ± {size.error:.1f}."
             )
         )
     if not found.study.power:
         content.append(
-            Paragraph("Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`.")
+            DocumentParagraph(
+                "Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`."
+            )
         )
     blocks(content)

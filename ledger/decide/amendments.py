@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from ledger.model import codefiles
+from ledger.analysis import file_kinds
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Grid, Plan, Stage
 from ledger.model.records import Amendment, Registration
@@ -110,7 +110,7 @@ def frozen_code(registration: Registration, stage: Stage) -> dict[str, str]:
 
 def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
     """By path, the text by which each file is compared."""
-    return {path: codefiles.comparable(ledger.files[file], path) for path, file in code.items()}
+    return {path: file_kinds.comparable(ledger.files[file], path) for path, file in code.items()}
 
 
 def changes_method(ledger: Ledger, before: Registration, after: Registration, stages: Collection[Stage]) -> bool:

@@ -15,7 +15,7 @@ from ledger.decide import engine, schedules, stages
 from ledger.decide.engine import Given, Ruling
 from ledger.decide.roster import Roster
 from ledger.model.plan import Anytime, Family, GroupSequential, Plan, Stage
-from ledger.procedures.core import Evidence, Floats, Ints, Setup
+from ledger.procedures.core import EvidenceKind, Floats, Ints, Setup
 
 ANYTIME_LOOKS = 10
 MOST_RESAMPLES = 999
@@ -57,7 +57,7 @@ class Batch:
         self.roster, self.truth, self.rng, self.count = roster, truth, rng, count
         self.scores: dict[str, Floats] = {}  # by family; each is by look, study and hypothesis
         self.times: dict[str, Floats] = {}
-        self.values: dict[tuple[str, Evidence], Floats] = {}
+        self.values: dict[tuple[str, EvidenceKind], Floats] = {}
         for stage in plan.stages:
             self._draw(stage)
 

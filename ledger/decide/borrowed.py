@@ -12,7 +12,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.schedules import Look
 from ledger.decide.stages import Progress
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.procedures.core import Bools, Floats, passes
 
 _ENOUGH = 0.75  # of a look's size; attrition takes less than this leaves
@@ -32,14 +32,14 @@ def on_a_larger_sample(outcome: Outcome, stage: Progress) -> Iterator[Shortfall]
         return
     while True:  # one that stands at its own size passes its level on, which may let another stand
         rulings = _decided_without(outcome, withheld)
-        standing = [
+        state = [
             (family.family.id, cell)
             for family in families
             for cell in _crossing_at_own_size(family, rulings[family.family.id], withheld[family.family.id])
         ]
-        if not standing:
+        if not state:
             break
-        for family_id, cell in standing:
+        for family_id, cell in state:
             withheld[family_id][cell] = False
     for family in families:
         family_id = family.family.id

@@ -4,7 +4,7 @@ import math
 from statistics import NormalDist
 from typing import Any
 
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.plan import Hypothesis
 
 SIGNS = {"greater": 1, "less": -1}

@@ -6,27 +6,28 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ledger.decide import rules
+from ledger import yaml_text
+from ledger.analysis import commands
+from ledger.decide import plan_errors, plan_rules
+from ledger.decide.plan_errors import PlanError, Where
 from ledger.errors import InputError
-from ledger.model import commands, complaints, yamltext
-from ledger.model.complaints import PlanError, Where
 from ledger.model.plan import PLACEHOLDER, Analysis, Plan
 
 FILE = "plan.yaml"
 
 
 def parse(text: bytes) -> Plan:
-    data = yamltext.load(text, FILE)
+    data = yaml_text.load(text, FILE)
     if not data:
         raise InputError(f"{FILE} is empty. Remove it and run `ledger init` for a template to fill in.")
     with located(text):
         if blanks := list(_placeholders(data, ())):
-            lines = ", ".join(str(yamltext.line_of(text, where)) for where in blanks[:20])
+            lines = ", ".join(str(yaml_text.line_of(text, where)) for where in blanks[:20])
             raise PlanError(blanks[0], f"the template is not filled in. Replace each {PLACEHOLDER} (line {lines}).")
         try:
-            return rules.settle(Plan.model_validate(data))
+            return plan_rules.settle(Plan.model_validate(data))
         except ValidationError as error:
-            raise complaints.explain(error) from error
+            raise plan_errors.explain(error) from error
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def located(text: bytes) -> Iterator[None]:
     try:
         yield
     except PlanError as error:
-        raise InputError(f"{FILE}, line {yamltext.line_of(text, error.where)}: {error}") from error
+        raise InputError(f"{FILE}, line {yaml_text.line_of(text, error.where)}: {error}") from error
 
 
 def public(plan: Plan) -> Plan:

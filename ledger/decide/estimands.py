@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ledger.decide import directions
 from ledger.decide.family import FamilyOutcome
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.plan import Hypothesis
 from ledger.model.records import Estimand
 

@@ -13,11 +13,11 @@ from ledger.decide.engine import NEVER, Given, Ruling
 from ledger.decide.schedules import Schedule
 from ledger.decide.stages import Progress
 from ledger.decide.values import present
-from ledger.model import numbers
-from ledger.model.evidence import NOT_TESTED, STATES
+from ledger.frames import numbers
+from ledger.model.dossier import NOT_TESTED, STATES
 from ledger.model.plan import Family, Hypothesis
 from ledger.procedures import registry
-from ledger.procedures.core import Bools, Branches, Evidence, Floats, Ints
+from ledger.procedures.core import Bools, Branches, EvidenceKind, Floats, Ints
 
 
 class FamilyOutcome(Struct, frozen=True, dict=True):
@@ -32,7 +32,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
     """There, its adjusted values allow for the families above it."""
 
     @property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> EvidenceKind:
         return self.given.setup.evidence
 
     @property

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
+from ledger.decide.plan_errors import PlanError
 from ledger.errors import did_you_mean
-from ledger.model.complaints import PlanError
+from ledger.grammar import some
 from ledger.model.plan import Family, Plan
-from ledger.prose import some
 
 
 def in_order(families: Iterable[Family]) -> list[Family]:

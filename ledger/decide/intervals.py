@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ledger.decide import directions, estimands
 from ledger.decide.family import FamilyOutcome
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.procedures.core import Bools, Floats
 
 _LEAST_TELLING = 0.5  # of a statistic; nearer to 0, t and z give much the same p

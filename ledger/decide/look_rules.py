@@ -6,8 +6,8 @@ from typing import Any
 
 from ledger import limits
 from ledger.decide import schedules
+from ledger.decide.plan_errors import PlanError
 from ledger.errors import InputError
-from ledger.model.complaints import PlanError
 from ledger.model.plan import Family, GroupSequential, Hypothesis, Stage
 from ledger.procedures.boundaries import INTEGRATION_ERROR, total_spent
 

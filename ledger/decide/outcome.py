@@ -14,10 +14,10 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.roster import Roster
 from ledger.decide.schedules import Schedule
 from ledger.decide.stages import Progress
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.decide.values import Values, present
-from ledger.model import numbers
-from ledger.model.evidence import EXPLORATORY
+from ledger.frames import numbers
+from ledger.model.dossier import EXPLORATORY
 from ledger.model.plan import Family, Plan, Stage
 from ledger.procedures.core import Bools, Ints
 
@@ -29,35 +29,35 @@ class Outcome(Struct, frozen=True, dict=True):
     _frames: dict[int | None, pl.DataFrame] = {}
 
     @classmethod
-    def of(cls, standing: Standing) -> "Outcome":
-        explained = (index for index, entry in enumerate(standing.results) if entry.hash in standing.explanations)
-        return cls(Values(standing), frozenset(explained))
+    def of(cls, state: State) -> "Outcome":
+        explained = (index for index, entry in enumerate(state.results) if entry.hash in state.explanations)
+        return cls(Values(state), frozenset(explained))
 
     def counting(self, results: range) -> "Outcome":
         """The outcome had only these results been allowed to replace earlier values."""
         return Outcome(self.values, frozenset(results))
 
     @property
-    def standing(self) -> Standing:
-        return self.values.standing
+    def state(self) -> State:
+        return self.values.state
 
     @property
     def plan(self) -> Plan:
-        return self.standing.plan
+        return self.state.plan
 
     @property
     def roster(self) -> Roster:
-        return self.standing.roster
+        return self.state.roster
 
     @cached_property
     def bound(self) -> gates.Bound:
         """A stage that is pending or was removed stays in it."""
-        removed = self.standing.removed_families
+        removed = self.state.removed_families
         sizes = self.roster.sizes | {family.id: size for family, size in removed}
         bound = gates.bound([*self.plan.families, *(family for family, _ in removed)], sizes)
         if removed:
             bound.caveats.append("It counts the stages that were removed.")
-        if any(amended.late_stages for amended in self.standing.amendments):
+        if any(amended.late_stages for amended in self.state.amendments):
             bound.caveats.append("It was not fixed in advance, since a stage was added or changed after some results.")
         return bound
 
@@ -69,10 +69,10 @@ class Outcome(Struct, frozen=True, dict=True):
 
     @cached_property
     def stages(self) -> list[Progress]:
-        results, looks = self.standing.results, self.values.look_of_result.tolist()
+        results, looks = self.state.results, self.values.look_of_result.tolist()
         stages = []
         for number, stage in enumerate(self.plan.stages):
-            indices = np.flatnonzero(self.standing.stage_of_result == number).tolist()
+            indices = np.flatnonzero(self.state.stage_of_result == number).tolist()
             own_results = {index: results[index] for index in indices}
             own_looks = {index: looks[index] for index in indices}
             stages.append(Progress(stage, own_results, own_looks, partial(self._rows_of, stage)))
@@ -117,7 +117,7 @@ class Outcome(Struct, frozen=True, dict=True):
 
     def _given(self, family: Family, schedule: Schedule, frames: list[pl.DataFrame]) -> Given:
         # The root's hash keys the folds, so that no amendment can deal them again.
-        setup = engine.setup_of(self.plan, family, self.roster, int(self.standing.root.hash[:16], 16))
+        setup = engine.setup_of(self.plan, family, self.roster, int(self.state.root.hash[:16], 16))
         method, last, scope = family.method, frames[-1], None
         setup = replace(setup, columns={name: numbers.floats(last, name) for name in method.reads})
         if covariate := family.options.get("covariate"):
@@ -135,7 +135,7 @@ class Outcome(Struct, frozen=True, dict=True):
         if method.missing and numbers.text_of("p") in last:  # a bound must not help more than a blank would
             bounded = last[numbers.text_of("p")].str.starts_with("<").fill_null(False).to_numpy()
             values = [np.where(bounded, np.minimum(values[0], method.missing(family.options)), values[0])]
-        opposite = self._opposite(family, frames) if self.standing.root.record.format > 1 else None
+        opposite = self._opposite(family, frames) if self.state.root.record.format > 1 else None
         return Given(values, setup, schedule, scope, numbers.extreme_logs(last, setup.evidence), opposite)
 
     def _opposite(self, family: Family, frames: list[pl.DataFrame]) -> list[Bools] | None:

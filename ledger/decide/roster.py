@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from ledger import limits
 from ledger.decide import gates
+from ledger.decide.plan_errors import PlanError, in_family
 from ledger.errors import InputError
-from ledger.model import names
-from ledger.model.complaints import PlanError, in_family
+from ledger.frames import lookup
 from ledger.model.plan import Family, Grid, IdFile, Plan, Stage
 from ledger.procedures import Setup, vectors
 from ledger.procedures.core import Floats, Ints
@@ -35,8 +35,8 @@ class Roster(Struct, frozen=True, dict=True):
         return self.frame["label"] if "label" in self.frame.columns else None
 
     @cached_property
-    def known(self) -> names.Known:
-        return names.Known(self.ids, self.labels)
+    def known(self) -> lookup.Known:
+        return lookup.Known(self.ids, self.labels)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -119,11 +119,11 @@ def _check_ids(plan: Plan, roster: Roster) -> None:
         family = plan.families[int(roster.family_at(np.array([position]))[0])]
         return PlanError((*plan.where(family), "hypotheses", position - roster.spans[family.id].start), message)
 
-    if (repeat := names.first_repeat(roster.ids)) is not None:
+    if (repeat := lookup.first_repeat(roster.ids)) is not None:
         raise complain(repeat, f"the id '{roster.ids[repeat]}' is repeated. {_OWN_IDS}")
     if roster.labels is not None:
         labelled = roster.labels.is_not_null().arg_true().to_numpy()
-        owner = names.locate(roster.labels.gather(labelled), roster.ids)
+        owner = lookup.locate(roster.labels.gather(labelled), roster.ids)
         if len(clashes := labelled[(owner >= 0) & (owner != labelled)]):
             label = roster.labels[int(clashes[0])]
             raise complain(int(clashes[0]), f"the label '{label}' is another hypothesis's id. Reword it.")

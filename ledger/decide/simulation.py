@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ledger.decide import batches, gates, rules, stages
+from ledger.decide import batches, gates, plan_rules, stages
 from ledger.decide.batches import Batch, Truth
 from ledger.decide.roster import Roster
 from ledger.errors import InputError, did_you_mean
-from ledger.model import names
+from ledger.frames import lookup
 from ledger.model.plan import Anytime, Family, Plan
 from ledger.procedures.core import Bools, Floats, Ints
 
@@ -19,7 +19,7 @@ _SHARING_DRAWS = 50  # studies
 _USUAL_VALUES = 20_000_000  # by default, at most this many are simulated: a screen gets fewer replications
 
 
-class Estimate(Struct, frozen=True):
+class SimulatedRate(Struct, frozen=True):
     value: float
     error: float
     """The Monte Carlo standard error."""
@@ -28,9 +28,9 @@ class Estimate(Struct, frozen=True):
 class Rates(Struct, frozen=True):
     family: str | None
     procedure: str | None
-    fwer: Estimate
-    fdr: Estimate
-    power: Estimate | None
+    fwer: SimulatedRate
+    fdr: SimulatedRate
+    power: SimulatedRate | None
     """The average share of the true effects that is found."""
 
 
@@ -45,7 +45,7 @@ class Simulation(Struct, frozen=True):
     """Each family under the other procedures that it could validly choose."""
     hypotheses: pl.DataFrame
     """id, effect, power (the chance of rejection) and error."""
-    expected_n: Estimate | None
+    expected_n: SimulatedRate | None
     """If the study stops once every hypothesis is rejected."""
     left_out: list[str]
     """The families that claim no error rate, or whose correction is made elsewhere."""
@@ -60,9 +60,9 @@ class _Mean:
         self.total += float(values.sum())
         self.squares += float((values * values).sum())
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> SimulatedRate:
         mean = self.total / self.count
-        return Estimate(mean, (max(self.squares / self.count - mean**2, 0) / self.count) ** 0.5)
+        return SimulatedRate(mean, (max(self.squares / self.count - mean**2, 0) / self.count) ** 0.5)
 
 
 class _Tally:
@@ -87,7 +87,7 @@ def effects_of(roster: Roster, given: Mapping[str, float]) -> Floats:
     """Keys are ids, families or '*' for all; the more specific wins. The rest have no effect."""
     effects = np.full(len(roster.ids), float(given.get("*", 0.0)))
     keys = [key for key in given if key != "*"]
-    positions = names.locate(pl.Series(keys, dtype=pl.String), roster.ids)
+    positions = lookup.locate(pl.Series(keys, dtype=pl.String), roster.ids)
     for key, position in sorted(zip(keys, positions, strict=True), key=lambda pair: pair[1]):
         if position < 0 and key not in roster.spans:
             choices = [*roster.spans, *roster.ids.head(10_000)]
@@ -221,7 +221,7 @@ def _variants(plan: Plan, families: list[Family], roster: Roster) -> Iterator[_V
             chain.append(by_id[chain[-1].after])
         assert stage
         own_evidence = "p" if family.method.evidence == "statistic" else family.method.evidence
-        for other in [] if any(each.gate for each in children) else rules.valid_procedures(family, stage):
+        for other in [] if any(each.gate for each in children) else plan_rules.valid_procedures(family, stage):
             is_plain = other.shape in ("flat", "online") and "covariate" not in other.option_names
             has_its_values = other.evidence == own_evidence or isinstance(stage.stopping, Anytime)
             fits = is_plain and has_its_values and (not weighted or other.weights == "relative")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.decide import schedules
 from ledger.decide.schedules import Look
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.chain import Entry
 from ledger.model.plan import Anytime, Dated, Described, Fixed, GroupSequential, Hypothesis, Stage
 from ledger.model.records import Result

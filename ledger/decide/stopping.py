@@ -7,17 +7,17 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
-from ledger.decide import borrowed, changes
+from ledger.decide import borrowed, sensitivity
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.schedules import Look, Track
 from ledger.decide.stages import Progress
-from ledger.model import numbers
+from ledger.frames import numbers
+from ledger.grammar import some
 from ledger.model.chain import Entry
 from ledger.model.plan import Dated, Fixed, GroupSequential
 from ledger.model.records import Result
 from ledger.model.verdict import MOST_IDS
-from ledger.prose import some
 
 _RESTATED = 1.1  # how far a size that is given late may exceed the one that stood in for it
 _EARLIEST_ZONE = timedelta(hours=14)  # a day has begun once it has begun somewhere
@@ -127,7 +127,7 @@ class _Check(Struct, frozen=True):
         """A part with too few rows may have lost participants, or may have come early. Only `--n` can say which."""
         results = [] if self._is_online else self.by_look[1]
         for entry in results[:-1]:
-            table = self.outcome.standing.ledger.tables[entry.record.table.file]
+            table = self.outcome.state.ledger.tables[entry.record.table.file]
             analysed = np.fmax.reduce(numbers.floats(table, "n"), initial=0)
             is_sized = any(other.record.n and other.record.table.is_that_of(entry.record.table) for other in results)
             if 0 < analysed < rule.least and not is_sized:
@@ -158,7 +158,7 @@ class _Check(Struct, frozen=True):
     def too_soon(self, rule: Dated) -> Iterator[Violation]:
         """No restatement undoes a sight of the results before the day."""
         for entry in self.stage.results.values():
-            began = self.outcome.standing.ledger[entry.record.run or entry.hash].record.time
+            began = self.outcome.state.ledger[entry.record.run or entry.hash].record.time
             if datetime.fromisoformat(rule.until) - datetime.fromisoformat(began[:19]) > _EARLIEST_ZONE:
                 planned = f"{self.stage.name} collects data through {rule.until}"
                 yield Violation(f"{planned}, but the {entry} was made on {began[:10]}, before that day.", [entry])
@@ -214,7 +214,7 @@ class _Check(Struct, frozen=True):
 
     def _won_late(self, of_one_look: Results) -> bool:
         first, *later = of_one_look
-        return not first.record.n and any(changes.newly_rejects(self.outcome.standing, entry) for entry in later)
+        return not first.record.n and any(sensitivity.newly_rejects(self.outcome.state, entry) for entry in later)
 
     def own_looks(self) -> Iterator[Violation]:
         for family in self.outcome.families_of(self.stage):

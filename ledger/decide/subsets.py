@@ -10,7 +10,7 @@ from ledger.decide import engine
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
-from ledger.model import names
+from ledger.frames import lookup
 from ledger.procedures import closed, registry, stepwise
 from ledger.procedures.core import Ints, at_most, over
 
@@ -51,7 +51,7 @@ def _members(outcome: Outcome, ids: list[str]) -> tuple[FamilyOutcome, Ints]:
     if not ids:
         raise InputError("Name at least one hypothesis.")
     roster = outcome.roster
-    positions = names.locate(pl.Series(ids), roster.ids)
+    positions = lookup.locate(pl.Series(ids), roster.ids)
     if (positions < 0).any():
         unknown = ids[int(np.argmin(positions))]
         raise InputError(f"'{unknown}' is not registered. {did_you_mean(unknown, roster.ids.head(10_000))}")

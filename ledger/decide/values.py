@@ -9,9 +9,9 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.decide import restatements, stages
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.errors import InputError
-from ledger.model import names, numbers
+from ledger.frames import lookup, numbers
 from ledger.model.plan import Family
 from ledger.procedures import vectors
 from ledger.procedures.core import Bools, Floats, Ints
@@ -40,7 +40,7 @@ class _Column(Struct, frozen=True):
 
 
 class Values(Struct, frozen=True, dict=True):
-    standing: Standing
+    state: State
 
     @cached_property
     def looks(self) -> list[int]:
@@ -49,46 +49,46 @@ class Values(Struct, frozen=True, dict=True):
 
     @cached_property
     def look_of_result(self) -> Ints:
-        results = self.standing.results
+        results = self.state.results
         looks = np.ones(len(results), np.int64)
-        for number, stage in enumerate(self.standing.plan.stages):
+        for number, stage in enumerate(self.state.plan.stages):
             if stages.terms(stage).has_looks:
-                own = np.flatnonzero(self.standing.stage_of_result == number)
+                own = np.flatnonzero(self.state.stage_of_result == number)
                 looks[own] = restatements.looks([results[index] for index in own])
         return looks
 
     @cached_property
     def _whole(self) -> bool:
         """One result, in the order registered: the table is the answer as it stands."""
-        standing = self.standing
-        if len(standing.results) != 1 or standing.enrolled.ids or len(standing.plan.stages) > 1:
+        state = self.state
+        if len(state.results) != 1 or state.enrolled.ids or len(state.plan.stages) > 1:
             return False
-        return standing.rows.frame["id"].equals(standing.roster.ids)
+        return state.rows.frame["id"].equals(state.roster.ids)
 
     @cached_property
     def _located(self) -> Ints:
-        return names.locate(self.standing.rows.frame["id"], self.standing.roster.ids)
+        return lookup.locate(self.state.rows.frame["id"], self.state.roster.ids)
 
     @cached_property
     def strays(self) -> tuple[Ints, Ints]:
         """The rows of another stage than their result's, which do not count; and their positions."""
-        standing = self.standing
-        if len(standing.plan.stages) == 1:
+        state = self.state
+        if len(state.plan.stages) == 1:
             return np.arange(0), np.arange(0)
-        ends = [standing.roster.of_stage(stage).stop for stage in standing.plan.stages]
+        ends = [state.roster.of_stage(stage).stop for stage in state.plan.stages]
         stage_of_row = np.searchsorted(ends, self._located, side="right")
-        rows = np.flatnonzero((self._located >= 0) & (stage_of_row != standing.stage_of_result[standing.rows.result]))
+        rows = np.flatnonzero((self._located >= 0) & (stage_of_row != state.stage_of_result[state.rows.result]))
         return rows, self._located[rows]
 
     @cached_property
     def _placed(self) -> tuple[Ints, pl.Series]:
         """Each row's position, or -1 if it is not taken; and the unregistered ids, placed after the roster."""
-        ids, registered = self.standing.rows.frame["id"], self.standing.roster.ids
+        ids, registered = self.state.rows.frame["id"], self.state.roster.ids
         positions = self._located.copy()
         unknown = np.flatnonzero(positions < 0)
         others = ids.gather(unknown).unique(maintain_order=True)
-        positions[unknown] = len(registered) + names.locate(ids.gather(unknown), others)
-        if (untaken := self.standing.enrolled.untaken) is not None:
+        positions[unknown] = len(registered) + lookup.locate(ids.gather(unknown), others)
+        if (untaken := self.state.enrolled.untaken) is not None:
             positions[untaken] = -1
         positions[self.strays[0]] = -1
         return positions, others
@@ -98,15 +98,15 @@ class Values(Struct, frozen=True, dict=True):
         positions, others = self._placed
         if len(self.looks) < 2:
             return positions
-        look = np.searchsorted(self.looks, self.look_of_result)[self.standing.rows.result]
-        return np.where(positions < 0, -1, look * (len(self.standing.roster.ids) + len(others)) + positions)
+        look = np.searchsorted(self.looks, self.look_of_result)[self.state.rows.result]
+        return np.where(positions < 0, -1, look * (len(self.state.roster.ids) + len(others)) + positions)
 
     @cached_property
     def _columns(self) -> dict[str, _Column] | None:
         """None if no hypothesis has two rows at one look."""
         if self._whole:
             return None
-        slots, frame = self._slots, self.standing.rows.frame
+        slots, frame = self._slots, self.state.rows.frame
         ordered = np.sort(slots[slots >= 0])
         if not (ordered[1:] == ordered[:-1]).any():
             return None
@@ -115,13 +115,13 @@ class Values(Struct, frozen=True, dict=True):
         return {name: self._column(name, order) for name in frame.columns if name != "id" and name not in texts}
 
     def _column(self, name: str, order: Ints) -> _Column:
-        frame = self.standing.rows.frame
+        frame = self.state.rows.frame
         stated = numbers.given(frame, name)
         if name.startswith(numbers.side_column("")):  # here a blank beside a value is a statement: it passes
             for evidence in numbers.EVIDENCE:
                 stated = stated | numbers.given(frame, evidence)
         states = stated.to_numpy()
-        if name in numbers.EVIDENCE and any(family.online for family in self.standing.plan.families):
+        if name in numbers.EVIDENCE and any(family.online for family in self.state.plan.families):
             states = states | self._passed_over(states)
         rows = order[states[order]]
         first = np.diff(self._slots[rows], prepend=-1) != 0
@@ -135,18 +135,18 @@ class Values(Struct, frozen=True, dict=True):
 
     def _passed_over(self, valued: Bools) -> Bools:
         """In an online family, a blank is a statement once a later test has been decided on it."""
-        standing, positions = self.standing, self._placed[0]
-        registered = (positions >= 0) & (positions < len(standing.roster.ids))
-        never = len(standing.results)
-        first_value = np.full(len(standing.roster.ids) + 1, never)
-        np.minimum.at(first_value, positions[registered & valued], standing.rows.result[registered & valued])
+        state, positions = self.state, self._placed[0]
+        registered = (positions >= 0) & (positions < len(state.roster.ids))
+        never = len(state.results)
+        first_value = np.full(len(state.roster.ids) + 1, never)
+        np.minimum.at(first_value, positions[registered & valued], state.rows.result[registered & valued])
         overtaken = np.zeros(len(first_value), bool)
-        for family in (each for each in standing.plan.families if each.online):
-            span = standing.roster.spans[family.id]
+        for family in (each for each in state.plan.families if each.online):
+            span = state.roster.spans[family.id]
             own = first_value[span.start : span.stop]
             overtaken[span.start : span.stop] = np.minimum.accumulate(own[::-1])[::-1] < own
         at = np.where(registered, positions, -1)
-        return np.asarray(registered & overtaken[at] & (standing.rows.result < first_value[at]))
+        return np.asarray(registered & overtaken[at] & (state.rows.result < first_value[at]))
 
     @cached_property
     def replacements(self) -> list[Replacement]:
@@ -164,26 +164,26 @@ class Values(Struct, frozen=True, dict=True):
         found: dict[int, dict[str, Ints]] = {}
         for name, column in (self._columns or {}).items():
             rows = column.rows[column.moves if markedly else column.replaces]
-            rows = rows[self._placed[0][rows] < len(self.standing.roster.ids)]
-            results = self.standing.rows.result[rows]
+            rows = rows[self._placed[0][rows] < len(self.state.roster.ids)]
+            results = self.state.rows.result[rows]
             for result in np.unique(results).tolist():
                 found.setdefault(result, {})[name] = self._placed[0][rows[results == result]]
         for result, family in self._redrawn(numbers.RERUN if markedly else numbers.ARITHMETIC):
-            found.setdefault(result, {})[f"the draws of {family}"] = np.array(self.standing.roster.spans[family])
+            found.setdefault(result, {})[f"the draws of {family}"] = np.array(self.state.roster.spans[family])
         return found
 
     @cached_property
     def _draws(self) -> dict[tuple[str, int], list[tuple[int, pl.DataFrame]]]:
         """By family and look: each result that gave other draws than the one before, with those draws."""
-        standing = self.standing
+        state = self.state
         by_family: dict[tuple[str, int], list[tuple[int, pl.DataFrame]]] = {}
-        for result, entry in enumerate(standing.results):
-            stage = standing.plan.stages[standing.stage_of_result[result]]
+        for result, entry in enumerate(state.results):
+            stage = state.plan.stages[state.stage_of_result[result]]
             for family, stored in (entry.record.draws or {}).items():
-                draws = standing.ledger.tables[stored.file]
+                draws = state.ledger.tables[stored.file]
                 earlier = by_family.setdefault((family, int(self.look_of_result[result])), [])
                 is_new = not earlier or _differ(earlier[-1][1], draws, numbers.ARITHMETIC)
-                if standing.plan.stage_of(family) is stage and is_new:
+                if state.plan.stage_of(family) is stage and is_new:
                     earlier.append((result, draws))
         return by_family
 
@@ -199,7 +199,7 @@ class Values(Struct, frozen=True, dict=True):
         """A row for each resample. None if there are none, or they are not what `record` would have taken."""
         given = self._draws.get((family.id, look), [])
         counting = [draws for place, (result, draws) in enumerate(given) if not place or result in accepted]
-        ids = self.standing.roster.part(self.standing.roster.frame, family.id)["id"]
+        ids = self.state.roster.part(self.state.roster.frame, family.id)["id"]
         if not counting or counting[-1].columns != list(map(numbers.draw_column, ids)):
             return None
         draws = counting[-1].to_numpy()
@@ -211,9 +211,9 @@ class Values(Struct, frozen=True, dict=True):
 
     def _registered_rows(self, result: int) -> tuple[Ints, Ints]:
         """The rows of one result that are of registered hypotheses, and their positions, in the roster's order."""
-        start = int(self.standing.rows.sizes[:result].sum())
-        positions = self._placed[0][start : start + self.standing.rows.sizes[result]]
-        rows = np.flatnonzero((positions >= 0) & (positions < len(self.standing.roster.ids)))
+        start = int(self.state.rows.sizes[:result].sum())
+        positions = self._placed[0][start : start + self.state.rows.sizes[result]]
+        rows = np.flatnonzero((positions >= 0) & (positions < len(self.state.roster.ids)))
         rows = rows[np.argsort(positions[rows], kind="stable")]
         return start + rows, positions[rows]
 
@@ -222,7 +222,7 @@ class Values(Struct, frozen=True, dict=True):
         if self.look_of_result[one] != self.look_of_result[other]:
             return False
         (rows, positions), (other_rows, other_positions) = self._registered_rows(one), self._registered_rows(other)
-        frame = self.standing.rows.frame
+        frame = self.state.rows.frame
         return np.array_equal(positions, other_positions) and not _differ(frame[rows], frame[other_rows], numbers.RERUN)
 
     def repeats(self, result: int, earlier: list[int]) -> bool:
@@ -241,7 +241,7 @@ class Values(Struct, frozen=True, dict=True):
 
     def overlaps_earlier(self, result: int) -> bool:
         """Whether an earlier result of its look has a row for any of its registered hypotheses."""
-        earlier_slots = self._slots[: self.standing.rows.sizes[:result].sum()]
+        earlier_slots = self._slots[: self.state.rows.sizes[:result].sum()]
         return bool(np.isin(self._slots[self._registered_rows(result)[0]], earlier_slots).any())
 
     def at(self, look: int | None, accepted: Collection[int]) -> pl.DataFrame:
@@ -249,11 +249,11 @@ class Values(Struct, frozen=True, dict=True):
 
         Where any hypothesis has no row at all, `present` tells which do.
         """
-        frame, registered = self.standing.rows.frame, self.standing.roster.ids
+        frame, registered = self.state.rows.frame, self.state.roster.ids
         if self._whole and look in self.looks:
             return frame
         positions, others = self._placed
-        here = (self.look_of_result == look)[self.standing.rows.result] & (positions >= 0)
+        here = (self.look_of_result == look)[self.state.rows.result] & (positions >= 0)
 
         def taken(rows: Ints) -> pl.Series:
             source = np.full(len(registered) + len(others), -1)
@@ -264,7 +264,7 @@ class Values(Struct, frozen=True, dict=True):
         if self._columns is None:
             parts = frame.drop("id").select(pl.all().gather(anywhere)).get_columns()
         else:
-            counts = np.isin(self.standing.rows.result, list(accepted)) | (positions >= len(registered))
+            counts = np.isin(self.state.rows.result, list(accepted)) | (positions >= len(registered))
             parts = []
             for name, column in self._columns.items():
                 source = taken(column.rows[here[column.rows] & (column.first | column.replaces & counts[column.rows])])

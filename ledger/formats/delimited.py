@@ -13,9 +13,9 @@ import polars as pl
 
 from ledger import limits
 from ledger.errors import InputError
-from ledger.formats import conventions, layout, printouts
+from ledger.formats import conventions, printouts, text_layout
 from ledger.formats.characters import squeezed
-from ledger.formats.layout import ALIGNED, SAMPLE_BYTES, Layout, RateHeader
+from ledger.formats.text_layout import ALIGNED, SAMPLE_BYTES, RateHeader, TextLayout
 from ledger.model.manuscript import Table
 from ledger.patterns import pattern
 
@@ -37,7 +37,7 @@ def read(data: bytes, name: str, rate_header: RateHeader) -> Table:
     has_quotes = b'"' in data
     if has_quotes and _is_before_a_quote(b"=", data):
         data = _STATA_CELL.sub(b"", data)
-    shape = layout.find(layout.first_lines(data, name), rate_header)
+    shape = text_layout.find(text_layout.first_lines(data, name), rate_header)
     limits.TABLE_COLUMNS.check(shape.width, name)
     if shape.width > _WIDE:  # short rows under a wide header are filled out with blanks
         limits.check_unpacked(len(data), 16 * shape.width * data.count(b"\n"), limits.TABLE_BYTES, name)
@@ -62,7 +62,7 @@ def _is_before_a_quote(sign: bytes, data: bytes) -> bool:
     return sign in data and sign + b'"' in data
 
 
-def _separated_cells(data: bytes, shape: Layout, name: str, *, has_quotes: bool) -> pl.DataFrame:
+def _separated_cells(data: bytes, shape: TextLayout, name: str, *, has_quotes: bool) -> pl.DataFrame:
     has_space_before_a_quote = has_quotes and shape.separator != " " and _is_before_a_quote(b" ", data)
     if not has_space_before_a_quote and not data.startswith(_LOOKS_PACKED):
         with suppress(pl.exceptions.PolarsError):
@@ -72,14 +72,14 @@ def _separated_cells(data: bytes, shape: Layout, name: str, *, has_quotes: bool)
     return _parse(_made_regular(data, shape, name), shape, 1, has_quotes=True)
 
 
-def _has_a_row_for_each_line(data: bytes, shape: Layout, rows: int) -> bool:
+def _has_a_row_for_each_line(data: bytes, shape: TextLayout, rows: int) -> bool:
     """Polars forgives some quotes that never close, and then takes several lines as one cell."""
     lines = data.count(b"\n") + (not data.endswith(b"\n"))
     last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
     return rows == lines - shape.line - 1 and last_line.count(b'"') % 2 == 0
 
 
-def _parse(data: bytes, shape: Layout, lines_above: int, *, has_quotes: bool) -> pl.DataFrame:
+def _parse(data: bytes, shape: TextLayout, lines_above: int, *, has_quotes: bool) -> pl.DataFrame:
     return pl.read_csv(
         data,
         has_header=False,
@@ -92,7 +92,7 @@ def _parse(data: bytes, shape: Layout, lines_above: int, *, has_quotes: bool) ->
     )
 
 
-def _made_regular(data: bytes, shape: Layout, name: str) -> bytes:
+def _made_regular(data: bytes, shape: TextLayout, name: str) -> bytes:
     """Rewrite the rows with regular quotes and the header's width, under one blank line and each at its own line."""
     source = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="\n")
     for _ in range(shape.line + 1):
@@ -131,7 +131,7 @@ def _swallows_rows(row: list[str], separator: str, width: int) -> bool:
     return len(first_line) == width and bool(_VALUE.fullmatch(first_line[-1].strip()))
 
 
-def _narrowed(row: list[str], shape: Layout, name: str, line: int) -> list[str]:
+def _narrowed(row: list[str], shape: TextLayout, name: str, line: int) -> list[str]:
     if row[0].startswith("#") or conventions.is_surely_note(row[0]):
         return [f"{shape.separator} ".join(filter(None, row))]
     splits_a_number = shape.separator == "," and _SPLIT_NUMBER.search(",".join(row))
@@ -173,7 +173,7 @@ def _without_repeated_headers(body: pl.DataFrame, header: list[str]) -> pl.DataF
     return body.select(pl.when(~is_header).then(pl.all()))
 
 
-def _aligned_cells(data: bytes, shape: Layout, name: str) -> pl.DataFrame:
+def _aligned_cells(data: bytes, shape: TextLayout, name: str) -> pl.DataFrame:
     width = shape.width
     lines = pl.read_lines(b"\n" + data)["line"].slice(shape.line + 2).str.strip_chars()
     cells = lines.str.replace_all(shape.separator, "\t").str.split("\t")
@@ -196,7 +196,7 @@ def _open_quote(name: str, line: int) -> InputError:
     return InputError(f"{name}, line {line}: a quote is opened and never closed. Close or remove it.")
 
 
-def _uneven(name: str, line: int, cells: int, shape: Layout) -> InputError:
+def _uneven(name: str, line: int, cells: int, shape: TextLayout) -> InputError:
     remedy = f"Put quotes around any cell that holds {shape.separator!r}, such as a decimal comma."
     if shape.separator in (" ", *ALIGNED):
         remedy = (

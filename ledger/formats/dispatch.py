@@ -11,7 +11,7 @@ from ledger import limits
 from ledger.errors import InputError, LedgerError
 from ledger.formats import delimited, structured
 from ledger.formats.characters import utf8
-from ledger.formats.layout import RateHeader
+from ledger.formats.text_layout import RateHeader
 from ledger.model.manuscript import Manuscript
 
 Fetch = Callable[[str], bytes | None]

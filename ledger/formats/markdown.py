@@ -65,10 +65,10 @@ def _front_matter(lines: list[str], name: str) -> tuple[dict[str, str], list[str
     end = next((index for index in range(1, len(lines)) if lines[index].rstrip() in ("---", "...")), 0)
     if not end:
         return {}, lines
-    from ledger.model import yamltext
+    from ledger import yaml_text
 
     try:
-        values = yamltext.load("\n".join(["", *lines[1:end]]).encode(), name)
+        values = yaml_text.load("\n".join(["", *lines[1:end]]).encode(), name)
     except InputError:
         return {}, lines  # it is then shown as text
     if not isinstance(values, dict):

@@ -5,13 +5,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
-from ledger.formats import conventions, drawn_tables, layout
+from ledger.formats import conventions, drawn_tables, text_layout
 from ledger.formats.builder import Builder
 from ledger.formats.characters import lines_of
 from ledger.formats.drawn_tables import DrawnTable
 from ledger.formats.grid import Cell
-from ledger.formats.layout import Layout, RateHeader
 from ledger.formats.styled import Text, plain_text
+from ledger.formats.text_layout import RateHeader, TextLayout
 from ledger.model.manuscript import Manuscript
 from ledger.patterns import pattern
 
@@ -30,8 +30,8 @@ _WIDEST_WRAP = 200
 
 def is_prose(data: bytes, name: str, rate_header: RateHeader) -> bool:
     """Tell a paper from a file that is one table, perhaps with a title and notes."""
-    lines = layout.first_lines(data, name)
-    shape = layout.find(lines, rate_header)
+    lines = text_layout.first_lines(data, name)
+    shape = text_layout.find(lines, rate_header)
     sentences = [line for line in lines if _is_sentence(line) and not _is_row(line, shape)]
     rows = [line for line in lines[shape.line + 1 :] if _is_row(line, shape)]
     has_table = len(shape.header) > 1 and shape.rating > 1 and lines[shape.line] not in sentences
@@ -51,11 +51,11 @@ def _is_sentence(line: str) -> bool:
     return bool(_FUNCTION_WORD.search(line) or _STATED_P.search(line))
 
 
-def _is_row(line: str, shape: Layout) -> bool:
+def _is_row(line: str, shape: TextLayout) -> bool:
     if "\t" in line.strip():
         return True
-    cells = layout.split(line, shape.separator)
-    if shape.separator in (" ", layout.ALIGNED[1]) and _FUNCTION_WORD.search(line):
+    cells = text_layout.split(line, shape.separator)
+    if shape.separator in (" ", text_layout.ALIGNED[1]) and _FUNCTION_WORD.search(line):
         return False
     return len(cells) == shape.width > 1 and any(_NUMBER_CELL.fullmatch(cell) for cell in cells)
 
@@ -174,7 +174,7 @@ def _typed_table(lines: Sequence[str], start: int) -> tuple[DrawnTable | None, i
     if separator == "|":
         table = drawn_tables.from_rows([drawn_tables.pipe_cells(row) for row in rows], 0, end)
     elif separator:
-        table = drawn_tables.from_rows([layout.split(row, separator) for row in rows], 0, end)
+        table = drawn_tables.from_rows([text_layout.split(row, separator) for row in rows], 0, end)
     else:
         table = DrawnTable(_aligned_cells(rows), len(rows), 0, end)
     values = [cell for cell in table.cells if cell.column and _STARTS_WITH_A_NUMBER.match(cell.text.content)]

@@ -10,7 +10,7 @@ import polars as pl
 
 from ledger import limits
 from ledger.errors import InputError
-from ledger.formats.layout import RateHeader
+from ledger.formats.text_layout import RateHeader
 from ledger.model.manuscript import Table
 
 VALUE = "<value>"

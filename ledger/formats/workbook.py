@@ -11,9 +11,9 @@ from ledger.formats import grid, number_formats, xml
 from ledger.formats.grid import Cell, Rectangle
 from ledger.formats.office import Package, is_on, whole_number
 from ledger.formats.styled import BLANK, PLAIN, Line, Style, Text
+from ledger.grammar import some
 from ledger.model.manuscript import Manuscript, Paragraph, Table, Unread
 from ledger.patterns import pattern
-from ledger.prose import some
 
 _ADDRESS = pattern(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
 _ESCAPED_CHARACTER = pattern(r"_x(00[0-9A-Fa-f]{2})_")

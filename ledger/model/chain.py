@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 import polars as pl
 from msgspec import Struct
 
+from ledger import yaml_text
 from ledger.errors import InputError
-from ledger.model import yamltext
-from ledger.model.records import Record, Registration, Table
+from ledger.model.records import Record, Registration, StoredTable
 
 NO_IDS = pl.Series("id", dtype=pl.String)
 R = TypeVar("R", bound=Record, covariant=True)
@@ -97,12 +97,12 @@ class Ledger(Struct, frozen=True, dict=True):
             raise InputError(f"'{reference}' could be {' or '.join(map(str, found[:5]))}. Give its hash.")
         return found[0]
 
-    def ids(self, table: Table) -> pl.Series:
+    def ids(self, table: StoredTable) -> pl.Series:
         """A stored table's ids, with those that it leaves to a stored list filled in."""
         own = self.tables[table.file].get_column("id", default=NO_IDS)
         return spliced(own, {start: self.tables[file]["id"] for file, start in table.ids.items()}) if table.ids else own
 
-    def table(self, table: Table) -> pl.DataFrame:
+    def table(self, table: StoredTable) -> pl.DataFrame:
         frame = self.tables[table.file]
         return frame.with_columns(id=self.ids(table)) if table.ids else frame
 
@@ -115,7 +115,7 @@ class Ledger(Struct, frozen=True, dict=True):
             return []
         if registration.authors not in self.files:
             return None
-        content = yamltext.load(self.files[registration.authors], registration.authors)
+        content = yaml_text.load(self.files[registration.authors], registration.authors)
         return [str(name) for name in content.get("authors", [])] if isinstance(content, dict) else []
 
 

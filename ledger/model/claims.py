@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 from msgspec import Struct
 
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.manuscript import UNKNOWN_SIGN, Box, Location, Place, Unread
 
 
@@ -41,7 +41,7 @@ class Role(IntEnum):
     EXPLORATORY = 3
 
 
-class Analysis(IntEnum):
+class AnalysisKind(IntEnum):
     """The kind of analysis that a claim's label gives."""
 
     UNLABELLED = 0
@@ -129,7 +129,7 @@ class Claim(Struct):
     direction: int = 0
     """Whether its words say that something rose (1) or fell (-1)."""
     role: int = Role.UNSTATED
-    analysis: int = Analysis.UNLABELLED
+    analysis: int = AnalysisKind.UNLABELLED
     interim: int = 0
     """Which interim analysis its sentence speaks of: its number, SOME_INTERIM, or 0 for none."""
 

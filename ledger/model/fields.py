@@ -82,7 +82,7 @@ Gamma = Annotated[Number, Field(ge=-40, le=40)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Sides = Annotated[Literal[1, 2], BeforeValidator(_whole)]
 Level = Annotated[Number, Field(gt=0, lt=1)]
-Options = Annotated[dict[str, Any], BeforeValidator(_options)]
+WrittenOptions = Annotated[dict[str, Any], BeforeValidator(_options)]
 ONE_OR_MORE = BeforeValidator(_listed, str | list[str])
 ANY_CASE = BeforeValidator(_lower)
 

@@ -20,11 +20,11 @@ from ledger.model.fields import (
     Model,
     Name,
     Number,
-    Options,
     RelativePath,
     Share,
     Sides,
     Whole,
+    WrittenOptions,
 )
 
 _ONLINE = {
@@ -103,7 +103,7 @@ class _Family(Model):
     dependence: Annotated[Literal["arbitrary", "positive", "independent"], ANY_CASE] = "arbitrary"
     dependence_reason: str | None = None
     missing: str | None = None
-    options: Options = {}
+    options: WrittenOptions = {}
     filter: _Filter | None = None
     hypotheses: list[_Listed] | _Grid | _IdFile = Field(default=[], union_mode="left_to_right")
 

@@ -17,15 +17,15 @@ from ledger.model.fields import (
     Model,
     Name,
     Number,
-    Options,
     RelativePath,
     Share,
     Sides,
     Whole,
+    WrittenOptions,
 )
 from ledger.procedures import REGISTRY, Procedure
 from ledger.procedures.boundaries import SpendingName
-from ledger.procedures.core import Criterion, Dependence, Evidence
+from ledger.procedures.core import Criterion, Dependence, EvidenceKind
 from ledger.procedures.registry import evidence_of
 
 PLACEHOLDER = "TODO"
@@ -105,7 +105,7 @@ class Family(Model):
     dependence: Annotated[Dependence, ANY_CASE] = "arbitrary"
     dependence_reason: str | None = None
     missing: str | None = Field(default=None, description="Why some tests may have no value. They then count as p = 1.")
-    options: Options = {}
+    options: WrittenOptions = {}
     filter: Filter | None = None
     boundaries: Boundaries | None = None
     hypotheses: Hypotheses = []
@@ -193,10 +193,10 @@ class Anytime(_Rule):
 
 
 Stopping = Annotated[Fixed | Dated | Described | GroupSequential | Anytime, Field(discriminator="rule")]
-Outputs = RelativePath | Annotated[dict[Name, RelativePath], Field(min_length=1)]
+OutputPaths = RelativePath | Annotated[dict[Name, RelativePath], Field(min_length=1)]
 
 
-def by_family(outputs: Outputs | None) -> dict[str | None, str]:
+def by_family(outputs: OutputPaths | None) -> dict[str | None, str]:
     """A file that serves all families is under None."""
     return {None: outputs} if isinstance(outputs, str) else dict((outputs or {}).items())
 
@@ -206,8 +206,8 @@ class Analysis(Model):
     code: Paths = Field(default=[], description="Files, folders or patterns. By default, the source that git tracks.")
     environment: Paths = Field(default=[], description="Lock files to record, besides those with usual names.")
     data: Paths = Field(default=[], description="Hashed, never copied.")
-    results: Outputs | None = Field(default=None, description="The file that it writes, or one for each family.")
-    draws: Outputs | None = Field(default=None, description="Likewise, of resamples under the null.")
+    results: OutputPaths | None = Field(default=None, description="The file that it writes, or one for each family.")
+    draws: OutputPaths | None = Field(default=None, description="Likewise, of resamples under the null.")
     seed: Whole | None = Field(default=None, description="Given as LEDGER_SEED.")
 
     @property
@@ -215,7 +215,7 @@ class Analysis(Model):
         return [*by_family(self.results).values(), *by_family(self.draws).values()]
 
 
-class Columns(Model):
+class ColumnNames(Model):
     """Headers in the results, where the usual names don't do."""
 
     id: Annotated[list[str], ONE_OR_MORE] | None = Field(default=None, description="Several are joined by '/'.")
@@ -269,7 +269,7 @@ class Plan(Model):
     follows: Earlier | None = None
     stopping: Stopping | None = Field(default=None, description="Of a plan without stages.")
     analysis: Analysis = Field(default_factory=Analysis, description="Of every stage that has none of its own.")
-    columns: Columns = Field(default_factory=Columns)
+    columns: ColumnNames = Field(default_factory=ColumnNames)
     own_families: list[Family] | None = Field(default=None, alias="families", min_length=1)
     own_stages: list[Stage] | None = Field(default=None, alias="stages", min_length=1)
     exploratory: Annotated[list[Name], ONE_OR_MORE] = []
@@ -327,6 +327,6 @@ class Plan(Model):
                     return ("families", index) if self.own_stages is None else ("stages", number, "families", index)
         return ()
 
-    def evidence(self, family: Family) -> Evidence:
+    def evidence(self, family: Family) -> EvidenceKind:
         rule = self._stage_by_family[family.id].stopping
         return evidence_of(family.method, family.options, rule.needs_e_values and family.method.anytime)

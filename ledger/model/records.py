@@ -2,17 +2,12 @@
 
 import hashlib
 from datetime import datetime
-from functools import cache
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field
 
-from ledger.errors import InputError, UpgradeError
-from ledger.model import complaints, yamltext
-from ledger.model.complaints import PlanError
 from ledger.model.fields import Count, Day, Hash, Model, Name, RelativePath
-from ledger.model.plan import Outputs, Plan, by_family
-from ledger.procedures import REGISTRY
+from ledger.model.plan import OutputPaths, Plan, by_family
 
 FORMAT = 2
 
@@ -25,7 +20,7 @@ def _moment(text: str) -> str:
 Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$"), AfterValidator(_moment)]
 FileName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.[a-z]{3,7}$", description="In records/files/.")]
 TableName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.(csv|parquet)$", description="In records/files/.")]
-Text = Annotated[str, Field(pattern=r"\S")]
+NonBlank = Annotated[str, Field(pattern=r"\S")]
 OtherSources = Annotated[dict[RelativePath, Hash], Field(description="The source files that `code` leaves out.")]
 
 
@@ -40,7 +35,7 @@ class Digest(Model):
     size: int = Field(ge=0)
 
 
-class Table(Model):
+class StoredTable(Model):
     file: TableName
     rows: int = Field(ge=0)
     ids: dict[TableName, int] | None = Field(
@@ -49,7 +44,7 @@ class Table(Model):
     )
     source: Digest | None = Field(default=None, description="The file that the table was read from.")
 
-    def is_that_of(self, other: "Table") -> bool:
+    def is_that_of(self, other: "StoredTable") -> bool:
         return self.file == other.file or (self.source is not None and self.source == other.source)
 
 
@@ -80,7 +75,7 @@ class Record(Model):
         """The stored files that may name people, and may be absent."""
         return []
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[StoredTable]:
         return []
 
     def digests(self) -> dict[str, Digest]:
@@ -90,12 +85,12 @@ class Record(Model):
 
 class Registration(Record):
     content: Plan
-    lists: dict[str, Table] = Field(default={}, description="By family: the ids of its file.")
+    lists: dict[str, StoredTable] = Field(default={}, description="By family: the ids of its file.")
     code: dict[RelativePath, FileName] = {}
     stage_code: dict[Name, list[RelativePath]] | None = Field(default=None, description="Each stage's part of `code`.")
     authors: FileName | None = None
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[StoredTable]:
         return list(self.lists.values())
 
     def files(self) -> list[str]:
@@ -108,12 +103,12 @@ class Registration(Record):
 class Root(Registration):
     kind: Literal["plan"] = "plan"
     other_sources: OtherSources | None = None
-    nonce: Text
+    nonce: NonBlank
 
 
 class Amendment(Registration):
     kind: Literal["amendment"] = "amendment"
-    reason: Text
+    reason: NonBlank
     data_present: bool = Field(default=False, description="Whether a file under analysis.data existed.")
 
 
@@ -126,13 +121,13 @@ class Enrolment(Record):
 class Run(Record):
     kind: Literal["run"] = "run"
     stage: Name | None = None
-    command: Text
+    command: NonBlank
     seed: int | None = None
     look: Count | None = None
     code: dict[RelativePath, FileName] = {}
     data: dict[RelativePath, Digest] = {}
-    results: Outputs
-    draws: Outputs | None = None
+    results: OutputPaths
+    draws: OutputPaths | None = None
     clean: bool | None = Field(default=None, description="It ran in a folder with only the code and the data.")
     commit: Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")] | None = None
     other_sources: OtherSources | None = None
@@ -157,19 +152,19 @@ class Result(Record):
     kind: Literal["result"] = "result"
     stage: Name | None = None
     run: Hash | None = None
-    table: Table
-    draws: dict[Name, Table] | None = Field(default=None, description="By family: a row for each resample.")
+    table: StoredTable
+    draws: dict[Name, StoredTable] | None = Field(default=None, description="By family: a row for each resample.")
     estimands: dict[Name, Estimand] | None = Field(default=None, description="By family. They decide nothing.")
     data: dict[RelativePath, Digest] = Field(default={}, description="With no run: the data files that were present.")
     n: Count | None = None
     look: Count | None = None
     through: Day | None = None
-    reason: Text | None = None
+    reason: NonBlank | None = None
 
     def needs(self) -> list[str]:
         return [*self.parents, self.run] if self.run else self.parents
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[StoredTable]:
         return [self.table, *(self.draws or {}).values()]
 
     def files(self) -> list[str]:
@@ -196,7 +191,7 @@ class Failure(Record):
 
 class Deviation(Record):
     kind: Literal["deviation"] = "deviation"
-    reason: Text
+    reason: NonBlank
     about: list[Hash] = []
 
     def needs(self) -> list[str]:
@@ -205,7 +200,7 @@ class Deviation(Record):
 
 class Note(Record):
     kind: Literal["note"] = "note"
-    text: Text
+    text: NonBlank
 
 
 class Timestamp(Record):
@@ -229,56 +224,3 @@ class Signature(Record):
 
 
 AnyRecord = Root | Amendment | Enrolment | Run | Result | Failure | Deviation | Note | Timestamp | Signature
-
-
-@cache
-def _kinds() -> dict[str, type[Record]]:
-    return {kind.model_fields["kind"].default: kind for kind in get_args(AnyRecord)}
-
-
-def encode(record: Record) -> bytes:
-    return yamltext.dump(record.plain())
-
-
-def decode(data: bytes, name: str) -> Record:
-    """Raises UpgradeError for a later release's record, PlanError for a bad plan, else InputError."""
-    fields = yamltext.load(data, name, aliases=False)
-    if not isinstance(fields, dict) or not all(isinstance(fields.get(key), str) for key in ("format", "kind")):
-        raise InputError(f"{name} has no format and kind")
-    if fields["format"].isdecimal() and fields["format"].lstrip("0") not in ("", "1", "2"):
-        raise UpgradeError(f"{name} is in format {fields['format']}")
-    if fields["kind"] not in _kinds():
-        raise UpgradeError(f"{name} is a record of kind '{fields['kind']}'")
-    if unknown := _unknown_procedure(fields):
-        raise UpgradeError(f"{name} uses the procedure '{unknown}'")
-    if fields["format"].lstrip("0") == "1":
-        fields = _upgraded(fields, name)
-    try:
-        return _kinds()[fields["kind"]].model_validate(fields)
-    except ValidationError as error:
-        problem = complaints.explain(error)
-        if problem.where[:1] == ("content",):
-            raise PlanError(problem.where, str(problem)) from error
-        raise InputError(f"{name}: {problem}") from error
-
-
-def _upgraded(fields: dict[str, Any], name: str) -> dict[str, Any]:
-    from ledger.model import format1
-
-    try:
-        return format1.upgraded(fields)
-    except ValidationError as error:
-        raise PlanError(("content",), str(complaints.explain(error))) from error
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-
-
-def _unknown_procedure(fields: dict[str, Any]) -> str | None:
-    if "content" not in fields:
-        return None
-    try:
-        stages = fields["content"].get("stages") or [fields["content"]]
-        used = [family["procedure"] for stage in stages for family in stage["families"]]
-        return next((str(name) for name in used if name not in REGISTRY), None)
-    except (AttributeError, KeyError, TypeError):
-        return None  # validation will describe this better

@@ -18,7 +18,7 @@ Bools = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 Criterion = Literal["fwer", "fdr", "fdx", "per-test"]
 Dependence = Literal["arbitrary", "positive", "independent"]
-Evidence = Literal["p", "e", "w", "statistic", "bf10", "external", "estimate"]
+EvidenceKind = Literal["p", "e", "w", "statistic", "bf10", "external", "estimate"]
 """The column that a procedure decides by. `external` holds adjusted values that were made elsewhere."""
 Options = dict[str, Any]
 
@@ -53,7 +53,7 @@ class Setup(Struct, frozen=True):
     """Everything but the values."""
 
     level: float
-    evidence: Evidence = "p"
+    evidence: EvidenceKind = "p"
     dependence: Dependence = "arbitrary"
     options: Mapping[str, Any] = {}
     weights: Floats | None = None
@@ -133,7 +133,7 @@ class Procedure(Struct, frozen=True):
     """Takes p-values (1/e for e-values, or knockoff scores) with nothing missing; other evidence has NaN for that."""
     summary: str
     source: str
-    evidence: Evidence = "p"
+    evidence: EvidenceKind = "p"
     shape: Literal["flat", "ordered", "tree", "online"] = "flat"
     weights: Literal["relative", "shares"] | None = None
     option_names: tuple[str, ...] = ()

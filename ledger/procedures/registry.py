@@ -20,7 +20,7 @@ from ledger.procedures import (
     tree,
     uncorrected,
 )
-from ledger.procedures.core import Decisions, Evidence, Floats, Options, Procedure, Setup, over
+from ledger.procedures.core import Decisions, EvidenceKind, Floats, Options, Procedure, Setup, over
 
 REGISTRY: dict[str, Procedure] = {
     procedure.name: procedure
@@ -80,7 +80,7 @@ def settle(procedure: Procedure, level: float, given: Options) -> Options:
     return procedure.settle(level, given)
 
 
-def evidence_of(procedure: Procedure, options: Options, anytime: bool = False) -> Evidence:
+def evidence_of(procedure: Procedure, options: Options, anytime: bool = False) -> EvidenceKind:
     """The kind of value that the procedure reads."""
     return "p" if "calibrator" in options else "e" if anytime else procedure.evidence
 

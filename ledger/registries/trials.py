@@ -7,7 +7,7 @@ from typing import Any
 
 from ledger.errors import InputError
 from ledger.formats import squeezed
-from ledger.prose import some
+from ledger.grammar import some
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
-Style = Literal["report", "apa", "medical", "economics"]
+JournalStyle = Literal["report", "apa", "medical", "economics"]
 
 _NUMBERS = re.compile(r"(?:[-−—<>\d.,+*×⁻⁰¹²³⁴-⁹ ()\[\]]|to|e(?=[-+\d])|inf)*|ns|missing")
 _SYMBOLS = re.compile(r"^(?:Note(?=\.)|Notes(?=:))|(?<![\w'’-])(?:[pntzeqW]|df|SE)(?![\w'’])")
@@ -18,7 +18,7 @@ class Heading(Struct, frozen=True):
     level: int = 2
 
 
-class Paragraph(Struct, frozen=True):
+class DocumentParagraph(Struct, frozen=True):
     kind: ClassVar = "paragraph"
     text: str
 
@@ -32,7 +32,7 @@ class Banner(Struct, frozen=True):
     label: str
 
 
-class Item(Struct, frozen=True):
+class Bullet(Struct, frozen=True):
     text: str
     lead: str = ""
     detail: str = ""
@@ -41,10 +41,10 @@ class Item(Struct, frozen=True):
 
 class Bullets(Struct, frozen=True):
     kind: ClassVar = "bullets"
-    items: list[Item]
+    items: list[Bullet]
 
 
-class Table(Struct, frozen=True):
+class DocumentTable(Struct, frozen=True):
     kind: ClassVar = "table"
     header: list[str]
     rows: list[list[str]]
@@ -70,23 +70,25 @@ class Figure(Struct, frozen=True):
     height: float = 3.0
 
 
-Block = Heading | Paragraph | Banner | Bullets | Table | Figure
+Block = Heading | DocumentParagraph | Banner | Bullets | DocumentTable | Figure
 
 
 class Document(Struct, frozen=True):
     title: str
     byline: str = ""
     blocks: list[Block] = []
-    style: Style = "report"
+    style: JournalStyle = "report"
 
 
-def table(rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False) -> Table:
+def table(
+    rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False
+) -> DocumentTable:
     """From rows that share their keys, less the columns that are blank throughout."""
     header = [name for name in (rows[0] if rows else keep) if name in keep or any(row[name] for row in rows)]
-    return Table(header, [[row[name] for name in header] for row in rows], caption, results)
+    return DocumentTable(header, [[row[name] for name in header] for row in rows], caption, results)
 
 
-def runs(text: str, style: Style) -> list[tuple[str, bool]]:
+def runs(text: str, style: JournalStyle) -> list[tuple[str, bool]]:
     """A header or a note in parts, each with whether it is in italics, as a journal sets a statistician's symbols."""
     if style not in ("apa", "economics"):
         return [(text, False)]
@@ -94,7 +96,7 @@ def runs(text: str, style: Style) -> list[tuple[str, bool]]:
     return [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
 
 
-def with_symbols(text: str, style: Style, italic: str, escaped: Callable[[str], str]) -> str:
+def with_symbols(text: str, style: JournalStyle, italic: str, escaped: Callable[[str], str]) -> str:
     """In a markup language. `italic` has {} for a symbol, and `escaped` may drop the spaces at a part's ends."""
     typed = []
     for part, is_italic in runs(one_line(text), style):

@@ -12,13 +12,13 @@ from ledger.decide import directions, engine
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.roster import Roster
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.chain import Ledger
 from ledger.model.plan import Family, Plan
 from ledger.procedures.core import Bools, Floats, Ints
-from ledger.report import printed
+from ledger.report import printed_tests
 from ledger.report.document import Figure, one_line
-from ledger.report.printed import Headers, Printed
+from ledger.report.printed_tests import Headers, Printed
 
 WIDTH = 6.4  # inches
 _INK, _GREY, _BLUE, _ORANGE = "#1f2933", "#7b8794", "#0b6aa2", "#c65a00"
@@ -84,7 +84,7 @@ def of_family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
     if has_thresholds and each.tested.sum() > 2 and not np.isnan(each.thresholds).all():
         yield _ordered(each)
     yield from _forests(outcome, each)
-    if "p" in each.shown_evidence and "p" in each.values and len(each.span) >= printed.LONG:
+    if "p" in each.shown_evidence and "p" in each.values and len(each.span) >= printed_tests.LONG:
         yield _histogram(each)
 
 
@@ -124,8 +124,8 @@ def _ordered(each: FamilyOutcome) -> Figure:
 
 def _forests(outcome: Outcome, family: FamilyOutcome) -> Iterator[Figure]:
     """One for the ratios and one for the rest, of the tests that have an interval."""
-    indices = printed.shown_rows(family)[:_MOST_NAMED]
-    tests = printed.of_family(outcome, family, indices)
+    indices = printed_tests.shown_rows(family)[:_MOST_NAMED]
+    tests = printed_tests.of_family(outcome, family, indices)
     estimate, lower, upper = (numbers.floats(family.values, name)[indices] for name in ("estimate", "lower", "upper"))
     is_whole = np.abs(estimate) + np.abs(lower) + np.abs(upper) < 1e100
     is_a_ratio = np.array([directions.is_a_ratio(test.measure) for test in tests], bool) & (lower > 0) & (estimate > 0)
@@ -182,7 +182,7 @@ def _histogram(each: FamilyOutcome) -> Figure:
 
 def _by_look(outcome: Outcome, each: FamilyOutcome) -> Iterator[Figure]:
     looks = each.schedule.shown[-200:]
-    rows = printed.shown_rows(each)[:8]
+    rows = printed_tests.shown_rows(each)[:8]
 
     def draw(axes: Any) -> None:
         values = np.stack(

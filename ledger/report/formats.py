@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ledger.errors import InputError
-from ledger.report import pages, plain
+from ledger.report import pages, plain_text
 from ledger.report.document import Document, Heading
 
 
@@ -15,12 +15,12 @@ def _word(document: Document) -> bytes:
 
 WRITERS: dict[str, Callable[[Document], bytes]] = {
     "html": pages.html,
-    "md": lambda document: plain.markdown(document).encode(),
+    "md": lambda document: plain_text.markdown(document).encode(),
     "docx": _word,
     "pdf": pages.pdf,
 }
 LETTER_WRITERS = WRITERS | {
-    "txt": lambda document: (plain.text([Heading(document.title), *document.blocks]) + "\n").encode()
+    "txt": lambda document: (plain_text.text([Heading(document.title), *document.blocks]) + "\n").encode()
 }
 
 

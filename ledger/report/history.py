@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from ledger.decide import changes
+from ledger.decide import sensitivity
 from ledger.decide.amendments import Amended
 from ledger.decide.outcome import Outcome
 from ledger.decide.stages import Progress
+from ledger.grammar import count, some
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Stage
 from ledger.model.verdict import Finding, Verdict
-from ledger.prose import count, some
-from ledger.report import words
-from ledger.report.document import Block, Bullets, Item, Paragraph, Table, table
+from ledger.report import plan_text
+from ledger.report.document import Block, Bullet, Bullets, DocumentParagraph, DocumentTable, table
 
 _MOST = 200
 _PLANNED = {
@@ -77,12 +77,12 @@ def summary(record: records.Record) -> str:
     return f"over {some(parent[:8] for parent in record.parents)}"
 
 
-def log(entries: list[Entry[records.Record]], caption: str = "") -> Table:
+def log(entries: list[Entry[records.Record]], caption: str = "") -> DocumentTable:
     rows = [[str(each.number), each.record.kind, when(each), each.hash[:8], summary(each.record)] for each in entries]
-    return Table(["No.", "Kind", "When (UTC)", "Hash", "What"], rows, caption)
+    return DocumentTable(["No.", "Kind", "When (UTC)", "Hash", "What"], rows, caption)
 
 
-def timeline(ledger: Ledger) -> Table:
+def timeline(ledger: Ledger) -> DocumentTable:
     entries = ledger.entries
     if len(entries) <= _MOST:
         return log(entries, "Every record")
@@ -105,18 +105,18 @@ def runs(ledger: Ledger) -> Iterator[Block]:
         lines.append(", ".join(f"{name} {version}" for name, version in run.versions.items()))
         ending = " It was clean: its folder held only the code and the data." if run.clean else ""
         ending += "" if entry.hash in finished else " No result of it is recorded."
-        items.append(Item(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines)))
+        items.append(Bullet(f"{when(entry)} UTC, `{run.command}`.{ending}", f"Run {entry.number}", "\n".join(lines)))
     for result in ledger.of(records.Result):
         if not result.record.run and len(items) < _MOST:
             hashes = "\n".join(f"{name} {digest.sha256}" for name, digest in result.record.digests().items())
             items.append(
-                Item(
+                Bullet(
                     f"{when(result)} UTC, made outside the ledger and recorded.",
                     f"Result {result.number}",
                     hashes,
                 )
             )
-    yield Bullets(items) if items else Paragraph("No analysis has been recorded.")
+    yield Bullets(items) if items else DocumentParagraph("No analysis has been recorded.")
 
 
 def stopping_observed(stage: Progress) -> str:
@@ -135,19 +135,19 @@ def stopping_observed(stage: Progress) -> str:
 
 def origin(outcome: Outcome, stage: Stage) -> str | None:
     """Of a stage that was added or changed once another's analysis had begun: when, and what was known then."""
-    standing = outcome.standing
-    promised = standing.since(stage)
-    earlier = standing.analyses_before(promised)
+    state = outcome.state
+    promised = state.since(stage)
+    earlier = state.analyses_before(promised)
     if not earlier:
         return None
-    known = dict.fromkeys(standing.stage_in(outcome.plan, analysis).id for analysis in earlier)
-    prior_data = words.PRIOR_DATA_OF_A_STAGE[outcome.plan.prior_data_of(stage)]
+    known = dict.fromkeys(state.stage_in(outcome.plan, analysis).id for analysis in earlier)
+    prior_data = plan_text.PRIOR_DATA_OF_A_STAGE[outcome.plan.prior_data_of(stage)]
     day = promised.record.time[:10]
     return f"Stage {stage.id} was registered on {day}, when the results of {some(known)} were known. {prior_data}"
 
 
 def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
-    ledger = outcome.standing.ledger
+    ledger = outcome.state.ledger
 
     def effect(finding: Finding) -> str:
         if finding.severity == "note":
@@ -155,7 +155,7 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
         return finding.effect or _EFFECTS.get(finding.code, _UNKNOWN_EFFECT)
 
     def planned(code: str, record: str) -> str:
-        return _PLANNED.get(code) or words.stopping(outcome.standing.stage_in(outcome.plan, ledger[record]))
+        return _PLANNED.get(code) or plan_text.stopping(outcome.state.stage_in(outcome.plan, ledger[record]))
 
     rows = [
         {
@@ -171,14 +171,14 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
     yield (
         table(rows, "Deviations from the plan")
         if rows
-        else Paragraph("No deviation from the plan was found or disclosed.")
+        else DocumentParagraph("No deviation from the plan was found or disclosed.")
     )
     if outcome.values.replacements:
         first = outcome.counting(range(0))
-        turned = changes.turned(first, outcome)
-        turns = [[each.id, each.was, each.now] for each in changes.turns(first, outcome, turned[: 10 * _MOST])]
+        turned = sensitivity.turned(first, outcome)
+        turns = [[each.id, each.was, each.now] for each in sensitivity.turns(first, outcome, turned[: 10 * _MOST])]
         if turns:
-            yield Table(
+            yield DocumentTable(
                 ["Test", "With the first values", "As reported"],
                 turns,
                 f"{count(len(turned), 'test')} that the first values would have decided otherwise",
@@ -190,10 +190,10 @@ def deviations(outcome: Outcome, verdict: Verdict) -> Iterator[Block]:
             _standing(each),
             each.entry.record.reason,
         ]
-        for each in outcome.standing.amendments
+        for each in outcome.state.amendments
     ]
     if amended:
-        yield Table(["When (UTC)", "What changed", "Standing", "Why"], amended, "Amendments")
+        yield DocumentTable(["When (UTC)", "What changed", "Standing", "Why"], amended, "Amendments")
 
 
 def _standing(amended: Amended) -> str:

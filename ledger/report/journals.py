@@ -9,11 +9,11 @@ from ledger.decide import directions, estimands
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
-from ledger.prose import some
-from ledger.report import methods, printed, results
+from ledger.grammar import some
+from ledger.report import methods, printed_tests, results
 from ledger.report.digits import Manner
-from ledger.report.document import Style, Table, table
-from ledger.report.printed import Headers, Printed
+from ledger.report.document import DocumentTable, JournalStyle, table
+from ledger.report.printed_tests import Headers, Printed
 
 Cells = dict[str, str]
 
@@ -165,7 +165,7 @@ def _economics(contents: Contents, headers: Headers, test: Printed) -> list[Cell
 
 
 class Field(Struct, frozen=True):
-    style: Style
+    style: JournalStyle
     manner: Manner
     rows: Callable[[Contents, Headers, Printed], list[Cells]]
     p: str
@@ -187,13 +187,13 @@ def field_called(name: str) -> Field:
     return FIELDS[name.lower()]
 
 
-def tables(outcome: Outcome, field: Field, companion: str) -> list[Table]:
+def tables(outcome: Outcome, field: Field, companion: str) -> list[DocumentTable]:
     """`companion` names the CSV that has all the rows of a long family."""
     parts = [
-        Contents(printed.of_family(outcome, family, printed.shown_rows(family), field.manner), family)
+        Contents(printed_tests.of_family(outcome, family, printed_tests.shown_rows(family), field.manner), family)
         for family in results.reportable(outcome)
     ]
-    if exploratory := printed.exploratory(outcome, field.manner):
+    if exploratory := printed_tests.exploratory(outcome, field.manner):
         parts.append(Contents(exploratory, None))
     made = []
     for number, contents in enumerate(parts, 1):
@@ -207,7 +207,7 @@ def tables(outcome: Outcome, field: Field, companion: str) -> list[Table]:
     return made
 
 
-def _grid(contents: Contents, field: Field) -> Table:
+def _grid(contents: Contents, field: Field) -> DocumentTable:
     headers = contents.headers
     by_test = [field.rows(contents, headers, test) for test in contents.tests]
     used = [title for title in by_test[0][0] if any(rows[0].get(title) for rows in by_test)]

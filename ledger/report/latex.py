@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.formats.latex.commands import SIGNS
-from ledger.report.document import Style, Table, one_line, with_symbols
+from ledger.report.document import DocumentTable, JournalStyle, one_line, with_symbols
 
 _MATHS = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
     psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq neq approx infty ll gg equiv"""
@@ -48,7 +48,7 @@ class _Font(Struct, frozen=True):
 _FONTS = [_Font("small", 4.9, 11), _Font("footnotesize", 4.5, 9.5), _Font("scriptsize", 4.2, 8), _Font("tiny", 3.7, 6)]
 
 
-def tables(given: list[Table], style: Style = "report") -> str:
+def tables(given: list[DocumentTable], style: JournalStyle = "report") -> str:
     floats = [text for table in given for text in _floats(table, style)]
     groups = ["\n".join(floats[start : start + _MOST_FLOATS]) for start in range(0, len(floats), _MOST_FLOATS)]
     return with_stand_ins("\\clearpage\n\n".join(groups))
@@ -59,7 +59,7 @@ def with_stand_ins(body: str) -> str:
     return "".join(_STAND_IN.format(character, ord(character)) + "\n" for character in unusual) + body
 
 
-def _floats(table: Table, style: Style) -> Iterator[str]:
+def _floats(table: DocumentTable, style: JournalStyle) -> Iterator[str]:
     """One for each page."""
     font, widths = _fitted(table)
     if font not in _FONTS[:2]:
@@ -97,13 +97,13 @@ def _floats(table: Table, style: Style) -> Iterator[str]:
         yield "\n".join(filter(None, lines)) + "\n"
 
 
-def _without_workings(table: Table) -> Table:
+def _without_workings(table: DocumentTable) -> DocumentTable:
     kept = [index for index, title in enumerate(table.header) if title not in _WORKINGS]
     header, *rows = ([row[index] for index in kept] for row in [table.header, *table.rows])
     return replace(table, header=header, rows=rows)
 
 
-def _fitted(table: Table) -> tuple[_Font, list[int | None]]:
+def _fitted(table: DocumentTable) -> tuple[_Font, list[int | None]]:
     """The largest font that fits, and the width in characters of each column that must wrap."""
     columns = list(zip(table.header, *table.rows, strict=True))
     wanted, least = [], []
@@ -151,7 +151,7 @@ def _lines(text: str, width: int) -> int:
     return len(textwrap.wrap(as_printed, width))
 
 
-def _header(table: Table, widths: list[int | None], style: Style) -> str:
+def _header(table: DocumentTable, widths: list[int | None], style: JournalStyle) -> str:
     if style == "report":
         return _row(table.header, widths, table.numeric)
     titles = [_with_symbols(title, style) for title in table.header]
@@ -160,7 +160,7 @@ def _header(table: Table, widths: list[int | None], style: Style) -> str:
     )
 
 
-def _with_symbols(text: str, style: Style) -> str:
+def _with_symbols(text: str, style: JournalStyle) -> str:
     return with_symbols(text, style, r"\textit{{}}", escaped)
 
 

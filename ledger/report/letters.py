@@ -5,9 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ledger.prose import count
+from ledger.grammar import count
 from ledger.report import verdicts
-from ledger.report.document import Banner, Block, Bullets, Document, Heading, Item, Paragraph, Table, table
+from ledger.report.document import (
+    Banner,
+    Block,
+    Bullet,
+    Bullets,
+    Document,
+    DocumentParagraph,
+    DocumentTable,
+    Heading,
+    table,
+)
 
 if TYPE_CHECKING:
     from ledger.model.manuscript import Location
@@ -39,11 +49,11 @@ def banner(verdict: Verdict) -> Banner:
     )
 
 
-def _recomputed(verdict: Verdict) -> Paragraph:
+def _recomputed(verdict: Verdict) -> DocumentParagraph:
     counts = verdict.p_values
     if not counts.recomputed:
-        return Paragraph(f"{count(counts.read, 'p-value')} read; none could be recomputed.")
-    return Paragraph(
+        return DocumentParagraph(f"{count(counts.read, 'p-value')} read; none could be recomputed.")
+    return DocumentParagraph(
         f"{count(counts.read, 'p-value')} read; {counts.recomputed:,} recomputed from a statistic, an interval or a "
         f"standard error; {counts.inconsistent:,} of those at odds with it."
     )
@@ -82,24 +92,24 @@ def _outcomes(verdict: Verdict) -> Iterator[Block]:
 
 
 def _not_checked(verdict: Verdict) -> list[Block]:
-    return [Heading("Not checked"), Bullets(list(map(Item, verdict.not_checked)))] if verdict.not_checked else []
+    return [Heading("Not checked"), Bullets(list(map(Bullet, verdict.not_checked)))] if verdict.not_checked else []
 
 
-def _as_lines(outcomes: Table) -> Bullets:
+def _as_lines(outcomes: DocumentTable) -> Bullets:
     """A registry's titles are too long for columns on a terminal."""
     items = []
     for cells in outcomes.rows:
         row = dict(zip(outcomes.header, cells, strict=True))
         details = [f"{name.lower()} {row[name]}" for name in ("Registered as", "Called", "At") if row.get(name)]
         text = f"{row['Outcome']}; {', '.join(details)}. {row.get('Where', '')}"
-        items.append(Item(text.strip(), row["In the paper"]))
+        items.append(Bullet(text.strip(), row["In the paper"]))
     return Bullets(items)
 
 
 def for_the_terminal(verdict: Verdict) -> list[Block]:
     blocks: list[Block] = [banner(verdict), *verdicts.findings(verdict.findings), *verdicts.how_to_answer(verdict)]
     for outcomes in _outcomes(verdict):
-        assert isinstance(outcomes, Table)
+        assert isinstance(outcomes, DocumentTable)
         blocks += [Heading(outcomes.caption), _as_lines(outcomes)]
     return [*blocks, _recomputed(verdict), *_not_checked(verdict)]
 
@@ -110,10 +120,10 @@ def letter(verdict: Verdict) -> Document:
     if verdict.tests:
         blocks += [Heading("Registered and reported outcomes"), *_outcomes(verdict)]
     for severity, heading in _SECTIONS.items():
-        if items := [Item(finding.message) for finding in verdict.findings if finding.severity == severity]:
+        if items := [Bullet(finding.message) for finding in verdict.findings if finding.severity == severity]:
             blocks += [Heading(heading), Bullets(items)]
     return Document("Statistical check", verdict.title or "", [*blocks, *closing(verdict)])
 
 
 def closing(verdict: Verdict) -> list[Block]:
-    return [Heading("How this was checked"), _recomputed(verdict), Paragraph(_METHOD), *_not_checked(verdict)]
+    return [Heading("How this was checked"), _recomputed(verdict), DocumentParagraph(_METHOD), *_not_checked(verdict)]

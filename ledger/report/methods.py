@@ -2,28 +2,28 @@
 
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
-from ledger.model import numbers
+from ledger.frames import numbers
+from ledger.grammar import count, some
 from ledger.model.verdict import Verdict
-from ledger.prose import count, some
-from ledger.report import history, words
+from ledger.report import history, plan_text
 
 
 def paragraph(outcome: Outcome, verdict: Verdict) -> str:
-    standing = outcome.standing
+    state = outcome.state
     origins = [history.origin(outcome, stage) for stage in outcome.plan.stages]
     in_advance = [stage for stage, origin in zip(outcome.plan.stages, origins, strict=True) if not origin]
-    frozen = max(standing.since(stage).record.time for stage in in_advance or outcome.plan.stages)
+    frozen = max(state.since(stage).record.time for stage in in_advance or outcome.plan.stages)
     sentences = [
         f"The hypotheses, error criteria and stopping rule were frozen on {frozen[:10]} "
-        f"with study-ledger (plan SHA-256 {standing.in_force.hash})."
+        f"with study-ledger (plan SHA-256 {state.in_force.hash})."
     ]
-    if standing.in_force is not standing.root:
-        sentences.append(f"That plan amends the one first frozen on {standing.root.record.time[:10]}.")
-    if standing.plan.prior_data != "none":
-        sentences.append(words.PRIOR_DATA[standing.plan.prior_data])
+    if state.in_force is not state.root:
+        sentences.append(f"That plan amends the one first frozen on {state.root.record.time[:10]}.")
+    if state.plan.prior_data != "none":
+        sentences.append(plan_text.PRIOR_DATA[state.plan.prior_data])
     sentences += filter(None, origins)
     sentences += [of_family(outcome, each) for each in outcome.families]
-    stopping = " ".join(words.stopping(stage) for stage in outcome.plan.stages)
+    stopping = " ".join(plan_text.stopping(stage) for stage in outcome.plan.stages)
     if any(finding.code == "stopping-violated" and finding.severity == "qualifies" for finding in verdict.findings):
         stopping = f"The planned stopping rule, which was not kept, was this. {stopping}"
     sentences += [stopping, str(outcome.bound), _completeness(outcome, verdict)]
@@ -44,7 +44,7 @@ def of_family(outcome: Outcome, each: FamilyOutcome) -> str:
         some_or_all = "some" if family.gate else "every"
         about.append(f"tested only if {some_or_all} hypothesis of the {family.after} family was rejected")
     source = method.source.partition("; weights")[0] if outcome.roster.weights[family.id] is None else method.source
-    level = words.level(family.working_level)
+    level = plan_text.level(family.working_level)
     if family.level is None:
         thresholds = " and ".join(f"{value:.3g} {side} an effect" for side, value in family.options.items())
         how = f"we held Bayes factors against {thresholds}" if thresholds else "the results are descriptive"
@@ -52,13 +52,13 @@ def of_family(outcome: Outcome, each: FamilyOutcome) -> str:
         how = f"each test was at {level}, uncorrected"
     else:
         by = f"the {method.title} procedure ({source})" if method.is_recomputed else family.options["method"]
-        how = f"we controlled the {words.CRITERIA[str(family.criterion)]} at {level} with {by}"
+        how = f"we controlled the {plan_text.CRITERIA[str(family.criterion)]} at {level} with {by}"
     assuming = {"independent": ", assuming independence", "positive": ", assuming positive dependence"}
     return f"In the {family.id} family ({', '.join(about)}), {how}{assuming.get(family.dependence, '')}."
 
 
 def _completeness(outcome: Outcome, verdict: Verdict) -> str:
-    if not outcome.standing.results:
+    if not outcome.state.results:
         return "There are no results yet."
     tested = [family for family in outcome.families if family.evidence != "estimate" and not family.is_pending]
     blanks = sum(int((~numbers.given(family.values, family.evidence)).sum()) for family in tested)

@@ -16,11 +16,11 @@ from ledger.report.document import (
     Block,
     Bullets,
     Document,
+    DocumentParagraph,
+    DocumentTable,
     Figure,
     Heading,
-    Paragraph,
-    Style,
-    Table,
+    JournalStyle,
     printable,
     runs,
 )
@@ -41,7 +41,7 @@ def word(document: Document) -> bytes:
     page.left_margin = page.right_margin = Inches(1 if document.style != "report" else 0.8)
     if document.title:
         file.add_heading(printable(document.title), 0)
-    for block in [*([Paragraph(document.byline)] if document.byline else []), *document.blocks]:
+    for block in [*([DocumentParagraph(document.byline)] if document.byline else []), *document.blocks]:
         _add(file, block, document.style)
     file.save(buffer := io.BytesIO())
     return buffer.getvalue()
@@ -58,7 +58,7 @@ def _set_styles(file: Any, font: str) -> None:
     caption.font.bold, caption.paragraph_format.space_after = False, Pt(6)
 
 
-def _add(file: Any, block: Block, style: Style) -> None:
+def _add(file: Any, block: Block, style: JournalStyle) -> None:
     def led(lead: str, text: str, paragraph_style: str | None = None) -> None:
         paragraph = file.add_paragraph(style=paragraph_style)
         paragraph.add_run(printable(lead)).bold = True
@@ -66,7 +66,7 @@ def _add(file: Any, block: Block, style: Style) -> None:
 
     if isinstance(block, Heading):
         file.add_heading(printable(block.text), block.level - 1)
-    elif isinstance(block, Paragraph):
+    elif isinstance(block, DocumentParagraph):
         led("", block.text)
     elif isinstance(block, Banner):
         led(f"{block.label}. ", block.text)
@@ -87,7 +87,7 @@ def _add(file: Any, block: Block, style: Style) -> None:
         _add_runs(note, runs(block.note, style), size)
 
 
-def _add_caption(file: Any, table: Table, style: Style) -> None:
+def _add_caption(file: Any, table: DocumentTable, style: JournalStyle) -> None:
     if not table.caption:
         return
     caption = file.add_paragraph(style="Caption")
@@ -99,7 +99,7 @@ def _add_caption(file: Any, table: Table, style: Style) -> None:
     label.font.small_caps = title.font.small_caps = style == "economics" or None
 
 
-def _add_table(file: Any, table: Table, style: Style) -> int:
+def _add_table(file: Any, table: DocumentTable, style: JournalStyle) -> int:
     """Returns the size of its type."""
     page = file.sections[0]
     size, widths = _fitted(table, (page.page_width - page.left_margin - page.right_margin) / Pt(1), style)
@@ -128,7 +128,7 @@ def _add_table(file: Any, table: Table, style: Style) -> int:
     return size
 
 
-def _fitted(table: Table, room: float, style: Style) -> tuple[int, list[float]]:
+def _fitted(table: DocumentTable, room: float, style: JournalStyle) -> tuple[int, list[float]]:
     """The largest type in which no number breaks, and each column's width in points."""
     least, wanted = [], []
     for title, is_numeric, *cells in zip(table.header, table.numeric, *table.rows, strict=True):
@@ -152,7 +152,7 @@ def _add_runs(paragraph: Any, parts: list[tuple[str, bool]], size: int) -> None:
         run.font.size, run.italic = Pt(size), is_italic or None
 
 
-def _rules(is_header: bool, style: Style) -> Any:
+def _rules(is_header: bool, style: JournalStyle) -> Any:
     top = _element("top", val="double" if style == "economics" else "single", sz=6, color="000000")
     return _element("tcBorders", *[top] * is_header, _element("bottom", val="single", sz=6, color="000000"))
 

@@ -13,8 +13,8 @@ from ledger.report.document import (
     Block,
     Bullets,
     Document,
+    DocumentTable,
     Figure,
-    Table,
     printable,
     runs,
 )
@@ -68,7 +68,7 @@ def pdf(document: Document) -> bytes:
             return {"caption": block.caption, "svg": _svg(block)}
         if isinstance(block, Bullets):
             return {"items": [asdict(item) for item in block.items]}
-        return asdict(block) | ({"numeric": block.numeric} if isinstance(block, Table) else {})
+        return asdict(block) | ({"numeric": block.numeric} if isinstance(block, DocumentTable) else {})
 
     content = asdict(document) | {"blocks": [{"kind": block.kind, **plain(block)} for block in document.blocks]}
     return bytes(typst.compile(_template("page.typ").encode(), sys_inputs={"document": json.dumps(content)}))

@@ -4,7 +4,7 @@ import json
 import textwrap
 from collections.abc import Iterator
 
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 from ledger.model.verdict import Question, Verdict
 from ledger.report.document import one_line
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ledger.decide import amendments, gates, stages
 from ledger.decide.roster import Roster
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
+from ledger.grammar import some
 from ledger.model.plan import Family, Grid, Hypothesis, IdFile, Plan, Stage
 from ledger.model.records import Registration
-from ledger.prose import some
-from ledger.report import figures, words
-from ledger.report.document import Block, Bullets, Document, Heading, Item, Paragraph, Table, table
+from ledger.report import figures, plan_text
+from ledger.report.document import Block, Bullet, Bullets, Document, DocumentParagraph, DocumentTable, Heading, table
 
 MOST_ROWS = 500
 
@@ -18,14 +18,14 @@ def promises(plan: Plan, roster: Roster) -> Iterator[Block]:
     for stage in plan.stages:
         if stage.id:
             yield Heading(f"Stage {stage.id}", 3)
-        items = [Item(" ".join(words.family_sentences(family, roster)), family.id) for family in stage.families]
-        items.append(Item(stages.terms(stage).sentence, "stopping"))
+        items = [Bullet(" ".join(plan_text.family_sentences(family, roster)), family.id) for family in stage.families]
+        items.append(Bullet(stages.terms(stage).sentence, "stopping"))
         if stage.reported:
-            items.append(Item("It is to be reported separately.", "report"))
+            items.append(Bullet("It is to be reported separately.", "report"))
         yield Bullets(items)
-        if boundaries := words.planned_boundaries(plan, stage, roster):
+        if boundaries := plan_text.planned_boundaries(plan, stage, roster):
             yield boundaries
-    yield Paragraph(str(gates.bound(plan.families, roster.sizes)))
+    yield DocumentParagraph(str(gates.bound(plan.families, roster.sizes)))
 
 
 def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = False) -> Iterator[Block]:
@@ -50,14 +50,14 @@ def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = Fals
     if rows and not (only_if_described and (len(rows) > MOST_ROWS or set(listing.header) <= {"Id", "Label"})):
         yield listing
     if isinstance(source := family.hypotheses, Grid):
-        yield Paragraph(
+        yield DocumentParagraph(
             "Every combination of "
             + "; ".join(f"{axis}: {some(values, most=MOST_ROWS)}" for axis, values in source.grid.items())
             + "."
         )
     elif isinstance(source, IdFile) and not only_if_described:
         ids = roster.part(roster.frame, family.id)["id"]
-        yield Paragraph(
+        yield DocumentParagraph(
             f"The ids of {source.file}, frozen with the plan: {some(ids.head(MOST_ROWS), len(ids), MOST_ROWS)}."
         )
 
@@ -68,7 +68,7 @@ def _measure(hypothesis: Hypothesis) -> str:
 
 
 def _kind(hypothesis: Hypothesis) -> str:
-    margin = words.margin(hypothesis)
+    margin = plan_text.margin(hypothesis)
     sides = {1: "one-sided", 2: "two-sided"}.get(hypothesis.sides or 0)
     return ", ".join(filter(None, [hypothesis.kind, margin and f"margin {margin}", sides]))
 
@@ -96,7 +96,7 @@ def commitments(registration: Registration) -> Iterator[Block]:
     """The rest of the plan: data, analysis and notes."""
     plan = registration.content
     stated = {
-        "Prior data": words.PRIOR_DATA[plan.prior_data],
+        "Prior data": plan_text.PRIOR_DATA[plan.prior_data],
         "Collection starts": plan.collection_starts,
         "Follows the study with head": plan.follows and plan.follows.head,
         **{lead: text for stage in plan.stages for lead, text in _analysis(registration, stage).items()},
@@ -105,7 +105,7 @@ def commitments(registration: Registration) -> Iterator[Block]:
         ),
         "Planned as exploratory": ", ".join(plan.exploratory),
     }
-    yield Bullets([Item(text, lead) for lead, text in [*stated.items(), *plan.notes.items()] if text])
+    yield Bullets([Bullet(text, lead) for lead, text in [*stated.items(), *plan.notes.items()] if text])
 
 
 def _analysis(registration: Registration, stage: Stage) -> dict[str, str | None]:
@@ -117,20 +117,20 @@ def _analysis(registration: Registration, stage: Stage) -> dict[str, str | None]
         "Data": ", ".join(analysis.data),
     }
     if stage.prior_data:
-        stated["Prior data"] = words.PRIOR_DATA_OF_A_STAGE[stage.prior_data]
+        stated["Prior data"] = plan_text.PRIOR_DATA_OF_A_STAGE[stage.prior_data]
     return {f"{lead} of stage {stage.id}" if stage.id else lead: text for lead, text in stated.items()}
 
 
-def document(standing: Standing, authors: list[str]) -> Document:
-    plan, entry, roster = standing.plan, standing.in_force, standing.roster
+def document(state: State, authors: list[str]) -> Document:
+    plan, entry, roster = state.plan, state.in_force, state.roster
     rows = [["Plan", entry.hash], ["Frozen", entry.record.time[:19].replace("T", " ") + " UTC"]]
-    rows += [["First frozen as", standing.root.hash]] * (entry is not standing.root)
-    if any(not standing.ledger.descends(each.hash, entry.hash) for each in standing.analyses):
+    rows += [["First frozen as", state.root.hash]] * (entry is not state.root)
+    if any(not state.ledger.descends(each.hash, entry.hash) for each in state.analyses):
         rows.append(["Amended", "After the analysis had begun"])
-    blocks: list[Block] = [Paragraph(plan.description)] if plan.description else []
+    blocks: list[Block] = [DocumentParagraph(plan.description)] if plan.description else []
     blocks += [
-        Table(["Item", "Value"], rows),
-        Paragraph(
+        DocumentTable(["Item", "Value"], rows),
+        DocumentParagraph(
             "This is a registration: it holds no results. The plan's hash is a receipt. Anyone who is later given "
             "the study can run `ledger verify --receipt HASH` to confirm that it grew from this plan."
         ),

@@ -7,13 +7,13 @@ import numpy as np
 from ledger.decide import estimands, intervals
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
-from ledger.model import numbers
-from ledger.model.evidence import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
+from ledger.frames import numbers
+from ledger.model.dossier import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
 from ledger.procedures import adaptive
 from ledger.procedures.core import Floats
-from ledger.report import digits, printed, words
-from ledger.report.document import Block, Paragraph, Table, table
-from ledger.report.printed import IN_FULL, LONG, TOP, Headers, Printed
+from ledger.report import digits, plan_text, printed_tests
+from ledger.report.document import Block, DocumentParagraph, DocumentTable, table
+from ledger.report.printed_tests import IN_FULL, LONG, TOP, Headers, Printed
 
 OPPOSITE = "opposite: against the registered direction"
 _ALWAYS = ("Id", "Decision")
@@ -65,9 +65,9 @@ def top_rows(shown: int, total: int) -> str:
     return f": the top {shown} of {total:,}" if shown < total else ""
 
 
-def family_table(outcome: Outcome, family: FamilyOutcome, local: Floats | None = None) -> Table:
-    indices, method = printed.shown_rows(family), family.family.method
-    tests = printed.of_family(outcome, family, indices)
+def family_table(outcome: Outcome, family: FamilyOutcome, local: Floats | None = None) -> DocumentTable:
+    indices, method = printed_tests.shown_rows(family), family.family.method
+    tests = printed_tests.of_family(outcome, family, indices)
     headers, rows = Headers.of(tests), []
     goes_by_strength = method.shape in ("flat", "tree") and not family.schedule.is_sequential
     is_ranked = family.started and method.criterion and not method.is_joint and goes_by_strength
@@ -93,11 +93,11 @@ def family_table(outcome: Outcome, family: FamilyOutcome, local: Floats | None =
 def selective_intervals(outcome: Outcome, family: FamilyOutcome) -> Iterator[Block]:
     if (selective := intervals.of(family)) is None:
         return
-    indices = printed.shown_rows(family)
+    indices = printed_tests.shown_rows(family)
     indices = indices[~np.isnan(selective.lower[indices])]
     if not len(indices):
         return
-    level, each_at = words.level(family.family.working_level), printed.per_cent(selective.confidence)
+    level, each_at = plan_text.level(family.family.working_level), printed_tests.per_cent(selective.confidence)
     if selective.kind == "simultaneous":
         promise = f"The chance that even one of the intervals below misses its true value is at most {level}."
     else:
@@ -105,11 +105,11 @@ def selective_intervals(outcome: Outcome, family: FamilyOutcome) -> Iterator[Blo
             f"Intervals for the discoveries alone miss more often than they say. Of those below, the expected share "
             f"that miss is at most {level}: their false coverage rate. That is proved for independent tests."
         )
-    yield Paragraph(f"{promise} Each is made from its standard error, by t or z, as its p-value is.")
-    tests = printed.of_family(outcome, family, indices)
+    yield DocumentParagraph(f"{promise} Each is made from its standard error, by t or z, as its p-value is.")
+    tests = printed_tests.of_family(outcome, family, indices)
     headers, rows = Headers(Headers.of(tests).measure, each_at), []
     estimates = [
-        printed.estimate_of(row | {"lower": selective.lower[index], "upper": selective.upper[index]}, estimand)
+        printed_tests.estimate_of(row | {"lower": selective.lower[index], "upper": selective.upper[index]}, estimand)
         for index, row, estimand in zip(
             indices, family.values[indices].to_dicts(), estimands.of(family, indices.tolist()), strict=True
         )
@@ -126,9 +126,9 @@ def selective_intervals(outcome: Outcome, family: FamilyOutcome) -> Iterator[Blo
     yield table(rows, caption, results=True)
 
 
-def looks_table(outcome: Outcome, family: FamilyOutcome) -> Iterator[Table]:
+def looks_table(outcome: Outcome, family: FamilyOutcome) -> Iterator[DocumentTable]:
     """Every value of every look, whether or not it could decide."""
-    looks, indices = family.schedule.shown, printed.shown_rows(family)
+    looks, indices = family.schedule.shown, printed_tests.shown_rows(family)
     is_all_shown = len(looks) <= family.started
     if is_all_shown or (family.schedule.latest_alone_decides and len(looks) * len(indices) > 2 * LONG):
         return
@@ -142,7 +142,7 @@ def looks_table(outcome: Outcome, family: FamilyOutcome) -> Iterator[Table]:
     if not shown or not (family.schedule.is_sequential or len(shown) > len(indices) * family.started):
         return
     members, _, values, boundaries = zip(*shown, strict=True)
-    tests = printed.of_rows(
+    tests = printed_tests.of_rows(
         outcome, family, np.array(members), [*values], [one or np.nan for one in boundaries], IN_FULL
     )
     headers, rows = Headers.of(tests), []
@@ -155,12 +155,12 @@ def looks_table(outcome: Outcome, family: FamilyOutcome) -> Iterator[Table]:
     yield table(rows, f"Every look at family {family.family.id}", keep=_ALWAYS, results=True)
 
 
-def _has_a_row(family: FamilyOutcome, index: int, look: int, row: printed.Row) -> bool:
+def _has_a_row(family: FamilyOutcome, index: int, look: int, row: printed_tests.Row) -> bool:
     has_a_value = row.get(family.evidence) is not None or row.get(numbers.text_of(family.evidence)) is not None
     return has_a_value or look == family.value_looks[index] or family.boundary_faced(index, look) > 0
 
 
-def branches_table(family: FamilyOutcome) -> Iterator[Table]:
+def branches_table(family: FamilyOutcome) -> Iterator[DocumentTable]:
     if (branches := family.branches) and len(branches.p):
         chosen = np.arange(len(branches.p)) if len(branches.p) <= LONG else np.sort(np.argsort(branches.p)[:TOP])
         rows = [
@@ -176,8 +176,8 @@ def branches_table(family: FamilyOutcome) -> Iterator[Table]:
         yield table(rows, caption, results=True)
 
 
-def exploratory_table(outcome: Outcome) -> Iterator[Table]:
-    tests = printed.exploratory(outcome)
+def exploratory_table(outcome: Outcome) -> Iterator[DocumentTable]:
+    tests = printed_tests.exploratory(outcome)
     headers = Headers.of(tests)
     rows = [
         {
@@ -197,5 +197,5 @@ def reportable(outcome: Outcome) -> list[FamilyOutcome]:
     return [family for family in outcome.families if len(family.span) and not family.is_pending]
 
 
-def all_tables(outcome: Outcome) -> list[Table]:
+def all_tables(outcome: Outcome) -> list[DocumentTable]:
     return [*(family_table(outcome, family) for family in reportable(outcome)), *exploratory_table(outcome)]

@@ -10,8 +10,8 @@ from ledger.decide import intervals
 from ledger.decide.outcome import Outcome
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
-from ledger.model import numbers
-from ledger.model.evidence import STATES
+from ledger.frames import numbers
+from ledger.model.dossier import STATES
 from ledger.model.plan import Plan
 from ledger.report import results
 from ledger.report.document import printable

@@ -5,13 +5,13 @@ import textwrap
 import unicodedata
 from collections.abc import Collection, Iterator
 
+from ledger import yaml_text
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
-from ledger.model import yamltext
 from ledger.model.verdict import Verdict
-from ledger.report import latex, methods, plain, printed, results, words
+from ledger.report import latex, methods, plain_text, plan_text, printed_tests, results
 from ledger.report.journals import Field, is_corrected
-from ledger.report.printed import Printed
+from ledger.report.printed_tests import Printed
 
 Values = dict[str, str]
 
@@ -43,11 +43,11 @@ def gathered(outcome: Outcome, verdict: Verdict, field: Field) -> dict[str, dict
     tests, families = {}, {}
     for family in results.reportable(outcome):
         families[family.family.id] = _of_a_family(outcome, family)
-        indices = printed.shown_rows(family, most=MOST_TESTS, top=MOST_TESTS)
-        for test in printed.of_family(outcome, family, indices, field.manner):
+        indices = printed_tests.shown_rows(family, most=MOST_TESTS, top=MOST_TESTS)
+        for test in printed_tests.of_family(outcome, family, indices, field.manner):
             tests[test.id] = _of_a_test(test, family, field)
-    tests |= {test.id: _of_a_test(test, None, field) for test in printed.exploratory(outcome, field.manner)}
-    study = {"plan": outcome.standing.in_force.hash, "methods": methods.paragraph(outcome, verdict)}
+    tests |= {test.id: _of_a_test(test, None, field) for test in printed_tests.exploratory(outcome, field.manner)}
+    study = {"plan": outcome.state.in_force.hash, "methods": methods.paragraph(outcome, verdict)}
     return {"study": {"": study}, "families": families, "tests": tests}
 
 
@@ -55,7 +55,7 @@ def _of_a_family(outcome: Outcome, family: FamilyOutcome) -> Values:
     level = family.family.level
     values = {
         "procedure": family.family.method.title,
-        "level": words.level(level) if level else "",
+        "level": plan_text.level(level) if level else "",
         "tests": f"{family.m:,}",
         "rejected": f"{family.rejected.sum():,}",
         "sentence": methods.of_family(outcome, family),
@@ -163,6 +163,6 @@ def as_quarto(gathered_values: dict[str, dict[str, Values]]) -> str:
             key = re.sub(r"[^\w-]+", "_", id_)
             while key in by_key:
                 key += "_"
-            by_key[key] = {name: plain.escaped_markdown(text).replace("@", r"\@") for name, text in values.items()}
+            by_key[key] = {name: plain_text.escaped_markdown(text).replace("@", r"\@") for name, text in values.items()}
         content[kind] = by_key[""] if kind == "study" else by_key
-    return f"# {HEADING}\n" + yamltext.dump(content).decode()
+    return f"# {HEADING}\n" + yaml_text.dump(content).decode()

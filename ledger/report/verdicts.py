@@ -5,8 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from ledger.prose import count, some
-from ledger.report.document import Banner, Block, Bullets, Document, Heading, Item, Paragraph, Table, table
+from ledger.grammar import count, some
+from ledger.report.document import (
+    Banner,
+    Block,
+    Bullet,
+    Bullets,
+    Document,
+    DocumentParagraph,
+    DocumentTable,
+    Heading,
+    table,
+)
 
 if TYPE_CHECKING:
     from ledger.model.verdict import FamilySummary, Finding, Verdict, Witness
@@ -50,19 +60,19 @@ def findings(found: list[Finding]) -> Iterator[Block]:
     for finding in [*(each for each in found if each.severity != "note"), *notes[:_MOST_NOTES]]:
         text, _, detail = finding.message.partition("\n")
         lead = "note" if finding.code == "note" else f"{finding.code} ({finding.severity})"
-        items.append(Item(text, lead, f'Key: "{finding.key}"' if finding.key else detail))
+        items.append(Bullet(text, lead, f'Key: "{finding.key}"' if finding.key else detail))
     if len(notes) > _MOST_NOTES:
-        items.append(Item(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note"))
+        items.append(Bullet(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note"))
     if items:
         yield Bullets(items)
 
 
 def how_to_answer(verdict: Verdict) -> Iterator[Block]:
     if any(finding.severity == "asks" for finding in verdict.findings):
-        yield Paragraph(_HOW_TO_ANSWER)
+        yield DocumentParagraph(_HOW_TO_ANSWER)
 
 
-def families(summaries: list[FamilySummary], *, decided: bool = True, pending: Collection[str] = ()) -> Table:
+def families(summaries: list[FamilySummary], *, decided: bool = True, pending: Collection[str] = ()) -> DocumentTable:
     rows = [
         {
             "Family": each.id,
@@ -78,11 +88,13 @@ def families(summaries: list[FamilySummary], *, decided: bool = True, pending: C
     return table(rows)
 
 
-def hashes(verdict: Verdict) -> Table:
-    return Table(["Item", "SHA-256"], [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]])
+def hashes(verdict: Verdict) -> DocumentTable:
+    return DocumentTable(
+        ["Item", "SHA-256"], [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]]
+    )
 
 
-def _witness(witness: Witness) -> Item:
+def _witness(witness: Witness) -> Bullet:
     source = "".join([f" by {witness.by}" if witness.by else "", f" at {witness.time}" if witness.time else ""])
     later = f"{count(len(witness.after), 'record')} after it" if witness.after else "none after it"
     status = {
@@ -90,7 +102,7 @@ def _witness(witness: Witness) -> Item:
         "unconfirmed": "Unconfirmed (it could not be traced to a source that you trust)",
         "absent": "Detached",
     }
-    return Item(
+    return Bullet(
         f"{status[witness.status]}{source}. It covers {count(len(witness.covers), 'record')}, "
         f"up to {witness.record[:8]}, with {later}.",
         witness.kind,
@@ -124,14 +136,16 @@ def closing(verdict: Verdict) -> list[Block]:
         blocks += [
             Heading("Recomputed from the ledger"),
             families(verdict.families, pending=verdict.pending),
-            Paragraph(verdict.guarantee or ""),
+            DocumentParagraph(verdict.guarantee or ""),
         ]
     if clean := [str(run.number) for run in verdict.runs if run.clean]:
         subject = f"Run {clean[0]} was" if len(clean) == 1 else f"Runs {some(clean)} were"
-        blocks.append(Paragraph(f"{subject} clean: made in a scratch folder that held only the code and the data."))
+        blocks.append(
+            DocumentParagraph(f"{subject} clean: made in a scratch folder that held only the code and the data.")
+        )
     blocks.append(hashes(verdict))
     if verdict.witnesses:
         blocks += [Heading("Witnesses"), Bullets([_witness(each) for each in verdict.witnesses])]
     if verdict.not_checked:
-        blocks += [Heading("Not checked"), Bullets([Item(each) for each in verdict.not_checked])]
-    return [*blocks, Paragraph(basis(verdict))]
+        blocks += [Heading("Not checked"), Bullets([Bullet(each) for each in verdict.not_checked])]
+    return [*blocks, DocumentParagraph(basis(verdict))]

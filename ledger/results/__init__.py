@@ -2,6 +2,6 @@
 
 from ledger.results.lists import read_ids
 from ledger.results.maps import answers_from, read_answers
-from ledger.results.reading import Results, joined, read_results
+from ledger.results.reading import ResultsTable, joined, read_results
 
-__all__ = ["Results", "answers_from", "joined", "read_answers", "read_ids", "read_results"]
+__all__ = ["ResultsTable", "answers_from", "joined", "read_answers", "read_ids", "read_results"]

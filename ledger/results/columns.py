@@ -9,9 +9,9 @@ from msgspec import Struct
 from ledger.claims import cells, headers
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
+from ledger.grammar import count, some
 from ledger.model.plan import Grid, Plan
 from ledger.patterns import pattern
-from ledger.prose import count, some
 
 NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interval", "n", "level", "statistic", "se")
 _EXPONENTIATED = pattern(r"(?i)exp\((?:b|beta|coef|est|estimate)\)")

@@ -4,9 +4,10 @@ import re
 
 import polars as pl
 
-from ledger.claims import cells, headers, kinds
+from ledger.claims import cells, headers
+from ledger.claims.tabular import kinds
 from ledger.errors import InputError
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.claims import RATIOS
 from ledger.model.plan import Family
 from ledger.model.records import Estimand

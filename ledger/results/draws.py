@@ -9,11 +9,11 @@ from ledger.claims import cells, sheets
 from ledger.claims.sheets import Sheet
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
-from ledger.model import names, numbers
+from ledger.frames import lookup, numbers
+from ledger.grammar import some
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Family
 from ledger.procedures import vectors
-from ledger.prose import some
 
 
 def rate_header(roster: Roster) -> Callable[[Sequence[str]], int]:
@@ -49,7 +49,7 @@ def read_draws(file: Manuscript, family: Family, roster: Roster) -> pl.DataFrame
 def _columns(sheet: Sheet, tests: pl.DataFrame, family: Family) -> dict[int, int]:
     """By the index of each test that has one. A family with a prefix may leave it out."""
     titles = cells.tidy(pl.Series([sheet.title(column) for column in range(len(sheet.header))], dtype=pl.String))
-    known = names.Known(*tests.get_columns())
+    known = lookup.Known(*tests.get_columns())
     found = np.maximum(known.match(titles), known.match(family.prefix + titles))
     if len(np.unique(found[found >= 0])) < np.count_nonzero(found >= 0):
         twice = tests["id"][int(np.argmax(np.bincount(found[found >= 0])))]

@@ -8,7 +8,7 @@ import polars as pl
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
 from ledger.formats import VALUE
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.model.plan import Family
 from ledger.procedures.vectors import RANGES
 from ledger.results.columns import Columns

@@ -9,7 +9,7 @@ from ledger.claims import cells, headers, sheets
 from ledger.claims.cells import tidy
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
-from ledger.model import names
+from ledger.frames import lookup
 from ledger.model.manuscript import Table
 
 _SEPARATORS = (",", ";", "\t")
@@ -44,7 +44,7 @@ def read_ids(data: bytes, name: str) -> pl.DataFrame:
         raise InputError(f"{sheet.at(broken[0])}: an id must not hold a tab, a line break or a control character.")
     frame = pl.DataFrame(columns)
     frame = frame.drop_nulls("id") if frame["id"].null_count() else frame
-    if (repeat := names.first_repeat(frame["id"])) is not None:
+    if (repeat := lookup.first_repeat(frame["id"])) is not None:
         row = int((columns["id"] == frame["id"][repeat]).arg_true()[1])
         raise InputError(f"{sheet.at(row)}: the id '{frame['id'][repeat]}' is repeated. List each hypothesis once.")
     return frame

@@ -6,13 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from ledger import formats
+from ledger import formats, yaml_text
 from ledger.claims import sheets
 from ledger.claims.cells import tidy
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
-from ledger.model import yamltext
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 
 _FORMS = 'Write each line as "Wording or key": id, as "Table 4": {aside: WHY}, or as id: {shown: WHERE}'
 
@@ -20,7 +19,7 @@ _FORMS = 'Write each line as "Wording or key": id, as "Table 4": {aside: WHY}, o
 def read_answers(data: bytes, name: str) -> Answers:
     """From YAML or JSON, or from a table of wordings and ids."""
     if not name.lower().endswith((".csv", ".tsv", ".xlsx")):
-        return answers_from(yamltext.load(formats.utf8(data), name) or {}, name)
+        return answers_from(yaml_text.load(formats.utf8(data), name) or {}, name)
     manuscript = formats.read(data, name, partial(sheets.rate_header, wanted=["id"]))
     for table in manuscript.tables:
         for sheet in sheets.sheets_of(table, name, ["id"]):

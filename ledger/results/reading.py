@@ -12,17 +12,17 @@ from ledger.claims.sheets import Sheet
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
 from ledger.formats import VALUE
-from ledger.model import names, numbers
+from ledger.frames import lookup, numbers
+from ledger.grammar import count, some
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Family, Plan
 from ledger.model.records import Estimand
 from ledger.procedures.core import Ints
-from ledger.prose import count, some
-from ledger.results import details, evidence, naming
+from ledger.results import details, evidence, row_ids
 from ledger.results.columns import Columns
 
 
-class Results(Struct, frozen=True):
+class ResultsTable(Struct, frozen=True):
     table: pl.DataFrame
     positions: Ints
     """Each row's place in the roster, or -1."""
@@ -42,7 +42,7 @@ def _with_rows(positions: Ints, plan: Plan, roster: Roster) -> list[Family]:
     return [plan.families[index] for index in np.unique(roster.family_at(positions[positions >= 0])).tolist()]
 
 
-def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | None = None) -> Results:
+def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | None = None) -> ResultsTable:
     """With a family, ids may lack its prefix."""
     wanted = sheets.wanted(plan)
     in_file = [sheet for table in file.tables for sheet in sheets.sheets_of(table, file.name, wanted)]
@@ -56,9 +56,9 @@ def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | 
         raise InputError(f"{sheet.place} has a header and no rows. Add a row for each test.")
     _check_named(columns)
     prefix = family.prefix if family else ""
-    way = naming.id_columns(columns, roster, prefix)
-    ids = naming.prefixed(columns.joined(way), prefix)
-    positions = naming.positions(ids, roster, remarks)
+    way = row_ids.id_columns(columns, roster, prefix)
+    ids = row_ids.prefixed(columns.joined(way), prefix)
+    positions = row_ids.positions(ids, roster, remarks)
     families = _with_rows(positions, plan, roster) or plan.families
     table = pl.DataFrame(
         [ids.alias("id"), *evidence.read(columns, families, remarks), *details.shown(columns, remarks)]
@@ -74,12 +74,12 @@ def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | 
         details.require_one_variance(own_rows, pooled, sheet.place)
     table = table.select(name for name in table.columns if numbers.given(table, name).any())
     estimand = details.estimand(columns)
-    return Results(table, positions, remarks, {one.id: estimand for one in families} if estimand else {})
+    return ResultsTable(table, positions, remarks, {one.id: estimand for one in families} if estimand else {})
 
 
 def _none_registered(columns: Columns, way: list[int], roster: Roster) -> InputError:
     sheet = columns.sheet
-    remedy = f"Name the ids in plan.yaml, as {naming.finding_ids(columns, roster)}, or enroll the hypotheses first."
+    remedy = f"Name the ids in plan.yaml, as {row_ids.finding_ids(columns, roster)}, or enroll the hypotheses first."
     if prefixed := [family.id for family in columns.plan.families if family.prefix]:
         remedy = f"If they only lack a prefix, say whose they are with `--family ID`: {some(prefixed)}."
     return InputError(
@@ -89,7 +89,7 @@ def _none_registered(columns: Columns, way: list[int], roster: Roster) -> InputE
     )
 
 
-def joined(by_family: dict[str, Results], roster: Roster) -> Results:
+def joined(by_family: dict[str, ResultsTable], roster: Roster) -> ResultsTable:
     """From a file for each family. Where another family has its own file, that alone gives its rows."""
     registered, others, positions = [], [], []
     for family, span in roster.spans.items():
@@ -111,7 +111,7 @@ def joined(by_family: dict[str, Results], roster: Roster) -> Results:
         for family, estimand in part.estimands.items()
         if family == owner or family not in by_family
     }
-    return Results(table, np.concatenate([in_order, np.full(len(exploratory), -1)]), remarks, estimands)
+    return ResultsTable(table, np.concatenate([in_order, np.full(len(exploratory), -1)]), remarks, estimands)
 
 
 def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
@@ -194,12 +194,12 @@ def _in_registered_order(
     twins = None
     if len(present) < len(known):
         twins = np.flatnonzero(positions == positions[known[np.argmax(row_of[positions[known]] != known)]])
-    elif (repeat := names.first_repeat(strangers)) is not None:
+    elif (repeat := lookup.first_repeat(strangers)) is not None:
         twins = others[(strangers == strangers[repeat]).to_numpy()]
     if twins is not None:
         raise InputError(
             f"{sheet.at(twins[1])}: the id '{table['id'][int(twins[1])]}' is repeated; it is also on {sheet.unit} "
-            f"{twins[0] + sheet.first_row}. Keep one row for each test{naming.telling_apart(columns, way)}."
+            f"{twins[0] + sheet.first_row}. Keep one row for each test{row_ids.telling_apart(columns, way)}."
         )
     ids = pl.concat(
         [roster.ids if len(present) == len(roster.ids) else roster.ids.filter(row_of >= 0), strangers], rechunk=False

@@ -16,10 +16,9 @@ from filelock import FileLock, Timeout
 from ledger import limits
 from ledger.decide import draft
 from ledger.errors import InputError, LedgerError
-from ledger.model import records
 from ledger.model.chain import Entry, Ledger
 from ledger.model.records import Record, Registration, sha256
-from ledger.store import files, git
+from ledger.store import files, git, record_files
 from ledger.store.reading import FOLDER, file_path
 
 ATTRIBUTES = f"{FOLDER}/.gitattributes"
@@ -67,10 +66,10 @@ def locked(study: Path) -> Iterator["Appender"]:
 
 def _files_of(ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> tuple[Entry[Record], dict[str, bytes]]:
     """A new record's entry, and every file that it needs by path, with its own last."""
-    data = records.encode(record)
+    data = record_files.encode(record)
     limits.YAML_BYTES.check(len(data), f"This {record.kind}")
     limits.RECORDS.check(len(ledger.entries) + 1, "The ledger")
-    records.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
+    record_files.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
     number = max((entry.number for entry in ledger.entries), default=0) + 1
     entry = Entry(f"{number:04}-{record.kind}-{sha256(data)[:8]}.yaml", sha256(data), record)
     contents = {file_path(name): content for name, content in stored.items()}

@@ -16,7 +16,7 @@ from msgspec import Struct
 from ledger import limits
 from ledger.errors import LedgerError
 from ledger.model.chain import Entry
-from ledger.model.evidence import History
+from ledger.model.dossier import History
 from ledger.model.records import Digest, Record, Root, sha256
 from ledger.store import git, sealed
 from ledger.store.reading import FOLDER, RECORD_NAME

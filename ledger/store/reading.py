@@ -7,13 +7,12 @@ import polars as pl
 from msgspec import Struct
 
 from ledger import limits
+from ledger.decide.plan_errors import PlanError
 from ledger.errors import InputError
-from ledger.model import records
 from ledger.model.chain import Entry, Ledger, in_order
-from ledger.model.complaints import PlanError
-from ledger.model.evidence import Damage
-from ledger.model.records import Record, Table, sha256
-from ledger.store import tablefiles
+from ledger.model.dossier import Damage
+from ledger.model.records import Record, StoredTable, sha256
+from ledger.store import record_files, tablefiles
 from ledger.store.sources import Source, UnreadableError
 
 FOLDER = "records"
@@ -45,7 +44,7 @@ class Reading(Struct):
                 return None  # a stray copy, as file-syncing leaves them
             if not named or named[2] != hash_[:8]:
                 raise UnreadableError(name, _mismatch(data, named[2]) if named else "is not named as a record is")
-            record = records.decode(data, name)
+            record = record_files.decode(data, name)
             if record.kind != named[1]:
                 raise UnreadableError(name, f"is named for one kind of record, and holds a {record.kind}")
         except PlanError as error:
@@ -112,7 +111,7 @@ class Reading(Struct):
             return None
 
 
-def _has_all_ids(ledger: Ledger, table: Table) -> bool:
+def _has_all_ids(ledger: Ledger, table: StoredTable) -> bool:
     if not all(file in ledger.tables and start >= 0 for file, start in (table.ids or {}).items()):
         return False
     ids = ledger.ids(table)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ledger.errors import InputError
-from ledger.model.evidence import Attestation
+from ledger.model.dossier import Attestation
 
 NAMESPACE = "study-ledger"
 _INSTALL = "Install the OpenSSH client, 8.2 or later."

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from ledger.formats.structured import parquet_frame
-from ledger.model import numbers
+from ledger.frames import numbers
 from ledger.procedures.vectors import RANGES
 
 LONG = 10_000  # rows

@@ -20,7 +20,7 @@ from OpenSSL import crypto
 
 from ledger import limits
 from ledger.errors import InputError
-from ledger.model.evidence import Attestation
+from ledger.model.dossier import Attestation
 
 _HASHES: dict[str, Any] = {
     "sha1": hashes.SHA1,

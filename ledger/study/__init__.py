@@ -148,7 +148,7 @@ class Study:
         """
         from ledger.study import recording, running
 
-        stated = recording.Stated(n, look, through, reason, stage)
+        stated = recording.Circumstances(n, look, through, reason, stage)
         return running.run(self.path, command, self._table(results), self._table(draws), stated, clean)
 
     def record(
@@ -166,14 +166,14 @@ class Study:
         """Record results from a file, a pandas or polars frame, or a mapping such as {id: p}."""
         from ledger.study import recording
 
-        stated = recording.Stated(n, look, through, reason, stage)
+        stated = recording.Circumstances(n, look, through, reason, stage)
         return recording.record(self.path, self._table(results), stated, family, self._table(draws))
 
     def template(self, file: File) -> Path:
         """Write a sheet with a row for each registered test, to fill in and record."""
-        from ledger.study import writing
+        from ledger.study import reporting
 
-        return writing.template(self.path, self._file(file))
+        return reporting.template(self.path, self._file(file))
 
     def deviate(self, reason: str, *, about: str | int | Iterable[str | int] | None = None) -> str:
         """Disclose a deviation or, with `about`, explain those records' departures."""
@@ -210,7 +210,7 @@ class Study:
         Raises `RefusedError` if `verify` would refuse the study.
         """
         from ledger.errors import InputError
-        from ledger.study import writing
+        from ledger.study import reporting
 
         if registration + (tables is not None) + values > 1:
             raise InputError(
@@ -219,10 +219,10 @@ class Study:
         if style is not None and not values:
             raise InputError(f"--style goes with --values. For a journal's tables, write --tables {style}.")
         if tables is not None:
-            return writing.tables(self.path, self._files(output), tables)
+            return reporting.tables(self.path, self._files(output), tables)
         if values:
-            return writing.values(self.path, self._files(output), style)
-        return writing.report(self.path, self._files(output), registration)
+            return reporting.values(self.path, self._files(output), style)
+        return reporting.report(self.path, self._files(output), registration)
 
     def verify(
         self,

@@ -6,14 +6,14 @@ from pathlib import Path
 import polars as pl
 from msgspec import Struct
 
-from ledger.decide.standing import Standing
+from ledger.analysis import credentials, file_kinds, notebooks
+from ledger.decide.state import State
 from ledger.formats import utf8
-from ledger.model import codefiles, credentials, notebooks
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Analysis
-from ledger.model.records import Digest, Record, Table, sha256
+from ledger.model.records import Digest, Record, StoredTable, sha256
 from ledger.store import datafiles, tablefiles
-from ledger.study import opening
+from ledger.study import loading
 
 
 class Attachments(Struct):
@@ -26,23 +26,23 @@ class Attachments(Struct):
         self.files[name := f"{sha256(data)}.{suffix}"] = data
         return name
 
-    def add_table(self, frame: pl.DataFrame, source: Digest | None, ids: dict[str, int] | None = None) -> Table:
+    def add_table(self, frame: pl.DataFrame, source: Digest | None, ids: dict[str, int] | None = None) -> StoredTable:
         self.tables[name := self.add(*tablefiles.encode(frame))] = frame
-        return Table(file=name, rows=len(frame), ids=ids or None, source=source)
+        return StoredTable(file=name, rows=len(frame), ids=ids or None, source=source)
 
     def add_code(self, root: Path, paths: Iterable[str]) -> dict[str, str]:
         code = {}
         for path in paths:
-            data = opening.read_file(root / path, path)
+            data = loading.read_file(root / path, path)
             if notebooks.is_notebook(path):
                 data = notebooks.without_outputs(data, path)
-            elif codefiles.is_lock_file(path):
+            elif file_kinds.is_lock_file(path):
                 data = _without_credentials(data)
             code[path] = self.add(data, "txt")
         return code
 
     def add_lock_files(self, root: Path, paths: Iterable[str]) -> dict[str, str]:
-        return {path: self.add(_without_credentials(opening.read_file(root / path, path)), "txt") for path in paths}
+        return {path: self.add(_without_credentials(loading.read_file(root / path, path)), "txt") for path in paths}
 
     def beside(self, ledger: Ledger, *entries: Entry[Record]) -> Ledger:
         """The ledger as it will be with these files and records."""
@@ -61,25 +61,25 @@ def present_data(root: Path, analysis: Analysis) -> list[str]:
     return [name for name in analysis.data if datafiles.holds_data(root / name)]
 
 
-def data_digests(root: Path, standing: Standing, analysis: Analysis, outputs: list[Path]) -> dict[str, Digest]:
+def data_digests(root: Path, state: State, analysis: Analysis, outputs: list[Path]) -> dict[str, Digest]:
     """Of its data that are there. A results file that is kept among them is not data."""
-    known = digests_of_format_1(standing)
+    known = digests_of_format_1(state)
     digests = {}
     for name in analysis.data:
         if (root / name).exists():
-            without = [*recorded_files(root / name, standing), *outputs]
+            without = [*recorded_files(root / name, state), *outputs]
             digests[name] = datafiles.digest(root / name, without, known)
     return digests
 
 
-def digests_of_format_1(standing: Standing) -> set[Digest]:
-    records = [entry.record for entry in standing.analyses if entry.record.format == 1]
+def digests_of_format_1(state: State) -> set[Digest]:
+    records = [entry.record for entry in state.analyses if entry.record.format == 1]
     return {digest for record in records for digest in record.digests().values()}
 
 
-def recorded_files(folder: Path, standing: Standing) -> list[Path]:
+def recorded_files(folder: Path, state: State) -> list[Path]:
     """The files in a folder that `record` has taken results from."""
-    sources = {entry.record.table.source for entry in standing.results if not entry.record.run}
+    sources = {entry.record.table.source for entry in state.results if not entry.record.run}
     sizes = {source.size for source in sources if source}
     if not sizes or not folder.is_dir():
         return []

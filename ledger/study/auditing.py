@@ -8,24 +8,23 @@ from typing import Any
 from msgspec import Struct
 from pydantic import ValidationError
 
-from ledger import formats
+from ledger import formats, yaml_text
 from ledger.audit import audit_alone
 from ledger.claims import reading
-from ledger.decide import roster, rules, supposed
-from ledger.decide.supposed import Promise
+from ledger.decide import hypothetical, plan_errors, plan_rules, roster
+from ledger.decide.hypothetical import Promise
+from ledger.decide.plan_errors import PlanError
 from ledger.errors import InputError
-from ledger.model import complaints, yamltext
 from ledger.model.claims import Claims
-from ledger.model.complaints import PlanError
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 from ledger.model.manuscript import Paper
 from ledger.model.plan import Plan
 from ledger.model.verdict import Verdict
 from ledger.store.sources import Upload
-from ledger.study import manuscripts, opening
+from ledger.study import loading, manuscripts
 
 
-class Case(Struct, frozen=True):
+class PaperCase(Struct, frozen=True):
     """A paper and any plan, read once. It can be judged under any answers."""
 
     claims: Claims
@@ -36,7 +35,7 @@ class Case(Struct, frozen=True):
         return audit_alone(self.claims, self.promise, answers, listings=listings)
 
 
-def examine(files: Sequence[Path | Upload], plan: Path | Upload | None, *, to_show: bool = False) -> Case:
+def examine(files: Sequence[Path | Upload], plan: Path | Upload | None, *, to_show: bool = False) -> PaperCase:
     if not files:
         raise InputError("Give the paper to check, as a PDF, Word, XML, LaTeX, Markdown or HTML file.")
     if folders := [file.name for file in files if isinstance(file, Path) and file.is_dir()]:
@@ -47,7 +46,7 @@ def examine(files: Sequence[Path | Upload], plan: Path | Upload | None, *, to_sh
     given = [file for file in dict.fromkeys(files) if isinstance(file, Path) or file.name not in lists]
     papers = manuscripts.papers_of(given, Path.cwd(), own, to_show=to_show)
     claims = reading.read([paper.manuscript for paper in papers], own, with_mentions=promise is not None)
-    return Case(claims, promise, papers if to_show else [])
+    return PaperCase(claims, promise, papers if to_show else [])
 
 
 def read_promise(path: Path | Upload, others: Sequence[Path | Upload] = ()) -> Promise:
@@ -57,13 +56,13 @@ def read_promise(path: Path | Upload, others: Sequence[Path | Upload] = ()) -> P
 
     filled, has_procedures = promises.filled_in(content)
     try:
-        plan = rules.settle(Plan.model_validate(filled))
+        plan = plan_rules.settle(Plan.model_validate(filled))
         lists = _lists(plan, path, others)
         roster.check_grids(plan)
-        outcome = supposed.outcome(plan, lists)
+        outcome = hypothetical.outcome(plan, lists)
         _ = outcome.roster  # building it is the check
     except ValidationError as error:
-        raise InputError(f"{path.name} is no plan: {complaints.explain(error)}") from error
+        raise InputError(f"{path.name} is no plan: {plan_errors.explain(error)}") from error
     except PlanError as error:
         raise InputError(f"{path.name}: {error}") from error
     return Promise(plan.notes.get("Registry", path.name), outcome, has_procedures)
@@ -71,14 +70,14 @@ def read_promise(path: Path | Upload, others: Sequence[Path | Upload] = ()) -> P
 
 def _content(path: Path | Upload) -> dict[str, Any]:
     """Of a draft, a frozen plan's record, or a registry's record as it was registered."""
-    data = formats.utf8(opening.content_of(path))
+    data = formats.utf8(loading.content_of(path))
     if path.name.lower().endswith(".json") or data.lstrip().startswith(b'{"'):
         from ledger.registries import drafts
 
         record = formats.load_json(data, path.name)
         if not isinstance(record, dict) or "families" not in record:
             return drafts.draft_of(record, path.name, by_analysis=False)
-    content = yamltext.load(data, path.name)
+    content = yaml_text.load(data, path.name)
     if not isinstance(content, Mapping):
         raise InputError(f"{path.name} is no plan. Give a plan.yaml, or a ClinicalTrials.gov or OSF record as JSON.")
     return dict(content["content"] if "kind" in content and isinstance(content.get("content"), Mapping) else content)

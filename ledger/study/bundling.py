@@ -4,9 +4,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from ledger import limits
+from ledger.analysis import notebooks
 from ledger.decide import draft
 from ledger.errors import InputError
-from ledger.model import notebooks
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
 from ledger.model.records import Registration, Run
@@ -15,7 +15,7 @@ from ledger.store import bundles
 from ledger.store.appending import ATTRIBUTES
 from ledger.store.reading import FOLDER, file_path
 from ledger.store.sources import Folder
-from ledger.study import manuscripts, opening, verdict_files, verifying, writing
+from ledger.study import loading, manuscripts, reporting, verdict_files, verifying
 
 
 def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Path | None) -> Path:
@@ -25,7 +25,7 @@ def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Pat
             f"{zipped[0]} is a zip. Give the manuscript itself; the files that it draws in are packed too."
         )
     outcome, verdict = verifying.unrefused(root, "pack nothing")
-    ledger, source = outcome.standing.ledger, Folder(root)
+    ledger, source = outcome.state.ledger, Folder(root)
     _require_no_outputs(ledger)
     own = manuscripts.own_reports(source)
     if own or papers:
@@ -47,24 +47,24 @@ def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Pat
         names = [
             name
             for name in own
-            if name.rpartition(".")[0] == "report" and name.rpartition(".")[2] in writing.REPORT_SUFFIXES
+            if name.rpartition(".")[0] == "report" and name.rpartition(".")[2] in reporting.REPORT_SUFFIXES
         ]
-        rendered = writing.render(outcome, verdict, map(Path, names or ["report.html"]), blind=blind)
+        rendered = reporting.render(outcome, verdict, map(Path, names or ["report.html"]), blind=blind)
         contents |= {path.name: data for path, data in rendered.items()}
     for number, path in enumerate(papers, 1):  # under a name that `verify` looks for
         if blind or path.parent != root or path.name not in own:
             name = f"manuscript-{number}{''.join(path.suffixes[-2:] if path.suffix == '.gz' else path.suffixes[-1:])}"
-            contents[f"report.{name}"] = opening.read_file(path, path.name)
+            contents[f"report.{name}"] = loading.read_file(path, path.name)
             contents |= _inputs(path, f"report.{name}", outcome.plan)
     for name in own if not blind else []:
         contents |= _inputs(root / name, name, outcome.plan)
     if pairs:
-        contents[f"authors-map{pairs.suffix}"] = opening.read_file(pairs, pairs.name)
+        contents[f"authors-map{pairs.suffix}"] = loading.read_file(pairs, pairs.name)
     guide = (files("ledger.study") / "templates/how-to-check.txt").read_text(encoding="utf-8")
     contents["HOW-TO-CHECK.txt"] = guide.format(plan=verdict.plan, head=verdict.head).encode()
     if blind:
         _require_no_names(contents, ledger)
-    writing.protect(root, outcome.standing, [output])
+    reporting.protect(root, outcome.state, [output])
     bundles.write(output, contents)
     return output
 
@@ -74,7 +74,7 @@ def _inputs(paper: Path, packed_as: str, plan: Plan) -> dict[str, bytes]:
     read = manuscripts.papers_of([paper], paper.parent, plan) if paper.suffix.lower() == ".tex" else []
     inputs = [path for one in read for path in one.manuscript.inputs]
     folder = manuscripts.inputs_folder(packed_as)
-    return {f"{folder}/{path}": opening.read_file(paper.parent / path, path) for path in inputs}
+    return {f"{folder}/{path}": loading.read_file(paper.parent / path, path) for path in inputs}
 
 
 def _require_no_outputs(ledger: Ledger) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ledger.analysis import commands, file_kinds, notebooks
 from ledger.decide import draft
 from ledger.errors import InputError
-from ledger.model import codefiles, commands, notebooks
+from ledger.grammar import some
 from ledger.model.plan import Analysis, Plan, Stage
-from ledger.prose import some
 from ledger.store import datafiles, worktree
 from ledger.store.reading import FOLDER
 
@@ -52,7 +52,7 @@ class Codebase(Struct, frozen=True, dict=True):
         A new notebook is not among it: that is how Jupyter saves the one that it has run.
         """
         listed = [path for entry in analysis.code for path in self._code_under(entry)]
-        gained = [path for path in listed if codefiles.is_source(path) and not notebooks.is_notebook(path)]
+        gained = [path for path in listed if file_kinds.is_source(path) and not notebooks.is_notebook(path)]
         return [path for path in dict.fromkeys([*frozen, *gained]) if (self.root / path).is_file()]
 
     def left_out_of_folders(self, analysis: Analysis, code: Collection[str]) -> list[str]:
@@ -62,16 +62,16 @@ class Codebase(Struct, frozen=True, dict=True):
     def other_sources(self, code: Collection[str]) -> dict[str, str]:
         """Fingerprints of the source and settings that git tracks, or the code mentions, and `code` leaves out."""
         frozen = set(map(posixpath.normpath, code))
-        tracked = [path for path in self._tracked if not codefiles.may_be_data(path)]
+        tracked = [path for path in self._tracked if not file_kinds.may_be_data(path)]
         others = [path for path in sorted({*tracked, *self.mentioned_in(code)}) if path not in frozen]
-        return {path: codefiles.fingerprint((self.root / path).read_bytes(), path) for path in others}
+        return {path: file_kinds.fingerprint((self.root / path).read_bytes(), path) for path in others}
 
     def lock_files(self, analysis: Analysis) -> list[str]:
         """Those listed, and those with usual names here or, failing that, higher up in the repository."""
         folders = [self.root, *self.root.parents]
         top = next((depth for depth, folder in enumerate(folders) if (folder / ".git").exists()), 0)
         for depth, folder in enumerate(folders[: top + 1]):
-            found = [path.name for path in folder.iterdir() if codefiles.is_lock_file(path.name) and path.is_file()]
+            found = [path.name for path in folder.iterdir() if file_kinds.is_lock_file(path.name) and path.is_file()]
             if found:
                 return list(dict.fromkeys([*analysis.environment, *("../" * depth + name for name in sorted(found))]))
         return analysis.environment
@@ -80,19 +80,19 @@ class Codebase(Struct, frozen=True, dict=True):
         """The tracked source and the scripts that the command names, less those that only other stages' name."""
         own = self._named_by(stage.analysis)
         of_others = {path for other in self.plan.stages for path in self._named_by(other.analysis)}
-        return sorted({*own, *(path for path in self._tracked if codefiles.is_source(path) and path not in of_others)})
+        return sorted({*own, *(path for path in self._tracked if file_kinds.is_source(path) and path not in of_others)})
 
     def _named_by(self, analysis: Analysis) -> list[str]:
         words = re.findall(r"[\w.+/-]+", analysis.command or "") + commands.words(analysis.command or "")
-        rules = [name for word in words for name in codefiles.RULES_OF.get(posixpath.basename(word), ())]
+        rules = [name for word in words for name in file_kinds.RULES_OF.get(posixpath.basename(word), ())]
         at_the_top = {path.name for path in self.root.iterdir()}  # a disk that ignores case would have every spelling
         paths = [*words, *(name for name in rules if name in at_the_top or "/" in name)]
         paths = [posixpath.normpath(path.removeprefix(f"{self.root.as_posix()}/")) for path in paths]
-        return self._authored(path for path in paths if codefiles.is_source(path) and not Path(path).is_absolute())
+        return self._authored(path for path in paths if file_kinds.is_source(path) and not Path(path).is_absolute())
 
     def mentioned_in(self, code: Collection[str]) -> list[str]:
         """The other source and settings whose names stand in the code or a command, here or in the repository."""
-        texts = [codefiles.comparable((self.root / path).read_bytes(), path) for path in code]
+        texts = [file_kinds.comparable((self.root / path).read_bytes(), path) for path in code]
         texts += [(stage.analysis.command or "").encode() for stage in self.plan.stages]
         text = b"\n".join(texts).decode(errors="replace")
         words = {*re.findall(r"\w+", text), *re.findall(r"[\w.-]+", text)}
@@ -115,11 +115,11 @@ class Codebase(Struct, frozen=True, dict=True):
         """A folder gives its source and settings. So does a pattern, unless it spells out a suffix."""
         if not self._is_a_group(entry):
             return [entry]
-        spelt = codefiles.suffix(entry) if not (self.root / entry).is_dir() else ""
+        spelt = file_kinds.suffix(entry) if not (self.root / entry).is_dir() else ""
         files = self._files_under(entry)
         if spelt and not _WILDCARD.search(spelt):
-            return [path for path in files if codefiles.suffix(path) == spelt]
-        return [path for path in files if _is_source_or_settings(path) and not codefiles.may_be_data(path)]
+            return [path for path in files if file_kinds.suffix(path) == spelt]
+        return [path for path in files if _is_source_or_settings(path) and not file_kinds.may_be_data(path)]
 
     def _files_under(self, group: str) -> list[str]:
         matches = [group]
@@ -136,7 +136,7 @@ class Codebase(Struct, frozen=True, dict=True):
         return [
             path
             for path in paths
-            if not (self._is_set_apart(path) or codefiles.is_by_a_tool(path) or datafiles.is_litter(path))
+            if not (self._is_set_apart(path) or file_kinds.is_by_a_tool(path) or datafiles.is_litter(path))
             and (self.root / path).is_file()
         ]
 
@@ -160,7 +160,7 @@ class Codebase(Struct, frozen=True, dict=True):
 
 
 def _is_source_or_settings(path: str) -> bool:
-    return codefiles.is_source(path) or codefiles.is_settings(path)
+    return file_kinds.is_source(path) or file_kinds.is_settings(path)
 
 
 def _is_within(path: str, places: Collection[str]) -> bool:

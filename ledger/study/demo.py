@@ -12,8 +12,8 @@ import polars as pl
 
 from ledger.errors import InputError, LedgerError
 from ledger.procedures import adjust
-from ledger.report import plain, verdicts
-from ledger.report.document import Block, Document, Heading, Paragraph, Table
+from ledger.report import plain_text, verdicts
+from ledger.report.document import Block, Document, DocumentParagraph, DocumentTable, Heading
 from ledger.store import git
 from ledger.store.sources import Upload
 from ledger.study import Study, programs
@@ -70,7 +70,7 @@ def _copied(root: Path) -> Iterator[str]:
 def _live(study: Study, python: str, say: Callable[[str], None]) -> None:
     def verify(expected: str, *reports: str) -> None:
         verdict = study.verify(reports, receipts=receipt)
-        say(plain.text([verdicts.banner(verdict), *verdicts.findings(verdict.findings)]))
+        say(plain_text.text([verdicts.banner(verdict), *verdicts.findings(verdict.findings)]))
         if verdict.verdict != expected:
             raise LedgerError(f"The demo expected this to be {expected}. Please report that as a fault.")
 
@@ -116,6 +116,6 @@ def _with_spin(honest: pl.DataFrame) -> str:
         f"The one-page checkout raised conversion, and significantly changed {metric} in week {week} (p = {p:.3f})."
     )
     rows = [[id_, f"{p:.3g}", decision] for id_, p, decision in honest.select("id", "p", "decision").rows()]
-    results = Table(["Id", "p", "Decision"], rows, "All registered tests")
-    blocks: list[Block] = [Heading("Abstract"), Paragraph(abstract), Heading("Results"), results]
-    return plain.markdown(Document("A one-page checkout", blocks=blocks))
+    results = DocumentTable(["Id", "p", "Decision"], rows, "All registered tests")
+    blocks: list[Block] = [Heading("Abstract"), DocumentParagraph(abstract), Heading("Results"), results]
+    return plain_text.markdown(Document("A one-page checkout", blocks=blocks))

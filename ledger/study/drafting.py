@@ -7,14 +7,14 @@ from typing import Any
 
 import polars as pl
 
+from ledger import yaml_text
 from ledger.decide import draft
 from ledger.errors import InputError, did_you_mean
-from ledger.model import schemas, yamltext
 from ledger.model.plan import PLACEHOLDER
 from ledger.registries import drafts
 from ledger.store import appending
 from ledger.store.reading import FOLDER
-from ledger.study import opening, verifying
+from ledger.study import loading, schemas, verifying
 
 TEMPLATES = ("simple", "ab-test", "trial", "oncology", "multi-study", "pre-analysis", "screen", "online")
 SCHEMA = "plan.schema.json"
@@ -35,7 +35,7 @@ def init(root: Path, template: str | None, source: Path | None) -> Path:
     elif source.is_dir() or source.suffix.lower() == ".zip":
         written = _from_study(source.resolve())
     else:
-        written = {draft.FILE: _yaml(drafts.draft_from(opening.read_file(source, source.name), source.name))}
+        written = {draft.FILE: _yaml(drafts.draft_from(loading.read_file(source, source.name), source.name))}
     for name in [*written, FOLDER]:
         if (root / name).exists() and (name != FOLDER or any((root / name).glob("*.yaml"))):
             raise InputError(
@@ -51,7 +51,7 @@ def init(root: Path, template: str | None, source: Path | None) -> Path:
 
 def _yaml(plan: dict[str, Any]) -> bytes:
     """With a hint beside each thing that only the researcher can say."""
-    text = yamltext.dump(plan).decode()
+    text = yaml_text.dump(plan).decode()
     return re.sub(rf'(?m)"{PLACEHOLDER}: ([^"\\]*)"$', rf"{PLACEHOLDER}  # \1", text).encode()
 
 
@@ -90,7 +90,7 @@ def _from_study(source: Path) -> dict[str, bytes]:
     }
     for id_ in (each for family in outcome.families for each in family.against_direction):
         listed[id_] |= {"direction": f"{PLACEHOLDER}: the estimate went against the direction registered"}
-    digests = [digest for entry in outcome.standing.ledger.entries for digest in entry.record.digests().values()]
+    digests = [digest for entry in outcome.state.ledger.entries for digest in entry.record.digests().values()]
     long = len(ids) > _LISTED
     plan = {
         "title": f"Confirmation of: {outcome.plan.title}",

@@ -12,13 +12,13 @@ from msgspec import Struct
 from ledger import formats
 from ledger.decide.roster import Roster
 from ledger.errors import InputError, did_you_mean
-from ledger.model import numbers
+from ledger.frames import numbers
+from ledger.grammar import some
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Family, Plan, Stage
 from ledger.model.records import Digest
-from ledger.prose import some
-from ledger.results import Results, draws, joined, read_results
-from ledger.study import manuscripts, opening
+from ledger.results import ResultsTable, draws, joined, read_results
+from ledger.study import loading, manuscripts
 from ledger.study.attachments import digest_of
 
 Sources = Mapping[str | None, Any]
@@ -26,7 +26,7 @@ Sources = Mapping[str | None, Any]
 
 
 class Intake(Struct, frozen=True):
-    found: Results
+    found: ResultsTable
     source: Digest | None
     """Of the file, if there was just one."""
     draws: dict[str, pl.DataFrame]
@@ -62,12 +62,14 @@ def read(results: Sources, resamples: Sources, root: Path, plan: Plan, roster: R
     return Intake(found, source, drawn)
 
 
-def _one_table(results: Any, root: Path, plan: Plan, roster: Roster, id_: str | None) -> tuple[Results, Digest | None]:
+def _one_table(
+    results: Any, root: Path, plan: Plan, roster: Roster, id_: str | None
+) -> tuple[ResultsTable, Digest | None]:
     family = None if id_ is None else family_called(id_, plan)
     if not isinstance(results, Path):
         table = formats.from_object(results, "The results", manuscripts.rate_header(plan))
         return read_results(Manuscript("The results", [table]), plan, roster, family), None
-    name = opening.shown(results, root)
+    name = loading.display_name(results, root)
     data = manuscripts.content_of(results, name)
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(digest_of, data)
@@ -84,11 +86,11 @@ def _one_table(results: Any, root: Path, plan: Plan, roster: Roster, id_: str | 
 def _file_of_draws(given: Any, root: Path, roster: Roster) -> Manuscript:
     if not isinstance(given, Path):
         return Manuscript("The draws", [formats.from_object(given, "The draws", draws.rate_header(roster))])
-    name = opening.shown(given, root)
+    name = loading.display_name(given, root)
     return formats.read(manuscripts.content_of(given, name), name, draws.rate_header(roster), visible_only=False)
 
 
-def stage_of(found: Results, plan: Plan, roster: Roster, stated: Stage | None) -> Stage:
+def stage_of(found: ResultsTable, plan: Plan, roster: Roster, stated: Stage | None) -> Stage:
     """The one that was stated, or else the one that the ids tell."""
     ids = {family.id for family in found.families(plan, roster)}
     with_rows = [stage for stage in plan.stages if any(family.id in ids for family in stage.families)]
@@ -103,7 +105,7 @@ def stage_of(found: Results, plan: Plan, roster: Roster, stated: Stage | None) -
     return stated or with_rows[0]
 
 
-def of_other_stages(found: Results, roster: Roster, stage: Stage) -> int:
+def of_other_stages(found: ResultsTable, roster: Roster, stage: Stage) -> int:
     """How many of its rows do not count in this stage."""
     span = roster.of_stage(stage)
     return int(

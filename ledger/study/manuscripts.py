@@ -12,7 +12,7 @@ from ledger.errors import InputError
 from ledger.model.manuscript import Manuscript, Paper
 from ledger.model.plan import Plan
 from ledger.store.sources import Archive, Folder, Source, UnreadableError, Upload
-from ledger.study import opening
+from ledger.study import loading
 
 READABLE = "Papers are read as PDF, Word, XML, LaTeX, Markdown, HTML or text, and tables as CSV or Excel."
 
@@ -78,8 +78,8 @@ def of_results(data: bytes, name: str, plan: Plan) -> Manuscript:
 
 def content_of(path: Path, name: str) -> bytes:
     """Only a table may be of gigabytes, and a file's start shows whether it can be one."""
-    start = opening.read_file(path, name, most=_START) if path.is_file() else b""  # a pipe can be read only once
-    return opening.read_file(path, name, formats.size_limit(name, start))
+    start = loading.read_file(path, name, most=_START) if path.is_file() else b""  # a pipe can be read only once
+    return loading.read_file(path, name, formats.size_limit(name, start))
 
 
 def papers_of(files: Sequence[Path | Upload], root: Path, plan: Plan | None, *, to_show: bool = False) -> list[Paper]:
@@ -105,7 +105,7 @@ def _papers_in(
     elif isinstance(file, Upload):
         yield paper(file.data, file.name, partial(among_uploads, others))
     else:
-        name = opening.shown(file, root)
+        name = loading.display_name(file, root)
         yield paper(content_of(file, name), name, partial(_beside, Folder(file.parent), ""))
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ledger.errors import InputError
 from ledger.model.plan import Stage, by_family
-from ledger.study import opening
+from ledger.study import loading
 
 ByFamily = dict[str | None, Path]
 """A file that serves all families is under None."""
@@ -45,7 +45,7 @@ class Outputs(Struct, frozen=True):
 
 
 def as_recorded(paths: ByFamily, root: Path) -> str | dict[str | None, str] | None:
-    names = {family: opening.shown(Path(os.path.normpath(path)), root) for family, path in paths.items()}
+    names = {family: loading.display_name(Path(os.path.normpath(path)), root) for family, path in paths.items()}
     return names.get(None, names or None)
 
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec import Struct
 
-from ledger.decide import gates, supposed
-from ledger.decide.standing import Standing
+from ledger.analysis import commands, file_kinds
+from ledger.decide import gates, hypothetical
+from ledger.decide.state import State
 from ledger.errors import InputError
-from ledger.model import codefiles, commands
+from ledger.grammar import count, some
 from ledger.model.plan import Plan
-from ledger.prose import count, some
-from ledger.report import plain, registration, results
-from ledger.report.document import Block, Heading, Paragraph
+from ledger.report import plain_text, registration, results
+from ledger.report.document import Block, DocumentParagraph, Heading
 from ledger.store import bundles
 from ledger.store.sources import Folder
-from ledger.study import intake, opening, registering
+from ledger.study import intake, loading, registering
 from ledger.study.codebase import Codebase
 from ledger.study.registering import Draft
 
@@ -33,34 +33,34 @@ class Preview(Struct, frozen=True):
     blocks: list[Block]
 
     def __str__(self) -> str:
-        return plain.text(self.blocks)
+        return plain_text.text(self.blocks)
 
 
-def _frozen(root: Path) -> Standing | None:
-    return opening.whole(root) if opening.has_records(Folder(root)) else None
+def _frozen(root: Path) -> State | None:
+    return loading.undamaged(root) if loading.has_records(Folder(root)) else None
 
 
 def check(root: Path, mock: Any, family: str | None, draws: Any) -> Preview:
-    standing = _frozen(root)
-    ready = registering.prepare(root, standing)
+    state = _frozen(root)
+    ready = registering.prepare(root, state)
     blocks: list[Block] = [
         Heading(f"{ready.plan.title}: the plan can keep its promise."),
         *registration.promises(ready.plan, ready.roster),
     ]
-    blocks += map(Paragraph, [*_code_to_freeze(root, ready), *_names_in_records(ready)])
+    blocks += map(DocumentParagraph, [*_code_to_freeze(root, ready), *_names_in_records(ready)])
     if mock is not None:
         resamples: intake.Sources = {} if draws is None else {None: draws}
         blocks += _try(ready, intake.read({family: mock}, resamples, root, ready.plan, ready.roster))
-    if standing is None:
-        blocks.append(Paragraph("Next: register it with `ledger freeze`."))
-    elif changed := registering.draft_changes(root, standing):
+    if state is None:
+        blocks.append(DocumentParagraph("Next: register it with `ledger freeze`."))
+    elif changed := registering.draft_changes(root, state):
         blocks.append(
-            Paragraph(
+            DocumentParagraph(
                 f"It differs from the frozen plan in {' and '.join(changed)}. Next: `ledger amend --reason TEXT`."
             )
         )
     else:
-        blocks.append(Paragraph(f"It is the frozen plan, {standing.in_force.hash}."))
+        blocks.append(DocumentParagraph(f"It is the frozen plan, {state.in_force.hash}."))
     return Preview(ready.plan, gates.bound(ready.plan.families, ready.roster.sizes).value, blocks)
 
 
@@ -84,7 +84,7 @@ def _code_to_freeze(root: Path, ready: Draft) -> Iterator[str]:
     unlisted = {path for analysis in analyses for path in codebase.left_out_of_folders(analysis, code)}
     if left_out := sorted(unlisted - others.keys()):
         yield f"Left out of the code's folders, unless you list them by name: {some(left_out, most=_MOST_FILES)}."
-    if any(codefiles.is_pipeline(commands.words(analysis.command or ""), code) for analysis in analyses):
+    if any(file_kinds.is_pipeline(commands.words(analysis.command or ""), code) for analysis in analyses):
         yield (
             "This is a pipeline, so a stale or edited intermediate file could reach the results. "
             "`ledger run --clean` rules that out, and the verdict says whether you used it."
@@ -104,7 +104,7 @@ def _names_in_records(ready: Draft) -> Iterator[str]:
 
 def _try(ready: Draft, mock: intake.Intake) -> Iterator[Block]:
     found = mock.found
-    outcome = supposed.outcome(ready.plan, ready.lists, found.table, mock.draws)
+    outcome = hypothetical.outcome(ready.plan, ready.lists, found.table, mock.draws)
     matched = np.count_nonzero(found.positions >= 0)
     remarks = [
         f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. "
@@ -118,7 +118,7 @@ def _try(ready: Draft, mock: intake.Intake) -> Iterator[Block]:
             remarks.append(
                 f"With no value for {some(absent.head(5), len(absent))}, real results would be result-missing."
             )
-    yield Paragraph(" ".join(remarks))
+    yield DocumentParagraph(" ".join(remarks))
     yield from results.all_tables(outcome)
 
 

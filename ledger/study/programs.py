@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Collection
 from pathlib import Path
 
+from ledger.analysis import commands, file_kinds
 from ledger.errors import InputError
-from ledger.model import codefiles, commands
 
 # Only these are ever asked. Any other program might take `--version` as a reason to run the analysis.
 _NAMES = {
@@ -84,8 +84,8 @@ def versions(command: str, folder: Path, languages: Collection[str]) -> dict[str
 
 def languages_of(code: dict[str, bytes]) -> list[str]:
     """The programs that usually run these files."""
-    programs = [_PROGRAM_FOR.get(codefiles.suffix(path)) for path in code]
-    notebooks = [data for path, data in code.items() if codefiles.suffix(path) == ".ipynb"]
+    programs = [_PROGRAM_FOR.get(file_kinds.suffix(path)) for path in code]
+    notebooks = [data for path, data in code.items() if file_kinds.suffix(path) == ".ipynb"]
     kernels = [name.decode().lower() for data in notebooks for name in re.findall(rb'"language": "(\w+)"', data)]
     return list(dict.fromkeys(filter(None, [*programs, *map(_PROGRAM_FOR_KERNEL.get, kernels)])))
 

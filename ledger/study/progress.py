@@ -15,7 +15,7 @@ from ledger.model.fields import Model
 from ledger.model.records import Record
 from ledger.model.verdict import MOST_IDS, FamilySummary, Finding
 from ledger.store.reading import FOLDER, Reading
-from ledger.study import manuscripts, opening, verifying
+from ledger.study import loading, manuscripts, verifying
 
 
 class Looks(Model):
@@ -52,9 +52,9 @@ class Status(Model):
 
 
 def status(root: Path) -> Status:
-    source = opening.source_of(root)
-    opening.require_checked_out(root)
-    if not opening.has_records(source) and draft.FILE in source.names(""):
+    source = loading.source_of(root)
+    loading.require_checked_out(root)
+    if not loading.has_records(source) and draft.FILE in source.names(""):
         return Status(
             stage="draft",
             next="Fill in plan.yaml, try it with `ledger check`, then register it with `ledger freeze`.",
@@ -77,11 +77,11 @@ def status_of(checked: Audit, reports: list[str]) -> Status:
     findings = [each for each in verdict.findings if each not in unfinished]
     looks = _looks(outcome)
     return Status(
-        stage="frozen" if not outcome.standing.results else "reported" if reports else "results",
+        stage="frozen" if not outcome.state.results else "reported" if reports else "results",
         title=outcome.plan.title,
         plan=verdict.plan,
         head=verdict.head,
-        records=len(outcome.standing.ledger.entries),
+        records=len(outcome.state.ledger.entries),
         families=verdict.families,
         findings=findings,
         looks=looks,
@@ -152,12 +152,12 @@ def _next_step(outcome: Outcome, findings: list[Finding], looks: Looks | None, r
 
 
 def log(root: Path) -> list[Entry[Record]]:
-    reading = Reading(source := opening.source_of(root))
+    reading = Reading(source := loading.source_of(root))
     entries = reading.records()
     if reading.damage:
         raise InputError(
             f"{FOLDER}/{reading.damage[0].name} {reading.damage[0].problem}. `ledger verify` lists all the damage."
         )
     if not entries:
-        raise opening.not_frozen(source, root)
+        raise loading.not_frozen(source, root)
     return entries

@@ -12,23 +12,23 @@ from msgspec.structs import asdict
 from ledger.audit import audit
 from ledger.decide import stages
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.errors import InputError, did_you_mean
-from ledger.model import names
+from ledger.frames import lookup
+from ledger.grammar import count, some
 from ledger.model.chain import NO_IDS, Entry, spliced
-from ledger.model.evidence import Evidence
+from ledger.model.dossier import Dossier
 from ledger.model.plan import Family, Plan, Stage, by_family
-from ledger.model.records import Deviation, Enrolment, Note, Record, Result, Table
-from ledger.prose import count, some
-from ledger.results import Results
+from ledger.model.records import Deviation, Enrolment, Note, Record, Result, StoredTable
+from ledger.results import ResultsTable
 from ledger.store import tablefiles
-from ledger.study import intake, opening, progress, registering
+from ledger.study import intake, locking, progress, registering
 from ledger.study.attachments import Attachments, data_digests, present_data
 from ledger.study.intake import Intake
 from ledger.study.progress import Status
 
 
-class Stated(Struct, frozen=True):
+class Circumstances(Struct, frozen=True):
     """What the researcher says of a result, for the stopping rule."""
 
     n: int | None = None
@@ -50,7 +50,7 @@ class Stated(Struct, frozen=True):
             raise InputError(f"{subject} has a stopping rule with no looks. Leave out --look.")
         day = self.through and str(self.through)[: 10 if isinstance(self.through, date) else None]
         fields = asdict(self) | {"through": day, "stage": stage.id or None}
-        opening.new_record(Result, parents=[], table=Table(file="0" * 64 + ".csv", rows=0), **fields)
+        locking.new_record(Result, parents=[], table=StoredTable(file="0" * 64 + ".csv", rows=0), **fields)
         return fields
 
 
@@ -64,13 +64,13 @@ class Recorded(Struct, frozen=True):
         return self.entry.hash
 
 
-def _without_listed_ids(found: Results, standing: Standing) -> tuple[pl.DataFrame, dict[str, int]]:
+def _without_listed_ids(found: ResultsTable, state: State) -> tuple[pl.DataFrame, dict[str, int]]:
     """Where the rows are all of a long list that is stored already, they point to it and leave their ids blank."""
     registered = found.positions[: np.count_nonzero(found.positions >= 0)]
     starts, sizes = {}, {}
-    prefixed = [family.id for family in standing.plan.families if family.prefix]
-    for family, stored in standing.in_force.record.lists.items():
-        span = standing.roster.spans[family]
+    prefixed = [family.id for family in state.plan.families if family.prefix]
+    for family, stored in state.in_force.record.lists.items():
+        span = state.roster.spans[family]
         start, stop = np.searchsorted(registered, [span.start, span.start + stored.rows]).tolist()
         if stop - start == stored.rows > tablefiles.LONG and family not in prefixed:
             starts[stored.file], sizes[start] = start, stored.rows
@@ -80,13 +80,13 @@ def _without_listed_ids(found: Results, standing: Standing) -> tuple[pl.DataFram
     return found.table.with_columns(id=spliced(found.table["id"], blanks)), starts
 
 
-def placed(given: Intake, standing: Standing, stated: Stated) -> tuple[Stage, dict[str, Any]]:
+def placed(given: Intake, state: State, stated: Circumstances) -> tuple[Stage, dict[str, Any]]:
     """Its stage, and what its record states."""
-    plan = standing.plan
-    stage = intake.stage_of(given.found, plan, standing.roster, stated.candidates(plan)[0] if stated.stage else None)
-    earlier = [entry.record for entry in standing.results if entry.record.look == stated.look]
+    plan = state.plan
+    stage = intake.stage_of(given.found, plan, state.roster, stated.candidates(plan)[0] if stated.stage else None)
+    earlier = [entry.record for entry in state.results if entry.record.look == stated.look]
     drawn = {*given.draws, *(family for result in earlier for family in result.draws or ())}
-    for family in given.found.families(plan, standing.roster):
+    for family in given.found.families(plan, state.roster):
         is_analysed = plan.stage_of(family.id) is stage and family.at in (None, stated.look)
         if family.method.takes_draws and is_analysed and family.id not in drawn:
             raise InputError(
@@ -96,9 +96,9 @@ def placed(given: Intake, standing: Standing, stated: Stated) -> tuple[Stage, di
     return stage, stated.fields(stage)
 
 
-def append_result(writer: opening.Writer, given: Intake, stage: Stage, /, **fields: Any) -> Recorded:
-    attachments, found, standing = Attachments(), given.found, writer.standing
-    frame, listed = _without_listed_ids(found, standing)
+def append_result(writer: locking.Writer, given: Intake, stage: Stage, /, **fields: Any) -> Recorded:
+    attachments, found, state = Attachments(), given.found, writer.state
+    frame, listed = _without_listed_ids(found, state)
     table = attachments.add_table(frame, given.source, listed)
     own = [family.id for family in stage.families if family.id in given.draws]
     draws = {family: attachments.add_table(given.draws[family], None) for family in own}
@@ -111,25 +111,25 @@ def append_result(writer: opening.Writer, given: Intake, stage: Stage, /, **fiel
             f"{count(len(others), 'row')} not in the plan, and kept as exploratory: "
             f"{some(others.head(5), len(others))}."
         )
-    if strays := intake.of_other_stages(found, standing.roster, stage):
+    if strays := intake.of_other_stages(found, state.roster, stage):
         remarks.append(f"{count(strays, 'row')} of other stages will count only once recorded for those.")
-    after = audit(standing.extended(attachments.beside(standing.ledger, entry)), Evidence())
+    after = audit(state.extended(attachments.beside(state.ledger, entry)), Dossier())
     return Recorded(entry, remarks, progress.status_of(after, []))
 
 
-def record(root: Path, results: Any, stated: Stated, family: str | None, draws: Any) -> Recorded:
-    with opening.writing(root) as writer:
-        standing, plan = writer.standing, writer.standing.plan
-        registering.require_frozen_draft(root, standing)
+def record(root: Path, results: Any, stated: Circumstances, family: str | None, draws: Any) -> Recorded:
+    with locking.writing(root) as writer:
+        state, plan = writer.state, writer.state.plan
+        registering.require_frozen_draft(root, state)
         if len(candidates := stated.candidates(plan)) == 1:
             stated.fields(candidates[0])
         if draws is not None and not any(each.method.takes_draws for each in plan.families):
             raise InputError("No family of this plan is decided by resampling. Leave out --draws.")
         sources = {family or _family_of_file(results, root, candidates): results}
-        given = intake.read(sources, {} if draws is None else {None: draws}, root, plan, standing.roster)
-        stage, fields = placed(given, standing, stated)
+        given = intake.read(sources, {} if draws is None else {None: draws}, root, plan, state.roster)
+        stage, fields = placed(given, state, stated)
         files = [each for each in (results, draws) if isinstance(each, Path)]
-        digests = data_digests(root, standing, stage.analysis, files)
+        digests = data_digests(root, state, stage.analysis, files)
         data = {name: digests[name] for name in present_data(root, stage.analysis)}
         return append_result(writer, given, stage, data=data, **fields)
 
@@ -152,15 +152,15 @@ class Enrolled(Struct, frozen=True):
 
 
 def enroll(root: Path, ids: list[str], family_id: str | None) -> Enrolled:
-    with opening.writing(root) as writer:
-        standing = writer.standing
-        registering.require_frozen_draft(root, standing)
-        family = _online_family(standing.plan, family_id)
+    with locking.writing(root) as writer:
+        state = writer.state
+        registering.require_frozen_draft(root, state)
+        family = _online_family(state.plan, family_id)
         new = pl.Series([str(each).strip() for each in ids], dtype=pl.String)
-        _require_new(new, standing)
+        _require_new(new, state)
         entry = writer.append(Enrolment, family=family.id, ids=new.to_list())
-    outcome = Outcome.of(standing.extended(Attachments().beside(standing.ledger, entry)))
-    each = outcome.families[standing.plan.families.index(family)]
+    outcome = Outcome.of(state.extended(Attachments().beside(state.ledger, entry)))
+    each = outcome.families[state.plan.families.index(family)]
     assert each.next_test
     return Enrolled(entry.hash, family.id, *each.next_test, each.evidence)
 
@@ -176,15 +176,15 @@ def _online_family(plan: Plan, family_id: str | None) -> Family:
     return online[family_id or next(iter(online))]
 
 
-def _require_new(ids: pl.Series, standing: Standing) -> None:
-    if (repeat := names.first_repeat(ids)) is not None:
+def _require_new(ids: pl.Series, state: State) -> None:
+    if (repeat := lookup.first_repeat(ids)) is not None:
         raise InputError(f"'{ids[repeat]}' is given twice. Enroll each hypothesis once.")
-    roster = standing.roster
+    roster = state.roster
     taken = roster.ids if roster.labels is None else pl.concat([roster.ids, roster.labels.alias("id")])
     if len(known := ids.filter(ids.is_in(taken.implode()))):
         raise InputError(f"'{known[0]}' is already registered, and its place cannot change. Nothing was enrolled.")
-    others = Outcome.of(standing).exploratory["id"]
-    if len(seen := np.flatnonzero(names.Known(others).match(ids) >= 0)):
+    others = Outcome.of(state).exploratory["id"]
+    if len(seen := np.flatnonzero(lookup.Known(others).match(ids) >= 0)):
         raise InputError(
             f"'{ids[int(seen[0])]}' already has a result, so it cannot be enrolled: "
             "choosing a test after seeing it voids "
@@ -193,11 +193,11 @@ def _require_new(ids: pl.Series, standing: Standing) -> None:
 
 
 def deviate(root: Path, reason: str, about: list[str | int]) -> str:
-    with opening.writing(root) as writer:
-        hashes = list(dict.fromkeys(writer.standing.ledger.find(each).hash for each in about))
+    with locking.writing(root) as writer:
+        hashes = list(dict.fromkeys(writer.state.ledger.find(each).hash for each in about))
         return writer.append(Deviation, reason=reason, about=hashes).hash
 
 
 def note(root: Path, text: str) -> str:
-    with opening.writing(root) as writer:
+    with locking.writing(root) as writer:
         return writer.append(Note, text=text).hash

@@ -7,24 +7,23 @@ from typing import Any
 import polars as pl
 from msgspec import Struct
 
-from ledger import results
+from ledger import results, yaml_text
 from ledger.audit import integrity
 from ledger.claims import headers
-from ledger.decide import amendments, draft, roster, rules
+from ledger.decide import amendments, draft, plan_errors, plan_rules, roster
 from ledger.decide.amendments import Changes
+from ledger.decide.plan_errors import PlanError
 from ledger.decide.roster import Roster
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.errors import InputError
-from ledger.model import complaints, yamltext
+from ledger.grammar import some
 from ledger.model.chain import Ledger
-from ledger.model.complaints import PlanError
 from ledger.model.plan import Analysis, IdFile, Plan, Stage
-from ledger.model.records import Amendment, Digest, Registration, Root, Table
-from ledger.prose import some
+from ledger.model.records import Amendment, Digest, Registration, Root, StoredTable
 from ledger.store import datafiles, history
 from ledger.store.reading import Reading
 from ledger.store.sources import Folder
-from ledger.study import opening
+from ledger.study import loading, locking
 from ledger.study.attachments import Attachments, digest_of, present_data
 from ledger.study.codebase import Codebase
 
@@ -39,18 +38,18 @@ class Draft(Struct, frozen=True):
     attachments: Attachments
 
 
-def prepare(root: Path, standing: Standing | None = None, *, to_register: bool = True) -> Draft:
+def prepare(root: Path, state: State | None = None, *, to_register: bool = True) -> Draft:
     """Check the draft as `freeze` would. What has not changed since the plan in force keeps its stored file."""
-    plan, text = opening.read_draft(root)
+    plan, text = loading.read_draft(root)
     attachments, lists, frames = Attachments(), {}, {}
     with draft.located(text):
-        _check_new_side_columns(plan, standing)
+        _check_new_side_columns(plan, state)
         for family in plan.families:
             if isinstance(family.hypotheses, IdFile):
-                with complaints.in_family(plan, family, "hypotheses"):
-                    frames[family.id], kept, source = _id_list(root, family.id, family.hypotheses.file, standing)
+                with plan_errors.in_family(plan, family, "hypotheses"):
+                    frames[family.id], kept, source = _id_list(root, family.id, family.hypotheses.file, state)
                 lists[family.id] = kept or attachments.add_table(frames[family.id], source)
-        if standing is None or standing.plan.families != plan.families:
+        if state is None or state.plan.families != plan.families:
             roster.check_grids(plan)
         hypotheses = roster.build(plan, frames)
         if not to_register:  # a simulation needs the hypotheses, and no code yet
@@ -58,33 +57,33 @@ def prepare(root: Path, standing: Standing | None = None, *, to_register: bool =
         codebase, code, stage_code = Codebase(root, plan), dict[str, str](), {}
         for index, stage in enumerate(plan.stages):
             has_its_own = plan.own_stages and plan.own_stages[index].own_analysis
-            with complaints.at(*(("stages", index) if has_its_own else ()), "analysis"):
-                with complaints.at("code"):
-                    stage_code[stage.id] = _code_of(stage, codebase, standing)
+            with plan_errors.at(*(("stages", index) if has_its_own else ()), "analysis"):
+                with plan_errors.at("code"):
+                    stage_code[stage.id] = _code_of(stage, codebase, state)
                     code |= attachments.add_code(root, stage_code[stage.id])
                 _require_no_data_as_environment(stage.analysis)
-                if standing is None:
+                if state is None:
                     _require_no_data(root, plan, stage)
     authors = None
-    if standing and standing.ledger.authors(standing.in_force.record) in (None, plan.authors):
-        authors = standing.in_force.record.authors
+    if state and state.ledger.authors(state.in_force.record) in (None, plan.authors):
+        authors = state.in_force.record.authors
     elif plan.authors:
-        authors = attachments.add(yamltext.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml")
+        authors = attachments.add(yaml_text.dump({"salt": secrets.token_hex(16), "authors": plan.authors}), "yaml")
     fields = {"content": draft.public(plan), "lists": lists, "code": code, "authors": authors}
     if plan.own_stages:
         fields["stage_code"] = stage_code
-    if standing is None:
+    if state is None:
         fields["other_sources"] = codebase.other_sources(code)
     return Draft(plan, hypotheses, frames, fields, attachments)
 
 
-def _code_of(stage: Stage, codebase: Codebase, standing: Standing | None) -> list[str]:
+def _code_of(stage: Stage, codebase: Codebase, state: State | None) -> list[str]:
     """Once a stage's analysis has begun, a new script is no part of it, unless the plan is changed to say so."""
-    frozen = amendments.counterpart(stage, standing.plan) if standing else None
-    if standing and frozen and frozen.id in {standing.stage_in(standing.plan, one).id for one in standing.analyses}:
+    frozen = amendments.counterpart(stage, state.plan) if state else None
+    if state and frozen and frozen.id in {state.stage_in(state.plan, one).id for one in state.analyses}:
         is_unchanged = frozen.analysis == draft.public_analysis(stage.analysis)
         if is_unchanged and not stage.analysis.code:
-            return codebase.code_now(stage.analysis, amendments.frozen_code(standing.in_force.record, frozen))
+            return codebase.code_now(stage.analysis, amendments.frozen_code(state.in_force.record, frozen))
     return codebase.code_of(stage)
 
 
@@ -106,53 +105,53 @@ def _require_no_data(root: Path, plan: Plan, stage: Stage) -> None:
         )
 
 
-def _check_new_side_columns(plan: Plan, standing: Standing | None) -> None:
+def _check_new_side_columns(plan: Plan, state: State | None) -> None:
     """A new filter or covariate is held to every header that the readers know. A frozen one stays valid."""
-    frozen_families = standing.plan.families if standing else []
+    frozen_families = state.plan.families if state else []
     frozen = {column for family in frozen_families for column in family.side_columns}
     for family in plan.families:
         for column in family.side_columns:
             if column not in frozen and headers.role(column) in headers.OUTCOMES:
-                with complaints.in_family(plan, family):
-                    raise rules.chosen_by_outcome(family, column)
+                with plan_errors.in_family(plan, family):
+                    raise plan_rules.chosen_by_outcome(family, column)
 
 
 def _id_list(
-    root: Path, family: str, name: str, standing: Standing | None
-) -> tuple[pl.DataFrame, Table | None, Digest | None]:
+    root: Path, family: str, name: str, state: State | None
+) -> tuple[pl.DataFrame, StoredTable | None, Digest | None]:
     """A family's ids, with the stored table that has them already or else the digest of their file."""
-    frozen = standing.in_force.record.lists.get(family) if standing else None
-    stored = standing.ledger.tables[frozen.file] if standing and frozen else None
+    frozen = state.in_force.record.lists.get(family) if state else None
+    stored = state.ledger.tables[frozen.file] if state and frozen else None
     if frozen and stored is not None and (not (root / name).exists() or datafiles.digest(root / name) == frozen.source):
         return stored, frozen, None
-    data = opening.read_file(root / name, name)
+    data = loading.read_file(root / name, name)
     frame = results.read_ids(data, name)
     return (stored, frozen, None) if stored is not None and stored.equals(frame) else (frame, None, digest_of(data))
 
 
-def draft_changes(root: Path, standing: Standing) -> list[str]:
+def draft_changes(root: Path, state: State) -> list[str]:
     """Where the draft, with its lists of ids, differs in meaning from the plan in force."""
     if not (root / draft.FILE).exists():
         return []
-    changed = integrity.draft_changes(standing, opening.read_draft(root)[0])
-    for family in standing.plan.families if not changed else []:
-        if isinstance(family.hypotheses, IdFile) and not _id_list(root, family.id, family.hypotheses.file, standing)[1]:
+    changed = integrity.draft_changes(state, loading.read_draft(root)[0])
+    for family in state.plan.families if not changed else []:
+        if isinstance(family.hypotheses, IdFile) and not _id_list(root, family.id, family.hypotheses.file, state)[1]:
             changed.append(f"the ids of {family.hypotheses.file}")
     return changed
 
 
-def require_frozen_draft(root: Path, standing: Standing) -> None:
-    if changed := draft_changes(root, standing):
+def require_frozen_draft(root: Path, state: State) -> None:
+    if changed := draft_changes(root, state):
         raise InputError(
             f"{draft.FILE} differs from the frozen plan in {' and '.join(changed)}, so nothing was recorded. "
-            + integrity.draft_remedy(standing, changed)
+            + integrity.draft_remedy(state, changed)
         )
 
 
 def freeze(root: Path) -> str:
-    opening.require_checked_out(root)
-    opening.read_draft(root)  # a fault in the draft is the more useful thing to hear of
-    with opening.writing(root, first=True) as writer:
+    loading.require_checked_out(root)
+    loading.read_draft(root)  # a fault in the draft is the more useful thing to hear of
+    with locking.writing(root, first=True) as writer:
         reading = Reading(Folder(root))
         if (entries := reading.records()) or reading.damage:
             writer.appender.finish_earlier(Ledger(entries))
@@ -170,30 +169,30 @@ def freeze(root: Path) -> str:
 
 
 def amend(root: Path, reason: str) -> str:
-    with opening.writing(root) as writer:
-        standing, ledger = writer.standing, writer.standing.ledger
-        ready = prepare(root, standing)
-        proposed = opening.new_record(Amendment, parents=[], reason=reason, **ready.fields)
-        changes = amendments.changes(ready.attachments.beside(ledger), standing.in_force.record, proposed)
+    with locking.writing(root) as writer:
+        state, ledger = writer.state, writer.state.ledger
+        ready = prepare(root, state)
+        proposed = locking.new_record(Amendment, parents=[], reason=reason, **ready.fields)
+        changes = amendments.changes(ready.attachments.beside(ledger), state.in_force.record, proposed)
         unsettled = any(
-            (not each.void or each.overtaken) and not ledger.descends(standing.in_force.hash, each.entry.hash)
-            for each in standing.amendments
+            (not each.void or each.overtaken) and not ledger.descends(state.in_force.hash, each.entry.hash)
+            for each in state.amendments
         )
         if not changes.keys() and not unsettled:
             raise InputError(
                 f"{draft.FILE} means the same as the plan in force, so there is nothing to amend. Edit it first."
             )
-        _require_unfixed(standing, changes)
-        _require_online_families(standing, ready.plan)
-        for stage in changes.promised_anew() if standing.analyses else []:
-            _check_late_stage(root, standing, ready, stage)
-        fields = ready.fields | {"reason": reason, "data_present": _data_in_sight(root, standing, ready, changes)}
+        _require_unfixed(state, changes)
+        _require_online_families(state, ready.plan)
+        for stage in changes.promised_anew() if state.analyses else []:
+            _check_late_stage(root, state, ready, stage)
+        fields = ready.fields | {"reason": reason, "data_present": _data_in_sight(root, state, ready, changes)}
         return writer.append(Amendment, ready.attachments.files, **fields).hash
 
 
-def _require_unfixed(standing: Standing, changes: Changes) -> None:
-    for begun in standing.analyses:
-        keys = changes.keys(standing.fixed_by([begun], standing.plan))
+def _require_unfixed(state: State, changes: Changes) -> None:
+    for begun in state.analyses:
+        keys = changes.keys(state.fixed_by([begun], state.plan))
         if promised := " and ".join(sorted(amendments.PROMISE.intersection(keys))):
             raise InputError(
                 f"The draft changes {promised}, which cannot change once the analysis has begun (the {begun}). "
@@ -202,13 +201,13 @@ def _require_unfixed(standing: Standing, changes: Changes) -> None:
             )
 
 
-def _require_online_families(standing: Standing, plan: Plan) -> None:
+def _require_online_families(state: State, plan: Plan) -> None:
     online = {family.id for family in plan.families if family.online}
-    if lost := sorted(standing.enrolled.ids.keys() - online):
+    if lost := sorted(state.enrolled.ids.keys() - online):
         raise InputError(f"Hypotheses are enrolled in '{lost[0]}', so it must stay an online family under that id.")
 
 
-def _check_late_stage(root: Path, standing: Standing, ready: Draft, stage: Stage) -> None:
+def _check_late_stage(root: Path, state: State, ready: Draft, stage: Stage) -> None:
     if stage.prior_data is None:
         raise InputError(
             f"Stage '{stage.id}' is new or changed, and the analysis of another has begun. Say whether its own data "
@@ -216,21 +215,21 @@ def _check_late_stage(root: Path, standing: Standing, ready: Draft, stage: Stage
         )
     span = ready.roster.of_stage(stage)
     ids = ready.roster.ids.slice(span.start, len(span))
-    if len(seen := ids.filter(ids.is_in(standing.rows.frame["id"].implode()))):
+    if len(seen := ids.filter(ids.is_in(state.rows.frame["id"].implode()))):
         raise InputError(
             f"'{seen[0]}' already has a result, so stage '{stage.id}' cannot register it. "
             "To test it on new data, give it a new id."
         )
-    used = {name for analysis in standing.analyses for name in analysis.record.digests()}
+    used = {name for analysis in state.analyses for name in analysis.record.digests()}
     own_data = stage.analysis.model_copy(update={"data": [name for name in stage.analysis.data if name not in used]})
     _require_no_data(root, ready.plan, stage.model_copy(update={"own_analysis": own_data}))
 
 
-def _data_in_sight(root: Path, standing: Standing, ready: Draft, changes: Changes) -> bool:
+def _data_in_sight(root: Path, state: State, ready: Draft, changes: Changes) -> bool:
     """Whether a stage that it changes has data under any version of the plan, other than those analysed already."""
-    plans = [ready.plan, *(entry.record.content for entry in standing.ledger.of(Registration))]
-    changed = [stage for stage in standing.plan.stages if stage.id in changes.by_stage or not stage.id]
+    plans = [ready.plan, *(entry.record.content for entry in state.ledger.of(Registration))]
+    changed = [stage for stage in state.plan.stages if stage.id in changes.by_stage or not stage.id]
     versions = filter(None, (amendments.counterpart(stage, plan) for stage in changed for plan in plans))
     present = {name for version in versions for name in present_data(root, version.analysis)}
-    analysed = [each for each in standing.analyses if standing.stage_in(standing.plan, each) not in changed]
+    analysed = [each for each in state.analyses if state.stage_in(state.plan, each) not in changed]
     return bool(present - {name for analysis in analysed for name in analysis.record.digests()})

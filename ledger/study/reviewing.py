@@ -7,14 +7,13 @@ from typing import Any, Literal, get_args
 from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
-from ledger import formats, results
+from ledger import formats, results, yaml_text
 from ledger.errors import InputError, LedgerError
-from ledger.model import yamltext
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 from ledger.model.manuscript import Paper
 from ledger.model.verdict import Verdict
 from ledger.store.sources import Archive, Upload
-from ledger.study import auditing, manuscripts, opening, verifying
+from ledger.study import auditing, loading, manuscripts, verifying
 
 File = Path | Upload
 Kind = Literal["study", "plan", "paper", "answers"]
@@ -32,7 +31,7 @@ class Desk(Struct, frozen=True):
     papers: tuple[File, ...] = ()
     receipts: tuple[str, ...] = ()
     answers: Answers = field(default_factory=Answers)
-    case: verifying.Case | auditing.Case | None = None
+    case: verifying.StudyCase | auditing.PaperCase | None = None
     verdict: Verdict | None = None
     step: str = ""
     """What led to it, as in "Undo …"."""
@@ -54,7 +53,7 @@ class Desk(Struct, frozen=True):
 
     def knows(self, id_: str) -> bool:
         """Whether that is one of the tests that the papers are held to."""
-        source = self.case.promise if isinstance(self.case, auditing.Case) else self.case
+        source = self.case.promise if isinstance(self.case, auditing.PaperCase) else self.case
         outcome = source.outcome if source else None
         return outcome is not None and (id_ in outcome.roster.ids or id_ in outcome.exploratory["id"])
 
@@ -66,7 +65,7 @@ class Desk(Struct, frozen=True):
         return Answers(tests, self.answers.asides, shown)
 
     def judged(self) -> "Desk":
-        if isinstance(self.case, verifying.Case):
+        if isinstance(self.case, verifying.StudyCase):
             return replace(self, verdict=self.case.audit(self.answers_in_use, self.receipts, listings=True).verdict)
         return replace(self, verdict=self.case and self.case.verdict(self.answers_in_use, listings=True))
 
@@ -142,7 +141,7 @@ class Review:
             say(f"Reading {names}")
             desk = desk.read()
         for file in (file for kind, file in files if kind == "answers"):
-            answers = results.read_answers(opening.content_of(file), file.name)
+            answers = results.read_answers(loading.content_of(file), file.name)
             desk.require_tests_of(answers, file.name)
             desk = replace(desk, answers=_joined(desk.answers, answers))
         say("Checking the claims")
@@ -198,14 +197,14 @@ def _joined(earlier: Answers, later: Answers) -> Answers:
 def kind_of(file: File) -> Kind:
     if isinstance(file, Path) and file.is_dir():
         return "study"
-    if not (file.data if isinstance(file, Upload) else opening.read_file(file, file.name, most=1)):
+    if not (file.data if isinstance(file, Upload) else loading.read_file(file, file.name, most=1)):
         raise InputError(f"{file.name} is empty. Save or download it again.")
     suffix = file.name.lower().rpartition(".")[2]
     if suffix == "zip":
         return "study" if Archive(file, "Download it again.").studies else "paper"
     if suffix in ("yaml", "yml", "json"):
-        data = formats.utf8(opening.content_of(file))
-        content = formats.load_json(data, file.name) if suffix == "json" else yamltext.load(data, file.name) or {}
+        data = formats.utf8(loading.content_of(file))
+        content = formats.load_json(data, file.name) if suffix == "json" else yaml_text.load(data, file.name) or {}
         if isinstance(content, Mapping):
             return "plan" if content.keys() & _KEYS_OF_A_PLAN else "answers"
         if suffix != "json":

@@ -15,20 +15,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import __version__
+from ledger.analysis import commands, file_kinds
 from ledger.decide import amendments, draft, stages
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.errors import InputError, LedgerError
-from ledger.model import codefiles, commands
+from ledger.grammar import some
 from ledger.model.plan import Analysis, Stage
 from ledger.model.records import Failure, Note, Run
-from ledger.prose import some
 from ledger.store import files, worktree
 from ledger.store.reading import FOLDER
-from ledger.study import intake, opening, pipelines, programs, recording, registering, scratch
+from ledger.study import intake, loading, locking, pipelines, programs, recording, registering, scratch
 from ledger.study.attachments import Attachments, data_digests, recorded_files
 from ledger.study.codebase import Codebase
 from ledger.study.outputs import Outputs, as_recorded, written_since
-from ledger.study.recording import Recorded, Stated
+from ledger.study.recording import Circumstances, Recorded
 
 _INTERRUPTED = 130  # a shell's exit code for Ctrl-C
 
@@ -42,14 +42,19 @@ class Started(Struct, frozen=True):
     """Where it runs: the study's own, or a scratch folder."""
     seed: int | None
     outputs: Outputs
-    stated: Stated
+    stated: Circumstances
 
 
 def run(
-    root: Path, given: str | Sequence[str] | None, results: Path | None, draws: Path | None, stated: Stated, clean: bool
+    root: Path,
+    given: str | Sequence[str] | None,
+    results: Path | None,
+    draws: Path | None,
+    stated: Circumstances,
+    clean: bool,
 ) -> Recorded:
     with ExitStack() as cleanup:
-        with opening.writing(root) as writer:
+        with locking.writing(root) as writer:
             started = _start(root, writer, given, results, draws, stated, cleanup if clean else None)
         before = started.outputs.fingerprints()
         try:
@@ -64,16 +69,16 @@ def run(
 
 def _start(
     root: Path,
-    writer: opening.Writer,
+    writer: locking.Writer,
     given: str | Sequence[str] | None,
     results: Path | None,
     draws: Path | None,
-    stated: Stated,
+    stated: Circumstances,
     cleanup: ExitStack | None,
 ) -> Started:
     """With `cleanup`, the run is clean, and its scratch folder lasts until that closes."""
-    registering.require_frozen_draft(root, writer.standing)
-    stage, *others = candidates = _stages(root, writer.standing, stated, results)
+    registering.require_frozen_draft(root, writer.state)
+    stage, *others = candidates = _stages(root, writer.state, stated, results)
     if not others:
         stated.fields(stage)
         stated = replace(stated, stage=stage.id or None)
@@ -82,12 +87,12 @@ def _start(
     programs.require_startable(command, root)
     _require_inputs(root, stage.analysis)
     attachments = Attachments()
-    provenance = _provenance(root, writer.standing, stage, command, attachments)
-    data = data_digests(root, writer.standing, stage.analysis, outputs.paths)
+    provenance = _provenance(root, writer.state, stage, command, attachments)
+    data = data_digests(root, writer.state, stage.analysis, outputs.paths)
     folder = root
     if cleanup is not None:
         code = {path: attachments.files[file] for path, file in provenance["code"].items()}
-        folder = cleanup.enter_context(_clean_folder(root, writer.standing, stage.analysis, code, outputs))
+        folder = cleanup.enter_context(_clean_folder(root, writer.state, stage.analysis, code, outputs))
         command = scratch.moved(command, root)
         programs.require_startable(command, folder)
     _note_changes_since_format_1(root, writer, stage.analysis)
@@ -107,9 +112,9 @@ def _start(
     return Started(entry.hash, command, folder, stage.analysis.seed, outputs, stated)
 
 
-def _stages(root: Path, standing: Standing, stated: Stated, results: Path | None) -> list[Stage]:
+def _stages(root: Path, state: State, stated: Circumstances, results: Path | None) -> list[Stage]:
     """Those that the run may be of. There are several only if they share one analysis, whose ids will tell."""
-    candidates, registration = stated.candidates(standing.plan), standing.in_force.record
+    candidates, registration = stated.candidates(state.plan), state.in_force.record
     writing = [stage for stage in candidates if results in [root / name for name in stage.analysis.outputs]]
     first, *others = candidates = writing or candidates
     analyses = [(stage.analysis, amendments.frozen_code(registration, stage)) for stage in candidates]
@@ -120,7 +125,7 @@ def _stages(root: Path, standing: Standing, stated: Stated, results: Path | None
 
 def _command(root: Path, given: str | Sequence[str] | None, stage: Stage) -> tuple[str, str]:
     """As it is run, and as it is recorded: with no absolute path."""
-    in_draft = amendments.counterpart(stage, opening.read_draft(root)[0]) if (root / draft.FILE).exists() else None
+    in_draft = amendments.counterpart(stage, loading.read_draft(root)[0]) if (root / draft.FILE).exists() else None
     drafted = (in_draft or stage).analysis.command
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     command = given if isinstance(given, str) else join([os.fspath(word) for word in given or []])
@@ -143,10 +148,10 @@ def _require_inputs(root: Path, analysis: Analysis) -> None:
             )
 
 
-def _provenance(root: Path, standing: Standing, stage: Stage, command: str, attachments: Attachments) -> dict[str, Any]:
+def _provenance(root: Path, state: State, stage: Stage, command: str, attachments: Attachments) -> dict[str, Any]:
     """The fields of a run that say what it is made from."""
-    codebase = Codebase(root, standing.plan)
-    frozen = amendments.frozen_code(standing.in_force.record, stage)
+    codebase = Codebase(root, state.plan)
+    frozen = amendments.frozen_code(state.in_force.record, stage)
     code = attachments.add_code(root, codebase.code_now(stage.analysis, frozen))
     languages = programs.languages_of({path: attachments.files[file] for path, file in code.items()})
     return {
@@ -162,22 +167,22 @@ def _provenance(root: Path, standing: Standing, stage: Stage, command: str, atta
     }
 
 
-def _note_changes_since_format_1(root: Path, writer: opening.Writer, analysis: Analysis) -> None:
+def _note_changes_since_format_1(root: Path, writer: locking.Writer, analysis: Analysis) -> None:
     """A plan of format 1 has no hashes of its other source, so only git can tell what has changed, and only here."""
-    standing = writer.standing
-    if standing.root.record.other_sources is not None or not analysis.command:
+    state = writer.state
+    if state.root.record.other_sources is not None or not analysis.command:
         return
-    listed = set(map(posixpath.normpath, standing.in_force.record.code))
-    since = worktree.changed_since_added(root, f"{FOLDER}/{standing.in_force.name}")
-    changed = [path for path in since if codefiles.is_source(path) and path not in listed]
+    listed = set(map(posixpath.normpath, state.in_force.record.code))
+    since = worktree.changed_since_added(root, f"{FOLDER}/{state.in_force.name}")
+    changed = [path for path in since if file_kinds.is_source(path) and path not in listed]
     text = f"Changed since the plan was frozen, and not listed in its analysis.code: {some(changed, most=20)}."
-    if changed and all(note.record.text != text for note in standing.ledger.of(Note)):
+    if changed and all(note.record.text != text for note in state.ledger.of(Note)):
         note = writer.append(Note, text=text)
-        writer.standing = standing.extended(Attachments().beside(standing.ledger, note))
+        writer.state = state.extended(Attachments().beside(state.ledger, note))
 
 
 def _clean_folder(
-    root: Path, standing: Standing, analysis: Analysis, code: dict[str, bytes], outputs: Outputs
+    root: Path, state: State, analysis: Analysis, code: dict[str, bytes], outputs: Outputs
 ) -> AbstractContextManager[Path]:
     if not code and not analysis.data:
         raise InputError(
@@ -185,7 +190,7 @@ def _clean_folder(
             "List them under `analysis`, and run `ledger amend --reason TEXT`."
         )
     names = [Path(os.path.relpath(path, root)).as_posix() for path in outputs.paths]
-    recorded = [path for name in analysis.data for path in recorded_files(root / name, standing)]
+    recorded = [path for name in analysis.data for path in recorded_files(root / name, state)]
     return scratch.folder_with(code, analysis.data, names, root, without=[*outputs.paths, *recorded])
 
 
@@ -199,7 +204,7 @@ def _bring_back(started: Started, root: Path) -> None:
 
 
 def _note_interruption(root: Path, run: str, *, has_written: bool) -> None:
-    with opening.ending_a_run(root) as writer:
+    with locking.ending_a_run(root) as writer:
         if has_written:
             writer.append(Failure, run=run, why="unusable-results", exit_code=_INTERRUPTED)
         else:
@@ -207,9 +212,9 @@ def _note_interruption(root: Path, run: str, *, has_written: bool) -> None:
 
 
 def _finish(root: Path, started: Started, exit_code: int, written: list[Path]) -> Recorded:
-    with opening.ending_a_run(root) as writer:
-        standing, outputs = writer.standing, started.outputs
-        run: Run = standing.ledger[started.hash].record
+    with locking.ending_a_run(root) as writer:
+        state, outputs = writer.state, started.outputs
+        run: Run = state.ledger[started.hash].record
 
         def failure(problem: str) -> InputError:
             why = "unusable-results" if written else "failed" if exit_code else "no-results"
@@ -224,13 +229,13 @@ def _finish(root: Path, started: Started, exit_code: int, written: list[Path]) -
             had_only = " It had only the plan's code and data to work with." if run.clean else ""
             raise failure(f"The analysis ended with exit code {exit_code}.{had_only}")
         absent = [path for path in outputs.paths if path not in written]
-        repeated = pipelines.left_as_it_was(root, standing, run, outputs) if absent else None
+        repeated = pipelines.left_as_it_was(root, state, run, outputs) if absent else None
         if not repeated and (unwritten := [path for path in outputs.results.values() if path in absent]):
-            raise failure(pipelines.why_not_taken(run, opening.shown(unwritten[0], root)))
+            raise failure(pipelines.why_not_taken(run, loading.display_name(unwritten[0], root)))
         draws = {family: path for family, path in outputs.draws.items() if path in written or repeated}
         try:
-            given = intake.read(outputs.results, draws, root, standing.plan, standing.roster)
-            stage, fields = recording.placed(given, standing, started.stated)
+            given = intake.read(outputs.results, draws, root, state.plan, state.roster)
+            stage, fields = recording.placed(given, state, started.stated)
         except LedgerError as error:
             raise failure(str(error)) from error
         recorded = recording.append_result(writer, given, stage, run=started.hash, **fields)

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from ledger.analysis import commands, file_kinds
 from ledger.errors import InputError
-from ledger.model import codefiles, commands
 from ledger.store import datafiles
 from ledger.study import programs
 
@@ -69,7 +69,7 @@ def moved(command: str, root: Path) -> str:
     def moved_word(found: re.Match[str]) -> str:
         word = "".join(commands.words(found[0]))
         is_installed = programs.name_of(word) or Path(word).parent.name in ("bin", "Scripts")
-        if "/" in word and is_installed and (root / word).is_file() and not codefiles.is_source(word):
+        if "/" in word and is_installed and (root / word).is_file() and not file_kinds.is_source(word):
             return shlex.quote(str(root / word))
         return re.sub(rf"{re.escape(str(root))}(?![\w.-])", ".", found[0])
 

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ledger.errors import InputError
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 from ledger.model.manuscript import Paper
 from ledger.model.verdict import Verdict
 from ledger.store import files
-from ledger.study import opening
+from ledger.study import loading
 
 
 def answers_of(given: Path | Mapping[str, Any] | None) -> Answers:
@@ -20,7 +20,7 @@ def answers_of(given: Path | Mapping[str, Any] | None) -> Answers:
     from ledger import results
 
     if isinstance(given, Path):
-        return results.read_answers(opening.read_file(given, given.name), given.name)
+        return results.read_answers(loading.read_file(given, given.name), given.name)
     return results.answers_from(given, "The map")
 
 
@@ -33,9 +33,9 @@ def letter(verdict: Verdict, papers: list[Paper], suffix: str) -> bytes:
     from ledger.report import formats, letters, verdicts
 
     if suffix == "html" and papers:
-        from ledger.report import marked
+        from ledger.report import marked_paper
 
-        return marked.page(verdict, papers)
+        return marked_paper.page(verdict, papers)
     return formats.LETTER_WRITERS[suffix](verdicts.letter(verdict) if verdict.has_ledger else letters.letter(verdict))
 
 

@@ -13,11 +13,11 @@ from ledger import limits
 from ledger.audit import Audit, audit, integrity
 from ledger.decide import draft, roster, stages
 from ledger.decide.outcome import Outcome
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.errors import InputError, RefusedError
 from ledger.model.chain import Entry, Ledger
 from ledger.model.claims import Claims
-from ledger.model.evidence import Answers, Attestation, Damage, Evidence, History
+from ledger.model.dossier import Answers, Attestation, Damage, Dossier, History
 from ledger.model.manuscript import Paper
 from ledger.model.plan import Plan
 from ledger.model.records import Record, Registration, Signature, Timestamp
@@ -25,7 +25,7 @@ from ledger.model.verdict import Verdict
 from ledger.store import history, sealed
 from ledger.store.reading import Reading
 from ledger.store.sources import NotFetchedError, Source, Upload
-from ledger.study import manuscripts, opening
+from ledger.study import loading, manuscripts
 
 
 class Checker(Struct, frozen=True):
@@ -42,44 +42,44 @@ class Checker(Struct, frozen=True):
     """Whether to keep the papers, for a page that shows them."""
 
 
-class Case(Struct, frozen=True):
+class StudyCase(Struct, frozen=True):
     """A study and its reports, read once. It can be judged under any answers."""
 
-    standing: Standing
-    evidence: Evidence
+    state: State
+    evidence: Dossier
     outcome: Outcome | None
     papers: list[Paper]
 
     def audit(self, answers: Answers, receipts: Sequence[str], *, listings: bool) -> Audit:
         evidence = replace(self.evidence, answers=answers, receipts=list(dict.fromkeys(map(receipt_of, receipts))))
-        return audit(self.standing, evidence, outcome=self.outcome, listings=listings)
+        return audit(self.state, evidence, outcome=self.outcome, listings=listings)
 
 
 def verify(root: Path, checker: Checker) -> Audit:
     return examine(root, checker).audit(checker.answers, checker.receipts, listings=False)
 
 
-def examine(study: Path | Upload, checker: Checker) -> Case:
+def examine(study: Path | Upload, checker: Checker) -> StudyCase:
     for receipt in checker.receipts:
         receipt_of(receipt)  # a slip in one need not wait for a long study to be read
     root = Path(study.name) if isinstance(study, Upload) else study
     if isinstance(study, Path):
-        opening.require_checked_out(study)
-    reading = Reading(source := opening.source_of(study))
+        loading.require_checked_out(study)
+    reading = Reading(source := loading.source_of(study))
     entries = reading.records()
     plans = [entry.record.content for entry in entries if isinstance(entry.record, Registration)]
     with ThreadPoolExecutor(2) as pool:  # git, the reports and the stored tables are read side by side
         remembered = pool.submit(_history, study, reading, entries)
         claimed = pool.submit(lambda: _claims(root, source, checker, plans[-1], entries) if plans else (None, []))
-        standing = Standing(reading.ledger(entries))
+        state = State(reading.ledger(entries))
         for plan in plans:
-            roster.check_grids(plan, sum(map(len, standing.ledger.tables.values())))
-        evidence = _with_draft(Evidence(reading.damage, remembered.result()), source)
+            roster.check_grids(plan, sum(map(len, state.ledger.tables.values())))
+        evidence = _with_draft(Dossier(reading.damage, remembered.result()), source)
         if not entries and not reading.damage:
             if not evidence.history.gone:
-                raise opening.not_frozen(source, root)
+                raise loading.not_frozen(source, root)
             reading.damage.append(Damage("record-missing", "", "is empty or absent"))
-        outcome = None if integrity.damage(standing, reading.damage) else Outcome.of(standing)
+        outcome = None if integrity.damage(state, reading.damage) else Outcome.of(state)
         if outcome and not claimed.done():
             outcome.table()  # which sorts for the adjusted values, while a long report is still being parsed
         claims, papers = claimed.result() if outcome else (None, [])
@@ -89,8 +89,8 @@ def examine(study: Path | Upload, checker: Checker) -> Case:
         evidence.set_aside.extend(f"{name}, whose format cannot be read." for name in unread)
         if plans and not readable:
             evidence.manuscripts_unchecked.extend(manuscripts.lying_in(source, plans[-1]))
-    evidence = _with_witnesses(replace(evidence, claims=claims), standing.ledger, root, checker)
-    return Case(standing, evidence, outcome, papers)
+    evidence = _with_witnesses(replace(evidence, claims=claims), state.ledger, root, checker)
+    return StudyCase(state, evidence, outcome, papers)
 
 
 def _history(study: Path | Upload, reading: Reading, entries: list[Entry[Record]]) -> History:
@@ -123,9 +123,9 @@ def receipt_of(text: str) -> str:
     return receipt
 
 
-def _with_draft(evidence: Evidence, source: Source) -> Evidence:
+def _with_draft(evidence: Dossier, source: Source) -> Dossier:
     try:
-        text = opening.draft_text(source)
+        text = loading.draft_text(source)
     except NotFetchedError:
         return replace(evidence, set_aside=[f"{draft.FILE}, which is only a pointer to a file in Git LFS."])
     try:
@@ -167,10 +167,10 @@ def _ledgers_own_words(entries: list[Entry[Record]]) -> Iterator[str]:
         yield from (" ".join(text.split()) for text in texts if text)
 
 
-def _with_witnesses(evidence: Evidence, ledger: Ledger, root: Path, checker: Checker) -> Evidence:
+def _with_witnesses(evidence: Dossier, ledger: Ledger, root: Path, checker: Checker) -> Dossier:
     anchors = [*checker.roots, *filter(None, [checker.signers])]
     for path in anchors:
-        content = opening.read_file(path, path.name)
+        content = loading.read_file(path, path.name)
         if path == checker.signers and content.strip() and not re.search(rb"\s(ssh|ecdsa|sk)-", content):
             raise InputError(f"{path.name} is not an allowed_signers file. Give a name and a public key on each line.")
     from_study = [path for path in anchors if _lies_inside(path, root)]

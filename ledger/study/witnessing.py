@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ledger.decide.standing import Standing
+from ledger.decide.state import State
 from ledger.model.chain import Entry
 from ledger.model.records import Note, Record, Signature, Timestamp
 from ledger.store.reading import FOLDER
-from ledger.study import opening
+from ledger.study import locking
 from ledger.study.attachments import Attachments
 
 
 def _witness(root: Path, kind: type[Record], field: str, suffix: str, make: Callable[[Entry[Record]], bytes]) -> str:
-    with opening.writing(root) as writer:
-        if len(writer.standing.ledger.heads) > 1:  # a witness is over one record, so first make one that follows all
+    with locking.writing(root) as writer:
+        if len(writer.state.ledger.heads) > 1:  # a witness is over one record, so first make one that follows all
             joint = writer.append(Note, text="This record joins the records of separate clones.")
-            writer.standing = Standing(Attachments().beside(writer.standing.ledger, joint))
+            writer.state = State(Attachments().beside(writer.state.ledger, joint))
         attachments = Attachments()
-        name = attachments.add(make(writer.standing.ledger.entries[-1]), suffix)
+        name = attachments.add(make(writer.state.ledger.entries[-1]), suffix)
         return writer.append(kind, attachments.files, **{field: name}).hash
 
 

@@ -13,7 +13,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from ledger import limits
 from ledger.errors import InputError, LedgerError
-from ledger.report import marked, questions
+from ledger.report import marked_paper, questions
 from ledger.report.document import printable
 from ledger.store.sources import Upload
 from ledger.study import demo, verdict_files
@@ -70,7 +70,7 @@ class _Pages:
         self.problems: list[str] = []
         """With the last step, until the next."""
         loaders = [PackageLoader("ledger.web"), PackageLoader("ledger.report")]
-        self.template = marked.environment().overlay(loader=ChoiceLoader(loaders)).get_template("review.html")
+        self.template = marked_paper.environment().overlay(loader=ChoiceLoader(loaders)).get_template("review.html")
 
     def blueprint(self) -> Blueprint:
         pages = Blueprint("pages", __name__)
@@ -85,7 +85,7 @@ class _Pages:
 
     def page(self) -> str:
         desk = self.review.desk
-        view = desk.verdict and marked.view(desk.verdict, desk.shown)
+        view = desk.verdict and marked_paper.view(desk.verdict, desk.shown)
         text = self.template.render(
             desk=desk,
             view=view,
@@ -143,7 +143,7 @@ class _Pages:
         return {"doing": self.doing}
 
     def style(self) -> Response:
-        return Response(marked.style(), mimetype="text/css")
+        return Response(marked_paper.style(), mimetype="text/css")
 
     def picture(self, paper: int, number: int) -> Response:
         from ledger.formats.pdf import pictures

@@ -4,29 +4,29 @@ import numpy as np
 from msgspec.structs import replace
 
 from ledger.audit.checked import Checked
-from ledger.audit.paper import (
-    adjustments,
+from ledger.audit.paper import summaries
+from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.arithmetic import adjustments
+from ledger.audit.paper.arithmetic.consistency import Consistency
+from ledger.audit.paper.checks import (
     completeness,
     corrections,
     decisions,
     families,
     hashes,
-    listing,
-    own_values,
-    particulars,
     roles,
-    ties,
-    unplaced,
+    specifications,
+    unregistered,
     values,
 )
-from ledger.audit.paper.answers import Answered
-from ledger.audit.paper.consistency import Consistency
 from ledger.audit.paper.expected import Expected
-from ledger.audit.paper.outcomes import Outcomes
+from ledger.audit.paper.matching import ties
+from ledger.audit.paper.promises import reanalysis
+from ledger.audit.paper.promises.outcomes import Outcomes
+from ledger.decide.hypothetical import Promise
 from ledger.decide.outcome import Outcome
-from ledger.decide.supposed import Promise
 from ledger.model.claims import Claims
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 from ledger.model.verdict import Finding
 
 _OF_A_WHOLE_FAMILY = ("level-changed", "procedure-changed")
@@ -46,7 +46,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
     )
     coverage = completeness.check(tied, has_wrong_value)
     findings = [
-        *hashes.of_other_ledgers(claims, expected.outcome.standing),
+        *hashes.of_other_ledgers(claims, expected.outcome.state),
         *coverage.findings,
         *families.in_words(tied),
         *families.in_columns(tied),
@@ -55,20 +55,22 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *values.doubtful_estimates(tied, has_wrong_value),
         *values.unreadable(tied),
         *of_decisions,
-        *particulars.changed(tied),
+        *specifications.changed(tied),
         *corrections.missing(tied, has_wrong_value | has_wrong_decision),
         *roles.switched(tied),
         *roles.regrouped(tied),
         *roles.reordered(tied),
-        *unplaced.findings(tied),
+        *unregistered.findings(tied),
         *consistency.findings(may_refuse=False),
         *adjustments.redone(claims, but_for=set(tied.passage[: len(tied.tying.ties)].tolist())),
     ]
     findings = [softened(finding, answered) for finding in _one_for_each_fault(findings)]
-    checked = Checked([*findings, *answered.notes()], list(listing.not_checked(tied)))
+    checked = Checked([*findings, *answered.notes()], list(summaries.not_checked(tied)))
     if not listings:
         return checked
-    return replace(checked, tests=listing.tests(tied, coverage), claims=listing.claims(consistency, listing.ids(tied)))
+    return replace(
+        checked, tests=summaries.tests(tied, coverage), claims=summaries.claims(consistency, summaries.ids(tied))
+    )
 
 
 @np.errstate(all="ignore")
@@ -82,7 +84,7 @@ def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
         *completeness.unread(answered),
         *adjustments.redone(claims),
     ]
-    not_checked = list(listing.pictures(claims))
+    not_checked = list(summaries.pictures(claims))
     tests, ids = [], {}
     if promise and expected:
         outcomes = Outcomes(claims, expected, answered)
@@ -91,12 +93,12 @@ def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
         if not promise.has_procedures:
             not_checked.append(f"Any correction for multiple tests, since {promise.source} names none.")
         else:
-            not_checked += own_values.not_checked(promise.outcome.plan)
-            findings += own_values.findings(outcomes)
+            not_checked += reanalysis.not_checked(promise.outcome.plan)
+            findings += reanalysis.findings(outcomes)
     else:
         not_checked.append("Whether the outcomes are the registered ones, since no plan was given.")
     findings = [softened(finding, answered) for finding in _one_for_each_fault(findings)]
-    listed = listing.claims(consistency, ids) if listings else []
+    listed = summaries.claims(consistency, ids) if listings else []
     return Checked([*findings, *answered.notes()], not_checked, tests, listed, consistency.counts())
 
 

@@ -11,9 +11,9 @@ from msgspec import Struct
 from ledger.audit.paper import messages
 from ledger.audit.paper.expected import Expected
 from ledger.errors import InputError, did_you_mean
-from ledger.model import names
+from ledger.frames import lookup
 from ledger.model.claims import Claims, Passage
-from ledger.model.evidence import Answers
+from ledger.model.dossier import Answers
 from ledger.model.verdict import Finding, note
 from ledger.procedures.core import Bools, Ints
 
@@ -89,7 +89,7 @@ class Answered:
         by_passage = [self._place_answer(passage) for passage in self.claims.passages]
         answer[:] = np.array([written.index(key) if key else -1 for key in by_passage], np.int64)[frame["passage"]]
         for column in NAME_COLUMNS:
-            by_wording = names.Known(pl.Series(written)).match(frame[column]) if frame[column].count() else answer
+            by_wording = lookup.Known(pl.Series(written)).match(frame[column]) if frame[column].count() else answer
             answer = np.where(by_wording >= 0, by_wording, answer)
         for index in range(len(self.claims.typeset)):
             if key := self._answer_to(self.keys.of_claim(index), self.claims.passage_of(index).file):

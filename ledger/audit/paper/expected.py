@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ledger.audit.paper import looks
+from ledger.audit.paper.matching import looks
 from ledger.decide import intervals
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
-from ledger.model import names, numbers
+from ledger.frames import lookup, numbers
 from ledger.model.claims import Role
-from ledger.model.evidence import DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED, STATES
+from ledger.model.dossier import DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED, STATES
 from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Floats, Ints
 
@@ -48,9 +48,9 @@ class Expected(Struct, frozen=True, dict=True):
         return table.hstack(pl.select(blanks))  # `with_columns` would copy a long table
 
     @cached_property
-    def known(self) -> names.Known:
+    def known(self) -> lookup.Known:
         labels = self.frame["label"]
-        return names.Known(self.frame["id"], labels if labels.count() else None)
+        return lookup.Known(self.frame["id"], labels if labels.count() else None)
 
     @cached_property
     def levels(self) -> Floats:

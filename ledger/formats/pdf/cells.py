@@ -5,8 +5,8 @@ from itertools import pairwise
 from msgspec import Struct
 
 from ledger.formats.grid import Cell
+from ledger.formats.pdf.line_joins import joined
 from ledger.formats.pdf.lines import Phrase, Row
-from ledger.formats.pdf.words import joined
 from ledger.formats.styled import Text
 from ledger.patterns import pattern
 

@@ -8,14 +8,14 @@ from ledger.formats import conventions
 from ledger.formats.builder import Builder
 from ledger.formats.pdf import cells, floats, flow, furniture, lines, pages, regions
 from ledger.formats.pdf.flow import Block, Grid
+from ledger.formats.pdf.line_joins import joined
 from ledger.formats.pdf.lines import Phrase
 from ledger.formats.pdf.pages import Page, Sheet
-from ledger.formats.pdf.words import joined
 from ledger.formats.stream import Exhibit, Role
 from ledger.formats.styled import Text
+from ledger.grammar import some
 from ledger.model.manuscript import Manuscript, Place
 from ledger.patterns import pattern
-from ledger.prose import some
 
 _FRACTION = pattern(r"\d[.·]\d|\.\d\d")
 _LONGEST_ROW = 150  # characters

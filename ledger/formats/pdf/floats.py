@@ -2,7 +2,7 @@
 
 from ledger.formats import conventions
 from ledger.formats.pdf.flow import Block, Grid
-from ledger.formats.pdf.words import joined
+from ledger.formats.pdf.line_joins import joined
 
 # In units of the table's type.
 _CAPTION_ABOVE = 9

@@ -7,10 +7,10 @@ from itertools import pairwise
 from msgspec import Struct
 
 from ledger.formats import conventions
+from ledger.formats.pdf.line_joins import joined
 from ledger.formats.pdf.lines import Phrase, Row
 from ledger.formats.pdf.pages import Sheet
 from ledger.formats.pdf.regions import Region
-from ledger.formats.pdf.words import joined
 from ledger.model.manuscript import Place
 from ledger.patterns import pattern
 

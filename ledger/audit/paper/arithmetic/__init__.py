@@ -1,0 +1,1 @@
+"""A paper's numbers against one another. This needs neither a plan nor a ledger."""

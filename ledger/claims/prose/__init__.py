@@ -1,0 +1,1 @@
+"""The claims of running text. `paragraphs` is the way in."""

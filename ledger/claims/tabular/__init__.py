@@ -1,0 +1,1 @@
+"""The claims of tables. `tables` is the way in."""
