@@ -4,8 +4,11 @@ A column of evidence is a float, `p`, and beside it `p_text`, which is set only 
 lose something. The text is already clean: an optional < or >, then a plain number; or `ns`.
 """
 
+import math
+
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.procedures.core import Bools, Floats, Ints
 
@@ -19,6 +22,21 @@ IS_RATIO, IS_SIGNED = MARKERS = ("is_ratio", "is_signed")
 ARITHMETIC = 1e-9  # relative: a value this near to another is the very same
 RERUN = 1e-6  # relative: how far a value may move between machines, if it changes no decision
 TINY = 1e-300  # below this, and above its inverse, a float no longer stands for the number
+
+
+class LogScale(Struct, frozen=True):
+    """A way to print evidence as a logarithm: `factor` times the base-10 logarithm of the value."""
+
+    evidence: str
+    factor: float
+
+
+LOG_SCALES = {
+    "neg_log10_p": LogScale("p", -1.0),
+    "log_e": LogScale("e", math.log(10)),
+    "log10_e": LogScale("e", 1.0),
+    "log_bf10": LogScale("bf10", math.log(10)),
+}
 
 
 def text_of(column: str) -> str:
@@ -67,7 +85,7 @@ def last_digit(text: str) -> float:
     """What the last digit of one clean number is worth."""
     digits, _, exponent = text.lower().partition("e")
     power = float(exponent or 0) - len(digits.partition(".")[2])
-    return float(10.0 ** np.clip(power, -300, 300))
+    return math.pow(10, min(max(power, -300), 300))
 
 
 def extreme(value: pl.Expr) -> pl.Expr:
