@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ledger.audit.paper.checks import diagnosis, estimates
-from ledger.audit.paper.matching.comparison import LOGS, MARKS
+from ledger.audit.paper.matching.comparison import MARKS
 from ledger.audit.paper.matching.scales import PARTS
 from ledger.audit.paper.matching.ties import Ties
 from ledger.frames import numbers
@@ -48,7 +48,7 @@ def _describe(ties: Ties, row: int) -> str:
     names = [name for name, one in comparison.by_quantity.items() if one.wrong[row] and name not in MARKS]
     name = names[0] if names else next(part for part in PARTS if printed[part] is not None)
     shown = numbers.show(printed[name], printed[numbers.text_of(name)], digits=6)
-    kind = LOGS[name][0] if name in LOGS else "bf10" if name == "bf01" else name
+    kind = numbers.LOG_SCALES[name].evidence if name in numbers.LOG_SCALES else "bf10" if name == "bf01" else name
     true = numbers.show(recorded[kind], recorded.get(numbers.text_of(kind)), digits=6)
     if name == "adjusted":
         truth = (

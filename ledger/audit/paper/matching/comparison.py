@@ -18,8 +18,6 @@ from ledger.frames import numbers
 from ledger.model.dossier import EXPLORATORY, NOT_TESTED, REJECTED
 from ledger.procedures.core import TOLERANCE, Bools, Floats, Ints
 
-LOGS = {"neg_log10_p": ("p", -1.0), "log_e": ("e", float(np.log(10))), "log10_e": ("e", 1.0)}
-LOGS |= {"log_bf10": ("bf10", float(np.log(10)))}
 MARKS = ("marked_p", "marked_adjusted")
 _MOST_SUPPORTED = 10_000  # claims; the rows of a longer table are found by their ids
 _LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf, "bf10": 1.0}
@@ -110,7 +108,7 @@ class Comparison(Struct, frozen=True, dict=True):
         """Of each quantity that any claim prints."""
         checks = {
             **dict.fromkeys((*numbers.PRINTED_EVIDENCE, "marked_p"), self._evidence),
-            **dict.fromkeys(LOGS, self._logged),
+            **dict.fromkeys(numbers.LOG_SCALES, self._logged),
             **dict.fromkeys(("adjusted", "marked_adjusted"), self._adjusted),
             **dict.fromkeys(("statistic", "se"), self._supporting),
             "bf01": self._for_the_null,
@@ -212,7 +210,7 @@ class Comparison(Struct, frozen=True, dict=True):
         return np.asarray(self._fits_other_side(rows, shown, true) | (as_adjusted & (name == "p")))
 
     def _logged(self, name: str) -> Agreement:
-        kind, factor = LOGS[name]
+        kind, factor = astuple(numbers.LOG_SCALES[name])
         compared = self.given(name) & self._reads(kind)
         recorded = self._recorded_evidence(kind)
         beyond_floats = numbers.extreme_logs(self.recorded, kind)
@@ -299,7 +297,7 @@ class Comparison(Struct, frozen=True, dict=True):
     @cached_property
     def shows(self) -> Bools:
         """Whether the claim gives its test's result. A bound that straddles the level gives nothing."""
-        shown = self.agreed("e", "w", "bf10", "bf01", *LOGS) | self.estimates.shows
+        shown = self.agreed("e", "w", "bf10", "bf01", *numbers.LOG_SCALES) | self.estimates.shows
         if self.prints("se") or self.prints("statistic"):
             shown |= self.agreed("estimate") & self.agreed("se")
             shown |= self.agreed("statistic") & self.of_family(lambda one: one.evidence == "statistic")
