@@ -19,7 +19,7 @@ from measure import LEDGER, call, process
 
 from ledger import Study, adjust
 from ledger.procedures import REGISTRY
-from ledger.report import sheets
+from ledger.report.study import sheets
 
 Timings = Iterator[tuple[str, int, float]]  # what, its size, seconds
 # Tukey's families are all the pairs of some groups: 21 of 7, and 210 of 21.

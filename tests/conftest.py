@@ -34,12 +34,12 @@ def twenty(lab):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes most of a report's time, and no table depends on it."""
-    from ledger.report import figures
+    from ledger.report.document import Figure
+    from ledger.report.writers import drawing
 
-    blank = {
-        form: figures.render(figures.Figure("", lambda axes: axes.set_axis_off(), 0.2), form) for form in ("svg", "png")
-    }
-    monkeypatch.setattr(figures, "render", lambda figure, form: blank[form])
+    empty = Figure("", lambda axes: axes.set_axis_off(), 0.2)
+    blank = {file_format: drawing.render(empty, file_format) for file_format in ("svg", "png")}
+    monkeypatch.setattr(drawing, "render", lambda figure, file_format: blank[file_format])
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from support import family, verified
 from test_reference import cases
 
 from ledger.decide.outcome import Outcome
-from ledger.report import figures
+from ledger.report.study import figures
 from ledger.study import loading
 
 

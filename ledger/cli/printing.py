@@ -12,8 +12,9 @@ from msgspec import to_builtins
 
 from ledger.cli.terminal import say
 from ledger.grammar import count, some
-from ledger.report import plain_text, verdicts
 from ledger.report.document import Block, DocumentParagraph, DocumentTable, Heading, table
+from ledger.report.verdict import verdicts
+from ledger.report.writers import plain_text
 
 if TYPE_CHECKING:
     from ledger.decide.simulation import Rates, SimulatedRate, Simulation
@@ -42,9 +43,9 @@ def verdict(result: Verdict, as_json: bool) -> None:
     elif result.has_ledger:
         blocks(verdicts.letter(result).blocks)
     else:
-        from ledger.report import letters
+        from ledger.report.verdict import without_ledger
 
-        blocks(letters.for_the_terminal(result))
+        blocks(without_ledger.for_the_terminal(result))
 
 
 def verdict_line(kind: str, path: Path, result: Verdict | Exception, as_json: bool) -> str:
@@ -133,7 +134,7 @@ def log(entries: list[Entry[Record]], as_json: bool) -> None:
             [{"number": each.number, "hash": each.hash, "file": each.name, **each.record.plain()} for each in entries]
         )
     else:
-        from ledger.report import history
+        from ledger.report.study import history
 
         blocks([history.log(entries)])
 

@@ -1,1 +1,4 @@
-"""From an outcome to Markdown, HTML, DOCX, PDF, LaTeX, CSV and XLSX."""
+"""Everything that is written for people to read.
+
+`study` and `verdict` say what a document holds, as the plain blocks of `document`; `writers` give it a format.
+"""

@@ -10,7 +10,7 @@ from ledger.errors import InputError
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Plan
 from ledger.model.records import Registration, Run
-from ledger.report import formats
+from ledger.report.writers import formats
 from ledger.store import bundles
 from ledger.store.appending import ATTRIBUTES
 from ledger.store.reading import FOLDER, file_path

@@ -12,8 +12,9 @@ import polars as pl
 
 from ledger.errors import InputError, LedgerError
 from ledger.procedures import adjust
-from ledger.report import plain_text, verdicts
 from ledger.report.document import Block, Document, DocumentParagraph, DocumentTable, Heading
+from ledger.report.verdict import verdicts
+from ledger.report.writers import markdown, plain_text
 from ledger.store import git
 from ledger.store.sources import Upload
 from ledger.study import Study, programs
@@ -118,4 +119,4 @@ def _with_spin(honest: pl.DataFrame) -> str:
     rows = [[id_, f"{p:.3g}", decision] for id_, p, decision in honest.select("id", "p", "decision").rows()]
     results = DocumentTable(["Id", "p", "Decision"], rows, "All registered tests")
     blocks: list[Block] = [Heading("Abstract"), DocumentParagraph(abstract), Heading("Results"), results]
-    return plain_text.markdown(Document("A one-page checkout", blocks=blocks))
+    return markdown.text(Document("A one-page checkout", blocks=blocks))

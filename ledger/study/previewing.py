@@ -13,8 +13,9 @@ from ledger.decide.state import State
 from ledger.errors import InputError
 from ledger.grammar import count, some
 from ledger.model.plan import Plan
-from ledger.report import plain_text, registration, results
 from ledger.report.document import Block, DocumentParagraph, Heading
+from ledger.report.study import registration, results
+from ledger.report.writers import plain_text
 from ledger.store import bundles
 from ledger.store.sources import Folder
 from ledger.study import intake, loading, registering

@@ -10,8 +10,9 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
 from ledger.errors import InputError
 from ledger.model.verdict import Verdict
-from ledger.report import formats, full_report, journals, latex, registration, results, sheets, variables
 from ledger.report.document import Document
+from ledger.report.study import full_report, journals, registration, results, sheets, variables
+from ledger.report.writers import formats, latex
 from ledger.store import files
 from ledger.store.reading import FOLDER
 from ledger.study import loading, manuscripts, verifying

@@ -30,18 +30,21 @@ def show_the_paper(letters: list[Path]) -> bool:
 
 def letter(verdict: Verdict, papers: list[Paper], suffix: str) -> bytes:
     """As a web page, it has the papers too, marked up."""
-    from ledger.report import formats, letters, verdicts
+    from ledger.report.verdict import verdicts, without_ledger
+    from ledger.report.writers import formats
 
     if suffix == "html" and papers:
-        from ledger.report import marked_paper
+        from ledger.report.verdict import marked_paper
 
         return marked_paper.page(verdict, papers)
-    return formats.LETTER_WRITERS[suffix](verdicts.letter(verdict) if verdict.has_ledger else letters.letter(verdict))
+    return formats.LETTER_WRITERS[suffix](
+        verdicts.letter(verdict) if verdict.has_ledger else without_ledger.letter(verdict)
+    )
 
 
 def write_letters(verdict: Verdict, papers: list[Paper], paths: list[Path], checked: list[Path]) -> None:
     for path in paths:
-        from ledger.report import formats
+        from ledger.report.writers import formats
 
         suffix = formats.suffix_of(path.name, [*formats.LETTER_WRITERS])
         is_a_report = verdict.has_ledger and path.name.lower().startswith("report.")
@@ -54,7 +57,8 @@ def write_letters(verdict: Verdict, papers: list[Paper], paths: list[Path], chec
 
 def write_questions(verdict: Verdict, answers: Answers, path: Path) -> None:
     """An earlier file is replaced only if all that it says is among the answers given, which the new one repeats."""
-    from ledger.report import formats, questions
+    from ledger.report.verdict import questions
+    from ledger.report.writers import formats
 
     formats.suffix_of(path.name, ["yaml", "yml"])
     if path.exists() and not _is_within(path, answers):

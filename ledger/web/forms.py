@@ -8,7 +8,7 @@ from werkzeug.datastructures import MultiDict
 
 from ledger.errors import InputError
 from ledger.model.verdict import ClaimSummary, Finding, Question
-from ledger.report.marked_paper import View
+from ledger.report.verdict.marked_paper import View
 
 MOST_CHOICES = 300  # tests in a list to pick from; with more, an id is typed
 _MOST_CANDIDATES = 4

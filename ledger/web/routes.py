@@ -13,8 +13,8 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from ledger import limits
 from ledger.errors import InputError, LedgerError
-from ledger.report import marked_paper, questions
 from ledger.report.document import printable
+from ledger.report.verdict import marked_paper, questions
 from ledger.store.sources import Upload
 from ledger.study import demo, verdict_files
 from ledger.study.reviewing import Review
@@ -69,7 +69,7 @@ class _Pages:
         self.doing = ""
         self.problems: list[str] = []
         """With the last step, until the next."""
-        loaders = [PackageLoader("ledger.web"), PackageLoader("ledger.report")]
+        loaders = [PackageLoader("ledger.web"), PackageLoader("ledger.report.verdict")]
         self.template = marked_paper.environment().overlay(loader=ChoiceLoader(loaders)).get_template("review.html")
 
     def blueprint(self) -> Blueprint:

@@ -9,9 +9,10 @@ from ledger import yaml_text
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model.verdict import Verdict
-from ledger.report import latex, methods, plain_text, plan_text, printed_tests, results
-from ledger.report.journals import Field, is_corrected
-from ledger.report.printed_tests import Printed
+from ledger.report.study import methods, plan_text, printed_tests, results
+from ledger.report.study.journals import Field, is_corrected
+from ledger.report.study.printed_tests import Printed
+from ledger.report.writers import latex, markdown
 
 Values = dict[str, str]
 
@@ -163,6 +164,6 @@ def as_quarto(gathered_values: dict[str, dict[str, Values]]) -> str:
             key = re.sub(r"[^\w-]+", "_", id_)
             while key in by_key:
                 key += "_"
-            by_key[key] = {name: plain_text.escaped_markdown(text).replace("@", r"\@") for name, text in values.items()}
+            by_key[key] = {name: markdown.escaped(text).replace("@", r"\@") for name, text in values.items()}
         content[kind] = by_key[""] if kind == "study" else by_key
     return f"# {HEADING}\n" + yaml_text.dump(content).decode()

@@ -16,8 +16,9 @@ from ledger.model.dossier import STATES
 from ledger.model.plan import USUAL_LEVEL, Hypothesis
 from ledger.model.records import Estimand
 from ledger.procedures.core import Ints
-from ledger.report import digits, plan_text
+from ledger.report import digits
 from ledger.report.digits import Estimate, Manner
+from ledger.report.study import plan_text
 
 LONG = 200  # a longer table shows its top rows, and the companion CSV has them all
 TOP = 50

@@ -10,10 +10,10 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
 from ledger.grammar import some
-from ledger.report import methods, printed_tests, results
 from ledger.report.digits import Manner
 from ledger.report.document import DocumentTable, JournalStyle, table
-from ledger.report.printed_tests import Headers, Printed
+from ledger.report.study import methods, printed_tests, results
+from ledger.report.study.printed_tests import Headers, Printed
 
 Cells = dict[str, str]
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 
 from ledger.errors import InputError
-from ledger.report import pages, plain_text
 from ledger.report.document import Document, Heading
+from ledger.report.writers import markdown, pages, plain_text
 
 
 def _word(document: Document) -> bytes:
-    from ledger.report import office  # which takes a while to load
+    from ledger.report.writers import word  # which takes a while to load
 
-    return office.word(document)
+    return word.word(document)
 
 
 WRITERS: dict[str, Callable[[Document], bytes]] = {
     "html": pages.html,
-    "md": lambda document: plain_text.markdown(document).encode(),
+    "md": lambda document: markdown.text(document).encode(),
     "docx": _word,
     "pdf": pages.pdf,
 }

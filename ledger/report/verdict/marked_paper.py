@@ -13,11 +13,11 @@ from msgspec import Struct
 
 from ledger.model.manuscript import Location, Paper
 from ledger.model.verdict import Finding, TestSummary, Verdict
-from ledger.report import letters, paper_layout, verdicts
 from ledger.report.digits import Manner
 from ledger.report.document import Banner, Block, printable
-from ledger.report.marks import Marks, State, state_of, worst
-from ledger.report.paper_layout import Page, Shown
+from ledger.report.verdict import paper_layout, verdicts, without_ledger
+from ledger.report.verdict.marks import Marks, State, state_of, worst
+from ledger.report.verdict.paper_layout import Page, Shown
 
 _MOST_TESTS = 300
 _MOST_NOTES = 100
@@ -85,8 +85,8 @@ def view(verdict: Verdict, papers: list[Paper]) -> View:
     listed = [Listed(number, one, links(one.locations)) for number, one in enumerate(verdict.findings, 1)]
     notes = sum(finding.severity == "note" for finding in verdict.findings)
     left_out = max(notes - _MOST_NOTES, 0)
-    banner = verdicts.banner(verdict) if verdict.has_ledger else letters.banner(verdict)
-    closing = verdicts.closing(verdict) if verdict.has_ledger else letters.closing(verdict)
+    banner = verdicts.banner(verdict) if verdict.has_ledger else without_ledger.banner(verdict)
+    closing = verdicts.closing(verdict) if verdict.has_ledger else without_ledger.closing(verdict)
     tests = _tests(verdict, links)
     return View(verdict, banner, listed[: len(listed) - left_out], left_out, tests, papers_shown, closing, marks)
 
@@ -141,7 +141,7 @@ def environment() -> Environment:
         return Markup(re.sub("`(ledger [^`]+|--[^`]+)`", r"<code>\1</code>", str(escape(text))))
 
     templates = Environment(
-        loader=PackageLoader("ledger.report"),
+        loader=PackageLoader("ledger.report.verdict"),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -152,7 +152,7 @@ def environment() -> Environment:
 
 
 def style() -> str:
-    return (files("ledger.report") / "templates/marked.css").read_text(encoding="utf-8")
+    return (files("ledger.report.verdict") / "templates/marked.css").read_text(encoding="utf-8")
 
 
 def page(verdict: Verdict, papers: list[Paper]) -> bytes:

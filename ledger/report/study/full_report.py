@@ -10,8 +10,10 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.stages import Progress
 from ledger.grammar import some
 from ledger.model.verdict import Verdict
-from ledger.report import digits, figures, history, methods, plan_text, registration, results, verdicts
+from ledger.report import digits
 from ledger.report.document import Banner, Block, Bullet, Bullets, Document, DocumentParagraph, Heading
+from ledger.report.study import figures, history, methods, plan_text, registration, results
+from ledger.report.verdict import verdicts
 
 _MOST_PLOTTED = 8  # families
 _OF_A_TRIAL = re.compile(r"(?i)\b(?:trial|rct|placebo|consort|nct\d{8}|isrctn\d*|eudract|phase (?:[1-4]|i+)[ab]?)\b")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ledger.grammar import count
-from ledger.report import verdicts
 from ledger.report.document import (
     Banner,
     Block,
@@ -18,6 +17,7 @@ from ledger.report.document import (
     Heading,
     table,
 )
+from ledger.report.verdict import verdicts
 
 if TYPE_CHECKING:
     from ledger.model.manuscript import Location

@@ -5,7 +5,7 @@ from ledger.decide.outcome import Outcome
 from ledger.frames import numbers
 from ledger.grammar import count, some
 from ledger.model.verdict import Verdict
-from ledger.report import history, plan_text
+from ledger.report.study import history, plan_text
 
 
 def paragraph(outcome: Outcome, verdict: Verdict) -> str:

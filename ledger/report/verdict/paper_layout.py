@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from ledger.model.manuscript import Box, Paper, Paragraph, Table
-from ledger.report.marks import WORST_FIRST, Mark, State
+from ledger.report.verdict.marks import WORST_FIRST, Mark, State
 
 _MOST_ROWS = 300  # of one table, besides those with a finding
 _MOST_COLUMNS = 60

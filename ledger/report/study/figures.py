@@ -1,7 +1,5 @@
 """Plots, for where people would rather look than read. matplotlib is imported only to render one."""
 
-import io
-import warnings
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -16,38 +14,13 @@ from ledger.frames import numbers
 from ledger.model.chain import Ledger
 from ledger.model.plan import Family, Plan
 from ledger.procedures.core import Bools, Floats, Ints
-from ledger.report import printed_tests
 from ledger.report.document import Figure, one_line
-from ledger.report.printed_tests import Headers, Printed
+from ledger.report.study import printed_tests
+from ledger.report.study.printed_tests import Headers, Printed
+from ledger.report.writers.drawing import BLUE, GREY, INK, ORANGE
 
-WIDTH = 6.4  # inches
-_INK, _GREY, _BLUE, _ORANGE = "#1f2933", "#7b8794", "#0b6aa2", "#c65a00"
-_STYLE: dict[Any, Any] = {
-    "font.size": 9.5,
-    "text.parse_math": False,  # users' text stays text
-    "svg.fonttype": "none",
-    "svg.hashsalt": "study-ledger",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": _GREY,
-    "legend.frameon": False,
-}
 _MOST_NAMED = 40
 _MOST_NODES = 16
-
-
-def render(figure: Figure, form: str) -> bytes:
-    """As 'svg' or 'png'."""
-    import matplotlib
-    from matplotlib.figure import Figure as Canvas
-
-    buffer = io.BytesIO()
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # about glyphs and crowding
-        canvas = Canvas(figsize=(WIDTH, figure.height), layout="constrained")
-        figure.draw(canvas.add_subplot())
-        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"])
-        canvas.savefig(buffer, format=form, dpi=200, metadata=metadata)
-    return buffer.getvalue()
 
 
 def _name(text: str, most: int = 28) -> str:
@@ -67,8 +40,8 @@ def _log_ticks(axis: Any) -> None:
 
 def _dots(axes: Any, x: Any, y: Any, rejected: Bools, size: float = 26) -> None:
     for chosen, label, face, edge in (
-        (rejected, "rejected", _BLUE, _BLUE),
-        (~rejected, "not rejected", "white", _GREY),
+        (rejected, "rejected", BLUE, BLUE),
+        (~rejected, "not rejected", "white", GREY),
     ):
         if chosen.any():
             axes.scatter(x[chosen], y[chosen], s=size, facecolors=face, edgecolors=edge, label=label, zorder=3)
@@ -102,7 +75,7 @@ def _ordered(each: FamilyOutcome) -> Figure:
         if each.evidence == "statistic":
             values = values * each.given.setup.signs if each.family.options.get("sides") == 1 else np.abs(values)
         ranks = _logs(each.ranks[rows]) if long else each.ranks[rows]
-        axes.plot(ranks, scale(each.thresholds[rows]), color=_ORANGE, label="threshold")
+        axes.plot(ranks, scale(each.thresholds[rows]), color=ORANGE, label="threshold")
         _dots(
             axes,
             ranks,
@@ -141,8 +114,8 @@ def _forest(family: FamilyOutcome, indices: Ints, tests: list[Printed], are_rati
     def draw(axes: Any) -> None:
         y = -np.arange(len(tests))
         for reference in {directions.reference(test.hypothesis, is_a_ratio=are_ratios) for test in tests}:
-            axes.axvline(reference, color=_GREY, linewidth=0.8, linestyle=":")
-        axes.hlines(y, lower, upper, color=_INK, linewidth=1)
+            axes.axvline(reference, color=GREY, linewidth=0.8, linestyle=":")
+        axes.hlines(y, lower, upper, color=INK, linewidth=1)
         _dots(axes, estimate, y, family.rejected[indices])
         axes.set_yticks(y, [_name(test.name) for test in tests])
         axes.set(xlabel=_name(headers.measure or ("ratio" if are_ratios else "estimate"), 80), ylim=(y[-1] - 0.7, 0.7))
@@ -172,8 +145,8 @@ def _as_ratios(axes: Any) -> None:
 def _histogram(each: FamilyOutcome) -> Figure:
     def draw(axes: Any) -> None:
         counts, edges = np.histogram(numbers.floats(each.values, "p"), bins=40, range=(0, 1))
-        axes.stairs(counts, edges, fill=True, color=_BLUE, alpha=0.75)
-        axes.axhline(counts.mean(), color=_ORANGE, label="if every null were true")
+        axes.stairs(counts, edges, fill=True, color=BLUE, alpha=0.75)
+        axes.axhline(counts.mean(), color=ORANGE, label="if every null were true")
         axes.set(xlabel="p", ylabel="tests", xlim=(0, 1))
         axes.legend()
 
@@ -237,8 +210,8 @@ def _graph(plan: Plan, family: Family, roster: Roster, each: FamilyOutcome | Non
             step = f"{path.tolist().index(node) + 1}. " if node in path else ""
             box = {
                 "boxstyle": "round,pad=0.45",
-                "facecolor": _BLUE if step else "white",
-                "edgecolor": _BLUE if step else _GREY,
+                "facecolor": BLUE if step else "white",
+                "edgecolor": BLUE if step else GREY,
             }
             text = f"{step}{_name(setup.ids[node], 18)}\nshare {shares[node]:.3g}"
             boxes.append(
@@ -247,13 +220,13 @@ def _graph(plan: Plan, family: Family, roster: Roster, each: FamilyOutcome | Non
                     text,
                     ha="center",
                     va="center",
-                    color="white" if step else _INK,
+                    color="white" if step else INK,
                     bbox=box,
                     fontsize=8.5,
                 )
             )
         for source, target in zip(*np.nonzero(edges), strict=True):
-            colour, bend = _BLUE if source in path else _GREY, 0.14 if edges[target, source] else 0.0
+            colour, bend = BLUE if source in path else GREY, 0.14 if edges[target, source] else 0.0
             arrow = {
                 "arrowstyle": "-|>", "color": colour, "linewidth": 1.8 if source in path else 0.9,
                 "connectionstyle": f"arc3,rad={bend}",
@@ -303,11 +276,11 @@ def timeline(ledger: Ledger) -> Figure:
             times,
             rows,
             where="post",
-            color=_GREY,
+            color=GREY,
             linewidth=0.7,
             marker="o",
-            markerfacecolor=_BLUE,
-            markeredgecolor=_BLUE,
+            markerfacecolor=BLUE,
+            markeredgecolor=BLUE,
         )
         axes.set_yticks([-row for row in range(len(kinds))], kinds)
         axes.set(ylim=(0.4 - len(kinds), 0.6), xlabel="UTC")

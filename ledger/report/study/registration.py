@@ -8,8 +8,8 @@ from ledger.decide.state import State
 from ledger.grammar import some
 from ledger.model.plan import Family, Grid, Hypothesis, IdFile, Plan, Stage
 from ledger.model.records import Registration
-from ledger.report import figures, plan_text
 from ledger.report.document import Block, Bullet, Bullets, Document, DocumentParagraph, DocumentTable, Heading, table
+from ledger.report.study import figures, plan_text
 
 MOST_ROWS = 500
 

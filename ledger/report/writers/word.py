@@ -10,7 +10,6 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Pt, RGBColor
 
-from ledger.report import figures
 from ledger.report.document import (
     Banner,
     Block,
@@ -24,6 +23,7 @@ from ledger.report.document import (
     printable,
     runs,
 )
+from ledger.report.writers import drawing
 
 _FONTS = {"report": "Arial", "apa": "Times New Roman", "medical": "Arial", "economics": "Times New Roman"}
 _SIZES = (11, 10, 9, 8, 7)  # points, of a table's type
@@ -77,7 +77,7 @@ def _add(file: Any, block: Block, style: JournalStyle) -> None:
                 font = file.add_paragraph(style="List Continue").add_run(printable(item.detail)).font
                 font.name, font.size = "Consolas", Pt(8)
     elif isinstance(block, Figure):
-        file.add_picture(io.BytesIO(figures.render(block, "png")), width=Inches(figures.WIDTH))
+        file.add_picture(io.BytesIO(drawing.render(block, "png")), width=Inches(drawing.WIDTH))
         file.add_paragraph(printable(block.caption), "Caption")
     else:
         _add_caption(file, block, style)

@@ -11,8 +11,8 @@ from ledger.model import records
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Stage
 from ledger.model.verdict import Finding, Verdict
-from ledger.report import plan_text
 from ledger.report.document import Block, Bullet, Bullets, DocumentParagraph, DocumentTable, table
+from ledger.report.study import plan_text
 
 _MOST = 200
 _PLANNED = {

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ledger.errors import InputError
-from ledger.report import figures
 from ledger.report.document import (
     Block,
     Bullets,
@@ -18,15 +17,11 @@ from ledger.report.document import (
     printable,
     runs,
 )
+from ledger.report.writers import drawing
 
 
 def _template(name: str) -> str:
-    return (files("ledger.report") / "templates" / name).read_text(encoding="utf-8")
-
-
-def _svg(figure: Figure) -> str:
-    drawing = figures.render(figure, "svg").decode()
-    return drawing[drawing.index("<svg") :]
+    return (files("ledger.report.writers") / "templates" / name).read_text(encoding="utf-8")
 
 
 def html(document: Document) -> bytes:
@@ -36,7 +31,11 @@ def html(document: Document) -> bytes:
 
     def inline(figure: Figure) -> Markup:
         # In HTML the namespaces go without saying, and the style sheet would apply to the whole page.
-        return Markup(re.sub(r' xmlns(:\w+)?="[^"]*"|<style.*?</style>', "", _svg(figure), count=3, flags=re.DOTALL))
+        return Markup(
+            re.sub(
+                r' xmlns(:\w+)?="[^"]*"|<style.*?</style>', "", drawing.svg_element(figure), count=3, flags=re.DOTALL
+            )
+        )
 
     def prose(text: str) -> Markup:
         return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
@@ -65,7 +64,7 @@ def pdf(document: Document) -> bytes:
 
     def plain(block: Block) -> dict[str, Any]:
         if isinstance(block, Figure):
-            return {"caption": block.caption, "svg": _svg(block)}
+            return {"caption": block.caption, "svg": drawing.svg_element(block)}
         if isinstance(block, Bullets):
             return {"items": [asdict(item) for item in block.items]}
         return asdict(block) | ({"numeric": block.numeric} if isinstance(block, DocumentTable) else {})

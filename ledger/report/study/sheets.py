@@ -13,8 +13,8 @@ from ledger.errors import InputError
 from ledger.frames import numbers
 from ledger.model.dossier import STATES
 from ledger.model.plan import Plan
-from ledger.report import results
 from ledger.report.document import printable
+from ledger.report.study import results
 
 SUFFIXES = ("csv", "tsv", "xlsx")
 _EXCEL_ROWS = 2**20 - 1

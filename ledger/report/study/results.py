@@ -11,9 +11,10 @@ from ledger.frames import numbers
 from ledger.model.dossier import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
 from ledger.procedures import adaptive
 from ledger.procedures.core import Floats
-from ledger.report import digits, plan_text, printed_tests
+from ledger.report import digits
 from ledger.report.document import Block, DocumentParagraph, DocumentTable, table
-from ledger.report.printed_tests import IN_FULL, LONG, TOP, Headers, Printed
+from ledger.report.study import plan_text, printed_tests
+from ledger.report.study.printed_tests import IN_FULL, LONG, TOP, Headers, Printed
 
 OPPOSITE = "opposite: against the registered direction"
 _ALWAYS = ("Id", "Decision")
