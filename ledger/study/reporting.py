@@ -12,6 +12,7 @@ from ledger.errors import InputError
 from ledger.model.verdict import Verdict
 from ledger.report.document import Document
 from ledger.report.study import full_report, journals, registration, results, sheets, variables
+from ledger.report.study.supplements import supplements_of
 from ledger.report.writers import formats, latex
 from ledger.store import files
 from ledger.store.reading import FOLDER
@@ -25,7 +26,8 @@ def render(outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: 
     """Each report and, for a long family, its companion CSV."""
     state = outcome.state
     authors = [] if blind else state.ledger.authors(state.in_force.record) or []
-    table = cache(lambda: sheets.full_table(outcome))
+    supplements = supplements_of(outcome)
+    table = cache(lambda: sheets.full_table(outcome, supplements))
 
     @cache
     def sheet(suffix: str) -> bytes:
@@ -41,7 +43,8 @@ def render(outcome: Outcome, verdict: Verdict, paths: Iterable[Path], *, blind: 
         if suffix == "tex":
             rendered[path] = latex.tables(results.all_tables(outcome)).encode()
         else:
-            rendered[path] = formats.WRITERS[suffix](full_report.document(outcome, verdict, authors, companion.name))
+            document = full_report.document(outcome, supplements, verdict, authors, companion.name)
+            rendered[path] = formats.WRITERS[suffix](document)
         if results.is_long(outcome):
             rendered[companion] = sheet("csv")
     return rendered
@@ -65,6 +68,7 @@ def tables(root: Path, paths: list[Path], style: str) -> list[Path]:
     field, paths = journals.field_called(style), paths or [root / "tables.docx"]
     suffixes = [formats.suffix_of(path.name, _TABLE_SUFFIXES) for path in paths]
     outcome, _ = _with_results(root, "write no tables")
+    supplements = supplements_of(outcome)
     rendered = {}
     for path, suffix in zip(paths, suffixes, strict=True):
         companion = manuscripts.companion(path)
@@ -74,7 +78,7 @@ def tables(root: Path, paths: list[Path], style: str) -> list[Path]:
         else:
             rendered[path] = formats.WRITERS[suffix](Document("", blocks=[*styled], style=field.style))
         if results.is_long(outcome):
-            sheets.write(sheets.full_table(outcome), "csv", buffer := io.BytesIO())
+            sheets.write(sheets.full_table(outcome, supplements), "csv", buffer := io.BytesIO())
             rendered[companion] = buffer.getvalue()
     return _write(root, outcome.state, rendered)
 

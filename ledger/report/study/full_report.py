@@ -13,6 +13,7 @@ from ledger.model.verdict import Verdict
 from ledger.report import digits
 from ledger.report.document import Banner, Block, Bullet, Bullets, Document, DocumentParagraph, Heading
 from ledger.report.study import figures, history, methods, plan_text, registration, results
+from ledger.report.study.supplements import Supplement, Supplements
 from ledger.report.verdict import verdicts
 
 _MOST_PLOTTED = 8  # families
@@ -26,7 +27,9 @@ _CONSORT = {
 }
 
 
-def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: str) -> Document:
+def document(
+    outcome: Outcome, supplements: Supplements, verdict: Verdict, authors: list[str], companion: str
+) -> Document:
     """`companion` names the CSV that has all the rows of a long family."""
     plan, state = outcome.plan, outcome.state
     opening = "" if state.results else "There are no results yet. "
@@ -50,7 +53,7 @@ def document(outcome: Outcome, verdict: Verdict, authors: list[str], companion: 
             )
         )
     for stage in outcome.stages:
-        blocks += _stage(outcome, stage)
+        blocks += _stage(outcome, supplements, stage)
     blocks += [
         Heading("Exploratory results"),
         *_exploratory(outcome),
@@ -89,19 +92,19 @@ def _consort(outcome: Outcome) -> Iterator[Block]:
         yield Bullets([Bullet(f"{section}.", f"Item {item}") for item, section in _CONSORT.items()])
 
 
-def _stage(outcome: Outcome, stage: Progress) -> Iterator[Block]:
+def _stage(outcome: Outcome, supplements: Supplements, stage: Progress) -> Iterator[Block]:
     if origin := history.origin(outcome, stage.stage):
         yield DocumentParagraph(origin)
     if stage.stage.id and not stage.results:
         yield DocumentParagraph(f"Stage {stage.stage.id} is pending: it is registered, and has no results.")
     for each in outcome.families_of(stage):
-        yield from _family(outcome, each)
+        yield from _family(outcome, each, supplements[each.family.id])
         if any(each is plotted for plotted in outcome.families[:_MOST_PLOTTED]):
             yield from figures.of_family(outcome, each)
 
 
-def _family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Block]:
-    family, described = each.family, results.described(each)
+def _family(outcome: Outcome, each: FamilyOutcome, supplement: Supplement) -> Iterator[Block]:
+    family, described = each.family, supplement.local_fdr
     stage = each.stage.stage
     yield Heading(f"Family {family.id}" + (f", in stage {stage.id}" if stage.id else ""), 3)
     purpose = "" if each.evidence == "estimate" else " as confirmatory"
@@ -110,14 +113,14 @@ def _family(outcome: Outcome, each: FamilyOutcome) -> Iterator[Block]:
         since += " Hypotheses were enrolled in it on the dates in the timeline."
     yield DocumentParagraph(" ".join([since, *plan_text.family_sentences(family, outcome.roster), *_remarks(each)]))
     if len(each.span) and not each.is_pending:
-        yield results.family_table(outcome, each, described[1] if described else None)
+        yield results.family_table(outcome, each, described.by_test if described else None)
     if described:
-        share = digits.Manner(2, 2).probability(described[0], marks=[1.0])
+        share = digits.Manner(2, 2).probability(described.null_share, marks=[1.0])
         yield DocumentParagraph(
             f"As description only, with no guarantee: the share of true nulls is estimated at {share} or less, and "
             "each test's local FDR estimates the chance that a test with its p-value is a true null."
         )
-    yield from results.selective_intervals(outcome, each)
+    yield from results.selective_intervals(outcome, each, supplement.selective_intervals)
     yield from results.branches_table(each)
     yield from results.looks_table(outcome, each)
     yield from registration.hypotheses(family, outcome.roster, only_if_described=True)

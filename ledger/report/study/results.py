@@ -9,7 +9,6 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.frames import numbers
 from ledger.model.dossier import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
-from ledger.procedures import adaptive
 from ledger.procedures.core import Floats
 from ledger.report import digits
 from ledger.report.document import Block, DocumentParagraph, DocumentTable, table
@@ -23,19 +22,6 @@ _HEADERS = {"bf10": "BF10"}
 
 def is_long(outcome: Outcome) -> bool:
     return max(len(outcome.exploratory), *(len(family.span) for family in outcome.families)) > LONG
-
-
-def described(family: FamilyOutcome) -> tuple[float, Floats] | None:
-    """For a large family of p-values: the estimated share of true nulls, and each local FDR."""
-    p = numbers.floats(family.values, "p")
-    known = ~np.isnan(p) & (family.family.filter is None or family.tested)
-    if family.evidence != "p" or family.ruling.boundaries or np.count_nonzero(known) < LONG:
-        return None
-    is_corrected = family.family.criterion in ("fwer", "fdr")
-    true_discoveries = (1 - family.family.working_level) * family.rejected.sum() if is_corrected else 0
-    local = np.full(len(p), np.nan)
-    share, local[known] = adaptive.local_fdr(p[known], most_nulls=1 - true_discoveries / np.count_nonzero(known))
-    return share, local
 
 
 def _details(test: Printed, headers: Headers) -> dict[str, str]:
@@ -91,8 +77,10 @@ def family_table(outcome: Outcome, family: FamilyOutcome, local: Floats | None =
     return table(rows, caption, keep=_ALWAYS, results=True)
 
 
-def selective_intervals(outcome: Outcome, family: FamilyOutcome) -> Iterator[Block]:
-    if (selective := intervals.of(family)) is None:
+def selective_intervals(
+    outcome: Outcome, family: FamilyOutcome, selective: intervals.Intervals | None
+) -> Iterator[Block]:
+    if selective is None:
         return
     indices = printed_tests.shown_rows(family)
     indices = indices[~np.isnan(selective.lower[indices])]

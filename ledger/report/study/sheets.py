@@ -6,83 +6,161 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from ledger.decide import intervals
 from ledger.decide.outcome import Outcome
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
 from ledger.frames import numbers
 from ledger.model.dossier import STATES
 from ledger.model.plan import Plan
+from ledger.procedures.core import Floats
 from ledger.report.document import printable
 from ledger.report.study import results
+from ledger.report.study.supplements import Supplements
 
 SUFFIXES = ("csv", "tsv", "xlsx")
-_EXCEL_ROWS = 2**20 - 1
-_NAMES = ("id", "label", "stage", "family")
+
+_EXCEL_ROWS = 2**20 - 1  # below the header
+_COUNTS = ("n", "n_control", "events", "df")
+_NAMED_BY_USERS = ("id", "label", "stage", "family")
+_FORMULA_START = r"^('*[-=+@])"  # a spreadsheet runs such a cell, unless one more apostrophe comes first
+
+_Columns = dict[str, pl.Expr]
 
 
-def full_table(outcome: Outcome) -> pl.DataFrame:
-    frame, families = outcome.table(), [each.family for each in outcome.families]
+def full_table(outcome: Outcome, supplements: Supplements) -> pl.DataFrame:
+    """Make a row for each test, but for those of a stage that has no results yet."""
+    frame = outcome.table()
+    table = frame.select(
+        **_name_columns(outcome, frame),
+        **_detail_columns(frame),
+        **_evidence_columns(outcome, frame),
+        **_decision_columns(outcome),
+        **_supplement_columns(supplements, len(frame)),
+    )
+    family_is_pending = [family.is_pending for family in outcome.families]
+    if not any(family_is_pending):
+        return table
+    row_is_pending = pl.Series(family_is_pending).gather(frame["family"]).fill_null(False)
+    return table.filter(~row_is_pending)
 
-    def of_family(values: Sequence[str | float | None]) -> pl.Expr:
-        return pl.lit(pl.Series(values)).gather("family")
 
+def _by_family(values: Sequence[str | float | None]) -> pl.Expr:
+    """Spread one value for each family over the family's rows."""
+    return pl.lit(pl.Series(values)).gather("family")
+
+
+def _name_columns(outcome: Outcome, frame: pl.DataFrame) -> _Columns:
     columns = {name: pl.col(name) for name in ("id", "label") if name in frame}
     if outcome.plan.own_stages:
-        columns["stage"] = of_family([each.stage.stage.id for each in outcome.families])
-    columns["family"] = of_family([each.id for each in families])
-    columns |= {name: pl.col(name) for name in ("look", *numbers.DETAILS) if name in frame}
-    for name in (name for name in ("n", "n_control", "events", "df") if name in frame):
-        if (frame[name].cast(pl.Int64, strict=False) == frame[name]).sum() == frame[name].count():
+        columns["stage"] = _by_family([family.stage.stage.id for family in outcome.families])
+    columns["family"] = _by_family([family.family.id for family in outcome.families])
+    return columns
+
+
+def _detail_columns(frame: pl.DataFrame) -> _Columns:
+    columns = {name: pl.col(name) for name in ("look", *numbers.DETAILS) if name in frame}
+    for name in _COUNTS:
+        if name in frame and _is_all_whole(frame[name]):
             columns[name] = pl.col(name).cast(pl.Int64)
+    return columns
+
+
+def _is_all_whole(column: pl.Series) -> bool:
+    is_whole = column.cast(pl.Int64, strict=False) == column
+    return is_whole.sum() == column.count()
+
+
+def _evidence_columns(outcome: Outcome, frame: pl.DataFrame) -> _Columns:
+    """A value that a float cannot hold, such as `<0.001` or `1e-400`, is given as it was written."""
+    kinds: list[str] = []
+    for family in outcome.families:
+        kinds += family.shown_evidence
+
+    columns = {}
     adjusted = pl.col("adjusted")
-    for kind in dict.fromkeys(kind for each in outcome.families for kind in each.shown_evidence):
-        columns[kind] = pl.col(kind) if kind in frame else pl.lit(None, pl.Float64)
-        if (text := numbers.text_of(kind)) in frame:
-            columns[kind] = pl.coalesce(text, pl.col(kind).cast(pl.String))
-            beyond = pl.col(text).is_not_null() & (pl.col("adjusted") < numbers.TINY)
-            adjusted = pl.when(beyond).then(pl.lit(f"<{numbers.TINY}")).otherwise(adjusted.cast(pl.String))
-    columns |= {
-        "adjusted": adjusted,
+    for kind in dict.fromkeys(kinds):
+        written = numbers.text_of(kind)
+        if written in frame:
+            columns[kind] = pl.coalesce(written, pl.col(kind).cast(pl.String))
+            is_beyond_floats = pl.col(written).is_not_null() & (pl.col("adjusted") < numbers.TINY)
+            adjusted = pl.when(is_beyond_floats).then(pl.lit(f"<{numbers.TINY}")).otherwise(adjusted.cast(pl.String))
+        elif kind in frame:
+            columns[kind] = pl.col(kind)
+        else:
+            columns[kind] = pl.lit(None, pl.Float64)
+    columns["adjusted"] = adjusted
+    return columns
+
+
+def _decision_columns(outcome: Outcome) -> _Columns:
+    columns = {
         "decision": pl.lit(pl.Series(STATES)).gather("state"),
-        "level": of_family([each.level for each in families]),
-        "procedure": of_family([each.procedure for each in families]),
+        "level": _by_family([family.family.level for family in outcome.families]),
+        "procedure": _by_family([family.family.procedure for family in outcome.families]),
     }
-    if against := [id_ for each in outcome.families for id_ in each.against_direction]:
-        columns["remark"] = pl.when(pl.col("id").is_in(against)).then(pl.lit(results.OPPOSITE))
-    described = [results.described(each) for each in outcome.families]
-    if any(described):
-        local = np.full(len(frame), np.nan)
-        for each, description in zip(outcome.families, described, strict=True):
-            local[each.span.start : each.span.stop] = description[1] if description else np.nan
-        columns["local_fdr"] = pl.lit(pl.Series(local, nan_to_null=True)).round_sig_figs(3)
-    ends = intervals.ends(outcome.families, len(frame))
-    if not np.isnan(ends).all():
-        columns["selective_from"], columns["selective_to"] = (pl.lit(pl.Series(end, nan_to_null=True)) for end in ends)
-    is_pending = [each.is_pending for each in outcome.families]
-    rows = frame.select(**columns)
-    return rows.filter(~pl.Series(is_pending).gather(frame["family"]).fill_null(False)) if any(is_pending) else rows
+    opposite_ids: list[str] = []
+    for family in outcome.families:
+        opposite_ids += family.against_direction
+    if opposite_ids:
+        columns["remark"] = pl.when(pl.col("id").is_in(opposite_ids)).then(pl.lit(results.OPPOSITE))
+    return columns
+
+
+def _supplement_columns(supplements: Supplements, row_count: int) -> _Columns:
+    """A column is there only if some family has values for it."""
+    local_fdrs, lower, upper = np.full((3, row_count), np.nan)
+    for supplement in supplements.values():
+        rows = slice(supplement.family.span.start, supplement.family.span.stop)
+        if supplement.local_fdr:
+            local_fdrs[rows] = supplement.local_fdr.by_test
+        if supplement.selective_intervals:
+            lower[rows] = supplement.selective_intervals.lower
+            upper[rows] = supplement.selective_intervals.upper
+
+    columns = {}
+    if any(supplement.local_fdr for supplement in supplements.values()):
+        columns["local_fdr"] = _with_blanks(local_fdrs).round_sig_figs(3)
+    if any(supplement.selective_intervals for supplement in supplements.values()):
+        columns["selective_from"] = _with_blanks(lower)
+        columns["selective_to"] = _with_blanks(upper)
+    return columns
+
+
+def _with_blanks(values: Floats) -> pl.Expr:
+    return pl.lit(pl.Series(values, nan_to_null=True))
 
 
 def blank_table(plan: Plan, roster: Roster) -> pl.DataFrame:
-    evidence = ["adjusted" if kind == "external" else kind for kind in map(plan.evidence, plan.families)]
-    read = [name for family in plan.families for name in (*family.method.reads, *family.side_columns)]
-    counted = [each.information for family in plan.families for each in family.listed if each.information]
-    blanks = dict.fromkeys([*evidence, "estimate", "lower", "upper", "n", *counted, *read])
-    return roster.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in blanks if name not in roster.frame)
+    """Make a row for each registered test, with an empty column for each value that the plan can use."""
+    evidence: list[str] = []
+    sizes: list[str] = []
+    further: list[str] = []
+    for family in plan.families:
+        kind = plan.evidence(family)
+        evidence.append("adjusted" if kind == "external" else kind)
+        sizes += [hypothesis.information for hypothesis in family.listed if hypothesis.information]
+        further += [*family.method.reads, *family.side_columns]
+    names = dict.fromkeys([*evidence, "estimate", "lower", "upper", "n", *sizes, *further])
+    blanks = [pl.lit(None, pl.String).alias(name) for name in names if name not in roster.frame]
+    return roster.frame.with_columns(blanks)
 
 
 def write(frame: pl.DataFrame, suffix: str, file: BinaryIO) -> None:
     if suffix == "xlsx":
-        _workbook(frame, file)
+        _write_workbook(frame, file)
         return
-    # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-    risky = [name for name in _NAMES if name in frame and frame[name].str.contains(r"^'*[-=+@]").any()]
-    frame = frame.with_columns(pl.col(name).str.replace(r"^('*[-=+@])", "'$1") for name in risky)
-    frame.write_csv(file, separator="\t" if suffix == "tsv" else ",")
+    separator = "\t" if suffix == "tsv" else ","
+    _without_formulas(frame).write_csv(file, separator=separator)
 
 
-def _workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
+def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+    for name in _NAMED_BY_USERS:
+        if name in frame and frame[name].str.contains(_FORMULA_START).any():
+            frame = frame.with_columns(pl.col(name).str.replace(_FORMULA_START, "'$1"))
+    return frame
+
+
+def _write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -95,11 +173,12 @@ def _workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
     sheet.freeze_panes = "A2"
 
     def cell(value: object) -> object:
-        if not isinstance(value, str) and value not in (np.inf, -np.inf):
+        is_text = isinstance(value, str) or value in (np.inf, -np.inf)  # a worksheet has no number for infinity
+        if not is_text:
             return value
-        text = WriteOnlyCell(sheet, printable(str(value)))
-        text.data_type = "s"  # never a formula
-        return text
+        text_cell = WriteOnlyCell(sheet, printable(str(value)))
+        text_cell.data_type = "s"  # never a formula
+        return text_cell
 
     for row in [frame.columns, *frame.iter_rows()]:
         sheet.append([cell(value) for value in row])
