@@ -24,7 +24,7 @@ def _greek() -> dict[str, str]:
     return letters
 
 
-SIGNS = _greek() | _named(
+PRINTED_SYMBOLS = _greek() | _named(
     r"""
     % %  & &  $ $  # #  _ _  { {  } }  | ‖  lbrace {  rbrace }  lbrack [  rbrack ]  langle ⟨  rangle ⟩
     le ≤  leq ≤  leqslant ≤  leqq ≤  ge ≥  geq ≥  geqslant ≥  geqq ≥  lt <  gt >  ll ≪  gg ≫  ne ≠  neq ≠

@@ -40,7 +40,7 @@ class Setter:
         self._is_displayed = False
         self._last_characters = ""
         self.handlers: dict[str, Handler] = {
-            **dict.fromkeys(commands.SIGNS, self._sign),
+            **dict.fromkeys(commands.PRINTED_SYMBOLS, self._sign),
             **dict.fromkeys(commands.SPACES, self._space),
             **dict.fromkeys(commands.ACCENTS, self._accent),
             **dict.fromkeys(commands.UNPRINTED, self._unprinted),
@@ -111,7 +111,7 @@ class Setter:
         self._last_characters = (self._last_characters + text)[-8:]
 
     def _sign(self, command: str, cursor: Cursor, style: Style) -> None:
-        self.line.add(commands.SIGNS[command], style)
+        self.line.add(commands.PRINTED_SYMBOLS[command], style)
         if command[1].isalpha() and not self.in_maths:
             cursor.skip_spaces()
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.formats.latex.commands import SIGNS
+from ledger.formats.latex.commands import PRINTED_SYMBOLS
 from ledger.report.document import DocumentTable, JournalStyle, one_line, with_symbols
 
 _MATHS = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
@@ -16,7 +16,7 @@ _MATHS = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda m
 _ESCAPES = str.maketrans({
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # after the end of a row, a bracket or star would be its argument
-    **{SIGNS[f"\\{name}"]: f"$\\{name}$" for name in _MATHS.split()},
+    **{PRINTED_SYMBOLS[f"\\{name}"]: f"$\\{name}$" for name in _MATHS.split()},
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "−": r"$-$",
     "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
