@@ -131,3 +131,11 @@ def test_only_a_plain_note_after_a_float_is_its_own():
     floating = rf"\begin{{table}}{TABULAR}\end{{table}}"
     assert tex(f"{floating} Note. Exact.").tables[0].notes == ["Note. Exact."]
     assert tex(f"{floating} It rained.").tables[0].notes == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "count"),
+    [(r"id & $p <$ \\ \hline a & 0.03", 0), (r"a & $p =$ & \pvalue \\", 1), (r"a & $p = \pvalue$ \\", 1)],
+)
+def test_a_rule_after_a_header_that_ends_in_a_sign_is_no_missing_value(cells, count):
+    assert len(doubts(tex(rf"\begin{{tabular}}{{lll}}{cells}\end{{tabular}}"))) == count

@@ -114,7 +114,9 @@ class _Document(Setter):
         return text
 
     def _text_of_cell(self, nodes: list[Node]) -> Text:
+        self._last_characters = ""  # a "p <" in one cell says nothing of a command in the next
         text = self._text_of(nodes)
+        self._last_characters = ""
         command = _LONE_COMMAND.fullmatch(source_of(nodes)) if not text.content else None
         if command and command[1] not in self.handlers and not _OF_LAYOUT.search(command[1]):
             self.unknown_value(command[1])
