@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import LEDGER, Lab, P, command, environment, family, plan
 
 from ledger import LedgerError, formats, results, yaml_text
-from ledger.audit import audit
+from ledger.audit import audit, recompute
 from ledger.claims import reading, sheets
 from ledger.decide import draft, roster
 from ledger.model.dossier import Dossier
@@ -280,7 +280,7 @@ def test_the_table_readers(state, grid, named, suffix):
         table = results.read_results(read_file(content, name), state.plan, state.roster).table
         assert "p" not in table or table["p"].drop_nulls().is_between(0, 1).all()
     with contextlib.suppress(LedgerError):
-        audit(state, Dossier(claims=reading.read([read_file(content, name)], state.plan)))
+        audit(recompute(state), Dossier(claims=reading.read([read_file(content, name)], state.plan)))
     with contextlib.suppress(LedgerError):
         results.read_ids(content, name)
 

@@ -5,44 +5,67 @@ import shlex
 
 from ledger.errors import InputError
 from ledger.model.plan import Analysis
+from ledger.patterns import pattern
 
 ELIDED = ".../"
+"""What stands in a record for the folders of an absolute path."""
 
-_START = r"(?:file://)?(?:/(?!dev/)|~[\w.-]*/|[A-Za-z]:[\\/]|\\\\)"
-_ABSOLUTE = re.compile(rf"""(?<=["']){_START}[^"']+(?=["'])|(?:(?<![^\s=<>"'])|(?<=\s-\w)){_START}[^\s"';&|<>]+""")
-_HOME = re.compile(r"(?i)(^|/)(home|users)/[^/]+/?$")
-_SECRET = re.compile(
-    r"(?i)([\w-]*(?:password|passwd|secret|api[_-]?key|[_-]token))=['\"]?(?![$%'\"])\S|://[^\s/:@]+:[^\s/@$]+@"
-)
+_PATH_START = r"""
+    (?: file:// )?
+    (?: /(?!dev/)           # /usr, but not /dev/null, which is the same everywhere
+      | ~[\w.-]*/           # ~/ or ~ann/
+      | [A-Za-z]:[\\/]      # C:/, with either kind of slash
+      | \\\\                # a Windows share
+    )"""
+_QUOTED_PATH = rf"""(?<=["']) {_PATH_START} [^"']+ (?=["'])"""  # "/my files/fit.py"
+_WORD_START = r"""(?<![^\s=<>"'])"""  # --data=/srv/x.csv
+_AFTER_A_SHORT_OPTION = r"(?<=\s-\w)"  # -I/usr/include
+_BARE_PATH = rf"""(?: {_WORD_START} | {_AFTER_A_SHORT_OPTION} ) {_PATH_START} [^\s"';&|<>]+"""
+_ABSOLUTE_PATH = pattern(f"{_QUOTED_PATH} | {_BARE_PATH}", re.VERBOSE)
+_HOME_FOLDER = pattern(r"(?i)(^|/)(home|users)/[^/]+/?$")
+
+_SECRET_NAME = r"[\w-]*(?:password|passwd|secret|api[_-]?key|[_-]token)"  # --db-password, GH_TOKEN
+_LITERAL_VALUE = r"""['"]?(?![$%'"])\S"""  # not blank, and no $VARIABLE or %VARIABLE%
+_PASSWORD_IN_A_URL = r"://[^\s/:@]+:[^\s/@$]+@"  # postgres://ann:hunter2@host
+_SECRET = pattern(f"(?P<name>{_SECRET_NAME})={_LITERAL_VALUE}|{_PASSWORD_IN_A_URL}", re.IGNORECASE)
 
 
 def public(command: str, analysis: Analysis) -> str:
-    """Each absolute path keeps only its last part, or as much as the plan lists of it."""
-    listed = sorted([*analysis.code, *analysis.data, *analysis.outputs], key=len, reverse=True)
+    """Cut each absolute path down to its last part, or to as much of it as the plan lists.
 
-    def elided(found: re.Match[str]) -> str:
-        path = found[0].replace("\\", "/")
-        last = "" if _HOME.search(path) else path.rpartition("/")[2]
-        return ELIDED + next((name for name in listed if path.endswith(f"/{name}")), last)
+    `/opt/bin/python /home/ann/src/fit.py` becomes `.../python .../src/fit.py` if the plan lists `src/fit.py`.
+    """
+    longest_first = sorted([*analysis.code, *analysis.data, *analysis.outputs], key=len, reverse=True)
+    return _ABSOLUTE_PATH.sub(lambda match: ELIDED + _public_part(match[0], longest_first), command)
 
-    return _ABSOLUTE.sub(elided, command)
+
+def _public_part(absolute_path: str, listed_paths: list[str]) -> str:
+    path = absolute_path.replace("\\", "/")
+    for listed in listed_paths:
+        if path.endswith(f"/{listed}"):
+            return listed
+    if _HOME_FOLDER.search(path):
+        return ""  # its last part is a person's name
+    return path.rpartition("/")[2]
 
 
 def words(command: str) -> list[str]:
+    """Split a command as a shell would, or at its spaces if a quote is left open."""
     try:
         return shlex.split(command)
     except ValueError:
         return command.split()
 
 
-def same(one: str, other: str) -> bool:
-    """Of two recorded commands. Where a program is installed differs from machine to machine."""
-    return words(one.replace(ELIDED, "")) == words(other.replace(ELIDED, ""))
+def are_same(first: str, second: str) -> bool:
+    """Compare two recorded commands, apart from where their programs were installed."""
+    return words(first.replace(ELIDED, "")) == words(second.replace(ELIDED, ""))
 
 
 def require_no_secret(command: str) -> None:
-    if found := _SECRET.search(command):
+    if secret := _SECRET.search(command):
+        name = secret["name"] or "a password"
         raise InputError(
-            f"The command gives a value for {found[1] or 'a password'}, and a command is recorded for good. "
+            f"The command gives a value for {name}, and a command is recorded for good. "
             "Set it in the environment instead, which is never recorded."
         )

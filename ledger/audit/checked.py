@@ -1,4 +1,4 @@
-"""What a part of the audit adds to the verdict."""
+"""What the checks of a paper add to the verdict."""
 
 from msgspec import Struct, field
 

@@ -1,147 +1,133 @@
-"""Departures from the plan. Each refuses until it is mended or explained, and then qualifies."""
+"""Departures from the plan in its results and amendments. Each refuses until it is mended or explained."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
+from ledger.audit.explanations import departure
 from ledger.decide import amendments, sensitivity
+from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
+from ledger.decide.values import Replacement
 from ledger.frames import numbers
 from ledger.grammar import count, some
 from ledger.model.chain import Entry
 from ledger.model.dossier import History
 from ledger.model.records import Enrolment
-from ledger.model.verdict import MOST_IDS, Code, Finding
+from ledger.model.verdict import MOST_IDS, Finding
+from ledger.procedures.core import Bools, Ints
 
-
-def departure(
-    state: State,
-    code: Code,
-    entry: Entry[Any],
-    problem: str,
-    *,
-    mend: str = "",
-    also: Iterable[Entry[Any]] = (),
-    detail: str = "",
-    **where: Any,
-) -> Finding:
-    """An explanation of `entry`, or of any of `also`, explains it."""
-    reasons = _reasons(state, [entry, *also])
-    if reasons:
-        advice = quoted(reasons)
-    else:
-        command = f"`ledger deviate --about {entry.hash[:8]} --reason TEXT`"
-        advice = f"{mend}, or explain it with {command}." if mend else f"Explain it with {command}."
-    message = f"{problem} {advice}" + (f"\n{detail}" if detail else "")
-    return Finding(
-        code=code,
-        severity="qualifies" if reasons else "refuses",
-        record=entry.hash,
-        message=message,
-        problem=problem,
-        reasons=reasons,
-        **where,
-    )
-
-
-def doubtful(state: State, code: Code, entry: Entry[Any], problem: str, **details: Any) -> Finding:
-    """What may well be no departure, or was none under the format of its record. It qualifies, explained or not."""
-    return departure(state, code, entry, problem, **details).model_copy(update={"severity": "qualifies"})
-
-
-def excused(state: State, code: Code, entry: Entry[Any], problem: str, *, also: Iterable[Entry[Any]] = ()) -> Finding:
-    """What would be a departure, had it changed any value or made any rejection. It is listed, with its reasons."""
-    reasons = _reasons(state, [entry, *also])
-    message = f"{problem} {quoted(reasons)}" if reasons else problem
-    return Finding(code=code, severity="note", record=entry.hash, message=message, problem=problem, reasons=reasons)
-
-
-def _reasons(state: State, entries: list[Entry[Any]]) -> list[str]:
-    return list(dict.fromkeys(text for entry in entries for text in state.explanations.get(entry.hash, [])))
-
-
-def quoted(reasons: list[str]) -> str:
-    return "The authors explain: " + " ".join(f'"{reason}"' for reason in reasons)
+_MOST_TURNS_NAMED = 5
+_MOST_AMENDMENTS_COMPARED = 20  # every pair of them is compared
 
 
 def missing_results(outcome: Outcome) -> Iterator[Finding]:
-    state = outcome.state
-    for each in outcome.families:
-        if each.started and not each.family.missing and len(absent := np.flatnonzero(each.missing)):
-            results = each.stage.by_look[each.schedule.deciding[-1]]
-            ids = each.values["id"].gather(absent[:MOST_IDS]).to_list()
-            effect = (
-                "No later test is decided past an absent one"
-                if each.family.online
-                else "Each stays in the family, as the value that helps least"
-            )
-            problem = (
-                f"Family '{each.family.id}' has no value for {len(absent):,} of its "
-                f"{count(len(each.span), 'registered test')}: "
-                f"{some(ids, len(absent))}. {effect}."
-            )
-            mend = "Record the rest"
-            if each.lacks_draws:
-                problem = f"Family '{each.family.id}' has no draws, and without them nothing in it can be rejected."
-                mend = "Record the same file again with `--draws FILE`"
-            yield departure(
-                state,
-                "result-missing",
-                results[-1],
-                problem,
-                mend=mend,
-                also=results,
-                family=each.family.id,
-                ids=ids,
-            )
+    for decided in outcome.families:
+        if decided.started and not decided.family.missing and decided.missing.any():
+            yield _missing_result(outcome.state, decided)
+
+
+def _missing_result(state: State, decided: FamilyOutcome) -> Finding:
+    family = decided.family
+    absent = np.flatnonzero(decided.missing)
+    ids = decided.values["id"].gather(absent[:MOST_IDS]).to_list()
+    if decided.lacks_draws:
+        problem = f"Family '{family.id}' has no draws, and without them nothing in it can be rejected."
+        remedy = "Record the same file again with `--draws FILE`"
+    else:
+        registered = count(len(decided.span), "registered test")
+        problem = (
+            f"Family '{family.id}' has no value for {len(absent):,} of its {registered}: {some(ids, len(absent))}."
+        )
+        if family.online:
+            problem += " No later test is decided past an absent one."
+        else:
+            problem += " Each stays in the family, as the value that helps least."
+        remedy = "Record the rest"
+    last_look = decided.schedule.deciding[-1]
+    results = decided.stage.by_look[last_look]
+    return departure(
+        state, "result-missing", results[-1], problem, remedy=remedy, related=results, family=family.id, ids=ids
+    )
 
 
 def replaced_results(outcome: Outcome) -> Iterator[Finding]:
+    """Hold each result that replaces earlier values against the decisions as they stood before it."""
     before = outcome.counting(range(0))
-    for each in outcome.values.replacements:
-        entry, after = outcome.state.results[each.result], outcome.counting(range(each.result + 1))
-        ids = outcome.roster.ids.gather(each.positions[:MOST_IDS]).to_list()
+    for replacement in outcome.values.replacements:
+        after = outcome.counting(range(replacement.result + 1))
         turned = sensitivity.turned(before, after)
-        if each.is_slight and not len(turned):
-            before = after
-            continue
-        effect = "It changes no decision."
         if len(turned):
-            effect = f"With it, {some(sensitivity.turns(before, after, turned[:5]), len(turned), separator='; ')}."
-        problem = (
-            f"The {entry} differs from an earlier result in "
-            f"{', '.join(name.rpartition(':')[2] for name in each.columns)} "
-            f"for {count(len(each.positions), 'test')} ({some(ids, len(each.positions))}). {effect}"
-        )
-        if entry.hash not in outcome.state.explanations:
-            problem += " Rerunning until a result appears voids the guarantee, so for now the earlier values stand."
-        finding = departure(outcome.state, "result-replaced", entry, problem, ids=ids)
-        harmless = finding.severity == "qualifies" and not len(turned)
-        yield finding.model_copy(update={"severity": "note"}) if harmless else finding
+            yield _replaced_result(outcome, replacement, describe_turns(before, after, turned))
+        elif not replacement.is_slight:
+            yield _replaced_result(outcome, replacement, turns=None)
         before = after
 
 
+def describe_turns(before: Outcome, after: Outcome, turned: Ints) -> str:
+    """Say how the first few of the decisions at these positions differ between two outcomes."""
+    turns = sensitivity.turns(before, after, turned[:_MOST_TURNS_NAMED])
+    return some(turns, len(turned), separator="; ")
+
+
+def _replaced_result(outcome: Outcome, replacement: Replacement, turns: str | None) -> Finding:
+    state = outcome.state
+    result = state.results[replacement.result]
+    ids = outcome.roster.ids.gather(replacement.positions[:MOST_IDS]).to_list()
+    total = len(replacement.positions)
+    columns = ", ".join(name.rpartition(":")[2] for name in replacement.columns)  # a stored name may have a prefix
+    effect = f"With it, {turns}." if turns else "It changes no decision."
+    problem = (
+        f"The {result} differs from an earlier result in {columns} for {count(total, 'test')} ({some(ids, total)}). "
+        f"{effect}"
+    )
+    is_explained = result.hash in state.explanations
+    if not is_explained:
+        problem += " Rerunning until a result appears voids the guarantee, so for now the earlier values stand."
+    finding = departure(state, "result-replaced", result, problem, ids=ids)
+    if is_explained and not turns:
+        return finding.model_copy(update={"severity": "note"})
+    return finding
+
+
 def seen_beforehand(outcome: Outcome) -> Iterator[Finding]:
-    """Values that came with another stage's result, and are none of those that their own stage has recorded."""
-    state, (rows, positions) = outcome.state, outcome.values.strays
-    for family in (each for each in outcome.families if each.started and len(rows)):
-        own = (positions >= family.span.start) & (positions < family.span.stop)
-        seen = numbers.comparable(state.rows.frame[rows[own]], family.evidence)
-        recorded = [numbers.comparable(outcome.frame(look), family.evidence) for look in family.stage.taken]
-        is_recorded = [numbers.same(seen, then[positions[own]], numbers.RERUN) for then in recorded]
-        differs = ~np.isnan(seen) & ~np.any(is_recorded, axis=0)
-        if differs.any():
-            entry = state.results[state.rows.result[rows[own][differs][0]]]
-            ids = outcome.roster.ids.gather(np.unique(positions[own][differs])[:MOST_IDS]).to_list()
-            problem = (
-                f"The {entry}, of another stage, has other values for {some(ids)} than stage "
-                f"'{family.stage.stage.id}' has recorded. They do not count, but they could be seen."
-            )
-            also = family.stage.results.values()
-            yield departure(state, "result-replaced", entry, problem, also=also, family=family.family.id, ids=ids)
+    """Find values that came with another stage's result, and are none of those that their own stage has recorded."""
+    state = outcome.state
+    stray_rows, stray_positions = outcome.values.strays
+    if not len(stray_rows):
+        return
+    for decided in outcome.families:
+        if not decided.started:
+            continue
+        in_family = (stray_positions >= decided.span.start) & (stray_positions < decided.span.stop)
+        rows = stray_rows[in_family]
+        positions = stray_positions[in_family]
+        differs = _differs_at_every_look(outcome, decided, rows, positions)
+        if not differs.any():
+            continue
+        first_row = rows[differs][0]
+        result = state.results[state.rows.result[first_row]]
+        ids = outcome.roster.ids.gather(np.unique(positions[differs])[:MOST_IDS]).to_list()
+        problem = (
+            f"The {result}, of another stage, has other values for {some(ids)} than stage "
+            f"'{decided.stage.stage.id}' has recorded. They do not count, but they could be seen."
+        )
+        of_its_stage = decided.stage.results.values()
+        yield departure(
+            state, "result-replaced", result, problem, related=of_its_stage, family=decided.family.id, ids=ids
+        )
+
+
+def _differs_at_every_look(outcome: Outcome, decided: FamilyOutcome, rows: Ints, positions: Ints) -> Bools:
+    """Tell which of these recorded rows have a value that the hypothesis at their position never had."""
+    values = numbers.comparable(outcome.state.rows.frame[rows], decided.evidence)
+    differs: Bools = ~np.isnan(values)
+    for look in decided.stage.taken:
+        at_look = numbers.comparable(outcome.frame(look), decided.evidence)
+        differs &= ~numbers.same(values, at_look[positions], numbers.RERUN)
+    return differs
 
 
 def plan_after_data(state: State, history: History) -> Iterator[Finding]:
@@ -154,41 +140,55 @@ def plan_after_data(state: State, history: History) -> Iterator[Finding]:
 
 
 def late_amendments(state: State) -> Iterator[Finding]:
-    for each in state.amendments:
-        if each.overtaken:
-            if not state.ledger.descends(state.in_force.hash, each.entry.hash):
-                problem = f"The {each.entry} was made without sight of a co-author's amendment, and does not stand."
-                yield departure(state, "fork", each.entry, problem, mend="Amend again from the merged plan.yaml")
-        elif each.void:
+    """Find the amendments and enrolments that came too late to stand."""
+    for amended in state.amendments:
+        amendment = amended.entry
+        if amended.overtaken:
+            if not state.ledger.descends(state.in_force.hash, amendment.hash):
+                problem = f"The {amendment} was made without sight of a co-author's amendment, and does not stand."
+                yield departure(state, "fork", amendment, problem, remedy="Amend again from the merged plan.yaml")
+        elif amended.void:
             problem = (
-                f"The {each.entry} changes {' and '.join(each.changes)}, but not every run and result follows it. "
+                f"The {amendment} changes {' and '.join(amended.changes)}, but not every run and result follows it. "
                 "It is void, and the earlier plan stands."
             )
-            yield departure(state, "amendment-late", each.entry, problem)
+            yield departure(state, "amendment-late", amendment, problem)
     for hash_, ids in state.enrolled.void.items():
-        problem = f"The {state.ledger[hash_]} enrolls {some(ids)} after a result for it. It stays exploratory."
-        yield departure(state, "amendment-late", state.ledger[hash_], problem, ids=ids[:MOST_IDS])
+        enrolment = state.ledger[hash_]
+        problem = f"The {enrolment} enrolls {some(ids)} after a result for it. It stays exploratory."
+        yield departure(state, "amendment-late", enrolment, problem, ids=ids[:MOST_IDS])
 
 
-def forks(state: State) -> Iterator[Finding]:
+def forked_amendments(state: State) -> Iterator[Finding]:
+    """Find amendments from separate clones that disagree, and that no later amendment has settled."""
     ledger = state.ledger
-    valid = [each.entry for each in state.amendments if not each.void]
-    latest = [entry for entry in valid if entry is valid[-1] or not ledger.descends(valid[-1].hash, entry.hash)]
-    for first, second in combinations(latest[-20:], 2):
-        if not ledger.descends(second.hash, first.hash) and (
-            changed := amendments.changes(ledger, first.record, second.record).keys()
-        ):
+    valid = [amended.entry for amended in state.amendments if not amended.void]
+    if not valid:
+        return
+    *earlier, last = valid
+    unsettled = [amendment for amendment in earlier if not ledger.descends(last.hash, amendment.hash)]
+    rivals = [*unsettled, last][-_MOST_AMENDMENTS_COMPARED:]
+    for first, second in combinations(rivals, 2):
+        if ledger.descends(second.hash, first.hash):
+            continue
+        if changed := amendments.changes(ledger, first.record, second.record).keys():
             problem = (
                 f"The {first} and the {second} were made in separate clones and disagree on {' and '.join(changed)}. "
                 "The later by the clock stands."
             )
-            yield departure(state, "fork", second, problem, mend="Amend once more to settle the plan", also=[first])
-    previous: dict[str, Entry[Enrolment]] = {}
-    for entry in ledger.of(Enrolment):
-        earlier, previous[entry.record.family] = previous.get(entry.record.family, entry), entry
-        if not ledger.descends(entry.hash, earlier.hash) and earlier.record.ids != entry.record.ids:
+            remedy = "Amend once more to settle the plan"
+            yield departure(state, "fork", second, problem, remedy=remedy, related=[first])
+
+
+def forked_enrolments(state: State) -> Iterator[Finding]:
+    last_by_family: dict[str, Entry[Enrolment]] = {}
+    for enrolment in state.ledger.of(Enrolment):
+        family = enrolment.record.family
+        earlier = last_by_family.get(family, enrolment)
+        last_by_family[family] = enrolment
+        if not state.ledger.descends(enrolment.hash, earlier.hash) and earlier.record.ids != enrolment.record.ids:
             problem = (
-                f"The {earlier} and the {entry} were made in separate clones, so only the clock says which of their "
-                "hypotheses comes first, and the order sets each one's level."
+                f"The {earlier} and the {enrolment} were made in separate clones, so only the clock says which of "
+                "their hypotheses comes first, and the order sets each one's level."
             )
-            yield departure(state, "fork", entry, problem, also=[earlier], family=entry.record.family)
+            yield departure(state, "fork", enrolment, problem, related=[earlier], family=family)

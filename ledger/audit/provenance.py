@@ -11,71 +11,83 @@ from ledger.model.chain import Entry
 from ledger.model.records import Run
 from ledger.model.verdict import Finding, RunSummary, note
 
-_MOST_NAMED = 20
+_MOST_FILES_NAMED = 20
 
 
 def finished_runs(state: State) -> list[Entry[Run]]:
-    """Those that gave a result. The others cost nothing."""
-    finished = {entry.record.run for entry in state.results}
-    return [entry for entry in state.ledger.of(Run) if entry.hash in finished]
+    """List the runs that gave a result. The others cost nothing."""
+    with_a_result = {result.record.run for result in state.results}
+    return [run for run in state.ledger.of(Run) if run.hash in with_a_result]
 
 
-def summaries(state: State) -> list[RunSummary]:
+def run_summaries(state: State) -> list[RunSummary]:
     return [
         RunSummary(
-            record=entry.hash,
-            number=entry.number,
-            clean=bool(entry.record.clean),
-            commit=entry.record.commit,
-            versions=entry.record.versions,
+            record=run.hash,
+            number=run.number,
+            clean=bool(run.record.clean),
+            commit=run.record.commit,
+            versions=run.record.versions,
         )
-        for entry in finished_runs(state)
+        for run in finished_runs(state)
     ]
 
 
 def changed_sources(state: State) -> Iterator[Finding]:
     """Each list of changes is given once, with the first run that had it."""
-    named = set()
-    for entry in finished_runs(state):
-        changed = _changed_since_the_freeze(state, entry)
-        if changed and (key := (*changed, entry.record.clean)) not in named:
-            named.add(key)
-            effect = "The run was clean, so none took part." if entry.record.clean else "Any may have taken part."
-            yield note(
-                f"At the {entry}, source outside the frozen code had changed since the freeze: "
-                f"{some(changed, most=_MOST_NAMED)}. {effect}",
-                entry.hash,
-            )
+    reported = set()
+    for run in finished_runs(state):
+        changed = _changed_since_the_freeze(state, run)
+        situation = (*changed, run.record.clean)
+        if not changed or situation in reported:
+            continue
+        reported.add(situation)
+        effect = "The run was clean, so none took part." if run.record.clean else "Any may have taken part."
+        message = (
+            f"At the {run}, source outside the frozen code had changed since the freeze: "
+            f"{some(changed, most=_MOST_FILES_NAMED)}. {effect}"
+        )
+        yield note(message, run.hash)
 
 
 def _changed_since_the_freeze(state: State, run: Entry[Run]) -> list[str]:
-    root, now = state.root.record, run.record.other_sources
-    if root.other_sources is None or now is None:
+    root = state.root.record
+    at_run = run.record.other_sources
+    if root.other_sources is None or at_run is None:  # format 1 has no such fingerprints
         return []
-    frozen = root.code | state.plan_of(run).code
-    then = root.other_sources | {
-        posixpath.normpath(path): file_kinds.fingerprint(state.ledger.files[file], path)
-        for path, file in frozen.items()
-    }
-    changed = [path if path in then else f"{path} (new)" for path in now if now[path] != then.get(path)]
-    present = {*now, *map(posixpath.normpath, run.record.code)}
-    return changed + [f"{path} (removed)" for path in root.other_sources if path not in present]
+    at_freeze = dict(root.other_sources)
+    frozen_code = root.code | state.plan_of(run).code
+    for path, file in frozen_code.items():
+        at_freeze[posixpath.normpath(path)] = file_kinds.fingerprint(state.ledger.files[file], path)
+
+    changed = []
+    for path, fingerprint in at_run.items():
+        if path not in at_freeze:
+            changed.append(f"{path} (new)")
+        elif fingerprint != at_freeze[path]:
+            changed.append(path)
+    present = {*at_run, *map(posixpath.normpath, run.record.code)}
+    removed = [f"{path} (removed)" for path in root.other_sources if path not in present]
+    return changed + removed
 
 
-def unchecked(outcome: Outcome) -> Iterator[str]:
-    """The runs that were not clean, unless a clean one gave the same values."""
-    state = outcome.state
-    runs = {entry.hash: entry for entry in finished_runs(state)}
-    made_by = {index: runs[entry.record.run] for index, entry in enumerate(state.results) if entry.record.run in runs}
-    clean = [index for index, run in made_by.items() if run.record.clean]
-    in_place = [
-        str(run.number)
-        for index, run in made_by.items()
-        if not run.record.clean and not any(outcome.values.agree(other, index) for other in clean)
-    ]
-    if in_place:
-        subject = f"run {in_place[0]} was" if len(in_place) == 1 else f"runs {some(in_place)} were"
+def runs_not_clean(outcome: Outcome) -> Iterator[str]:
+    """Admit to the runs that were not clean, unless a clean one gave the same values."""
+    run_by_result = _run_by_result(outcome.state)
+    clean_results = [result for result, run in run_by_result.items() if run.record.clean]
+    run_numbers = []
+    for result, run in run_by_result.items():
+        if not run.record.clean and not any(outcome.values.agree(clean, result) for clean in clean_results):
+            run_numbers.append(run.number)
+    if run_numbers:
+        subject = f"run {run_numbers[0]} was" if len(run_numbers) == 1 else f"runs {some(run_numbers)} were"
         yield (
             f"That no stale or edited intermediate file reached the results: {subject} not clean. "
             "`ledger replay` checks that, given the data."
         )
+
+
+def _run_by_result(state: State) -> dict[int, Entry[Run]]:
+    """Map the index of each result that came from a run to that run."""
+    runs = {run.hash: run for run in state.ledger.of(Run)}
+    return {index: runs[result.record.run] for index, result in enumerate(state.results) if result.record.run in runs}

@@ -12,52 +12,70 @@ from ledger.model.verdict import Finding, Witness, note
 def unknown_receipts(ledger: Ledger, receipts: list[str]) -> Iterator[Finding]:
     for receipt in receipts:
         if receipt not in ledger.position:
-            yield Finding(
-                code="receipt-unknown",
-                message=f"The receipt {receipt} is the hash of no record here. Either it was mistyped, or this is "
-                "not the ledger that issued it: one that was rebuilt or cut short. Ask for the original ledger.",
+            message = (
+                f"The receipt {receipt} is the hash of no record here. Either it was mistyped, or this is "
+                "not the ledger that issued it: one that was rebuilt or cut short. Ask for the original ledger."
             )
+            yield Finding(code="receipt-unknown", message=message)
 
 
-def invalid(ledger: Ledger, attestations: list[Attestation]) -> Iterator[Finding]:
-    for each in attestations:
-        if each.status == "invalid":
-            yield Finding(
-                code="witness-invalid",
-                record=each.record,
-                message=f"The {ledger[each.record]} does not fit the record before it: {each.problem}. It may have "
-                "been moved from another ledger. Ask for the ledger that it was made for.",
+def invalid_attestations(ledger: Ledger, attestations: list[Attestation]) -> Iterator[Finding]:
+    for attestation in attestations:
+        if attestation.status == "invalid":
+            message = (
+                f"The {ledger[attestation.record]} does not fit the record before it: {attestation.problem}. "
+                "It may have been moved from another ledger. Ask for the ledger that it was made for."
             )
-
-
-def summary(ledger: Ledger, receipts: list[str], attestations: list[Attestation]) -> list[Witness]:
-    def witness(over: str, **fields: Any) -> Witness:
-        covered = [ledger.descends(over, entry.hash) for entry in ledger.entries]
-        covers, after = (
-            [h for h, has in zip(ledger.position, covered, strict=True) if has == side] for side in (True, False)
-        )
-        return Witness.model_construct(record=over, covers=covers, after=after, **fields)
-
-    found = [witness(each, kind="receipt", status="trusted") for each in receipts if each in ledger.position]
-    for each in attestations:
-        record = ledger[each.record].record
-        if each.status != "invalid" and record.parents[0] in ledger.position:
-            found.append(witness(record.parents[0], kind=record.kind, status=each.status, by=each.by, time=each.time))
-    return found
+            yield Finding(code="witness-invalid", record=attestation.record, message=message)
 
 
 def registered_in_time(state: State, attestations: list[Attestation]) -> Iterator[Finding]:
-    if not (day := state.plan.collection_starts):
+    """Note whether a trusted timestamp shows the plan before the day on which it says that collection starts."""
+    first_day = state.plan.collection_starts
+    if not first_day:
         return
-    ledger, promised = state.ledger, state.since(state.plan.stages[0])
-    times = [
-        each.time
-        for each in attestations
-        if each.status == "trusted" and each.time and ledger.descends(each.record, promised.hash)
-    ]
-    if times and min(times)[:10] < day:
-        message = f"A trusted timestamp ({min(times)}) shows the plan before collection started on {day}."
+    registration = state.since(state.plan.stages[0])
+    times = []
+    for attestation in attestations:
+        is_trusted = attestation.status == "trusted"
+        if is_trusted and attestation.time and state.ledger.descends(attestation.record, registration.hash):
+            times.append(attestation.time)
+    earliest = min(times, default=None)
+    if earliest and earliest[: len("YYYY-MM-DD")] < first_day:
+        message = f"A trusted timestamp ({earliest}) shows the plan before collection started on {first_day}."
     else:
-        earliest = f" The earliest is from {min(times)}." if times else ""
-        message = f"No trusted timestamp shows the plan before collection started on {day}.{earliest}"
-    yield note(message, promised.hash)
+        message = f"No trusted timestamp shows the plan before collection started on {first_day}."
+        if earliest:
+            message += f" The earliest is from {earliest}."
+    yield note(message, registration.hash)
+
+
+def summaries(ledger: Ledger, receipts: list[str], attestations: list[Attestation]) -> list[Witness]:
+    """List each valid receipt, timestamp and signature, with the records that it covers."""
+    witnesses = []
+    for receipt in receipts:
+        if receipt in ledger.position:
+            witnesses.append(_witness_over(ledger, receipt, kind="receipt", status="trusted"))
+    for attestation in attestations:
+        if attestation.status == "invalid":
+            continue
+        record = ledger[attestation.record].record
+        witnessed = record.parents[0]
+        if witnessed in ledger.position:
+            witness = _witness_over(
+                ledger, witnessed, kind=record.kind, status=attestation.status, by=attestation.by, time=attestation.time
+            )
+            witnesses.append(witness)
+    return witnesses
+
+
+def _witness_over(ledger: Ledger, witnessed: str, **fields: Any) -> Witness:
+    covered = []
+    not_covered = []
+    for entry in ledger.entries:
+        if ledger.descends(witnessed, entry.hash):
+            covered.append(entry.hash)
+        else:
+            not_covered.append(entry.hash)
+    # It is not validated, since the hashes of a long ledger would take time and are known to be good.
+    return Witness.model_construct(record=witnessed, covers=covered, after=not_covered, **fields)

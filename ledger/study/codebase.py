@@ -84,7 +84,7 @@ class Codebase(Struct, frozen=True, dict=True):
 
     def _named_by(self, analysis: Analysis) -> list[str]:
         words = re.findall(r"[\w.+/-]+", analysis.command or "") + commands.words(analysis.command or "")
-        rules = [name for word in words for name in file_kinds.RULES_OF.get(posixpath.basename(word), ())]
+        rules = [name for word in words for name in file_kinds.RULE_FILES_BY_PROGRAM.get(posixpath.basename(word), ())]
         at_the_top = {path.name for path in self.root.iterdir()}  # a disk that ignores case would have every spelling
         paths = [*words, *(name for name in rules if name in at_the_top or "/" in name)]
         paths = [posixpath.normpath(path.removeprefix(f"{self.root.as_posix()}/")) for path in paths]
@@ -96,7 +96,7 @@ class Codebase(Struct, frozen=True, dict=True):
         texts += [(stage.analysis.command or "").encode() for stage in self.plan.stages]
         text = b"\n".join(texts).decode(errors="replace")
         words = {*re.findall(r"\w+", text), *re.findall(r"[\w.-]+", text)}
-        around = filter(_is_source_or_settings, worktree.tracked_around(self.root))
+        around = filter(file_kinds.is_source_or_settings, worktree.tracked_around(self.root))
         names = {path: {posixpath.basename(path)} for path in around}
         for path in [*self._tracked, *self.untracked]:
             names[path] = {Path(path).name, Path(path).stem if path.endswith((".py", ".do")) else ""}
@@ -105,7 +105,7 @@ class Codebase(Struct, frozen=True, dict=True):
     @cached_property
     def untracked(self) -> list[str]:
         """Source and settings that git neither tracks nor ignores."""
-        return self._authored(filter(_is_source_or_settings, worktree.untracked(self.root, self._not_code)))
+        return self._authored(filter(file_kinds.is_source_or_settings, worktree.untracked(self.root, self._not_code)))
 
     def _is_a_group(self, entry: str) -> bool:
         path = self.root / entry
@@ -119,7 +119,7 @@ class Codebase(Struct, frozen=True, dict=True):
         files = self._files_under(entry)
         if spelt and not _WILDCARD.search(spelt):
             return [path for path in files if file_kinds.suffix(path) == spelt]
-        return [path for path in files if _is_source_or_settings(path) and not file_kinds.may_be_data(path)]
+        return [path for path in files if file_kinds.is_source_or_settings(path) and not file_kinds.may_be_data(path)]
 
     def _files_under(self, group: str) -> list[str]:
         matches = [group]
@@ -136,7 +136,7 @@ class Codebase(Struct, frozen=True, dict=True):
         return [
             path
             for path in paths
-            if not (self._is_set_apart(path) or file_kinds.is_by_a_tool(path) or datafiles.is_litter(path))
+            if not (self._is_set_apart(path) or file_kinds.is_hidden_or_installed(path) or datafiles.is_litter(path))
             and (self.root / path).is_file()
         ]
 
@@ -152,15 +152,11 @@ class Codebase(Struct, frozen=True, dict=True):
 
     @cached_property
     def _tracked(self) -> list[str]:
-        return self._authored(filter(_is_source_or_settings, worktree.tracked(self.root)))
+        return self._authored(filter(file_kinds.is_source_or_settings, worktree.tracked(self.root)))
 
     @cached_property
     def _ignored(self) -> frozenset[str]:
         return frozenset(path.rstrip("/") for path in worktree.ignored(self.root))
-
-
-def _is_source_or_settings(path: str) -> bool:
-    return file_kinds.is_source(path) or file_kinds.is_settings(path)
 
 
 def _is_within(path: str, places: Collection[str]) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ledger.audit import audit
+from ledger.audit import audit, recompute
 from ledger.decide import stages
 from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
@@ -113,7 +113,7 @@ def append_result(writer: locking.Writer, given: Intake, stage: Stage, /, **fiel
         )
     if strays := intake.of_other_stages(found, state.roster, stage):
         remarks.append(f"{count(strays, 'row')} of other stages will count only once recorded for those.")
-    after = audit(state.extended(attachments.beside(state.ledger, entry)), Dossier())
+    after = audit(recompute(state.extended(attachments.beside(state.ledger, entry))), Dossier())
     return Recorded(entry, remarks, progress.status_of(after, []))
 
 

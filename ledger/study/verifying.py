@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ledger import limits
-from ledger.audit import Audit, audit, integrity
+from ledger.audit import Audit, Recomputation, audit, recompute
 from ledger.decide import draft, roster, stages
 from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
@@ -45,14 +45,17 @@ class Checker(Struct, frozen=True):
 class StudyCase(Struct, frozen=True):
     """A study and its reports, read once. It can be judged under any answers."""
 
-    state: State
+    recomputation: Recomputation
     evidence: Dossier
-    outcome: Outcome | None
     papers: list[Paper]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.recomputation.outcome
 
     def audit(self, answers: Answers, receipts: Sequence[str], *, listings: bool) -> Audit:
         evidence = replace(self.evidence, answers=answers, receipts=list(dict.fromkeys(map(receipt_of, receipts))))
-        return audit(self.state, evidence, outcome=self.outcome, listings=listings)
+        return audit(self.recomputation, evidence, listings=listings)
 
 
 def verify(root: Path, checker: Checker) -> Audit:
@@ -79,7 +82,8 @@ def examine(study: Path | Upload, checker: Checker) -> StudyCase:
             if not evidence.history.gone:
                 raise loading.not_frozen(source, root)
             reading.damage.append(Damage("record-missing", "", "is empty or absent"))
-        outcome = None if integrity.damage(state, reading.damage) else Outcome.of(state)
+        recomputation = recompute(state, reading.damage)
+        outcome = recomputation.outcome
         if outcome and not claimed.done():
             outcome.table()  # which sorts for the adjusted values, while a long report is still being parsed
         claims, papers = claimed.result() if outcome else (None, [])
@@ -90,7 +94,7 @@ def examine(study: Path | Upload, checker: Checker) -> StudyCase:
         if plans and not readable:
             evidence.manuscripts_unchecked.extend(manuscripts.lying_in(source, plans[-1]))
     evidence = _with_witnesses(replace(evidence, claims=claims), state.ledger, root, checker)
-    return StudyCase(state, evidence, outcome, papers)
+    return StudyCase(recomputation, evidence, papers)
 
 
 def _history(study: Path | Upload, reading: Reading, entries: list[Entry[Record]]) -> History:
