@@ -157,7 +157,7 @@ def copies(lab):
 KILLER = """
 import os, signal, sys
 from ledger import Study
-from ledger.study import recording
+from ledger.study.verbs import recording
 study = Study(sys.argv[1])
 steps = [int(sys.argv[2])]
 def count(event, arguments):

@@ -22,7 +22,7 @@ from ledger.cli import commands
 from ledger.cli.app import STAGES
 from ledger.model import plan
 from ledger.model.verdict import Code
-from ledger.study.drafting import TEMPLATES
+from ledger.study.verbs.drafting import TEMPLATES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?ms)^```(\w+) ?(\S*)\n(.*?)^```")

@@ -12,7 +12,7 @@ from support import PYTHON, family, message, needs, qualified, refused, stage, v
 
 from ledger.analysis import credentials
 from ledger.errors import InputError
-from ledger.study import programs
+from ledger.study.runs import programs
 
 PAIR = family("holm", ["a", "b"])
 COPY = "import shutil\nshutil.copyfile('data.csv', 'results.csv')\n"

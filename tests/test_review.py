@@ -20,7 +20,7 @@ from test_marked_paper import EXTRA, HOSTILE, SPIN, pdf_of
 from ledger import Study, limits, web
 from ledger.claims import reading
 from ledger.store.sources import Upload
-from ledger.study.reviewing import Review
+from ledger.study.verbs.reviewing import Review
 
 WITHOUT_FATIGUE = table(HEAD, ROWS[:-1])
 DROP = """files => {

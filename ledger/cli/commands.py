@@ -366,6 +366,6 @@ def demo(
     """Take an example study from plan to verdict."""
     from tempfile import mkdtemp
 
-    from ledger.study import demo
+    from ledger.study.verbs import demo
 
     demo.demo((folder or Path(mkdtemp(prefix="ledger-demo-"))).absolute(), terminal.say)

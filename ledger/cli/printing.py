@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from ledger.model.chain import Entry
     from ledger.model.records import Record
     from ledger.model.verdict import Verdict
-    from ledger.study.progress import Status
-    from ledger.study.recording import Enrolled, Recorded
+    from ledger.study.verbs.progress import Status
+    from ledger.study.verbs.recording import Enrolled, Recorded
 
 _MOST_ROWS = 40
 

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from ledger.model.chain import Entry
     from ledger.model.records import Record
     from ledger.model.verdict import Verdict
-    from ledger.study.previewing import Preview
-    from ledger.study.progress import Status
-    from ledger.study.recording import Enrolled, Recorded
-    from ledger.study.replaying import Replay
+    from ledger.study.verbs.previewing import Preview
+    from ledger.study.verbs.progress import Status
+    from ledger.study.verbs.recording import Enrolled, Recorded
+    from ledger.study.verbs.replaying import Replay
 
 File = str | os.PathLike[str]
 Files = File | Iterable[File] | None
@@ -43,7 +43,8 @@ def audit_paper(
 
     `plan` is a plan.yaml, or a ClinicalTrials.gov or OSF record. The other arguments are those of `Study.verify`.
     """
-    from ledger.study import auditing, verdict_files
+    from ledger.study import verdict_files
+    from ledger.study.verbs import auditing
 
     files = [Path(name).absolute() for name in _each(papers)]
     answers = verdict_files.answers_of(Path(map) if isinstance(map, str | os.PathLike) else map)
@@ -81,7 +82,7 @@ class Study:
 
     def init(self, template: str | None = None, *, source: File | None = None) -> Path:
         """Write a draft from a template, a registry's record or an earlier study."""
-        from ledger.study import drafting
+        from ledger.study.verbs import drafting
 
         return drafting.init(
             self.path, template, None if source is None else Path(os.path.normpath(self._file(source)))
@@ -89,7 +90,7 @@ class Study:
 
     def check(self, results: Any = None, *, draws: Any = None, family: str | None = None) -> Preview:
         """Validate the draft, and try mock `results` against it. Writes nothing."""
-        from ledger.study import previewing
+        from ledger.study.verbs import previewing
 
         return previewing.check(self.path, self._table(results), family, self._table(draws))
 
@@ -106,26 +107,26 @@ class Study:
         progress: Callable[[int, int], None] | None = None,
     ) -> Simulation:
         """The draft's error rates and power. An effect is the expected z, by id, family or '*' for all."""
-        from ledger.study import previewing
+        from ledger.study.verbs import previewing
 
         given = effects if isinstance(effects, Mapping) else {"*": effects}
         return previewing.simulate(self.path, given, correlation, replications, seed, sides, cohen, compare, progress)
 
     def freeze(self) -> str:
         """Register the draft. Returns the plan's hash."""
-        from ledger.study import registering
+        from ledger.study.verbs import registering
 
         return registering.freeze(self.path)
 
     def amend(self, reason: str) -> str:
         """Register a changed draft. Returns the new plan's hash."""
-        from ledger.study import registering
+        from ledger.study.verbs import registering
 
         return registering.amend(self.path, reason)
 
     def enroll(self, ids: str | Iterable[str], *, family: str | None = None) -> Enrolled:
         """Add the next hypotheses to an online family."""
-        from ledger.study import recording
+        from ledger.study.verbs import recording
 
         return recording.enroll(self.path, _each(ids), family)
 
@@ -146,7 +147,7 @@ class Study:
 
         With `clean`, it runs in a scratch folder that holds only the code and the data.
         """
-        from ledger.study import recording, running
+        from ledger.study.verbs import recording, running
 
         stated = recording.Circumstances(n, look, through, reason, stage)
         return running.run(self.path, command, self._table(results), self._table(draws), stated, clean)
@@ -164,35 +165,35 @@ class Study:
         reason: str | None = None,
     ) -> Recorded:
         """Record results from a file, a pandas or polars frame, or a mapping such as {id: p}."""
-        from ledger.study import recording
+        from ledger.study.verbs import recording
 
         stated = recording.Circumstances(n, look, through, reason, stage)
         return recording.record(self.path, self._table(results), stated, family, self._table(draws))
 
     def template(self, file: File) -> Path:
         """Write a sheet with a row for each registered test, to fill in and record."""
-        from ledger.study import reporting
+        from ledger.study.verbs import reporting
 
         return reporting.template(self.path, self._file(file))
 
     def deviate(self, reason: str, *, about: str | int | Iterable[str | int] | None = None) -> str:
         """Disclose a deviation or, with `about`, explain those records' departures."""
-        from ledger.study import recording
+        from ledger.study.verbs import recording
 
         return recording.deviate(self.path, reason, _each(about))
 
     def note(self, text: str) -> str:
-        from ledger.study import recording
+        from ledger.study.verbs import recording
 
         return recording.note(self.path, text)
 
     def status(self) -> Status:
-        from ledger.study import progress
+        from ledger.study.verbs import progress
 
         return progress.status(self.path)
 
     def log(self) -> list[Entry[Record]]:
-        from ledger.study import progress
+        from ledger.study.verbs import progress
 
         return progress.log(self.path)
 
@@ -210,7 +211,7 @@ class Study:
         Raises `RefusedError` if `verify` would refuse the study.
         """
         from ledger.errors import InputError
-        from ledger.study import reporting
+        from ledger.study.verbs import reporting
 
         if registration + (tables is not None) + values > 1:
             raise InputError(
@@ -240,7 +241,8 @@ class Study:
 
         Without `listings`, its `tests` and `claims` are empty, which saves time on a long report.
         """
-        from ledger.study import verdict_files, verifying
+        from ledger.study import verdict_files
+        from ledger.study.verbs import verifying
 
         reports, letters = self._files(reports), self._files(output)
         to_show = verdict_files.show_the_paper(letters)
@@ -264,30 +266,30 @@ class Study:
     def subset(self, ids: str | Iterable[str]) -> Subset:
         """What may be said of some hypotheses picked after the fact."""
         from ledger.decide import subsets
-        from ledger.study import verifying
+        from ledger.study.verbs import verifying
 
         return subsets.subset(verifying.unrefused(self.path, "say nothing of a subset")[0], _each(ids))
 
     def stamp(self, tsa: str) -> str:
         """Append an RFC 3161 timestamp over the head. This is the one verb that uses the network."""
-        from ledger.study import witnessing
+        from ledger.study.verbs import witnessing
 
         return witnessing.stamp(self.path, tsa)
 
     def sign(self, key: File) -> str:
         """Append an SSH signature over the head."""
-        from ledger.study import witnessing
+        from ledger.study.verbs import witnessing
 
         return witnessing.sign(self.path, self._file(key))
 
     def bundle(self, output: File, *, reports: Files = None, blind: bool = False, map: File | None = None) -> Path:
         """Pack the records and reports for an editor."""
-        from ledger.study import bundling
+        from ledger.study.verbs import bundling
 
         return bundling.bundle(self.path, self._file(output), self._files(reports), blind, self._table(map))
 
     def replay(self, announce: Callable[[str], None] = print, *, data: File | None = None) -> list[Replay]:
         """Run the authors' recorded code in a scratch folder. `data` is a folder with the data files."""
-        from ledger.study import replaying
+        from ledger.study.verbs import replaying
 
         return replaying.replay(self.path, None if data is None else self._file(data), announce)

@@ -14,7 +14,7 @@ from pathlib import Path
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ledger.errors import InputError
-from ledger.study.reviewing import Review
+from ledger.study.verbs.reviewing import Review
 from ledger.web.routes import application
 
 _LOOPBACK = "127.0.0.1"

@@ -16,8 +16,9 @@ from ledger.errors import InputError, LedgerError
 from ledger.report.document import printable
 from ledger.report.verdict import marked_paper, questions
 from ledger.store.sources import Upload
-from ledger.study import demo, verdict_files
-from ledger.study.reviewing import Review
+from ledger.study import verdict_files
+from ledger.study.verbs import demo
+from ledger.study.verbs.reviewing import Review
 from ledger.web import forms
 
 TOO_LARGE = (

@@ -13,7 +13,8 @@ from ledger.model.dossier import Answers
 from ledger.model.manuscript import Paper
 from ledger.model.verdict import Verdict
 from ledger.store.sources import Archive, Upload
-from ledger.study import auditing, loading, manuscripts, verifying
+from ledger.study import loading, manuscripts
+from ledger.study.verbs import auditing, verifying
 
 File = Path | Upload
 Kind = Literal["study", "plan", "paper", "answers"]

@@ -17,14 +17,15 @@ from ledger.report.verdict import verdicts
 from ledger.report.writers import markdown, plain_text
 from ledger.store import git
 from ledger.store.sources import Upload
-from ledger.study import Study, programs
+from ledger.study import Study
+from ledger.study.runs import programs
 
 _FILES = ("plan.yaml", "analysis.py", "simulate.py", "paper.tex", "README.md")
 
 
 def _example() -> Path:
     """Inside the package once installed; beside it in a checkout."""
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     return next(folder for parent in (package, package.parent) if (folder := parent / "example_study").is_dir())
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from ledger.analysis import commands, file_kinds
 from ledger.errors import InputError
 from ledger.store import datafiles
-from ledger.study import programs
+from ledger.study.runs import programs
 
 
 @contextmanager

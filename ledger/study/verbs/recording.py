@@ -22,10 +22,11 @@ from ledger.model.plan import Family, Plan, Stage, by_family
 from ledger.model.records import Deviation, Enrolment, Note, Record, Result, StoredTable
 from ledger.results import ResultsTable
 from ledger.store import tablefiles
-from ledger.study import intake, locking, progress, registering
+from ledger.study import intake, locking
 from ledger.study.attachments import Attachments, data_digests, present_data
 from ledger.study.intake import Intake
-from ledger.study.progress import Status
+from ledger.study.verbs import progress, registering
+from ledger.study.verbs.progress import Status
 
 
 class Circumstances(Struct, frozen=True):

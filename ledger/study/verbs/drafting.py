@@ -14,7 +14,8 @@ from ledger.model.plan import PLACEHOLDER
 from ledger.registries import drafts
 from ledger.store import appending
 from ledger.store.reading import FOLDER
-from ledger.study import loading, schemas, verifying
+from ledger.study import loading, schemas
+from ledger.study.verbs import verifying
 
 TEMPLATES = ("simple", "ab-test", "trial", "oncology", "multi-study", "pre-analysis", "screen", "online")
 SCHEMA = "plan.schema.json"

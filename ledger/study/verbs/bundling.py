@@ -15,7 +15,8 @@ from ledger.store import bundles
 from ledger.store.appending import ATTRIBUTES
 from ledger.store.reading import FOLDER, file_path
 from ledger.store.sources import Folder
-from ledger.study import loading, manuscripts, reporting, verdict_files, verifying
+from ledger.study import loading, manuscripts, verdict_files
+from ledger.study.verbs import reporting, verifying
 
 
 def bundle(root: Path, output: Path, papers: list[Path], blind: bool, pairs: Path | None) -> Path:

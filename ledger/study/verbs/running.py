@@ -24,11 +24,13 @@ from ledger.model.plan import Analysis, Stage
 from ledger.model.records import Failure, Note, Run
 from ledger.store import files, worktree
 from ledger.store.reading import FOLDER
-from ledger.study import intake, loading, locking, pipelines, programs, recording, registering, scratch
+from ledger.study import intake, loading, locking
 from ledger.study.attachments import Attachments, data_digests, recorded_files
-from ledger.study.codebase import Codebase
-from ledger.study.outputs import Outputs, as_recorded, written_since
-from ledger.study.recording import Circumstances, Recorded
+from ledger.study.runs import pipelines, programs, scratch
+from ledger.study.runs.codebase import Codebase
+from ledger.study.runs.outputs import Outputs, as_recorded, written_since
+from ledger.study.verbs import recording, registering
+from ledger.study.verbs.recording import Circumstances, Recorded
 
 _INTERRUPTED = 130  # a shell's exit code for Ctrl-C
 

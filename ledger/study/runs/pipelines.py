@@ -11,7 +11,7 @@ from ledger.model.chain import Entry
 from ledger.model.records import Result, Run
 from ledger.store import datafiles
 from ledger.study import intake
-from ledger.study.outputs import Outputs
+from ledger.study.runs.outputs import Outputs
 
 
 def is_of_a_pipeline(run: Run) -> bool:

@@ -16,7 +16,8 @@ from ledger.report.study.supplements import supplements_of
 from ledger.report.writers import formats, latex
 from ledger.store import files
 from ledger.store.reading import FOLDER
-from ledger.study import loading, manuscripts, verifying
+from ledger.study import loading, manuscripts
+from ledger.study.verbs import verifying
 
 REPORT_SUFFIXES = [*formats.WRITERS, "tex", *sheets.SUFFIXES]
 _TABLE_SUFFIXES = ["docx", "tex", "md", "html"]

@@ -25,7 +25,7 @@ from ledger.store.reading import Reading
 from ledger.store.sources import Folder
 from ledger.study import loading, locking
 from ledger.study.attachments import Attachments, digest_of, present_data
-from ledger.study.codebase import Codebase
+from ledger.study.runs.codebase import Codebase
 
 
 class Draft(Struct, frozen=True):

@@ -15,7 +15,8 @@ from ledger.model.fields import Model
 from ledger.model.records import Record
 from ledger.model.verdict import MOST_IDS, FamilySummary, Finding
 from ledger.store.reading import FOLDER, Reading
-from ledger.study import loading, manuscripts, verifying
+from ledger.study import loading, manuscripts
+from ledger.study.verbs import verifying
 
 
 class Looks(Model):

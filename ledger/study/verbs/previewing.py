@@ -18,9 +18,10 @@ from ledger.report.study import registration, results
 from ledger.report.writers import plain_text
 from ledger.store import bundles
 from ledger.store.sources import Folder
-from ledger.study import intake, loading, registering
-from ledger.study.codebase import Codebase
-from ledger.study.registering import Draft
+from ledger.study import intake, loading
+from ledger.study.runs.codebase import Codebase
+from ledger.study.verbs import registering
+from ledger.study.verbs.registering import Draft
 
 if TYPE_CHECKING:
     from ledger.decide.simulation import Simulation

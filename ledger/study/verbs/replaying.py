@@ -19,7 +19,8 @@ from ledger.model.chain import Entry
 from ledger.model.plan import by_family
 from ledger.model.records import Result, Run
 from ledger.store import datafiles
-from ledger.study import attachments, intake, loading, programs, scratch
+from ledger.study import attachments, intake, loading
+from ledger.study.runs import programs, scratch
 
 
 class Replay(Struct, frozen=True):
