@@ -40,7 +40,7 @@ def caps():
 
 
 def current():
-    files = {ROOT / f"schemas/{name}.schema.json": schemas.schema(name) for name in schemas.NAMES}
+    files = {ROOT / f"schemas/{name}.schema.json": schemas.schema(name) for name in schemas.SCHEMA_NAMES}
     for name, lines in (("procedures", procedures()), ("limits", caps())):
         page = ROOT / f"docs/{name}.md"
         before, after = re.split(

@@ -335,22 +335,22 @@ def test_neither_a_plan_nor_another_study_s_answers_displace_the_bundle(knee):
     assert review.add([Upload("answers.yaml", b"Table 9: elsewhere")]) == []
     assert review.add([knee.path / "study.zip", Upload("paper.md", paper(abstract=SPIN).encode())]) == []
     assert "held to study.zip" in review.add([knee.path / "plan.yaml"])[0]
-    assert (review.desk.verdict.verdict, review.desk.answers.tests) == ("refused", {"Table 9": "elsewhere"})
+    assert (review.snapshot.verdict.verdict, review.snapshot.answers.tests) == ("refused", {"Table 9": "elsewhere"})
 
 
 def test_pointing_two_tests_at_one_result_loses_neither_answer(knee):
     review = Review()
     review.add([knee.path / "plan.yaml", Upload("paper.md", paper("", results=EXTRA).encode())])
-    (claim,) = review.desk.verdict.claims
+    (claim,) = review.snapshot.verdict.claims
     for id_ in ("pain", "sleep"):
         review.point(id_, claim.key, "Results")
-    assert [test.id for test in review.desk.verdict.tests if test.status == "reported"] == ["pain", "sleep"]
+    assert [test.id for test in review.snapshot.verdict.tests if test.status == "reported"] == ["pain", "sleep"]
 
 
 def test_a_bad_plan_or_record_leaves_the_good_one_in_place(knee):
     review = Review()
     review.add([knee.path / "plan.yaml", Upload("paper.md", paper().encode())])
-    verdict = review.desk.verdict
+    verdict = review.snapshot.verdict
     assert "other.yaml" in review.add([Upload("other.yaml", b"families: 3")])[0]
     assert "ClinicalTrials.gov" in review.add([Upload("record.json", b'{"protocolSection": {}}')])[0]
-    assert review.desk.verdict is verdict
+    assert review.snapshot.verdict is verdict

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from ledger.model.chain import Entry
     from ledger.model.records import Record
     from ledger.model.verdict import Verdict
+    from ledger.study.verbs.enrolling import Enrolled
     from ledger.study.verbs.progress import Status
-    from ledger.study.verbs.recording import Enrolled, Recorded
+    from ledger.study.verbs.recording import Recorded
 
 _MOST_ROWS = 40
 

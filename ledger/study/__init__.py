@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from ledger.model.chain import Entry
     from ledger.model.records import Record
     from ledger.model.verdict import Verdict
+    from ledger.study.verbs.enrolling import Enrolled
     from ledger.study.verbs.previewing import Preview
     from ledger.study.verbs.progress import Status
-    from ledger.study.verbs.recording import Enrolled, Recorded
+    from ledger.study.verbs.recording import Recorded
     from ledger.study.verbs.replaying import Replay
 
 File = str | os.PathLike[str]
@@ -126,9 +127,9 @@ class Study:
 
     def enroll(self, ids: str | Iterable[str], *, family: str | None = None) -> Enrolled:
         """Add the next hypotheses to an online family."""
-        from ledger.study.verbs import recording
+        from ledger.study.verbs import enrolling
 
-        return recording.enroll(self.path, _each(ids), family)
+        return enrolling.enroll(self.path, _each(ids), family)
 
     def run(
         self,

@@ -8,7 +8,7 @@ from ledger.model.plan import Plan
 from ledger.model.records import AnyRecord
 from ledger.model.verdict import Verdict
 
-NAMES = ("plan", "record", "verdict")
+SCHEMA_NAMES = ("plan", "record", "verdict")
 
 
 def schema(name: str) -> str:

@@ -85,13 +85,13 @@ class _Pages:
         return pages
 
     def page(self) -> str:
-        desk = self.review.desk
-        view = desk.verdict and marked_paper.view(desk.verdict, desk.shown)
+        snapshot = self.review.snapshot
+        view = snapshot.verdict and marked_paper.view(snapshot.verdict, snapshot.shown)
         text = self.template.render(
-            desk=desk,
+            snapshot=snapshot,
             view=view,
             forms=view and forms.Forms(view),
-            picture=lambda paper, number: f"pages/{paper}/{number}?of={id(desk.shown[paper])}",
+            picture=lambda paper, number: f"pages/{paper}/{number}?of={id(snapshot.shown[paper])}",
             steps=self.review.steps,
             can_undo=bool(self.review.earlier),
             problems=self.problems,
@@ -149,23 +149,23 @@ class _Pages:
     def picture(self, paper: int, number: int) -> Response:
         from ledger.formats.pdf import pictures
 
-        papers = self.review.desk.shown
+        papers = self.review.snapshot.shown
         pdf = papers[paper].pdf if paper < len(papers) else None
         if not pdf or not 1 <= number <= len(pictures.frames(pdf)):
             abort(404)
         return Response(pictures.pictures(pdf, [number])[number], mimetype=pictures.MEDIA_TYPE)
 
     def letter(self, suffix: str) -> Response:
-        desk = self.review.desk
-        if not desk.verdict:
+        snapshot = self.review.snapshot
+        if not snapshot.verdict:
             abort(404)
-        return _download(verdict_files.letter(desk.verdict, desk.shown, suffix), f"verdict.{suffix}")
+        return _download(verdict_files.letter(snapshot.verdict, snapshot.shown, suffix), f"verdict.{suffix}")
 
     def answers(self) -> Response:
-        desk = self.review.desk
-        if not desk.verdict:
+        snapshot = self.review.snapshot
+        if not snapshot.verdict:
             abort(404)
-        return _download(questions.as_map(desk.verdict, desk.answers_in_use).encode(), "answers.yaml")
+        return _download(questions.as_map(snapshot.verdict, snapshot.answers_in_use).encode(), "answers.yaml")
 
 
 def _uploads() -> list[Upload]:

@@ -1,4 +1,4 @@
-"""`record`, `enroll`, `deviate` and `note`."""
+"""`record`, `deviate` and `note`."""
 
 from datetime import date
 from pathlib import Path
@@ -11,15 +11,13 @@ from msgspec.structs import asdict
 
 from ledger.audit import audit, recompute
 from ledger.decide import stages
-from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
-from ledger.errors import InputError, did_you_mean
-from ledger.frames import lookup
+from ledger.errors import InputError
 from ledger.grammar import count, some
 from ledger.model.chain import NO_IDS, Entry, spliced
 from ledger.model.dossier import Dossier
-from ledger.model.plan import Family, Plan, Stage, by_family
-from ledger.model.records import Deviation, Enrolment, Note, Record, Result, StoredTable
+from ledger.model.plan import Plan, Stage, by_family
+from ledger.model.records import Deviation, Note, Record, Result, StoredTable
 from ledger.results import ResultsTable
 from ledger.store import tablefiles
 from ledger.study import intake, locking
@@ -140,57 +138,6 @@ def _family_of_file(results: Any, root: Path, candidates: list[Stage]) -> str | 
     planned = [pair for stage in candidates for pair in by_family(stage.analysis.results).items()]
     families = {family for family, name in planned if isinstance(results, Path) and root / name == results}
     return families.pop() if len(families) == 1 else None
-
-
-class Enrolled(Struct, frozen=True):
-    hash: str
-    family: str
-    next_test: str
-    """The first hypothesis of the family that has no result."""
-    level: float
-    """What it faces: the largest p-value that rejects it, or 1 over the smallest e-value."""
-    evidence: str
-
-
-def enroll(root: Path, ids: list[str], family_id: str | None) -> Enrolled:
-    with locking.writing(root) as writer:
-        state = writer.state
-        registering.require_frozen_draft(root, state)
-        family = _online_family(state.plan, family_id)
-        new = pl.Series([str(each).strip() for each in ids], dtype=pl.String)
-        _require_new(new, state)
-        entry = writer.append(Enrolment, family=family.id, ids=new.to_list())
-    outcome = Outcome.of(state.extended(Attachments().beside(state.ledger, entry)))
-    each = outcome.families[state.plan.families.index(family)]
-    assert each.next_test
-    return Enrolled(entry.hash, family.id, *each.next_test, each.evidence)
-
-
-def _online_family(plan: Plan, family_id: str | None) -> Family:
-    online = {family.id: family for family in plan.families if family.online}
-    if not online:
-        raise InputError("The plan has no online family. Before any analysis, add hypotheses with `ledger amend`.")
-    if family_id is None and len(online) > 1:
-        raise InputError(f"Say which family with --family: {', '.join(online)}.")
-    if family_id is not None and family_id not in online:
-        raise InputError(f"'{family_id}' is not an online family. {did_you_mean(family_id, online)}")
-    return online[family_id or next(iter(online))]
-
-
-def _require_new(ids: pl.Series, state: State) -> None:
-    if (repeat := lookup.first_repeat(ids)) is not None:
-        raise InputError(f"'{ids[repeat]}' is given twice. Enroll each hypothesis once.")
-    roster = state.roster
-    taken = roster.ids if roster.labels is None else pl.concat([roster.ids, roster.labels.alias("id")])
-    if len(known := ids.filter(ids.is_in(taken.implode()))):
-        raise InputError(f"'{known[0]}' is already registered, and its place cannot change. Nothing was enrolled.")
-    others = Outcome.of(state).exploratory["id"]
-    if len(seen := np.flatnonzero(lookup.Known(others).match(ids) >= 0)):
-        raise InputError(
-            f"'{ids[int(seen[0])]}' already has a result, so it cannot be enrolled: "
-            "choosing a test after seeing it voids "
-            "the guarantee. It stays exploratory. To test it on new data, enroll it under a new id."
-        )
 
 
 def deviate(root: Path, reason: str, about: list[str | int]) -> str:

@@ -23,7 +23,7 @@ _MOST_STEPS = 200  # that can be undone
 _KEYS_OF_A_PLAN = {"families", "stages", "content", "protocolSection", "data"}
 
 
-class Desk(Struct, frozen=True):
+class Snapshot(Struct, frozen=True):
     """One state of a review."""
 
     basis: File | None = None
@@ -41,7 +41,7 @@ class Desk(Struct, frozen=True):
     def shown(self) -> list[Paper]:
         return self.case.papers if self.case else []
 
-    def read(self) -> "Desk":
+    def read(self) -> "Snapshot":
         """With its files read, which is the slow part."""
         if self.basis and self.has_ledger:
             checker = verifying.Checker(self.papers, own_reports=not self.papers, to_show=True)
@@ -65,7 +65,7 @@ class Desk(Struct, frozen=True):
         shown = {id_: place for id_, place in self.answers.shown.items() if self.knows(id_)}
         return Answers(tests, self.answers.asides, shown)
 
-    def judged(self) -> "Desk":
+    def judged(self) -> "Snapshot":
         if isinstance(self.case, verifying.StudyCase):
             return replace(self, verdict=self.case.audit(self.answers_in_use, self.receipts, listings=True).verdict)
         return replace(self, verdict=self.case and self.case.verdict(self.answers_in_use, listings=True))
@@ -80,24 +80,24 @@ class Review:
     """Each method either takes a step or raises LedgerError and leaves all as it was."""
 
     def __init__(self) -> None:
-        self.desk = Desk()
-        self.earlier: list[Desk] = []
+        self.snapshot = Snapshot()
+        self.earlier: list[Snapshot] = []
         self.steps = 0
         """How many have been taken or undone."""
 
-    def _take(self, desk: Desk, step: str) -> None:
-        judged = replace(desk.judged(), step=step)
-        self.earlier = [*self.earlier[-_MOST_STEPS:], self.desk]
-        self.desk = judged
+    def _take(self, snapshot: Snapshot, step: str) -> None:
+        judged = replace(snapshot.judged(), step=step)
+        self.earlier = [*self.earlier[-_MOST_STEPS:], self.snapshot]
+        self.snapshot = judged
         self.steps += 1
 
     def undo(self) -> None:
         if self.earlier:
-            self.desk = self.earlier.pop()
+            self.snapshot = self.earlier.pop()
             self.steps += 1
 
     def clear(self) -> None:
-        self._take(Desk(), "starting again")
+        self._take(Snapshot(), "starting again")
 
     def add(self, files: Sequence[File], say: Callable[[str], None] = lambda doing: None) -> list[str]:
         """Takes all the files that it can, and returns what is wrong with the others."""
@@ -109,8 +109,8 @@ class Review:
                 problems.append(str(error))
         sorted_files.sort(key=lambda pair: get_args(Kind).index(pair[0]))
         bases = [(kind, file) for kind, file in sorted_files if kind in ("study", "plan")]
-        if self.desk.basis and self.desk.has_ledger and not any(kind == "study" for kind, _ in bases):
-            bases.insert(0, ("study", self.desk.basis))  # a plan alone would check far less
+        if self.snapshot.basis and self.snapshot.has_ledger and not any(kind == "study" for kind, _ in bases):
+            bases.insert(0, ("study", self.snapshot.basis))  # a plan alone would check far less
         for pair in bases[1:]:
             problems.append(f"{pair[1].name} was left out, since the paper is held to {bases[0][1].name}.")
             sorted_files.remove(pair)
@@ -132,54 +132,56 @@ class Review:
     def _add_together(self, files: list[tuple[Kind, File]], say: Callable[[str], None]) -> None:
         if not files:
             return
-        desk, names = self.desk, ", ".join(file.name for _, file in files)
+        snapshot, names = self.snapshot, ", ".join(file.name for _, file in files)
         for kind, file in files:
             if kind == "paper":
-                desk = replace(desk, papers=(*(paper for paper in desk.papers if paper.name != file.name), file))
+                snapshot = replace(
+                    snapshot, papers=(*(paper for paper in snapshot.papers if paper.name != file.name), file)
+                )
             elif kind != "answers":
-                desk = replace(desk, basis=file, has_ledger=kind == "study")
-        if desk is not self.desk:
+                snapshot = replace(snapshot, basis=file, has_ledger=kind == "study")
+        if snapshot is not self.snapshot:
             say(f"Reading {names}")
-            desk = desk.read()
+            snapshot = snapshot.read()
         for file in (file for kind, file in files if kind == "answers"):
             answers = results.read_answers(loading.content_of(file), file.name)
-            desk.require_tests_of(answers, file.name)
-            desk = replace(desk, answers=_joined(desk.answers, answers))
+            snapshot.require_tests_of(answers, file.name)
+            snapshot = replace(snapshot, answers=_joined(snapshot.answers, answers))
         say("Checking the claims")
-        self._take(desk, f"adding {names}")
+        self._take(snapshot, f"adding {names}")
 
     def remove(self, name: str) -> None:
-        desk = replace(self.desk, papers=tuple(paper for paper in self.desk.papers if paper.name != name))
-        if desk.basis and desk.basis.name == name:
-            desk = replace(desk, basis=None, has_ledger=False)
-        self._take(desk.read(), f"removing {name}")
+        snapshot = replace(self.snapshot, papers=tuple(paper for paper in self.snapshot.papers if paper.name != name))
+        if snapshot.basis and snapshot.basis.name == name:
+            snapshot = replace(snapshot, basis=None, has_ledger=False)
+        self._take(snapshot.read(), f"removing {name}")
 
     def add_receipt(self, text: str) -> None:
-        receipts = dict.fromkeys([*self.desk.receipts, verifying.receipt_of(text)])
-        self._take(replace(self.desk, receipts=tuple(receipts)), "the receipt")
+        receipts = dict.fromkeys([*self.snapshot.receipts, verifying.receipt_of(text)])
+        self._take(replace(self.snapshot, receipts=tuple(receipts)), "the receipt")
 
     def remove_receipt(self, receipt: str) -> None:
-        receipts = tuple(other for other in self.desk.receipts if other != receipt)
-        self._take(replace(self.desk, receipts=receipts), "removing the receipt")
+        receipts = tuple(other for other in self.snapshot.receipts if other != receipt)
+        self._take(replace(self.snapshot, receipts=receipts), "removing the receipt")
 
     def answer(self, lines: Mapping[str, Any]) -> None:
         """With lines as a map has them."""
         answers = results.answers_from(lines, "The answer")
-        self.desk.require_tests_of(answers, "The answer")
-        self._take(replace(self.desk, answers=_joined(self.desk.answers, answers)), "the answer")
+        self.snapshot.require_tests_of(answers, "The answer")
+        self._take(replace(self.snapshot, answers=_joined(self.snapshot.answers, answers)), "the answer")
 
     def point(self, id_: str, key: str, place: str) -> None:
         """A result is held to its test's values. Of a place with none, the checker's word is taken.
 
         A map gives a result to one test. With no ledger there are no values, so a second may be said to be there too.
         """
-        other = self.desk.answers.tests.get(key, id_)
-        if other != id_ and self.desk.has_ledger:
+        other = self.snapshot.answers.tests.get(key, id_)
+        if other != id_ and self.snapshot.has_ledger:
             raise InputError(f"You have said that this result is '{other}'. Withdraw that answer first.")
         self.answer({key: id_} if key and other == id_ else {id_: {"shown": place}})
 
     def withdraw(self, key: str) -> None:
-        self._take(replace(self.desk, answers=_without(self.desk.answers, {key})), "withdrawing the answer")
+        self._take(replace(self.snapshot, answers=_without(self.snapshot.answers, {key})), "withdrawing the answer")
 
 
 def _without(answers: Answers, keys: set[str]) -> Answers:
