@@ -12,22 +12,25 @@ _LONGEST_QUOTE = 320
 
 
 def place(location: Location) -> str:
+    """Name a place with its file: "paper.md, Table 2, row 3"."""
     return ", ".join(filter(None, [location.file, location.where]))
 
 
 def quoted(location: Location) -> str:
-    return f"“{textwrap.shorten(location.quote[: 2 * _LONGEST_QUOTE], _LONGEST_QUOTE, placeholder=' …')}”"
+    opening = location.quote[: 2 * _LONGEST_QUOTE]  # `shorten` would go through all the words, however many
+    return f"“{textwrap.shorten(opening, _LONGEST_QUOTE, placeholder=' …')}”"
 
 
 def subject(location: Location, passage: Passage) -> str:
-    """The start of a sentence about a claim: 'In paper.md, Abstract, “It worked.”'."""
-    if passage.is_table and location.span != (0, 0):
+    """Start a sentence about a claim: 'In paper.md, Abstract, “It worked.”'."""
+    is_a_row = passage.is_table and location.span != (0, 0)  # a caption or a header has no rows
+    if is_a_row:
         return f"In {place(location)}, the row {quoted(location)}"
     return f"In {place(location)}, {quoted(location)}"
 
 
 def listed(examples: list[str], total: int) -> str:
-    """Some sentences about a fault, and how many more places have it."""
+    """Join some sentences about a fault, and say how many more of the `total` places have it."""
     more = total - len(examples)
     if more > 1:
         return " ".join([*examples, f"So do {more:,} more."])

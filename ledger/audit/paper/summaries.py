@@ -1,6 +1,6 @@
 """What a verdict lists beside its findings: each test, each claim, and what was not checked."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,16 +10,21 @@ from ledger.audit.paper.answers import Keys
 from ledger.audit.paper.arithmetic.consistency import Consistency
 from ledger.audit.paper.checks.completeness import Coverage
 from ledger.audit.paper.matching.comparison import Comparison
-from ledger.audit.paper.matching.scales import PARTS
 from ledger.audit.paper.matching.ties import Ties
-from ledger.frames import numbers
 from ledger.grammar import count, some
 from ledger.model.claims import Claims
 from ledger.model.dossier import STATES
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_LISTED, ClaimSummary, TestSummary
 
-_MOST_PLACES = 20  # of one test
+_MOST_LOCATED = 5 * MOST_LISTED  # ties, of all the listed tests together
+_MOST_LOCATIONS_OF_A_TEST = 20
+_MOST_PICTURES = 8
+_MOST_PLACES = 12
+_MOST_COLUMNS = 20
+_LONGEST_CAPTION = 60
+
+_LISTED_QUANTITIES = ("p", "adjusted", "e", "w", "bf10", "bf01", "statistic", "estimate", "lower")
 _DETAILS = {
     "statistic": "test statistics",
     "se": "standard errors",
@@ -29,115 +34,183 @@ _DETAILS = {
 }
 
 
+# Each test
+
+
 def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
+    """List the first registered tests, each with whether and where the paper reports it."""
     expected = ties.expected
-    listed = min(expected.registered, MOST_LISTED)
-    rows = np.flatnonzero(ties.test < listed)[: 5 * MOST_LISTED]
-    places: dict[int, list[Location]] = {}
-    for test, location in zip(ties.test[rows].tolist(), ties.claims.locate(ties.claim[rows].tolist()), strict=True):
-        places.setdefault(test, []).append(location)
-    status = np.where(coverage.unsure[:listed], "unsure", np.where(coverage.reported[:listed], "reported", "not found"))
-    frame = expected.frame.head(listed).select("id", "label", "family", "p", "adjusted", "state")
-    return [
-        TestSummary(
+    listed_count = min(expected.registered, MOST_LISTED)
+    locations = _locations_by_test(ties, listed_count)
+    statuses = _statuses(coverage, listed_count)
+    family_ids = [outcome.family.id for outcome in expected.families]
+    frame = expected.frame.head(listed_count).select("id", "label", "family", "p", "adjusted", "state")
+    summaries = []
+    for test, (id_, label, family, p, adjusted, state) in enumerate(frame.iter_rows()):
+        summary = TestSummary(
             id=id_,
             label=label,
-            family=expected.families[family].family.id,
+            family=family_ids[family],
             p=p,
             adjusted=adjusted,
-            decision=STATES[decision],
-            status=state,
-            locations=places.get(test, [])[:_MOST_PLACES],
+            decision=STATES[state],
+            status=statuses[test],
+            locations=locations.pop(test, [])[:_MOST_LOCATIONS_OF_A_TEST],
         )
-        for test, ((id_, label, family, p, adjusted, decision), state) in enumerate(
-            zip(frame.rows(), status.tolist(), strict=True)
-        )
-    ]
-
-
-def ids(ties: Ties) -> dict[int, str]:
-    """By claim: the first test that it is about."""
-    rows = np.flatnonzero(ties.claim < len(ties.claims.typeset) + MOST_LISTED)[::-1]
-    return dict(zip(ties.claim[rows].tolist(), ties.expected.ids(ties.test[rows]), strict=True))
-
-
-def claims(consistency: Consistency, ids: dict[int, str]) -> list[ClaimSummary]:
-    """Those that have a number, or are about a test."""
-    read = consistency.claims
-    frame = read.frame.head(len(read.typeset) + MOST_LISTED).with_row_index()
-    consistent = {index: one.is_consistent for index, one in consistency.by_claim.items()}
-    tests = {index: float(claim.test.value.lstrip("<>")) for index, claim in enumerate(read.typeset) if claim.test}
-    frame = frame.with_columns(
-        about=pl.col("index").replace_strict(ids, default=None, return_dtype=pl.String),
-        consistent=pl.col("index").replace_strict(consistent, default=None, return_dtype=pl.Boolean),
-        statistic=pl.col("index").replace_strict(tests, default=pl.col("statistic"), return_dtype=pl.Float64),
-    )
-    has_number = pl.any_horizontal(
-        pl.col("p", "adjusted", "e", "w", "bf10", "bf01", "statistic", "estimate", "lower").is_not_null()
-    )
-    frame = frame.filter(has_number | pl.col("about").is_not_null()).head(MOST_LISTED)
-    p = pl.coalesce("p", "adjusted")
-    bound = pl.coalesce("p_text", "adjusted_text").str.extract("^([<>])")
-    values = frame.select(
-        "statistic", "consistent", *PARTS, p=p, relation=pl.when(p.is_not_null()).then(bound.fill_null("=")), id="about"
-    )
-    indices, keys = frame["index"].to_list(), Keys(read)
-    summaries = []
-    for index, location, row in zip(indices, read.locate(indices), values.to_dicts(), strict=True):
-        row |= {"file": location.file, "page": location.page, "where": location.where, "quote": location.quote}
-        summaries.append(ClaimSummary(**row, location=location, key=keys.of_claim(index)))
+        summaries.append(summary)
     return summaries
 
 
+def _locations_by_test(ties: Ties, listed_count: int) -> dict[int, list[Location]]:
+    rows = np.flatnonzero(ties.test < listed_count)[:_MOST_LOCATED]
+    locations = ties.claims.locate(ties.claim[rows].tolist())
+    by_test = defaultdict(list)
+    for test, location in zip(ties.test[rows].tolist(), locations, strict=True):
+        by_test[test].append(location)
+    return by_test
+
+
+def _statuses(coverage: Coverage, listed_count: int) -> np.ndarray:
+    statuses = np.full(listed_count, "not found", object)
+    statuses[coverage.reported[:listed_count]] = "reported"
+    statuses[coverage.unsure[:listed_count]] = "unsure"
+    return statuses
+
+
+# Each claim
+
+
+def ids(ties: Ties) -> dict[int, str]:
+    """For each claim that may be listed, give the id of the first test that it is about."""
+    row_count = np.searchsorted(ties.claim, len(ties.claims.typeset) + MOST_LISTED)
+    tied_claims, first_rows = np.unique(ties.claim[:row_count], return_index=True)
+    return dict(zip(tied_claims.tolist(), ties.expected.ids(ties.test[first_rows]), strict=True))
+
+
+def claims(consistency: Consistency, test_ids: dict[int, str]) -> list[ClaimSummary]:
+    """List the first claims that have a number, or are about a test. `test_ids` is by claim."""
+    paper = consistency.claims
+    frame = _listed_claims(consistency, test_ids)
+    indices = frame["index"].to_list()
+    values = frame.select("id", "p", "relation", "statistic", "estimate", "lower", "upper", "consistent")
+    summaries = []
+    for row, location, key in zip(values.iter_rows(), paper.locate(indices), _keys(paper, frame), strict=True):
+        id_, p, relation, statistic, estimate, lower, upper, consistent = row
+        summary = ClaimSummary(
+            file=location.file,
+            page=location.page,
+            where=location.where,
+            quote=location.quote,
+            p=p,
+            relation=relation,
+            statistic=statistic,
+            estimate=estimate,
+            lower=lower,
+            upper=upper,
+            id=id_,
+            consistent=consistent,
+            location=location,
+            key=key,
+        )
+        summaries.append(summary)
+    return summaries
+
+
+def _listed_claims(consistency: Consistency, test_ids: dict[int, str]) -> pl.DataFrame:
+    """Give their rows of `Claims.frame`, with their indices and with the values that a `ClaimSummary` has."""
+    paper = consistency.claims
+    is_consistent = {index: recomputed.is_consistent for index, recomputed in consistency.by_claim.items()}
+    statistics = {}
+    for index, claim in enumerate(paper.typeset):
+        if claim.test:
+            statistics[index] = float(claim.test.value.lstrip("<>"))
+
+    p = pl.coalesce("p", "adjusted")
+    bound = pl.coalesce("p_text", "adjusted_text").str.extract("^([<>])")
+    frame = paper.frame.head(len(paper.typeset) + MOST_LISTED).with_row_index()
+    frame = frame.with_columns(
+        id=pl.col("index").replace_strict(test_ids, default=None, return_dtype=pl.String),
+        p=p,
+        relation=pl.when(p.is_not_null()).then(bound.fill_null("=")),
+        statistic=pl.col("index").replace_strict(statistics, default=pl.col("statistic"), return_dtype=pl.Float64),
+        consistent=pl.col("index").replace_strict(is_consistent, default=None, return_dtype=pl.Boolean),
+    )
+    return frame.filter(pl.any_horizontal(pl.col("id", *_LISTED_QUANTITIES).is_not_null())).head(MOST_LISTED)
+
+
+def _keys(paper: Claims, frame: pl.DataFrame) -> Iterator[str]:
+    """`Keys.of_claim` would look up each row of a long table on its own, which takes longer than all the rest."""
+    keys = Keys(paper)
+    for index, passage, start in frame.select("index", "passage", "start").iter_rows():
+        if index < len(paper.typeset):
+            yield keys.of_typeset(paper.typeset[index])
+        else:
+            yield keys.of_row(paper.passages[passage], start)
+
+
+# What was not checked
+
+
 def not_checked(ties: Ties) -> Iterator[str]:
-    yield from _other_results(ties)
-    yield from _other_columns(ties)
-    yield from _other_numbers(ties.comparison)
+    yield from _unregistered_results(ties)
+    yield from _unread_columns(ties)
+    yield from _uncompared_numbers(ties.comparison)
     yield from pictures(ties.claims)
 
 
-def pictures(read: Claims) -> Iterator[str]:
-    for file in read.files:
-        if unread := [one.what for name, one in read.unread if name == file and not one.may_hold_results]:
-            yield f"{file}: {some(dict.fromkeys(unread), most=8, separator='; ')}. Pictures are not read."
+def pictures(paper: Claims) -> Iterator[str]:
+    """Yield a line for each file that has pictures. Those that may hold results are asked about, and not listed."""
+    for file in paper.files:
+        descriptions = []
+        for its_file, unread in paper.unread:
+            if its_file == file and not unread.may_hold_results:
+                descriptions.append(unread.what)
+        if descriptions:
+            listed = some(dict.fromkeys(descriptions), most=_MOST_PICTURES, separator="; ")
+            yield f"{file}: {listed}. Pictures are not read."
 
 
-def _other_results(ties: Ties) -> Iterator[str]:
-    loose = ties.claims.frame[["passage", "p", "adjusted"]][ties.loose]
-    with_p = loose.filter(pl.coalesce("p", "adjusted").is_not_null())
-    by_file: dict[str, Counter[str]] = {}
-    titles: dict[str, str] = {}
-    for index, size in with_p.group_by("passage", maintain_order=True).len().rows():
+def _unregistered_results(ties: Ties) -> Iterator[str]:
+    untied = ties.claims.frame[["passage", "p", "adjusted"]][ties.loose]
+    with_p = untied.filter(pl.coalesce("p", "adjusted").is_not_null())
+    counts_by_file: dict[str, Counter[str]] = defaultdict(Counter)
+    titles: dict[str, str] = {}  # a table's notes go under the title of the table
+    for index, p_count in with_p.group_by("passage", maintain_order=True).len().rows():
         passage = ties.claims.passages[index]
-        title = titles.setdefault(passage.name, f"{passage.place} {passage.caption[:60]}".strip() or "its table")
-        by_file.setdefault(passage.file, Counter())[title] += size
-    for file, sizes in by_file.items():
-        places = [f"{title} ({count(size, 'p-value')})" for title, size in sizes.items()]
-        yield f"{file}: results that are not registered tests, in {some(places, most=12, separator='; ')}."
+        if passage.name not in titles:
+            titles[passage.name] = f"{passage.place} {passage.caption[:_LONGEST_CAPTION]}".strip() or "its table"
+        counts_by_file[passage.file][titles[passage.name]] += p_count
+
+    for file, counts in counts_by_file.items():
+        places = [f"{title} ({count(p_count, 'p-value')})" for title, p_count in counts.items()]
+        yield f"{file}: results that are not registered tests, in {some(places, most=_MOST_PLACES, separator='; ')}."
 
 
-def _other_columns(ties: Ties) -> Iterator[str]:
-    """Of the tables that hold registered tests."""
-    by_file: dict[str, list[str]] = {}
+def _unread_columns(ties: Ties) -> Iterator[str]:
+    """Only the tables that hold registered tests count."""
+    headers_by_file: dict[str, list[str]] = defaultdict(list)
     for index in ties.comparison.printed["passage"].unique().sort():
         passage = ties.claims.passages[index]
-        by_file.setdefault(passage.file, []).extend(passage.unread_columns)
-    for file, titles in by_file.items():
-        if titles:
-            yield f"{file}: the numbers under {some(map(repr, dict.fromkeys(titles)), most=20)}."
+        headers_by_file[passage.file] += passage.unread_columns
+    for file, headers in headers_by_file.items():
+        if headers:
+            quoted_headers = map(repr, dict.fromkeys(headers))
+            yield f"{file}: the numbers under {some(quoted_headers, most=_MOST_COLUMNS)}."
 
 
-def _other_numbers(comparison: Comparison) -> Iterator[str]:
-    """Beside registered tests."""
-    if unrecorded := [called for name, called in _DETAILS.items() if _is_unrecorded(comparison, name)]:
+def _uncompared_numbers(comparison: Comparison) -> Iterator[str]:
+    unrecorded = [plural for name, plural in _DETAILS.items() if _is_unrecorded(comparison, name)]
+    if unrecorded:
         yield f"The {' and '.join(unrecorded)} beside registered tests, where the ledger has none to compare."
     if comparison.estimates.other_measure.any():
         yield "Estimates of another measure than the recorded one, such as a standardised effect size."
-    if (comparison.given("adjusted") & ~comparison.agreed("adjusted") & ~comparison.wrong("adjusted")).any():
+    adjusted = comparison.by_quantity.get("adjusted")
+    if adjusted and (comparison.given("adjusted") & ~adjusted.agreed & ~adjusted.wrong).any():
         yield "Adjusted values that the registered procedure does not give, as at interim looks."
 
 
 def _is_unrecorded(comparison: Comparison, name: str) -> bool:
-    if not comparison.prints(name) or name not in numbers.DETAILS:
-        return comparison.prints(name)
+    """Whether some claim prints a detail that the ledger lacks for its test."""
+    if not comparison.prints(name):
+        return False
     return (comparison.printed[name].is_not_null() & comparison.recorded[name].is_null()).any()

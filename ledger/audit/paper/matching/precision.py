@@ -10,38 +10,49 @@ from msgspec import Struct
 from ledger.frames import numbers
 from ledger.procedures.core import Bools, Floats, Ints
 
-_SLACK = 1e-9  # of arithmetic
 _INSIDE = 0.999  # so that the ranges of 0.21 and 0.22, which touch, do not overlap
+_LARGEST_EXPONENT = 300
+
+# The most that a number may be off by, however few its digits.
 _COARSEST_PRINTED_P = 0.05  # "1" is no rounding of 0.6
 _COARSEST_RECORDED_P = 0.005
+_COARSEST_RECORDED_NUMBER = 0.5
 
 
 class Range(Struct, frozen=True):
+    """For each row, the least and the most that a number may be. A range with a NaN overlaps none."""
+
     low: Floats
     high: Floats
+
+    @classmethod
+    def exactly(cls, values: Floats) -> "Range":
+        return cls(values, values)
 
     def overlaps(self, other: "Range") -> Bools:
         return np.asarray((self.low <= other.high) & (other.low <= self.high))
 
     def mapped(self, scale: Callable[[Floats], Floats]) -> "Range":
-        """On another scale, which may run either way."""
+        """Put the range on another scale, which may run either way."""
         ends = scale(self.low), scale(self.high)
         return Range(np.minimum(*ends), np.maximum(*ends))
 
 
-class Written(Struct, frozen=True, dict=True):
-    """A column of numbers, with their text where there is one."""
+class WrittenNumbers(Struct, frozen=True, dict=True):
+    """A column of numbers, with their text where there is one: `0.030`, `<0.001`, `ns`."""
 
     values: Floats
     text: pl.Series
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, name: str) -> "Written":
+    def of(cls, frame: pl.DataFrame, name: str) -> "WrittenNumbers":
         text = frame.get_column(numbers.text_of(name), default=None)
-        return cls(numbers.floats(frame, name), pl.Series(dtype=pl.String).clear(len(frame)) if text is None else text)
+        if text is None:
+            text = pl.Series(dtype=pl.String).clear(len(frame))
+        return cls(numbers.floats(frame, name), text)
 
-    def take(self, rows: Ints) -> "Written":
-        return Written(self.values[rows], self.text.gather(rows))
+    def take(self, rows: Ints) -> "WrittenNumbers":
+        return WrittenNumbers(self.values[rows], self.text.gather(rows))
 
     @cached_property
     def has_text(self) -> Bools:
@@ -50,66 +61,81 @@ class Written(Struct, frozen=True, dict=True):
     def starts_with(self, sign: str) -> Bools:
         if not self.text.count():
             return np.zeros(len(self.values), bool)
-        on_every_core = self.text.to_frame().lazy().select(pl.first().str.starts_with(sign).fill_null(False))
-        return on_every_core.collect().to_series().to_numpy()
+        texts = self.text.to_frame().lazy()  # a lazy frame works on every core
+        return texts.select(pl.first().str.starts_with(sign).fill_null(False)).collect().to_series().to_numpy()
 
     @cached_property
     def half_unit(self) -> Floats:
-        """Half of the last digit written. A float is taken at the fewest digits that give it."""
+        """Half of the last digit written. A float with no text is taken at the fewest digits that give it."""
         shortest = pl.col("value").cast(pl.String).str.strip_suffix(".0")
         frame = pl.DataFrame({"value": self.values, "text": self.text})
         return frame.select(numbers.half_unit(pl.coalesce("text", shortest))).to_series().to_numpy()
 
-    def range(self, half_unit: Floats) -> Range:
-        margin = np.nan_to_num(half_unit * _INSIDE + _SLACK * np.abs(self.values), posinf=0)
-        below, above, anything = self.starts_with("<"), self.starts_with(">"), self.starts_with("n")
-        margin = np.where(below | above, _SLACK * np.abs(self.values), margin)
-        low = np.where(below | anything, -np.inf, self.values - margin)
-        high = np.where(above | anything, np.inf, self.values + margin)
-        return Range(low, high)
-
-    def printed_range(self, *, is_probability: bool) -> Range:
-        """A printed value may also be the rounding of one that lies just on its edge."""
+    def printed_range(self, *, is_probability: bool = False) -> Range:
+        """What a paper's numbers stand for. The edges count: 0.025 may be printed as 0.02 or as 0.03."""
         half_unit = self.half_unit
         if is_probability:
-            half_unit = np.minimum(half_unit, np.where(self.values == 0, _COARSEST_RECORDED_P, _COARSEST_PRINTED_P))
-        return self.range(half_unit / _INSIDE)
+            coarsest = np.where(self.values == 0, _COARSEST_RECORDED_P, _COARSEST_PRINTED_P)
+            half_unit = np.minimum(half_unit, coarsest)
+        return self.range_within(half_unit / _INSIDE)
 
-    def recorded_range(self, *, is_probability: bool) -> Range:
-        coarsest = np.where(self.values == 0, 0, _COARSEST_RECORDED_P) if is_probability else 0.5
-        return self.range(np.minimum(self.half_unit, coarsest))
+    def recorded_range(self, *, is_probability: bool = False) -> Range:
+        """What a ledger's numbers stand for. The edges do not count, and a p of 0 is exact."""
+        if is_probability:
+            coarsest = np.where(self.values == 0, 0, _COARSEST_RECORDED_P)
+            return self.range_within(np.minimum(self.half_unit, coarsest))
+        return self.range_within(np.minimum(self.half_unit, _COARSEST_RECORDED_NUMBER))
+
+    def range_within(self, half_unit: Floats) -> Range:
+        """Give each number this much on either side. A bound is open on one side, and `ns` on both."""
+        is_upper_bound = self.starts_with("<")
+        is_lower_bound = self.starts_with(">")
+        is_ns = self.starts_with("n")
+        arithmetic_error = numbers.ARITHMETIC * np.abs(self.values)
+        rounding_error = np.nan_to_num(half_unit * _INSIDE + arithmetic_error, posinf=0)
+        margin = np.where(is_upper_bound | is_lower_bound, arithmetic_error, rounding_error)
+        low = np.where(is_upper_bound | is_ns, -np.inf, self.values - margin)
+        high = np.where(is_lower_bound | is_ns, np.inf, self.values + margin)
+        return Range(low, high)
 
 
 def same(printed: Floats, recorded: Floats) -> Bools:
-    """Equal but for arithmetic. It settles most of a long report before any digit is counted."""
+    """Say which are equal but for arithmetic. This settles most of a long report before any digit is counted."""
     is_same = np.asarray(printed == recorded)
     rest = np.flatnonzero(~is_same & np.isfinite(printed))
-    is_same[rest] = np.abs(printed[rest] - recorded[rest]) <= _SLACK * np.abs(printed[rest])
+    is_same[rest] = np.abs(printed[rest] - recorded[rest]) <= numbers.ARITHMETIC * np.abs(printed[rest])
     return is_same
 
 
-def within_floats(printed: Written, recorded: Written) -> tuple[Written, Written]:
-    """Where both are beyond a float, as 1e-400 is, divides both by the printed power of ten."""
-    beyond = recorded.has_text & printed.has_text & _is_extreme(printed.values) & _is_extreme(recorded.values)
-    if not beyond.any():
+def within_floats(printed: WrittenNumbers, recorded: WrittenNumbers) -> tuple[WrittenNumbers, WrittenNumbers]:
+    """Where both are beyond a float, divide both by the printed power of ten: 2e-400 and 3e-401 become 2 and 0.3."""
+    are_beyond = _is_beyond_floats(printed) & _is_beyond_floats(recorded)
+    if not are_beyond.any():
         return printed, recorded
-    frame = pl.DataFrame({"printed": printed.text, "recorded": recorded.text, "beyond": beyond})
-    logs = [numbers.log10(pl.col(name)) for name in ("printed", "recorded")]
-    digits = pl.col("printed").str.replace("[eE].*", "")
-    power = logs[0] - numbers.magnitude(digits).log10()
-    applies = pl.when(pl.col("beyond") & logs[0].is_finite() & logs[1].is_finite())
-    sign = pl.col("recorded").str.extract("^([<>]?)")
-    scaled = frame.select(
-        printed=applies.then(digits),
-        recorded=applies.then(sign + (10.0 ** (logs[1] - power).clip(-300, 300)).cast(pl.String)),
+
+    printed_log = numbers.log10(pl.col("printed"))
+    recorded_log = numbers.log10(pl.col("recorded"))
+    printed_digits = pl.col("printed").str.replace("[eE].*", "")
+    printed_exponent = printed_log - numbers.magnitude(printed_digits).log10()
+    recorded_sign = pl.col("recorded").str.extract("^([<>]?)")
+    recorded_digits = 10.0 ** (recorded_log - printed_exponent).clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+
+    where_beyond = pl.when(pl.col("are_beyond") & printed_log.is_finite() & recorded_log.is_finite())
+    texts = pl.DataFrame({"printed": printed.text, "recorded": recorded.text, "are_beyond": are_beyond})
+    divided = texts.select(
+        printed=where_beyond.then(printed_digits),
+        recorded=where_beyond.then(recorded_sign + recorded_digits.cast(pl.String)),
     )
-    return _replaced(printed, scaled["printed"]), _replaced(recorded, scaled["recorded"])
+    return _overwritten(printed, divided["printed"]), _overwritten(recorded, divided["recorded"])
 
 
-def _is_extreme(values: Floats) -> Bools:
-    return np.asarray((np.abs(values) < numbers.TINY) | (np.abs(values) > 1 / numbers.TINY))
+def _is_beyond_floats(written: WrittenNumbers) -> Bools:
+    size = np.abs(written.values)
+    return np.asarray(written.has_text & ((size < numbers.TINY) | (size > 1 / numbers.TINY)))
 
 
-def _replaced(written: Written, text: pl.Series) -> Written:
-    values = text.str.strip_chars_start("<>").cast(pl.Float64).to_numpy()
-    return Written(np.where(np.isnan(values), written.values, values), text.fill_null(written.text))
+def _overwritten(written: WrittenNumbers, new_text: pl.Series) -> WrittenNumbers:
+    """Replace the numbers where the new text is not null."""
+    new_values = new_text.str.strip_chars_start("<>").cast(pl.Float64).to_numpy()
+    values = np.where(np.isnan(new_values), written.values, new_values)
+    return WrittenNumbers(values, new_text.fill_null(written.text))

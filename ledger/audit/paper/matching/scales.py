@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching import precision
-from ledger.audit.paper.matching.precision import Range, Written
+from ledger.audit.paper.matching.pairs import Agreement, Pairs
+from ledger.audit.paper.matching.precision import Range, WrittenNumbers
 from ledger.decide import directions
 from ledger.frames import numbers
 from ledger.model.claims import RATIOS, Measure
@@ -18,219 +18,321 @@ from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Bools, Floats, Ints
 
 PARTS = ("estimate", "lower", "upper")
-_RATES = (100, 1_000, 10_000, 100_000)  # per cent, per 1,000, basis points
+_TURNED_PART = {"estimate": "estimate", "lower": "upper", "upper": "lower"}
+_RATES = (100, 1_000, 10_000, 100_000)  # per cent, per 1,000, basis points, per 100,000
 _USUAL_CONFIDENCE = 95.0
+_SAME_CONFIDENCE = 1e-6  # in per cent
 _RESCALING_SLACK = 0.04  # of an interval's width, since another level's bounds are found by a normal approximation
 _SAME_WIDTH = 0.1  # intervals of two measures are seldom this alike in width
-_ERROR_SLACK = 0.2  # of a standard error that is found from an interval or a p-value
+_COARSEST_RECORDED = 0.05  # a recorded estimate of 2 is taken for 2.0
 
-Scale = Callable[[Floats], Floats]
+_Scale = Callable[[Floats], Floats]
+_ByPart = dict[str, Bools]
 
 
 class Estimates(Struct, frozen=True):
-    by_quantity: dict[str, tuple[Bools, Bools]]
-    """Where each part agrees, and where it is wrong."""
-    shows: Bools
-    """The interval agrees; or the estimate does, and has a standard error that fits."""
+    """How the printed estimates and intervals compare with the recorded ones."""
+
+    by_quantity: dict[str, Agreement]
+    """It has the parts that some claim prints and some test has."""
     reversed: Bools
-    """They would agree if the groups were compared the other way round, which nothing says that they are."""
+    """They would agree if the groups were compared the other way round."""
     turned: Bools
-    """They agree only with the groups compared the other way round, which something says that they may be."""
+    """They are reversed, and count as agreeing because something says that the groups may be compared that way."""
     other_measure: Bools
     """They differ, and are not said to be the recorded measure."""
     contrary: Bools
     """They are of another measure, and point the other way."""
 
 
-def compare(printed: pl.DataFrame, recorded: pl.DataFrame, tests: Ints, expected: Expected) -> Estimates:
-    size = len(tests)
-    compared = {
-        part: printed[part].is_not_null().to_numpy() & recorded[part].is_not_null().to_numpy()
-        for part in PARTS
-        if printed[part].count() and recorded[part].count()
-    }
-    agreed = {part: precision.same(numbers.floats(printed, part), numbers.floats(recorded, part)) for part in compared}
-    wrong = {part: np.zeros(size, bool) for part in compared}
-    is_reversed, is_turned, other_measure, contrary = np.zeros((4, size), bool)
-    rows = np.flatnonzero(sum((compared[part] & ~agreed[part] for part in compared), np.zeros(size, bool)))
+class _Printed(Struct, frozen=True):
+    """What the claims print, in the rows that are not plainly the same as the ledger's."""
+
+    ranges: dict[str, Range]
+    estimate: Floats
+    measure: Ints
+    is_ratio: Bools
+    is_percent: Bools
+    is_unsigned: Bools
+    """The words, or a stated order of subtraction, give the sign."""
+
+
+class _Recorded(Struct, frozen=True):
+    """What the ledger has for those rows."""
+
+    ranges: dict[str, Range]
+    at_stated_confidence: dict[str, Range]
+    """The bounds of the interval at the level that the claim states. They are NaN unless that is another level."""
+    estimate: Floats
+    width: Floats
+    no_effect: Floats
+    """It is 1 for a ratio, 0 for a difference, and NaN where the ledger does not show which."""
+    is_against_direction: Bools
+
+    @property
+    def is_ratio(self) -> Bools:
+        return np.asarray(self.no_effect == 1)
+
+    @property
+    def is_difference(self) -> Bools:
+        return np.asarray(self.no_effect == 0)
+
+
+def compare(pairs: Pairs) -> Estimates:
+    """Compare whole columns as floats, and then look closer at the rows that differ."""
+    compared = _compared_parts(pairs)
+    estimates = Estimates(
+        {part: _compare_as_floats(pairs, part) for part in compared},
+        reversed=pairs.nowhere(),
+        turned=pairs.nowhere(),
+        other_measure=pairs.nowhere(),
+        contrary=pairs.nowhere(),
+    )
+    differs = pairs.any_of(compared[part] & ~estimates.by_quantity[part].agreed for part in compared)
+    rows = np.flatnonzero(differs)
     if len(rows):
-        hypotheses = [expected.hypotheses.get(test) for test in tests[rows].tolist()]
-        pairs = _Pairs(printed[rows], recorded[rows], hypotheses, np.isin(tests[rows], expected.opposite))
-        fits = pairs.best_fit()
-        nothing_fits = ~np.logical_or.reduce(list(fits.values()))
-        is_reversed[rows] = pairs.is_reversed({part: mask[rows] for part, mask in compared.items()})
-        is_turned[rows] = is_reversed[rows] & fits["estimate"] & pairs.has_the_other_sign()
-        other_measure[rows] = nothing_fits & ~is_reversed[rows] & pairs.is_other_measure() & ~pairs.guessed
-        contrary[rows] = other_measure[rows] & pairs.points_the_other_way()
-        for part in compared:
-            agreed[part][rows] = fits[part]
-            wrong[part][rows] = compared[part][rows] & ~fits[part] & ~other_measure[rows] & ~pairs.guessed
-    if {"lower", "upper"} <= compared.keys() and len(rows := np.flatnonzero(wrong["lower"] | wrong["upper"])):
-        rows = rows[_allow_for_selection(printed[rows], tests[rows], expected)]
-        for part in ("lower", "upper"):
-            agreed[part][rows], wrong[part][rows] = True, False
-    by_quantity = {part: (agreed[part], wrong[part]) for part in compared}
-    return Estimates(by_quantity, _shows(agreed, printed, recorded), is_reversed, is_turned, other_measure, contrary)
+        _try_other_scales(estimates, pairs, rows, compared)
+        _accept_selective_intervals(estimates, pairs, rows)
+    return estimates
 
 
-def _allow_for_selection(printed: pl.DataFrame, tests: Ints, expected: Expected) -> Bools:
-    """Whether each interval is the wider one that the full report gives beside the recorded one."""
-    fits = np.ones(len(tests), bool)
-    for part, ends in zip(("lower", "upper"), expected.selective_ends, strict=True):
-        fits &= Written.of(printed, part).printed_range(is_probability=False).overlaps(Range(ends[tests], ends[tests]))
-        fits &= ~np.isnan(ends[tests])
+def _compared_parts(pairs: Pairs) -> _ByPart:
+    compared = {}
+    for part in PARTS:
+        printed, recorded = pairs.printed[part], pairs.recorded[part]
+        if printed.count() and recorded.count():
+            compared[part] = numbers.is_present(printed) & numbers.is_present(recorded)
+    return compared
+
+
+def _compare_as_floats(pairs: Pairs, part: str) -> Agreement:
+    is_same = precision.same(numbers.floats(pairs.printed, part), numbers.floats(pairs.recorded, part))
+    return Agreement(is_same, pairs.nowhere())
+
+
+def _try_other_scales(estimates: Estimates, pairs: Pairs, rows: Ints, compared: _ByPart) -> None:
+    """Fill in these rows of `estimates`."""
+    claims = pairs.printed[rows]
+    printed = _read_printed(claims)
+    recorded = _read_recorded(pairs, rows, numbers.floats(claims, "confidence"))
+    compared = {part: is_compared[rows] for part, is_compared in compared.items()}
+    is_guessed = claims["guessed"].to_numpy()
+
+    fits = _best_fit(printed, recorded)
+    nothing_fits = ~np.logical_or.reduce(list(fits.values()))
+    is_reversed = _would_fit_turned(printed, recorded, compared)
+    is_other_measure = nothing_fits & ~is_reversed & ~is_guessed & _may_be_another_measure(printed, recorded)
+
+    estimates.reversed[rows] = is_reversed
+    estimates.turned[rows] = is_reversed & fits["estimate"] & (printed.estimate * recorded.estimate < 0)
+    estimates.other_measure[rows] = is_other_measure
+    estimates.contrary[rows] = is_other_measure & _points_the_other_way(printed, recorded)
+    for part, agreement in estimates.by_quantity.items():
+        agreement.agreed[rows] = fits[part]
+        agreement.wrong[rows] = compared[part] & ~fits[part] & ~is_other_measure & ~is_guessed
+
+
+def _accept_selective_intervals(estimates: Estimates, pairs: Pairs, rows: Ints) -> None:
+    """Accept the wider interval that allows for selection, which the full report gives beside the recorded one."""
+    lower = estimates.by_quantity.get("lower")
+    upper = estimates.by_quantity.get("upper")
+    if lower is None or upper is None:
+        return
+    wrong_rows = rows[lower.wrong[rows] | upper.wrong[rows]]
+    if not len(wrong_rows):
+        return
+
+    claims = pairs.printed[wrong_rows]
+    fits = np.ones(len(claims), bool)
+    for part, ends_by_test in zip(("lower", "upper"), pairs.expected.selective_ends, strict=True):
+        selective_end = Range.exactly(ends_by_test[pairs.tests[wrong_rows]])
+        fits &= WrittenNumbers.of(claims, part).printed_range().overlaps(selective_end)
+    for agreement in (lower, upper):
+        agreement.agreed[wrong_rows[fits]] = True
+        agreement.wrong[wrong_rows[fits]] = False
+
+
+# The two sides
+
+
+def _read_printed(claims: pl.DataFrame) -> _Printed:
+    measure = claims["measure"].to_numpy()
+    return _Printed(
+        ranges={part: WrittenNumbers.of(claims, part).printed_range() for part in PARTS},
+        estimate=numbers.floats(claims, "estimate"),
+        measure=measure,
+        is_ratio=np.isin(measure, RATIOS),
+        is_percent=claims["percent"].to_numpy(),
+        is_unsigned=claims["unsigned"].to_numpy(),
+    )
+
+
+def _read_recorded(pairs: Pairs, rows: Ints, stated_confidence: Floats) -> _Recorded:
+    tests = pairs.tests[rows]
+    hypotheses = list(map(pairs.expected.hypotheses.get, tests.tolist()))
+    frame = pairs.recorded[rows]
+    written = {part: WrittenNumbers.of(frame, part) for part in PARTS}
+    estimate, lower, upper = (written[part].values for part in PARTS)
+
+    registered = np.array([_registered_no_effect(hypothesis) for hypothesis in hypotheses])
+    no_effect = np.where(np.isnan(registered), _apparent_no_effect(estimate, lower, upper), registered)
+    widening = _widening(stated_confidence, hypotheses)
+    return _Recorded(
+        ranges=_ranges_at_finest_precision(written),
+        at_stated_confidence=_rescaled_bounds(lower, upper, widening, in_logs=no_effect == 1),
+        estimate=estimate,
+        width=upper - lower,
+        no_effect=no_effect,
+        is_against_direction=np.isin(tests, pairs.expected.opposite),
+    )
+
+
+def _registered_no_effect(hypothesis: Hypothesis | None) -> float:
+    if hypothesis is None:
+        return np.nan
+    if hypothesis.measure:
+        return float(directions.is_of_a_ratio(hypothesis))
+    return 1.0 if hypothesis.reference == 1 else np.nan
+
+
+def _apparent_no_effect(estimate: Floats, lower: Floats, upper: Floats) -> Floats:
+    """A ratio is positive, and its interval is more even about it on the log scale than on the plain one."""
+    skew_in_logs = np.abs(np.log(upper * lower / estimate**2))
+    plain_skew = np.abs(upper + lower - 2 * estimate) / estimate
+    by_interval = np.where(np.isnan(lower + upper), np.nan, skew_in_logs < plain_skew)
+    cannot_be_a_ratio = (estimate <= 0) | (lower < 0)
+    return np.where(cannot_be_a_ratio, 0, by_interval)
+
+
+def _ranges_at_finest_precision(written: dict[str, WrittenNumbers]) -> dict[str, Range]:
+    """A float has lost its trailing zeros, so the finest of the three parts gives the precision of all."""
+    half_units = [np.where(np.isnan(column.values), np.nan, column.half_unit) for column in written.values()]
+    finest = np.fmin(np.fmin.reduce(half_units), _COARSEST_RECORDED)
+    return {part: column.range_within(finest) for part, column in written.items()}
+
+
+def _widening(stated_confidence: Floats, hypotheses: list[Hypothesis | None]) -> Floats:
+    """How many times wider an interval is at the stated level than at the registered one; NaN if they are the same."""
+    widening = np.full(len(hypotheses), np.nan)
+    is_a_level = (stated_confidence > 50) & (stated_confidence < 100)
+    for row in np.flatnonzero(is_a_level).tolist():
+        stated = stated_confidence[row]
+        registered = _registered_confidence(hypotheses[row])
+        if abs(stated - registered) > _SAME_CONFIDENCE:
+            widening[row] = _critical_z(stated) / _critical_z(registered)
+    return widening
+
+
+def _registered_confidence(hypothesis: Hypothesis | None) -> float:
+    if hypothesis and hypothesis.confidence:
+        return 100 * hypothesis.confidence
+    return _USUAL_CONFIDENCE
+
+
+def _critical_z(confidence: float) -> float:
+    """It is 1.96 for a confidence of 95."""
+    return NormalDist().inv_cdf(0.5 + confidence / 200)
+
+
+def _rescaled_bounds(lower: Floats, upper: Floats, widening: Floats, *, in_logs: Bools) -> dict[str, Range]:
+    lower = np.where(in_logs, np.log(lower), lower)
+    upper = np.where(in_logs, np.log(upper), upper)
+    middle = (lower + upper) / 2
+    half_width = widening * (upper - lower) / 2
+    slack = _RESCALING_SLACK * (upper - lower)
+
+    def out_of_logs(values: Floats) -> Floats:
+        return np.where(in_logs, np.exp(values), values)
+
+    bounds = {"lower": middle - half_width, "upper": middle + half_width}
+    return {part: Range(bound - slack, bound + slack).mapped(out_of_logs) for part, bound in bounds.items()}
+
+
+# Changes of scale
+
+
+def _stated_scales(printed: _Printed, recorded: _Recorded) -> Iterator[tuple[_Scale, Bools]]:
+    """Yield each way from the recorded scale to a printed one that some row may mean, with those rows."""
+    is_plain_percent = printed.is_percent & ~printed.is_ratio
+    may_be_recorded_in_logs = ~recorded.is_ratio
+    may_be_printed_in_logs = ~printed.is_ratio & (printed.measure != Measure.UNNAMED)
+    scales: list[tuple[_Scale, Bools]] = [
+        (lambda values: values, np.ones(len(printed.measure), bool)),
+        *[(partial(np.multiply, rate), printed.is_percent) for rate in _RATES],
+        (lambda values: values / 100, is_plain_percent),
+        (np.exp, printed.is_ratio & may_be_recorded_in_logs),
+        (np.exp2, (printed.measure == Measure.RATIO) & may_be_recorded_in_logs),  # a fold change
+        (lambda ratio: 100 * (ratio - 1), is_plain_percent & recorded.is_ratio),  # a ratio of 1.2 is "20% higher"
+        (np.log, may_be_printed_in_logs & recorded.is_ratio),
+    ]
+    for scale, is_stated in scales:
+        if is_stated.any():
+            yield scale, is_stated
+
+
+def _part_fits(printed: Range, recorded: _Recorded, part: str, scale: _Scale) -> Bools:
+    fits = printed.overlaps(recorded.ranges[part].mapped(scale))
+    if part in recorded.at_stated_confidence:
+        fits |= printed.overlaps(recorded.at_stated_confidence[part].mapped(scale))
     return fits
 
 
-def _shows(agreed: dict[str, Bools], printed: pl.DataFrame, recorded: pl.DataFrame) -> Bools:
-    shows = np.zeros(len(printed), bool)
-    if "lower" in agreed and "upper" in agreed:
-        shows = agreed["lower"] & agreed["upper"]
-    if "estimate" in agreed and printed["se"].count():
-        rows = np.flatnonzero(agreed["estimate"] & printed["se"].is_not_null().to_numpy() & ~shows)[:10_000]
-        shows[rows] = _error_fits(printed[rows], recorded[rows])
-    return shows
+def _fit_straight(printed: _Printed, recorded: _Recorded, scale: _Scale) -> _ByPart:
+    return {part: _part_fits(printed.ranges[part], recorded, part, scale) for part in PARTS}
 
 
-def _error_fits(printed: pl.DataFrame, recorded: pl.DataFrame) -> Bools:
-    """Where no standard error is recorded, the estimate over it must give about the recorded p, one- or two-sided."""
-    estimate, error = (Written.of(printed, name).printed_range(is_probability=False) for name in ("estimate", "se"))
-    magnitude = estimate.mapped(np.abs)
-    z = Range(np.where(estimate.low * estimate.high < 0, 0, magnitude.low) / error.high, magnitude.high / error.low)
-    p = Written.of(recorded, "p")
-    one_sided, two_sided = _z_of(p.values), _z_of(p.values / 2)
-    low = np.minimum(one_sided, two_sided) * (1 - _ERROR_SLACK) - 0.05
-    high = np.where(p.starts_with("<"), np.inf, two_sided * (1 + _ERROR_SLACK) + 0.05)
-    return z.overlaps(Range(low, high))
+def _fit_turned(printed: _Printed, recorded: _Recorded, scale: _Scale) -> _ByPart:
+    """With the groups the other way round, a ratio is inverted, a difference is negated, and the bounds swap."""
+
+    def turned(values: Floats) -> Floats:
+        return np.where(printed.is_ratio, 1 / scale(values), -scale(values))
+
+    return {part: _part_fits(printed.ranges[part], recorded, _TURNED_PART[part], turned) for part in PARTS}
 
 
-def _z_of(tails: Floats) -> Floats:
-    return np.abs([NormalDist().inv_cdf(tail) for tail in np.clip(np.nan_to_num(tails), 1e-300, 0.999)])
+def _best_fit(printed: _Printed, recorded: _Recorded) -> _ByPart:
+    """Say which parts agree, on the scale where most do. A difference may be turned if the words carry its sign."""
+    best = {part: np.zeros(len(printed.measure), bool) for part in PARTS}
+    for scale, is_stated in _stated_scales(printed, recorded):
+        straight = _fit_straight(printed, recorded, scale)
+        turned = _fit_turned(printed, recorded, scale)
+        would_hide_the_direction = recorded.is_against_direction & turned["lower"] & (recorded.estimate > 0)
+        may_turn = printed.is_unsigned & ~printed.is_ratio & ~would_hide_the_direction
+        straight["estimate"] |= turned["estimate"] & may_turn
+        best = _better_fit(best, straight, where=is_stated)
+        best = _better_fit(best, turned, where=is_stated & may_turn)
+    return best
 
 
-def _is_a_ratio(hypothesis: Hypothesis | None) -> bool | None:
-    """None if the plan does not say."""
-    if hypothesis and hypothesis.measure:
-        return directions.is_of_a_ratio(hypothesis)
-    return True if hypothesis and hypothesis.reference == 1 else None
+def _better_fit(best: _ByPart, other: _ByPart, *, where: Bools) -> _ByPart:
+    is_better = where & (sum(other.values()) > sum(best.values()))
+    return {part: np.where(is_better, other[part], best[part]) for part in PARTS}
 
 
-class _Pairs:
-    """The rows whose printed and recorded estimates are not plainly the same."""
+def _would_fit_turned(printed: _Printed, recorded: _Recorded, compared: _ByPart) -> Bools:
+    would_fit = np.zeros(len(printed.measure), bool)
+    for scale, is_stated in _stated_scales(printed, recorded):
+        turned = _fit_turned(printed, recorded, scale)
+        all_parts_fit = np.logical_and.reduce([turned[part] | ~compared[part] for part in compared])
+        would_fit |= is_stated & all_parts_fit
+    return would_fit
 
-    def __init__(
-        self, printed: pl.DataFrame, recorded: pl.DataFrame, hypotheses: list[Hypothesis | None], opposite: Bools
-    ) -> None:
-        self.printed = {part: Written.of(printed, part).printed_range(is_probability=False) for part in PARTS}
-        self.printed_estimate = numbers.floats(printed, "estimate")
-        self.measure = printed["measure"].to_numpy()
-        self.guessed, self.percent = printed["guessed"].to_numpy(), printed["percent"].to_numpy()
-        self.unsigned = printed["unsigned"].to_numpy()
-        self.opposite = opposite
-        self.is_ratio = np.isin(self.measure, RATIOS)
-        self.estimate, self.lower, self.upper = (numbers.floats(recorded, part) for part in PARTS)
-        self.is_recorded_as_ratio = self._recorded_as_ratio(np.array([_is_a_ratio(one) for one in hypotheses], float))
-        self.confidence = np.array(
-            [100 * one.confidence if one and one.confidence else _USUAL_CONFIDENCE for one in hypotheses]
-        )
-        self.recorded = self._recorded_ranges(recorded)
-        self.at_other_confidence = self._rescaled(numbers.floats(printed, "confidence"))
 
-    def _recorded_as_ratio(self, registered: Floats) -> Floats:
-        """1 for a ratio, 0 for a difference, and NaN where the ledger does not show which.
+# Other measures
 
-        A ratio's interval is even about its estimate on the log scale.
-        """
-        estimate, lower, upper = self.estimate, self.lower, self.upper
-        is_even_in_logs = np.abs(np.log(upper * lower / estimate**2)) < np.abs(upper + lower - 2 * estimate) / estimate
-        kind = np.where(np.isnan(lower + upper), np.nan, is_even_in_logs)
-        kind = np.where((estimate <= 0) | (lower < 0), 0, kind)
-        return np.where(np.isnan(registered), kind, registered)
 
-    def _recorded_ranges(self, recorded: pl.DataFrame) -> dict[str, Range]:
-        """A float has lost its trailing zeros, so the finest of the three gives the precision of all."""
-        written = {part: Written.of(recorded, part) for part in PARTS}
-        halves = [np.where(np.isnan(one.values), np.nan, one.half_unit) for one in written.values()]
-        finest = np.fmin(np.fmin.reduce(halves), 0.05)
-        return {part: one.range(finest) for part, one in written.items()}
+def _may_be_another_measure(printed: _Printed, recorded: _Recorded) -> Bools:
+    is_ratio_for_difference = printed.is_ratio & recorded.is_difference
+    is_difference_for_ratio = (printed.measure == Measure.DIFFERENCE) & recorded.is_ratio
+    is_standardised = printed.measure == Measure.STANDARDISED
+    printed_width = printed.ranges["upper"].low - printed.ranges["lower"].low
+    has_the_same_width = np.abs(printed_width / recorded.width - 1) < _SAME_WIDTH
+    is_unknown = (printed.measure == Measure.UNNAMED) & ~has_the_same_width
+    return np.asarray(is_ratio_for_difference | is_difference_for_ratio | is_standardised | is_unknown)
 
-    def _rescaled(self, confidence: Floats) -> dict[str, Range]:
-        """The recorded interval at the level that the paper states, where that is another."""
-        stated = np.where(
-            (confidence > 50) & (confidence < 100) & (np.abs(confidence - self.confidence) > 1e-6), confidence, np.nan
-        )
-        quantile = NormalDist().inv_cdf
-        factor = np.array([np.nan if np.isnan(level) else quantile(0.5 + level / 200) for level in stated])
-        factor /= np.array([quantile(0.5 + level / 200) for level in self.confidence])
-        in_logs = self.is_recorded_as_ratio == 1
-        lower, upper = (np.where(in_logs, np.log(bound), bound) for bound in (self.lower, self.upper))
-        middle, half, slack = (lower + upper) / 2, factor * (upper - lower) / 2, _RESCALING_SLACK * (upper - lower)
-        ends = {"lower": middle - half, "upper": middle + half}
 
-        def back(values: Floats) -> Floats:
-            return np.where(in_logs, np.exp(values), values)
-
-        return {part: Range(end - slack, end + slack).mapped(back) for part, end in ends.items()}
-
-    def _scales(self) -> Iterator[tuple[Scale, Bools]]:
-        """Each change of scale, with the rows that state it."""
-        yield (lambda values: values), np.ones(len(self.measure), bool)
-        for factor in _RATES:
-            yield partial(np.multiply, factor), self.percent
-        yield (lambda values: values / 100), self.percent & ~self.is_ratio
-        yield np.exp, self.is_ratio & (self.is_recorded_as_ratio != 1)
-        yield np.exp2, (self.measure == Measure.RATIO) & (self.is_recorded_as_ratio != 1)  # a fold change
-        yield (lambda ratio: 100 * (ratio - 1)), self.percent & ~self.is_ratio & (self.is_recorded_as_ratio == 1)
-        yield np.log, ~self.is_ratio & (self.is_recorded_as_ratio == 1) & (self.measure != Measure.UNNAMED)
-
-    def _fit(self, scale: Scale, *, turned: bool = False) -> dict[str, Bools]:
-        """Turned round, the lower bound becomes the upper."""
-        sources = dict(zip(PARTS, ("estimate", "upper", "lower") if turned else PARTS, strict=True))
-        fits = {}
-        for part, source in sources.items():
-            fits[part] = self.printed[part].overlaps(self.recorded[source].mapped(scale))
-            if source in self.at_other_confidence:
-                fits[part] |= self.printed[part].overlaps(self.at_other_confidence[source].mapped(scale))
-        return fits
-
-    def _turned(self, scale: Scale) -> Scale:
-        return lambda values: np.where(self.is_ratio, 1 / scale(values), -scale(values))
-
-    def best_fit(self) -> dict[str, Bools]:
-        """Which parts agree on the scale where most do. The words may carry the sign of an estimate."""
-        best = {part: np.zeros(len(self.measure), bool) for part in PARTS}
-        for scale, is_stated in self._scales():
-            if not is_stated.any():
-                continue
-            straight, turned = self._fit(scale), self._fit(self._turned(scale), turned=True)
-            may_turn = self.unsigned & ~self.is_ratio & ~(self.opposite & turned["lower"] & (self.estimate > 0))
-            straight["estimate"] |= turned["estimate"] & may_turn
-            for fits, applies in ((straight, is_stated), (turned, is_stated & may_turn)):
-                is_better = applies & (sum(fits.values()) > sum(best.values()))
-                best = {part: np.where(is_better, fits[part], best[part]) for part in PARTS}
-        return best
-
-    def is_reversed(self, compared: dict[str, Bools]) -> Bools:
-        is_reversed = np.zeros(len(self.measure), bool)
-        for scale, is_stated in self._scales():
-            turned = self._fit(self._turned(scale), turned=True)
-            is_reversed |= is_stated & np.logical_and.reduce([turned[part] | ~mask for part, mask in compared.items()])
-        return is_reversed
-
-    def has_the_other_sign(self) -> Bools:
-        return np.asarray(self.printed_estimate * self.estimate < 0)
-
-    def is_other_measure(self) -> Bools:
-        is_other_kind = (self.is_ratio & (self.is_recorded_as_ratio == 0)) | (
-            (self.measure == Measure.DIFFERENCE) & (self.is_recorded_as_ratio == 1)
-        )
-        width = self.printed["upper"].low - self.printed["lower"].low
-        is_on_the_same_scale = np.abs(width / (self.upper - self.lower) - 1) < _SAME_WIDTH
-        is_unnamed = (self.measure == Measure.UNNAMED) & ~is_on_the_same_scale
-        return np.asarray(is_unnamed | (self.measure == Measure.STANDARDISED) | is_other_kind)
-
-    def points_the_other_way(self) -> Bools:
-        recorded_side = np.sign(self.estimate - self.is_recorded_as_ratio)
-        printed_side = np.sign(self.printed_estimate - self.is_ratio)
-        may_be_a_size = self.unsigned | ((self.measure == Measure.STANDARDISED) & (printed_side > 0))  # as d often is
-        return np.asarray((recorded_side * printed_side < 0) & ~may_be_a_size)
+def _points_the_other_way(printed: _Printed, recorded: _Recorded) -> Bools:
+    recorded_side = np.sign(recorded.estimate - recorded.no_effect)
+    printed_side = np.sign(printed.estimate - np.where(printed.is_ratio, 1, 0))
+    may_lack_its_sign = (printed.measure == Measure.STANDARDISED) & (printed_side > 0)  # as Cohen's d often does
+    return np.asarray((recorded_side * printed_side < 0) & ~printed.is_unsigned & ~may_lack_its_sign)
