@@ -40,10 +40,11 @@ class RefusedError(LedgerError):
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence with the likely intended spelling or, when none is close, the choices."""
+    """Write a sentence with the likely intended spelling or, when none is close, the choices."""
     known = list(choices)
     if close := get_close_matches(word.lower(), known, n=1):
         return f"Did you mean '{close[0]}'?"
     if not known:
         return "Remove it."
-    return f"Use one of: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
+    ending = ", ..." if len(known) > 30 else "."
+    return f"Use one of: {', '.join(known[:30])}{ending}"

@@ -4,11 +4,18 @@ from collections.abc import Iterable
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Write "1 test" or "2,000 tests"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def some(items: Iterable[object], total: int | None = None, most: int = 5, separator: str = ", ") -> str:
-    """The first few of a list, and how many more there are."""
-    listed = [str(item) for item in items]
-    more = (len(listed) if total is None else total) - len(listed[:most])
-    return separator.join(listed[:most]) + (f" and {more:,} more" if more > 0 else "")
+    """Write the first few of a list, and how many more there are: "a, b and 7 more"."""
+    texts = [str(item) for item in items]
+    shown = texts[:most]
+    if total is None:
+        total = len(texts)
+    if total <= len(shown):
+        return separator.join(shown)
+    return f"{separator.join(shown)} and {total - len(shown):,} more"

@@ -16,10 +16,10 @@ class Limit(Struct, frozen=True):
     what: str
     most: int
 
-    def check(self, found: int, where: str) -> None:
-        if found > self.most:
+    def check(self, size: int, where: str) -> None:
+        if size > self.most:
             raise LimitError(
-                f"{where} is past the limit on {self.what}: at least {found:,}, where {self.most:,} is "
+                f"{where} is past the limit on {self.what}: at least {size:,}, where {self.most:,} is "
                 "the most. Check that this is the intended input; if it is, split it."
             )
 

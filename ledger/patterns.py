@@ -6,7 +6,8 @@ from typing import Any, cast
 
 class _Deferred:
     def __init__(self, source: str, flags: int) -> None:
-        self.pattern, self._flags = source, flags
+        self.pattern = source
+        self._flags = flags
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(re.compile(self.pattern, self._flags), name)
@@ -15,5 +16,5 @@ class _Deferred:
 
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
-    """Stands for `re.compile(source, flags)`, wherever only its methods are used."""
+    """Stand in for `re.compile(source, flags)`, wherever only its methods are used."""
     return cast("re.Pattern[str]", _Deferred(source, flags))

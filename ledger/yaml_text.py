@@ -16,7 +16,7 @@ _PLAIN_KEY = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][a-z0-9_]
 
 
 def load(text: bytes, where: str, *, aliases: bool = True) -> Any:
-    """Nested dicts, lists and strings. A key with no value is left out."""
+    """Give nested dicts, lists and strings. A key with no value is left out."""
     limits.YAML_BYTES.check(len(text), where)
     try:
         return _Builder(CBaseLoader(text).get_event, where, aliases).document()
@@ -58,7 +58,8 @@ class _Builder(Struct):
         return InputError(f"{self.where}, line {event.start_mark.line + 1}: {message}")
 
     def value(self, event: Any, depth: int) -> Any:
-        kind, before = type(event), self.values
+        kind = type(event)
+        values_before = self.values
         if kind is yaml.AliasEvent:
             return self.alias(event)
         self.values += 1
@@ -74,23 +75,27 @@ class _Builder(Struct):
             while type(item := self.next()) is not yaml.SequenceEndEvent:
                 value.append(self.value(item, depth + 1))
         if event.anchor:
-            self.anchors[event.anchor] = value, self.values - before
+            self.anchors[event.anchor] = value, self.values - values_before
         return value
 
     def mapping(self, depth: int, in_braces: bool) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
         while type(event := self.next()) is not yaml.MappingEndEvent:
             if type(event) is not yaml.ScalarEvent:
                 raise self.error(event, "a key must be plain text. Put quotes around it.")
-            if (key := event.value) in found:
+            key = event.value
+            if key in fields:
                 raise self.error(event, f"the key '{key}' is repeated. Keep the one that you mean.")
-            value = self.value(start := self.next(), depth)
-            if in_braces and value == "" and not getattr(start, "style", None):
+            start = self.next()
+            value = self.value(start, depth)
+            is_unquoted = not getattr(start, "style", None)
+            if in_braces and value == "" and is_unquoted:
                 raise self.error(event, f"'{key}' has no value. Inside braces, put quotes around text with a comma.")
-            found[key] = None if type(start) is yaml.ScalarEvent and not start.style and value in _NOTHING else value
-        if type(found.get("<<")) is dict:
-            found = found.pop("<<") | found
-        return {key: value for key, value in found.items() if value is not None} if None in found.values() else found
+            is_nothing = type(start) is yaml.ScalarEvent and is_unquoted and value in _NOTHING
+            fields[key] = None if is_nothing else value
+        if type(fields.get("<<")) is dict:  # YAML's merge key
+            fields = fields.pop("<<") | fields
+        return {key: value for key, value in fields.items() if value is not None}
 
     def alias(self, event: Any) -> Any:
         if not self.allows_aliases or event.anchor not in self.anchors:
@@ -104,7 +109,7 @@ class _Builder(Struct):
 
 
 def line_of(text: bytes, path: Sequence[str | int]) -> int:
-    """The line of the deepest part of `path` that exists, in text that `load` has accepted."""
+    """Give the line of the deepest part of `path` that exists, in text that `load` has accepted."""
     node = next(iter(yaml.compose_all(text, CBaseLoader)), None)
     line = 0
     for step in path:
@@ -114,7 +119,8 @@ def line_of(text: bytes, path: Sequence[str | int]) -> int:
         elif isinstance(node, yaml.MappingNode):
             for key, value in node.value:
                 if key.value == step:
-                    node, line = value, key.start_mark.line
+                    node = value
+                    line = key.start_mark.line
                     break
     return line + 1
 
@@ -139,7 +145,7 @@ _Dumper.add_representer(dict, _Dumper.fields)
 
 
 def dump(data: Any) -> bytes:
-    """YAML that any parser reads alike: text quoted, with no anchors, tags or folded lines."""
+    """Write YAML that any parser reads alike: text quoted, with no anchors, tags or folded lines."""
     try:
         return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30).encode()
     except UnicodeError as error:

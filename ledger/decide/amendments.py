@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import polars as pl
 from msgspec import Struct
 
 from ledger.analysis import file_kinds
@@ -11,7 +12,8 @@ from ledger.model.records import Amendment, Registration
 
 PROMISE = frozenset({"families", "stopping", "reported"})
 COSMETIC = frozenset({"title", "authors", "columns", "stages"})
-_OF_THE_WHOLE_PLAN = [
+_KEYS_OF_A_STAGE = ("prior_data", "reported", "stopping", "analysis", "families")
+_KEYS_OF_THE_PLAN = [
     key for key in Plan.model_fields if key not in ("stopping", "analysis", "own_families", "own_stages")
 ]
 
@@ -25,112 +27,138 @@ class Changes(Struct, frozen=True):
     added: list[Stage]
 
     def keys(self, stages: Collection[str] | None = None) -> list[str]:
-        """Of the plan, and of these stages or all. Any other change of stages is "stages"."""
-        of_stages = [key for id_, keys in self.by_stage.items() if stages is None or id_ in stages for key in keys]
-        has_others = self.added or (stages is not None and not self.by_stage.keys() <= {*stages})
-        return list(dict.fromkeys([*self.of_the_plan, *of_stages, *(["stages"] if has_others else [])]))
+        """List the changed keys of the plan, and of these stages or all. Any other change of stages is "stages"."""
+        keys = list(self.of_the_plan)
+        changes_other_stages = bool(self.added)
+        for id_, of_the_stage in self.by_stage.items():
+            if stages is None or id_ in stages:
+                keys += of_the_stage
+            else:
+                changes_other_stages = True
+        if changes_other_stages:
+            keys.append("stages")
+        return list(dict.fromkeys(keys))
 
     def promised_anew(self) -> list[Stage]:
-        """The stages that are new, or whose promise is."""
+        """List the stages that are new, or whose promise is."""
         changed = [id_ for id_, keys in self.by_stage.items() if not PROMISE.isdisjoint(keys)]
-        return [*(self.successors[id_] for id_ in changed if id_ in self.successors), *self.added]
+        kept = [self.successors[id_] for id_ in changed if id_ in self.successors]
+        return [*kept, *self.added]
 
 
 def counterpart(stage: Stage, plan: Plan) -> Stage | None:
-    """The same stage in another version of its plan: by any of its families, or by its id, or as the only one."""
-    by_family = next(filter(None, (plan.stage_of(family.id) for family in stage.families)), None)
-    by_id = next((other for other in plan.stages if other.id == stage.id), None)
-    return by_family or by_id
+    """Find the same stage in another version of its plan: by any of its families, or else by its id."""
+    for family in stage.families:
+        if with_that_family := plan.stage_of(family.id):
+            return with_that_family
+    return plan.stage_named(stage.id)
 
 
 def with_its_gates(stages: Collection[Stage], plan: Plan) -> set[str]:
-    """The ids of these stages, and of every stage that gates one of them."""
-    ids, waiting = set(), list(stages)
+    """Give the ids of these stages, and of every stage that gates one of them."""
+    ids = set()
+    waiting = list(stages)
     while waiting:
         stage = waiting.pop()
-        if stage.id not in ids:
-            ids.add(stage.id)
-            waiting += filter(None, (plan.stage_of(family.after or "") for family in stage.families))
+        if stage.id in ids:
+            continue
+        ids.add(stage.id)
+        for family in stage.families:
+            if gating_stage := plan.stage_of(family.after or ""):
+                waiting.append(gating_stage)
     return ids
 
 
 def between(before: Plan, after: Plan) -> Changes:
-    """In the plans' own text, without the files that are frozen with them."""
-    of_the_plan = [key for key in _OF_THE_WHOLE_PLAN if getattr(before, key) != getattr(after, key)]
+    """Compare the plans' own text, without the files that are frozen with them."""
+    of_the_plan = [key for key in _KEYS_OF_THE_PLAN if getattr(before, key) != getattr(after, key)]
     by_stage: dict[str, list[str]] = {}
     successors: dict[str, Stage] = {}
     for stage in before.stages:
         successor = counterpart(stage, after)
-        if successor is None or any(successor is other for other in successors.values()):
+        if successor is None or _is_among(successor, successors.values()):  # removed, or merged into another
             by_stage[stage.id] = ["stopping", "families"]
             continue
         successors[stage.id] = successor
-        keys = [
-            key
-            for key in ("prior_data", "reported", "stopping", "analysis", "families")
-            if _of(stage, key) != _of(successor, key)
-        ]
-        by_stage |= {stage.id: keys} if keys else {}
-    added = [stage for stage in after.stages if not any(stage is other for other in successors.values())]
-    is_renamed = any(id_ != successor.id for id_, successor in successors.items())
-    return Changes([*of_the_plan, *(["stages"] if is_renamed else [])], by_stage, successors, added)
+        if keys := [key for key in _KEYS_OF_A_STAGE if _meaning(stage, key) != _meaning(successor, key)]:
+            by_stage[stage.id] = keys
+    if any(id_ != successor.id for id_, successor in successors.items()):
+        of_the_plan.append("stages")
+    added = [stage for stage in after.stages if not _is_among(stage, successors.values())]
+    return Changes(of_the_plan, by_stage, successors, added)
 
 
-def _of(stage: Stage, key: str) -> object:
-    """The order of a grid's axes is part of its meaning."""
+def _is_among(stage: Stage, stages: Collection[Stage]) -> bool:
+    return any(stage is other for other in stages)
+
+
+def _meaning(stage: Stage, key: str) -> object:
+    """The order of a grid's axes is part of its meaning, though dicts in another order are equal."""
     if key != "families":
         return getattr(stage, key)
-    return stage.families, [list(each.hypotheses.grid) for each in stage.families if isinstance(each.hypotheses, Grid)]
+    axes = [list(family.hypotheses.grid) for family in stage.families if isinstance(family.hypotheses, Grid)]
+    return stage.families, axes
 
 
 def changes(ledger: Ledger, before: Registration, after: Registration) -> Changes:
-    """In meaning, counting the files that are frozen with the plan."""
-    found = between(before.content, after.content)
-    old, new = ledger.lists(before), ledger.lists(after)
+    """Compare two registrations in meaning, counting the files that are frozen with the plan."""
+    differences = between(before.content, after.content)
+    old_lists = ledger.lists(before)
+    new_lists = ledger.lists(after)
     for stage in before.content.stages:
-        if (successor := found.successors.get(stage.id)) is None:
+        successor = differences.successors.get(stage.id)
+        if successor is None:
             continue
-        listed = [family.id for family in stage.families if family.id in old or family.id in new]
-        keys = found.by_stage.get(stage.id, [])
-        if not all(id_ in old and id_ in new and (old[id_] is new[id_] or old[id_].equals(new[id_])) for id_ in listed):
-            keys = [*keys, "families"]
+        keys = list(differences.by_stage.get(stage.id, []))
+        if not all(_are_equal(old_lists.get(family.id), new_lists.get(family.id)) for family in stage.families):
+            keys.append("families")
         if code_of(ledger, frozen_code(before, stage)) != code_of(ledger, frozen_code(after, successor)):
-            keys = [*keys, "analysis"]
+            keys.append("analysis")
         if keys:
-            found.by_stage[stage.id] = list(dict.fromkeys(keys))
+            differences.by_stage[stage.id] = list(dict.fromkeys(keys))
     if before.authors != after.authors:
-        found.of_the_plan.append("authors")
-    return found
+        differences.of_the_plan.append("authors")
+    return differences
+
+
+def _are_equal(old: pl.DataFrame | None, new: pl.DataFrame | None) -> bool:
+    if old is new:
+        return True
+    return old is not None and new is not None and old.equals(new)
 
 
 def frozen_code(registration: Registration, stage: Stage) -> dict[str, str]:
-    own = (registration.stage_code or {}).get(stage.id, registration.code)
-    return {path: file for path, file in registration.code.items() if path in own}
+    """Give the stored file for each path of a stage's code."""
+    paths = (registration.stage_code or {}).get(stage.id, registration.code)
+    return {path: file for path, file in registration.code.items() if path in paths}
 
 
 def code_of(ledger: Ledger, code: dict[str, str]) -> dict[str, bytes]:
-    """By path, the text by which each file is compared."""
+    """Give the text by which each file is compared, by path."""
     return {path: file_kinds.comparable(ledger.files[file], path) for path, file in code.items()}
 
 
 def changes_method(ledger: Ledger, before: Registration, after: Registration, stages: Collection[Stage]) -> bool:
-    """Whether any of these stages has another code, command or seed."""
+    """Tell whether any of these stages has another code, command or seed."""
 
     def method(registration: Registration, stage: Stage) -> tuple[object, ...]:
         return stage.analysis.command, stage.analysis.seed, code_of(ledger, frozen_code(registration, stage))
 
-    pairs = ((stage, counterpart(stage, after.content)) for stage in stages)
-    return any(new is not None and method(before, old) != method(after, new) for old, new in pairs)
+    for stage in stages:
+        successor = counterpart(stage, after.content)
+        if successor and method(before, stage) != method(after, successor):
+            return True
+    return False
 
 
 class Amended(Struct, frozen=True):
     entry: Entry[Amendment]
     whole: Changes
-    """Against the plan in force before it."""
+    """How it differs from the plan in force before it."""
     changes: list[str]
-    """The keys of that, where a stage that no analysis had fixed counts only as "stages" once any had begun."""
+    """The keys of `whole`. Once any analysis has begun, those of a stage that none has fixed count only as "stages"."""
     intended: list[str]
-    """The same against the plan that its writer saw, which in another clone may be an older one."""
+    """The keys changed from the plan that its writer saw, which in another clone may be an older one."""
     late: bool
     """Some run or result does not descend from it."""
     reshapes: bool
@@ -142,7 +170,7 @@ class Amended(Struct, frozen=True):
 
     @property
     def overtaken(self) -> bool:
-        """Void only because its writer had not yet seen another clone's change of families or stopping."""
+        """It is void only because its writer had not yet seen another clone's change of families or stopping."""
         return self.void and PROMISE.isdisjoint(self.intended)
 
     @property
@@ -153,12 +181,12 @@ class Amended(Struct, frozen=True):
     @property
     def withdrawn(self) -> list[str]:
         """The stages that it removed, or took out of this study's report."""
-        successors, by_stage = self.whole.successors, self.whole.by_stage
-        return [
-            id_
-            for id_, keys in by_stage.items()
-            if id_ not in successors or ("reported" in keys and successors[id_].reported)
-        ]
+        ids = []
+        for id_, keys in self.whole.by_stage.items():
+            successor = self.whole.successors.get(id_)
+            if successor is None or ("reported" in keys and successor.reported):
+                ids.append(id_)
+        return ids
 
     @property
     def data_in_sight(self) -> bool:
@@ -167,5 +195,7 @@ class Amended(Struct, frozen=True):
 
     @property
     def late_stages(self) -> list[Stage]:
-        """Those that it added or promised anew, once some analysis had begun."""
-        return self.whole.promised_anew() if self.late and not self.void else []
+        """The stages that it added or promised anew, once some analysis had begun."""
+        if self.void or not self.late:
+            return []
+        return self.whole.promised_anew()

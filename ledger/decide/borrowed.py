@@ -25,41 +25,42 @@ class Shortfall(Struct, frozen=True):
 
 
 def on_a_larger_sample(outcome: Outcome, stage: Progress) -> Iterator[Shortfall]:
-    """The interim rejections whose row has far fewer than its look's n, and that would not stand at its own."""
-    families = [family for family in outcome.families_of(stage) if family.ruling.boundaries]
-    withheld = {family.family.id: _short_cells(family) for family in families}
+    """Yield the interim rejections whose row has far fewer than its look's n, and that would not stand at its own."""
+    families = {family.family.id: family for family in outcome.families_of(stage) if family.ruling.boundaries}
+    withheld = {id_: _short_cells(family) for id_, family in families.items()}
     if not any(cells.any() for cells in withheld.values()):
         return
-    while True:  # one that stands at its own size passes its level on, which may let another stand
+    has_changed = True
+    while has_changed:  # one that stands at its own size passes its level on, which may let another stand
+        has_changed = False
         rulings = _decided_without(outcome, withheld)
-        state = [
-            (family.family.id, cell)
-            for family in families
-            for cell in _crossing_at_own_size(family, rulings[family.family.id], withheld[family.family.id])
-        ]
-        if not state:
-            break
-        for family_id, cell in state:
-            withheld[family_id][cell] = False
-    for family in families:
-        family_id = family.family.id
-        for index in np.flatnonzero(family.rejected & ~rulings[family_id].rejected).tolist():
+        for id_, family in families.items():
+            for look, index in list(_crossing_at_own_size(family, rulings[id_], withheld[id_])):
+                withheld[id_][look, index] = False
+                has_changed = True
+    for id_, family in families.items():
+        for index in np.flatnonzero(family.rejected & ~rulings[id_].rejected).tolist():
             look = int(family.deciding[index])
-            if withheld[family_id][look, index]:
+            if withheld[id_][look, index]:
                 yield Shortfall(family.values["id"][index], _sizes(family, look)[index], stage.looks[look])
 
 
 def _sizes(family: FamilyOutcome, look: int) -> Floats:
-    """Each row's own size, in the unit of the looks."""
-    n, events = (numbers.floats(family.frames[look], name) for name in ("n", "events"))
-    counts_events = family.stage.counts_events(family.stage.looks[look].number)
-    return np.where(np.isnan(events), n, events) if counts_events else n
+    """Give each row's own size, in the unit of the looks."""
+    n = numbers.floats(family.frames[look], "n")
+    if not family.stage.counts_events(family.stage.looks[look].number):
+        return n
+    events = numbers.floats(family.frames[look], "events")
+    return np.where(np.isnan(events), n, events)
 
 
 def _short_cells(family: FamilyOutcome) -> Bools:
-    """By look and hypothesis: the interim values that could cross, from too small a sample."""
+    """Mark the interim values that could cross and are from too small a sample, by look and hypothesis."""
     cells = np.zeros((len(family.stage.looks), len(family.span)), bool)
-    follows_the_study = np.any([track.members & (not track.column) for track in family.schedule.tracks], axis=0)
+    follows_the_study = np.zeros(len(family.span), bool)
+    for track in family.schedule.tracks:
+        if not track.column:
+            follows_the_study |= track.members
     for index, look in enumerate(family.stage.looks):
         if look.number != family.stage.terms.planned_looks:
             n = _sizes(family, index)
@@ -82,15 +83,16 @@ def _crossing_at_own_size(family: FamilyOutcome, ruling: Ruling, withheld: Bools
     for index, look in enumerate(family.stage.looks):
         shares = family.family.method.shares(ruling.passing & (ruling.crossed <= look.number), family.given.setup)
         levels = shares * family.given.setup.level * ruling.gate.share * (ruling.gate.opens <= look.number)
-        parts = _sizes(family, index) / look.n
+        share_of_the_look = _sizes(family, index) / look.n
         for track in family.schedule.tracks:
             for test in np.flatnonzero(withheld[index] & track.members & (levels > 0)).tolist():
-                if passes(family.given.values[index][test], track.scaled(parts[test]).boundary(levels[test], index)):
+                boundary = track.scaled(share_of_the_look[test]).boundary(levels[test], index)
+                if passes(family.given.values[index][test], boundary):
                     yield index, test
 
 
 def on_a_harmful_result(outcome: Outcome, family: FamilyOutcome) -> list[str]:
-    """In format 1's sequences and graphs: the rejections that needed the level of an opposite one."""
+    """List the rejections that needed the level of an opposite one, as format 1's sequences and graphs allowed."""
     if not family.against_direction or family.family.method.shape != "ordered":
         return []
     is_harmful = family.values["id"].is_in(family.against_direction).to_numpy()

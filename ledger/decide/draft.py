@@ -11,7 +11,7 @@ from ledger.analysis import commands
 from ledger.decide import plan_errors, plan_rules
 from ledger.decide.plan_errors import PlanError, Where
 from ledger.errors import InputError
-from ledger.model.plan import PLACEHOLDER, Analysis, Plan
+from ledger.model.plan import PLACEHOLDER, Analysis, Plan, Stage
 
 FILE = "plan.yaml"
 
@@ -40,22 +40,31 @@ def located(text: bytes) -> Iterator[None]:
 
 
 def public(plan: Plan) -> Plan:
-    """The plan as a record holds it: with no authors and no absolute path."""
-    stages = plan.own_stages and [
-        stage.model_copy(update={"own_analysis": stage.own_analysis and public_analysis(stage.own_analysis)})
-        for stage in plan.own_stages
-    ]
-    return plan.with_fields(authors=None, analysis=public_analysis(plan.analysis), own_stages=stages)
+    """Give the plan as a record holds it: with no authors and no absolute path."""
+    plan = plan.with_fields(authors=None, analysis=public_analysis(plan.analysis))
+    if plan.own_stages is None:
+        return plan
+    return plan.with_fields(own_stages=list(map(_public_stage, plan.own_stages)))
+
+
+def _public_stage(stage: Stage) -> Stage:
+    if stage.own_analysis is None:
+        return stage
+    return stage.model_copy(update={"own_analysis": public_analysis(stage.own_analysis)})
 
 
 def public_analysis(analysis: Analysis) -> Analysis:
-    return analysis.model_copy(update={"command": analysis.command and commands.public(analysis.command, analysis)})
+    if not analysis.command:
+        return analysis
+    return analysis.model_copy(update={"command": commands.public(analysis.command, analysis)})
 
 
 def _placeholders(data: Any, where: Where) -> Iterator[Where]:
     if isinstance(data, str):
-        if data.partition(" ")[0].rstrip(":") == PLACEHOLDER:
+        first_word = data.partition(" ")[0].rstrip(":")
+        if first_word == PLACEHOLDER:
             yield where
         return
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+    children = data.items() if isinstance(data, dict) else enumerate(data)
+    for key, value in children:
         yield from _placeholders(value, (*where, key))

@@ -11,13 +11,14 @@ from ledger.model.plan import Family, Plan
 
 
 def in_order(families: Iterable[Family]) -> list[Family]:
-    """Each after the one that gates it. Those in a cycle are left out."""
+    """Put each family after the one that gates it. Those in a cycle are left out."""
     by_id = {family.id: family for family in families}
     children: dict[str | None, list[Family]] = {}
     for family in by_id.values():
-        children.setdefault(family.after if family.after in by_id else None, []).append(family)
+        parent = family.after if family.after in by_id else None
+        children.setdefault(parent, []).append(family)
     ordered = children.pop(None, [])
-    for family in ordered:
+    for family in ordered:  # which grows as it is walked
         ordered += children.pop(family.id, [])
     return ordered
 
@@ -50,8 +51,10 @@ def check(plan: Plan) -> None:
 
 
 def _objection(family: Family, known: Mapping[str, Family], plan: Plan, shares_a_level: bool) -> str | None:
+    if family.gate and not family.after:
+        return "'gate' says how a family follows another. Name that one with 'after'."
     if not family.after:
-        return "'gate' says how a family follows another. Name that one with 'after'." if family.gate else None
+        return None
     parent = known[family.after]
     if parent.at and plan.stage_of(parent.id) is plan.stage_of(family.id) and (family.at or 0) < parent.at:
         return f"'{parent.id}' is analysed at look {parent.at}. Give '{family.id}' an 'at' of {parent.at} or later."
@@ -92,21 +95,36 @@ def bound(families: list[Family], sizes: Mapping[str, int]) -> Bound:
     """A family costs the larger of its own level and its children's sum; the roots add up."""
     if any(family.method.shape == "tree" for family in families):
         return Bound(None, "fdr", ["TreeBH's guarantee is selective, depth by depth."])
+    with_a_level = {family.id: family for family in families if family.level}
+    if not with_a_level:
+        return Bound(None, "fwer", _caveats(families))
+    cost_of_children: dict[str | None, float] = {}
+    for family in reversed(in_order(with_a_level.values())):
+        cost = max(_own_cost(family, sizes[family.id]), cost_of_children.get(family.id, 0.0))
+        parent = family.after if family.after in with_a_level else None
+        cost_of_children[parent] = cost_of_children.get(parent, 0.0) + cost
+    total = float(f"{cost_of_children[None]:.12g}")  # so that 0.1 + 0.2 is 0.3
+    is_familywise = all(_criterion(family) in ("fwer", "per-test") for family in with_a_level.values())
+    return Bound(min(total, 1.0), "fwer" if is_familywise else "fdr", _caveats(families))
+
+
+def _criterion(family: Family) -> str | None:
+    return family.method.criterion or family.criterion
+
+
+def _own_cost(family: Family, size: int) -> float:
+    level = family.working_level
+    if _criterion(family) == "per-test":
+        return level * size
+    if _criterion(family) == "fdx":  # FDR ≤ γ + (1 − γ) × level
+        return level + float(family.options.get("gamma", 1)) * (1 - level)
+    return level
+
+
+def _caveats(families: list[Family]) -> list[str]:
     caveats = []
     if left_out := [f"'{family.id}'" for family in families if family.level is None]:
         caveats.append(f"No error rate is claimed for {some(left_out)}, which it leaves out.")
     if on_trust := [f"'{family.id}'" for family in families if not family.method.is_recomputed]:
         caveats.append(f"It takes the correction of {some(on_trust)} on trust.")
-    criteria = {family.id: family.method.criterion or family.criterion for family in families if family.level}
-    below: dict[str | None, float] = {}
-    for family in reversed(in_order(family for family in families if family.level)):
-        own = family.working_level
-        if criteria[family.id] == "per-test":
-            own *= sizes[family.id]
-        elif criteria[family.id] == "fdx":
-            own += family.options.get("gamma", 1) * (1 - own)
-        parent = family.after if family.after in criteria else None
-        below[parent] = below.get(parent, 0.0) + max(own, below.get(family.id, 0.0))
-    is_strong = set(criteria.values()) <= {"fwer", "per-test"}
-    value = min(float(f"{below[None]:.12g}"), 1.0) if criteria else None
-    return Bound(value, "fwer" if is_strong else "fdr", caveats)
+    return caveats

@@ -21,7 +21,7 @@ class Promise(Struct, frozen=True):
 
     source: str
     outcome: Outcome
-    """With no values."""
+    """It has no values."""
     has_procedures: bool
     """False where its levels and procedures only fill blanks."""
 
@@ -42,12 +42,16 @@ def outcome(
 
     listed = {family: stored(frame) for family, frame in lists.items()}
     entries = [Entry[Record]("1", _ROOT, Root(time=_TIME, parents=[], nonce="none", content=plan, lists=listed))]
-    for number, stage in enumerate(plan.stages if values is not None else [], 2):
-        assert values is not None
-        look = stages.terms(stage).planned_looks or 1
-        drawn = {family.id: stored(draws[family.id]) for family in stage.families if draws and family.id in draws}
-        result = Result(
-            time=_TIME, parents=[_ROOT], stage=stage.id or None, table=stored(values), draws=drawn, look=look
-        )
-        entries.append(Entry(str(number), f"{number:064}", result))
+    if values is not None:
+        for number, stage in enumerate(plan.stages, start=2):
+            drawn = {family.id: stored(draws[family.id]) for family in stage.families if draws and family.id in draws}
+            result = Result(
+                time=_TIME,
+                parents=[_ROOT],
+                stage=stage.id or None,
+                table=stored(values),
+                draws=drawn,
+                look=stages.terms(stage).planned_looks or 1,
+            )
+            entries.append(Entry(str(number), f"{number:064}", result))
     return Outcome.of(State(Ledger(entries, {}, tables)))

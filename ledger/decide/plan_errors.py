@@ -47,48 +47,56 @@ def in_family(plan: Plan, family: Family, *where: str | int) -> Iterator[None]:
 
 
 def explain(error: ValidationError) -> PlanError:
-    """The one complaint most worth making: a misspelt key also shows up as a missing one."""
-    detail = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    """Make the one complaint most worth making: a misspelt key also shows up as a missing one."""
+    detail = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
     return PlanError(detail["loc"], _wording(detail))
 
 
+def missing(key: str) -> str:
+    return f"'{key}' is missing. Add it; plan.schema.json and the documentation list every key."
+
+
 def _wording(detail: ErrorDetails) -> str:
-    kind, context, found = detail["type"], detail.get("ctx", {}), detail["input"]
-    key = next((step for step in reversed(detail["loc"]) if isinstance(step, str) and step[:1] != "<"), "the plan")
+    kind = detail["type"]
+    context = detail.get("ctx", {})
+    written = detail["input"]
+    keys = [step for step in detail["loc"] if isinstance(step, str) and not step.startswith("<")]  # "<grid>" is a tag
+    key = keys[-1] if keys else "the plan"
     if kind == "extra_forbidden":
         return f"'{key}' is not a key here. {did_you_mean(key, _keys_at(detail['loc'][:-1]))}"
     if kind == "missing":
-        return f"'{key}' is missing. Add it; plan.schema.json and the documentation list every key."
+        return missing(key)
     if kind == "union_tag_not_found":
         return "'stopping' needs a rule. Write, for example, stopping: {rule: fixed, n: 200}."
     if kind in ("literal_error", "union_tag_invalid"):
-        given = str(context.get("tag", found))
+        given = str(context.get("tag", written))
         choices = re.findall(r"[\w-]{3,}|\d", str(context.get("expected") or context["expected_tags"]))
         return f"'{given}' is not a choice for '{key}'. {did_you_mean(given, choices)}"
     if kind in _SHAPES:
         return f"'{key}' must be {_SHAPES[kind]}."
     if kind == "value_error":
         return f"'{key}': {context['error']}"
-    return f"'{key}' is {str(found)[:60]}. {detail['msg'].replace('Input', 'It')}."
+    return f"'{key}' is {str(written)[:60]}. {detail['msg'].replace('Input', 'It')}."
 
 
 def _keys_at(where: Where) -> list[str]:
-    """The keys that the schema allows at a place in the plan."""
+    """List the keys that the schema allows at a place in the plan."""
     schema = Plan.model_json_schema()
-
-    def objects(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        if "$ref" in node:
-            yield schema["$defs"][node["$ref"].rpartition("/")[2]]
-        for part in [
-            *node.get("anyOf", []),
-            *node.get("oneOf", []),
-            *([node["items"]] if "items" in node else []),
-        ]:
-            yield from objects(part)
-
-    here = [schema]
+    nodes = [schema]
     for step in where:
-        inside = [each for node in here for each in objects(node["properties"].get(step, {}))]
-        tagged = [node for node in here if node["properties"].get("rule", {}).get("const") == step]
-        here = inside or tagged or here
-    return [key for node in here for key in node["properties"]]
+        inside: list[dict[str, Any]] = []
+        for node in nodes:
+            inside += _objects_in(node["properties"].get(step, {}), schema["$defs"])
+        of_this_rule = [node for node in nodes if node["properties"].get("rule", {}).get("const") == step]
+        nodes = inside or of_this_rule or nodes
+    return [key for node in nodes for key in node["properties"]]
+
+
+def _objects_in(node: dict[str, Any], definitions: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield the schema of each object that a value may be, or may be a list of."""
+    if "$ref" in node:
+        yield definitions[node["$ref"].rpartition("/")[2]]
+    for alternative in [*node.get("anyOf", []), *node.get("oneOf", [])]:
+        yield from _objects_in(alternative, definitions)
+    if "items" in node:
+        yield from _objects_in(node["items"], definitions)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ledger import limits
 from ledger.analysis import commands
-from ledger.decide import gates, look_rules, reserved_headers
+from ledger.decide import gates, look_rules, plan_errors, reserved_headers
 from ledger.decide.plan_errors import PlanError, at
 from ledger.errors import InputError, did_you_mean
 from ledger.model.plan import (
@@ -25,7 +25,7 @@ from ledger.procedures.core import DEPENDENCE, at_most
 
 
 def settle(plan: Plan) -> Plan:
-    """The plan with every default written out. Raises PlanError if it cannot keep its promise."""
+    """Give the plan with every default written out. Raise PlanError if it cannot keep its promise."""
     _check_shape(plan)
     limits.FAMILIES.check(len(plan.families), "The plan")
     grids = [family.hypotheses.grid for family in plan.families if isinstance(family.hypotheses, Grid)]
@@ -45,17 +45,13 @@ def settle(plan: Plan) -> Plan:
 
 
 def _check_shape(plan: Plan) -> None:
-    if plan.own_stages is None:
-        for key, value in (("stopping", plan.stopping), ("families", plan.own_families)):
-            if value is None:
-                raise PlanError(
-                    (), f"'{key}' is missing. Add it; plan.schema.json and the documentation list every key."
-                )
-        return
-    for key, value in (("stopping", plan.stopping), ("families", plan.own_families)):
-        if value is not None:
+    """A plan has either `stages`, or one stage's keys at its top."""
+    for key, value in {"stopping": plan.stopping, "families": plan.own_families}.items():
+        if plan.own_stages is None and value is None:
+            raise PlanError((), plan_errors.missing(key))
+        if plan.own_stages is not None and value is not None:
             raise PlanError((key,), f"with 'stages', each stage has its own '{key}'. Move this into the first stage.")
-    ids = [stage.id for stage in plan.own_stages]
+    ids = [stage.id for stage in plan.own_stages or []]
     for index, id_ in enumerate(ids):
         if ids.index(id_) < index:
             raise PlanError(("stages", index, "id"), f"the stage id '{id_}' is repeated. Rename one.")
@@ -95,8 +91,9 @@ def _settle_family(family: Family, stage: Stage, plan: Plan) -> Family:
     _check_level(procedure, family)
     with at("options"):
         options = registry.settle(procedure, family.working_level, family.options)
-    settled = {"options": options, "criterion": family.criterion or procedure.criterion}
-    family = family.model_copy(update=settled | {"gate": None if family.gate == "serial" else family.gate})
+    criterion = family.criterion or procedure.criterion
+    gate = None if family.gate == "serial" else family.gate
+    family = family.model_copy(update={"options": options, "criterion": criterion, "gate": gate})
     if objection := _objection(procedure, family, stage):
         raise PlanError(("procedure",), f"{objection} {_what_would_do(family, stage)}".strip())
     _check_resamples(family)
@@ -123,7 +120,8 @@ def _check_level(procedure: Procedure, family: Family) -> None:
 
 
 def _check_resamples(family: Family) -> None:
-    resamples, level = family.options.get("resamples"), family.working_level
+    resamples = family.options.get("resamples")
+    level = family.working_level
     if resamples and not at_most(1 / (resamples + 1), level):
         raise PlanError(
             ("options",),
@@ -133,8 +131,9 @@ def _check_resamples(family: Family) -> None:
 
 
 def _objection(procedure: Procedure, family: Family, stage: Stage) -> str | None:
-    """Why this procedure cannot keep this family's promise, if it cannot."""
-    name, rule = procedure.name, stage.stopping
+    """Say why this procedure cannot keep this family's promise, if it cannot."""
+    name = procedure.name
+    rule = stage.stopping
     is_sequential = isinstance(rule, GroupSequential) and family.at is None
     if procedure.criterion not in (family.criterion, "fwer", None):  # FWER control implies all the others
         return f"{name} controls {procedure.criterion}, not {family.criterion}."
@@ -154,29 +153,37 @@ def _objection(procedure: Procedure, family: Family, stage: Stage) -> str | None
 
 
 def valid_procedures(family: Family, stage: Stage) -> list[Procedure]:
-    """The procedures that could keep the promise of this family from its p-values, e-values or scores alone."""
-    bare = family.model_copy(update={"options": {}})
-    alike = [each for each in REGISTRY.values() if (each.shape == "online") == family.online and each.criterion]
-    by_values_alone = [each for each in alike if not (each.takes_draws or each.reads)]
-    return [each for each in by_values_alone if not _objection(each, bare, stage)]
+    """List the procedures that could keep the promise of this family from its p-values, e-values or scores alone."""
+    without_options = family.model_copy(update={"options": {}})
+    valid = []
+    for procedure in REGISTRY.values():
+        is_alike = procedure.criterion and (procedure.shape == "online") == family.online
+        needs_more = procedure.takes_draws or procedure.reads
+        if is_alike and not needs_more and not _objection(procedure, without_options, stage):
+            valid.append(procedure)
+    return valid
 
 
 def _what_would_do(family: Family, stage: Stage) -> str:
-    valid = sorted(valid_procedures(family, stage), key=lambda each: each.criterion != family.criterion)
-    names = ", ".join(each.name for each in valid)
-    return f"As the plan stands, these would do: {names}." if valid and family.criterion else ""
+    valid = valid_procedures(family, stage)
+    if not valid or not family.criterion:
+        return ""
+    valid.sort(key=lambda procedure: procedure.criterion != family.criterion)
+    names = ", ".join(procedure.name for procedure in valid)
+    return f"As the plan stands, these would do: {names}."
 
 
 def _check_side_columns(family: Family, plan: Plan) -> None:
-    taken = {reserved_headers.header_key(name) for name in plan.columns.plain().values() if isinstance(name, str)}
-    taken -= {reserved_headers.header_key(plan.columns.n or "")}
+    named = [name for name in plan.columns.plain().values() if isinstance(name, str)]
+    outcomes = set(map(reserved_headers.header_key, named))
+    outcomes.discard(reserved_headers.header_key(plan.columns.n or ""))
     for column in family.side_columns:
-        if reserved_headers.is_outcome(column) or reserved_headers.header_key(column) in taken:
+        if reserved_headers.is_outcome(column) or reserved_headers.header_key(column) in outcomes:
             raise chosen_by_outcome(family, column)
 
 
 def chosen_by_outcome(family: Family, column: str) -> PlanError:
-    """The complaint about a filter or a covariate that is itself a result."""
+    """Make the complaint about a filter or a covariate that is itself a result."""
     is_filter = family.filter is not None and family.filter.column == column
     return PlanError(
         ("filter" if is_filter else "options",),
@@ -186,12 +193,8 @@ def chosen_by_outcome(family: Family, column: str) -> PlanError:
 
 
 def _settle_hypotheses(family: Family, stage: Stage) -> Iterator[Hypothesis]:
-    ids = dict.fromkeys(each.id for each in family.listed)
-    weighted = any(each.weight is not None for each in family.listed)
-    if family.method.weights == "shares":
-        default_weight: float | None = 0.0 if weighted else 1 / len(ids)
-    else:
-        default_weight = 1.0 if weighted else None
+    ids = dict.fromkeys(hypothesis.id for hypothesis in family.listed)
+    default_weight = _default_weight(family, len(ids))
     for index, hypothesis in enumerate(family.listed):
         with at(index):
             _check_passes(hypothesis, ids, family)
@@ -203,6 +206,13 @@ def _settle_hypotheses(family: Family, stage: Stage) -> Iterator[Hypothesis]:
         if hypothesis.reference == 0:  # no effect, which for a ratio is 1
             defaults["reference"] = None
         yield hypothesis.model_copy(update=defaults) if defaults else hypothesis
+
+
+def _default_weight(family: Family, size: int) -> float | None:
+    is_weighted = any(hypothesis.weight is not None for hypothesis in family.listed)
+    if family.method.weights == "shares":
+        return 0.0 if is_weighted else 1 / size
+    return 1.0 if is_weighted else None
 
 
 def _check_margin(hypothesis: Hypothesis) -> None:
@@ -223,12 +233,14 @@ def _check_sides(hypothesis: Hypothesis, family: Family) -> None:
 
 
 def _check_passes(hypothesis: Hypothesis, ids: dict[str, None], family: Family) -> None:
-    passes, where = hypothesis.passes or {}, ("passes",)
+    passes = hypothesis.passes or {}
+    where = ("passes",)
     if passes and not family.method.takes_transitions:
         raise PlanError(where, f"'passes' belongs to a graph, not to {family.procedure}. Use 'procedure: graph'.")
     for target in passes:
         if target not in ids or target == hypothesis.id:
-            hint = did_you_mean(target, (each for each in ids if each != hypothesis.id))
+            hint = did_you_mean(target, (id_ for id_ in ids if id_ != hypothesis.id))
             raise PlanError(where, f"'{target}' is not another hypothesis of this family. {hint}")
-    if passes and not at_most(total := sum(passes.values()), 1.0):
+    total = sum(passes.values())
+    if passes and not at_most(total, 1.0):
         raise PlanError(where, f"'{hypothesis.id}' passes on shares that sum to {total:.12g}. Make them 1 at most.")

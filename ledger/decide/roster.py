@@ -43,38 +43,48 @@ class Roster(Struct, frozen=True, dict=True):
         return {family: len(span) for family, span in self.spans.items()}
 
     def part(self, frame: pl.DataFrame, family: str) -> pl.DataFrame:
-        """One family's rows of a frame that follows the roster."""
+        """Give one family's rows of a frame that follows the roster."""
         return frame.slice(self.spans[family].start, len(self.spans[family]))
 
     def of_stage(self, stage: Stage) -> range:
         return range(self.spans[stage.families[0].id].start, self.spans[stage.families[-1].id].stop)
 
     def family_at(self, positions: Ints) -> Ints:
-        """The index of each position's family."""
+        """Give the index of each position's family."""
         return np.searchsorted([span.stop for span in self.spans.values()], positions, side="right")
 
 
 def build(plan: Plan, lists: Mapping[str, pl.DataFrame], enrolled: Mapping[str, list[str]] | None = None) -> Roster:
-    """`lists` has the table of each family that names a file. Raises PlanError if the ids won't do."""
-    frames, spans, weights, start = [], {}, {}, 0
+    """`lists` has the table of each family that names a file. Raise PlanError if the ids won't do."""
+    frames = []
+    spans = {}
+    weights = {}
+    start = 0
     for family in plan.families:
         with in_family(plan, family, "hypotheses"):
             frame = _hypotheses(family, lists)
-            if later := (enrolled or {}).get(family.id):
-                frame = pl.concat([frame, pl.DataFrame({"id": later})], how="diagonal")
+            if enrolled and enrolled.get(family.id):
+                frame = pl.concat([frame, pl.DataFrame({"id": enrolled[family.id]})], how="diagonal")
             limits.HYPOTHESES.check(start + len(frame), "The plan")
-            given = frame["weight"].to_numpy() if "weight" in frame.columns else None
-            weights[family.id] = vectors.checked_weights(family.method, given, len(frame))
-            if family.method.check:
-                setup = Setup(family.working_level, options=family.options, weights=weights[family.id], ids=frame["id"])
-                family.method.check(len(frame), setup)
-        spans[family.id] = range(start, start := start + len(frame))
+            weights[family.id] = _checked_weights(family, frame)
         frames.append(frame.drop("weight", strict=False))
+        spans[family.id] = range(start, start + len(frame))
+        start += len(frame)
     roster = Roster(pl.concat(frames, how="diagonal", rechunk=False), spans, weights)
     if not enrolled:  # the plan is checked on its own, and `enroll` checks what it adds
         _check_ids(plan, roster)
         _check_gates(plan, roster)
     return roster
+
+
+def _checked_weights(family: Family, frame: pl.DataFrame) -> Floats | None:
+    """Give the family's weights, once its procedure has accepted them and its ids."""
+    written = frame["weight"].to_numpy() if "weight" in frame.columns else None
+    weights = vectors.checked_weights(family.method, written, len(frame))
+    if family.method.check:
+        setup = Setup(family.working_level, options=family.options, weights=weights, ids=frame["id"])
+        family.method.check(len(frame), setup)
+    return weights
 
 
 def size_of(family: Family, lists: Mapping[str, pl.DataFrame]) -> int:
@@ -102,33 +112,47 @@ def _hypotheses(family: Family, lists: Mapping[str, pl.DataFrame]) -> pl.DataFra
     if isinstance(source, IdFile):
         if family.id not in lists or lists[family.id].is_empty():
             raise InputError(f"{source.file} lists no hypotheses. Write one id on each line.")
-        return lists[family.id].with_columns(id=family.prefix + pl.col("id")) if family.prefix else lists[family.id]
+        if family.prefix:
+            return lists[family.id].with_columns(id=family.prefix + pl.col("id"))
+        return lists[family.id]
     if isinstance(source, Grid):
-        first, *others = (pl.Series("id", axis) for axis in source.grid.values())
-        for axis in others:
-            row, column = np.divmod(np.arange(len(first) * len(axis), dtype=np.uint32), len(axis))
-            first = first.gather(row) + ("/" + axis).gather(column)
-        return first.to_frame("id")
-    columns = {key: [getattr(each, key) for each in source] for key in ("label", "weight")}
-    used = {key: values for key, values in columns.items() if any(value is not None for value in values)}
-    return pl.DataFrame({"id": pl.Series([each.id for each in source], dtype=pl.String), **used})
+        return _combinations(source).to_frame("id")
+    frame = pl.DataFrame({"id": [hypothesis.id for hypothesis in source]}, schema={"id": pl.String})
+    for key in ("label", "weight"):
+        values = [getattr(hypothesis, key) for hypothesis in source]
+        if any(value is not None for value in values):
+            frame = frame.hstack([pl.Series(key, values)])
+    return frame
+
+
+def _combinations(grid: Grid) -> pl.Series:
+    """Join every value of each axis to every id so far: a/1, a/2, b/1, b/2."""
+    ids, *later_axes = (pl.Series("id", axis) for axis in grid.grid.values())
+    for axis in later_axes:
+        of_ids, of_axis = np.divmod(np.arange(len(ids) * len(axis), dtype=np.uint32), len(axis))
+        ids = ids.gather(of_ids) + ("/" + axis).gather(of_axis)
+    return ids
 
 
 def _check_ids(plan: Plan, roster: Roster) -> None:
-    def complain(position: int, message: str) -> PlanError:
+    def complaint(position: int, message: str) -> PlanError:
         family = plan.families[int(roster.family_at(np.array([position]))[0])]
         return PlanError((*plan.where(family), "hypotheses", position - roster.spans[family.id].start), message)
 
-    if (repeat := lookup.first_repeat(roster.ids)) is not None:
-        raise complain(repeat, f"the id '{roster.ids[repeat]}' is repeated. {_OWN_IDS}")
+    repeat = lookup.first_repeat(roster.ids)
+    if repeat is not None:
+        raise complaint(repeat, f"the id '{roster.ids[repeat]}' is repeated. {_OWN_IDS}")
     if roster.labels is not None:
         labelled = roster.labels.is_not_null().arg_true().to_numpy()
-        owner = lookup.locate(roster.labels.gather(labelled), roster.ids)
-        if len(clashes := labelled[(owner >= 0) & (owner != labelled)]):
-            label = roster.labels[int(clashes[0])]
-            raise complain(int(clashes[0]), f"the label '{label}' is another hypothesis's id. Reword it.")
-    if plan.exploratory and len(both := roster.ids.filter(roster.ids.is_in(plan.exploratory))):
-        raise PlanError(("exploratory",), f"'{both[0]}' is both registered and exploratory. Keep it in one place.")
+        with_that_id = lookup.locate(roster.labels.gather(labelled), roster.ids)
+        clashes = labelled[(with_that_id >= 0) & (with_that_id != labelled)].tolist()
+        if clashes:
+            label = roster.labels[clashes[0]]
+            raise complaint(clashes[0], f"the label '{label}' is another hypothesis's id. Reword it.")
+    if plan.exploratory:
+        twice = roster.ids.filter(roster.ids.is_in(plan.exploratory))
+        if len(twice):
+            raise PlanError(("exploratory",), f"'{twice[0]}' is both registered and exploratory. Keep it in one place.")
 
 
 def _check_gates(plan: Plan, roster: Roster) -> None:

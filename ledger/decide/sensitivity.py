@@ -13,7 +13,7 @@ from ledger.frames import numbers
 from ledger.model.chain import Entry
 from ledger.model.dossier import REJECTED, STATES
 from ledger.model.records import Result
-from ledger.procedures.core import Floats, Ints
+from ledger.procedures.core import Bools, Floats, Ints
 
 
 class Turn(Struct, frozen=True):
@@ -28,73 +28,95 @@ class Turn(Struct, frozen=True):
 
 
 def turned(before: Outcome, after: Outcome) -> Ints:
-    """The hypotheses whose decision differs, and the rejected ones whose estimate has changed sides."""
-    is_turned = np.concatenate(
-        [old.state != new.state for old, new in zip(before.families, after.families, strict=True)]
-    )
-    for old, new in zip(before.families, after.families, strict=True):
-        was, now = numbers.floats(old.values, "estimate"), numbers.floats(new.values, "estimate")
-        references = {0.0, 1.0, *(directions.reference(each) for each in new.family.listed)}
-        may_have_turned = np.any([(was - reference) * (now - reference) < 0 for reference in references], axis=0)
-        for index in np.flatnonzero(new.rejected & may_have_turned).tolist():
-            is_turned[new.span.start + index] |= old.side(index) != new.side(index)
-    return np.flatnonzero(is_turned)
+    """Give the hypotheses whose decision differs, and the rejected ones whose estimate has changed sides."""
+    by_family = [_has_turned(old, new) for old, new in zip(before.families, after.families, strict=True)]
+    return np.flatnonzero(np.concatenate(by_family))
+
+
+def _has_turned(old: FamilyOutcome, new: FamilyOutcome) -> Bools:
+    has_turned: Bools = old.state != new.state
+    old_estimate = numbers.floats(old.values, "estimate")
+    new_estimate = numbers.floats(new.values, "estimate")
+    # Telling a side takes a row at a time, so it is asked only of estimates that crossed some possible reference.
+    has_crossed = np.zeros(len(has_turned), bool)
+    for reference in {0.0, 1.0, *map(directions.reference, new.family.listed)}:
+        has_crossed |= (old_estimate - reference) * (new_estimate - reference) < 0
+    for index in np.flatnonzero(new.rejected & has_crossed).tolist():
+        has_turned[index] |= old.side(index) != new.side(index)
+    return has_turned
 
 
 def newly_rejects(state: State, result: Entry[Result]) -> bool:
-    """Whether a result that is not the first rejects anything that the records before it did not."""
+    """Tell whether a result that is not the first rejects anything that the records before it did not."""
     position = state.ledger.position[result.hash]
-    before, after = Outcome.of(state.before(position)), Outcome.of(state.before(position + 1))
+    before = Outcome.of(state.before(position))
+    after = Outcome.of(state.before(position + 1))
     return bool(((after.decision == REJECTED) & (before.decision != REJECTED)).any())
 
 
 def turns(before: Outcome, after: Outcome, positions: Ints) -> list[Turn]:
-    def states(outcome: Outcome) -> list[str]:
-        described = []
-        for position, index in zip(positions.tolist(), outcome.roster.family_at(positions), strict=True):
-            family = outcome.families[index]
-            row = family.values.row(position - family.span.start, named=True)
-            value = numbers.show(row.get(family.evidence), row.get(numbers.text_of(family.evidence)))
-            values = f"{family.evidence} {value or 'missing'}"
-            if before.decision[position] == after.decision[position]:
-                values += f", estimate {numbers.show(row.get('estimate'))}"
-            described.append(f"{STATES[family.state[position - family.span.start]]} ({values})")
-        return described
+    described = []
+    for position in positions.tolist():
+        only_changed_sides = before.decision[position] == after.decision[position]
+        was = _in_words(before, position, with_estimate=only_changed_sides)
+        now = _in_words(after, position, with_estimate=only_changed_sides)
+        described.append(Turn(after.roster.ids[position], was, now))
+    return described
 
-    ids = after.roster.ids.gather(positions)
-    return [Turn(*parts) for parts in zip(ids, states(before), states(after), strict=True)]
+
+def _in_words(outcome: Outcome, position: int, *, with_estimate: bool) -> str:
+    """Give a decision with its evidence: "rejected (p 0.004)"."""
+    family = outcome.families[outcome.roster.family_at(np.array([position]))[0]]
+    index = position - family.span.start
+    row = family.values.row(index, named=True)
+    value = numbers.show(row.get(family.evidence), row.get(numbers.text_of(family.evidence)))
+    values = f"{family.evidence} {value or 'missing'}"
+    if with_estimate:
+        values += f", estimate {numbers.show(row.get('estimate'))}"
+    return f"{STATES[family.state[index]]} ({values})"
 
 
 def fragile(outcome: Outcome) -> Ints:
-    """The rejections that would be lost if each rounded value were as unhelpful as its digits allow."""
-    worst = {each.family.id: _worst_case(each) for each in outcome.families}
-    if all(values is None for values in worst.values()):
+    """Give the rejections that would be lost if each rounded value were as unhelpful as its digits allow."""
+    given = {family.family.id: family.given for family in outcome.families}
+    has_rounded_values = False
+    for family in outcome.families:
+        if worst := _worst_case(family):
+            given[family.family.id] = replace(family.given, values=worst)
+            has_rounded_values = True
+    if not has_rounded_values:
         return np.arange(0)
-    given = {
-        each.family.id: replace(each.given, values=worst[each.family.id] or each.given.values)
-        for each in outcome.families
-    }
     rulings = engine.decide(outcome.plan, given)
-    return np.flatnonzero(
-        np.concatenate([each.rejected & ~rulings[each.family.id].rejected for each in outcome.families])
-    )
+    lost = [family.rejected & ~rulings[family.family.id].rejected for family in outcome.families]
+    return np.flatnonzero(np.concatenate(lost))
 
 
 def _worst_case(family: FamilyOutcome) -> list[Floats] | None:
-    rejected, name = np.flatnonzero(family.rejected), family.evidence
-    if name not in ("p", "e", "w"):
+    """Give its values at each look with the rejected ones moved by their rounding; or None if none was rounded."""
+    if family.evidence not in ("p", "e", "w"):
         return None
+    unhelpful_way = 1 if family.evidence == "p" else -1
+    rejected = np.flatnonzero(family.rejected)
     moved = None
-    for index, values in enumerate(family.given.values):
-        with np.errstate(all="ignore"):
-            digits = values[rejected] / 10 ** (np.floor(np.log10(values[rejected])) - 4)
-            rounded = rejected[np.abs(digits - np.round(digits)) < 1e-6]  # five significant digits at most
+    for look, values in enumerate(family.given.values):
+        rounded = rejected[_has_five_digits_at_most(values[rejected])]
         if len(rounded):
-            rows = family.frames[index][rounded]
-            text = pl.coalesce(
-                pl.col(f"^{numbers.text_of(name)}$"), pl.col(name).cast(pl.String).str.strip_suffix(".0")
-            )
-            slack = rows.select(pl.when(text.str.contains("^[<>]")).then(0.0).otherwise(numbers.half_unit(text)))
-            moved = moved or [each.copy() for each in family.given.values]
-            moved[index][rounded] += slack.to_series().to_numpy() * (1 if name == "p" else -1)
+            moved = moved or [of_a_look.copy() for of_a_look in family.given.values]
+            moved[look][rounded] += unhelpful_way * _rounding(family.frames[look][rounded], family.evidence)
     return moved
+
+
+@np.errstate(all="ignore")
+def _has_five_digits_at_most(values: Floats) -> Bools:
+    fifth_digit = 10 ** (np.floor(np.log10(values)) - 4)
+    digits = values / fifth_digit
+    return np.asarray(np.abs(digits - np.round(digits)) < 1e-6)
+
+
+def _rounding(rows: pl.DataFrame, evidence: str) -> Floats:
+    """Give how far each value may be from the true one. A bound already counts as its worst case."""
+    text = pl.col(evidence).cast(pl.String).str.strip_suffix(".0")
+    if numbers.text_of(evidence) in rows:
+        text = pl.coalesce(numbers.text_of(evidence), text)
+    slack = pl.when(text.str.contains("^[<>]")).then(0.0).otherwise(numbers.half_unit(text))
+    return rows.select(slack).to_series().to_numpy()

@@ -11,7 +11,7 @@ from ledger.decide import schedules
 from ledger.decide.schedules import Look
 from ledger.frames import numbers
 from ledger.model.chain import Entry
-from ledger.model.plan import Anytime, Dated, Described, Fixed, GroupSequential, Hypothesis, Stage
+from ledger.model.plan import UNLISTED, Anytime, Dated, Described, Family, Fixed, GroupSequential, Stage
 from ledger.model.records import Result
 from ledger.procedures.boundaries import Spending
 
@@ -39,7 +39,9 @@ class Terms(Struct, frozen=True):
 
 
 def spending_name(way: Spending) -> str:
-    return _SPENDING[way.name] + ("" if way.gamma is None else f" (gamma {way.gamma:g})")
+    if way.gamma is None:
+        return _SPENDING[way.name]
+    return f"{_SPENDING[way.name]} (gamma {way.gamma:g})"
 
 
 def terms(stage: Stage) -> Terms:
@@ -54,8 +56,15 @@ def terms(stage: Stage) -> Terms:
             sentence = f'The stopping rule is only described, so no tool can check it: "{rule.text}"'
             return Terms(sentence, quoted=rule.text, is_checkable=False)
         case GroupSequential():
-            sentence, options = _of_interim_looks(rule, stage), "--look {look} --n N"
-            return Terms(sentence, options, True, len(rule.looks), rule.looks[-1], rule.sides, rule.futility)
+            return Terms(
+                _of_interim_looks(rule, stage),
+                "--look {look} --n N",
+                has_looks=True,
+                planned_looks=len(rule.looks),
+                planned_n=rule.looks[-1],
+                sides=rule.sides,
+                quoted=rule.futility,
+            )
         case Anytime():
             sentence = (
                 "The study may stop at any look, and the latest look's e-values alone decide. This assumes that each "
@@ -72,34 +81,41 @@ def _of_a_fixed_size(rule: Fixed) -> str:
 
 
 def _of_interim_looks(rule: GroupSequential, stage: Stage) -> str:
-    sides = f"{('one', 'two')[rule.sides - 1]}-sided"
     sequential = [family for family in stage.families if not family.at]
-    has_its_own = [
-        bool(family.boundaries or hypothesis.spending or hypothesis.boundaries)
-        for family in sequential
-        for hypothesis in family.listed or [Hypothesis(id="any")]
-    ]
-    if has_its_own and all(has_its_own):
-        ways = {spending_name(track.spending) for one in sequential for track in schedules.planned(one, stage).tracks}
-        boundaries = f"each test's registered boundaries ({', '.join(sorted(ways))})"
-    elif rule.spending is None:
-        boundaries = f"{sides} boundaries of {', '.join(f'{p:g}' for p in rule.boundaries or [])}"
-    elif rule.interim_p:
-        boundaries = f"{sides} Haybittle-Peto boundaries, with {rule.interim_p:g} at each interim look"
-    else:
-        name = spending_name(Spending(rule.spending, rule.sides, rule.gamma))
-        boundaries = f"{sides} Lan-DeMets boundaries with {name} spending"
-    sentences = [
-        f"The data are analysed at n = {', '.join(f'{n:,}' for n in rule.looks)}, against {boundaries}, "
-        "recomputed at the sizes observed."
-    ]
-    has_own_looks = any(hypothesis.looks for family in sequential for hypothesis in family.listed)
-    if has_own_looks or (any(has_its_own) and not all(has_its_own)):
+    has_own_boundaries = []
+    has_own_looks = False
+    for family in sequential:
+        for hypothesis in family.listed or [UNLISTED]:
+            has_own_boundaries.append(bool(family.boundaries or hypothesis.spending or hypothesis.boundaries))
+            has_own_looks |= bool(hypothesis.looks)
+    all_have_their_own = bool(sequential) and all(has_own_boundaries)
+    boundaries = _own_boundaries(sequential, stage) if all_have_their_own else _common_boundaries(rule)
+    sizes = ", ".join(f"{n:,}" for n in rule.looks)
+    sentences = [f"The data are analysed at n = {sizes}, against {boundaries}, recomputed at the sizes observed."]
+    if has_own_looks or (any(has_own_boundaries) and not all_have_their_own):
         sentences.append("Some tests have looks or boundaries of their own, as registered.")
     sentences.append("The study may stop early once a boundary is crossed.")
     if rule.futility:
         sentences.append(f'It may stop for futility: "{rule.futility}"')
     return " ".join(sentences)
+
+
+def _own_boundaries(families: list[Family], stage: Stage) -> str:
+    ways: set[str] = set()
+    for family in families:
+        ways |= {spending_name(track.spending) for track in schedules.planned(family, stage).tracks}
+    return f"each test's registered boundaries ({', '.join(sorted(ways))})"
+
+
+def _common_boundaries(rule: GroupSequential) -> str:
+    sides = "one-sided" if rule.sides == 1 else "two-sided"
+    if rule.spending is None:
+        given = ", ".join(f"{p:g}" for p in rule.boundaries or [])
+        return f"{sides} boundaries of {given}"
+    if rule.interim_p:
+        return f"{sides} Haybittle-Peto boundaries, with {rule.interim_p:g} at each interim look"
+    name = spending_name(Spending(rule.spending, rule.sides, rule.gamma))
+    return f"{sides} Lan-DeMets boundaries with {name} spending"
 
 
 class Progress(Struct, frozen=True, dict=True):
@@ -119,7 +135,7 @@ class Progress(Struct, frozen=True, dict=True):
 
     @property
     def name(self) -> str:
-        """As the subject of a sentence."""
+        """What it is called as the subject of a sentence."""
         return f"Stage '{self.stage.id}'" if self.stage.id else "The plan"
 
     @cached_property
@@ -128,7 +144,7 @@ class Progress(Struct, frozen=True, dict=True):
 
     @cached_property
     def by_look(self) -> dict[int, list[Entry[Result]]]:
-        """In the order in which the looks were first recorded."""
+        """The results of each look, in the order in which the looks were first recorded."""
         by_look: dict[int, list[Entry[Result]]] = {}
         for index, look in self.look_of.items():
             by_look.setdefault(look, []).append(self.results[index])
@@ -136,39 +152,45 @@ class Progress(Struct, frozen=True, dict=True):
 
     @cached_property
     def has_own_looks(self) -> bool:
-        return any(each.looks for family in self.stage.families for each in family.listed)
+        return any(hypothesis.looks for family in self.stage.families for hypothesis in family.listed)
 
     def _stated_sizes(self, look: int) -> list[int]:
         return [entry.record.n for entry in self.by_look.get(look, []) if entry.record.n]
 
     def collected(self, look: int) -> int | None:
-        """The latest `--n` given for a look; without any, the largest number analysed."""
+        """Give the latest `--n` stated for a look or, without any, the largest number analysed."""
         stated = self._stated_sizes(look)
         return stated[-1] if stated else self.analysed(look)
 
     def analysed(self, look: int) -> int | None:
-        """None where the looks count events, since the column n then counts something else."""
+        """Give the largest n in a look's rows; or None where the looks count events, and n something else."""
         if self.counts_events(look):
             return None
         largest = np.fmax.reduce(numbers.floats(self.rows_at(look), "n"), initial=0)
         return round(largest) if 1 <= largest < np.inf else None
 
     def counts_events(self, look: int) -> bool:
-        """Some test has its own looks; or the look's size is that of some row's events, and under its n."""
+        """A look counts events if some test has its own looks, or if its size is within 5% of some row's events."""
+        if self.has_own_looks:
+            return True
         stated = self._stated_sizes(look)
-        if self.has_own_looks or not stated or not self.terms.planned_looks:
-            return self.has_own_looks
+        if not stated or not self.terms.planned_looks:
+            return False
         events = numbers.floats(self.rows_at(look), "events")
         return bool((np.abs(events / stated[-1] - 1) < 0.05).any())
 
     @cached_property
     def looks(self) -> list[Look]:
         """The group-sequential looks that can decide. One beyond the plan has no level left."""
-        rule, looks = self.stage.stopping, list[Look]()
+        rule = self.stage.stopping
         if not isinstance(rule, GroupSequential):
-            return looks
+            return []
+        looks: list[Look] = []
         for number in self.taken:
-            if number <= len(rule.looks):
-                n = self.collected(number) or rule.looks[number - 1]
-                looks.append(Look(number, max(n, looks[-1].n + 1) if looks else n))
+            if number > len(rule.looks):
+                break
+            n: float = self.collected(number) or rule.looks[number - 1]
+            if looks:  # boundaries need sizes that grow; one that does not is a departure, and is found elsewhere
+                n = max(n, looks[-1].n + 1)
+            looks.append(Look(number, n))
         return looks

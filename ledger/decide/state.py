@@ -41,17 +41,17 @@ class Enrolments(Struct, frozen=True):
 
 
 class State(Struct, frozen=True, dict=True):
-    """Of a ledger that has one root and all its files."""
+    """The state of a ledger that has one root and all its files."""
 
     ledger: Ledger
     earlier: "State | None" = None
 
     def extended(self, ledger: Ledger) -> "State":
-        """With more records that follow all of these and are not amendments, so the roster need not be built again."""
+        """Give the state with more records, which follow all of these and are not amendments. The roster is kept."""
         return State(ledger, self)
 
     def before(self, position: int) -> "State":
-        """As it stood with only the records before this position, of which one is a run or a result."""
+        """Give the state with only the records before this position, of which one must be a run or a result."""
         return State(replace(self.ledger, entries=self.ledger.entries[:position]), self)
 
     @property
@@ -69,53 +69,69 @@ class State(Struct, frozen=True, dict=True):
 
     @cached_property
     def amendments(self) -> list[Amended]:
-        ledger, amended = self.ledger, []
-        current: Registration = self.root.record
-        for entry in ledger.of(Amendment):
-            earlier = self.analyses_before(entry)
-            whole, seen = amendments.changes(ledger, current, entry.record), self.plan_of(entry)
-            fixed = self.fixed_by(earlier, current.content)
-            changed = whole.keys(fixed if earlier else None)
-            intended = amendments.changes(ledger, seen, entry.record).keys(
-                self.fixed_by(earlier, seen.content) if earlier else None
-            )
-            unfixed = [stage for stage in current.content.stages if stage.id not in fixed]
-            reshapes = any(not PROMISE.isdisjoint(whole.by_stage.get(stage.id, [])) for stage in unfixed)
-            reshapes |= amendments.changes_method(ledger, current, entry.record, unfixed)
-            amended.append(Amended(entry, whole, changed, intended, bool(earlier), reshapes))
-            if not amended[-1].void:
-                current = entry.record
-        return amended
+        judged = []
+        in_force: Registration = self.root.record
+        for entry in self.ledger.of(Amendment):
+            amended = self._judged(entry, in_force)
+            judged.append(amended)
+            if not amended.void:
+                in_force = entry.record
+        return judged
+
+    def _judged(self, entry: Entry[Amendment], in_force: Registration) -> Amended:
+        earlier_analyses = self.analyses_before(entry)
+        is_late = bool(earlier_analyses)
+        whole = amendments.changes(self.ledger, in_force, entry.record)
+        fixed = self.fixed_by(earlier_analyses, in_force.content)
+        seen_by_writer = self.plan_of(entry)
+        intended = amendments.changes(self.ledger, seen_by_writer, entry.record)
+        if is_late:
+            changed_keys = whole.keys(fixed)
+            intended_keys = intended.keys(self.fixed_by(earlier_analyses, seen_by_writer.content))
+        else:
+            changed_keys = whole.keys()
+            intended_keys = intended.keys()
+        unfixed = [stage for stage in in_force.content.stages if stage.id not in fixed]
+        changes_a_promise = any(not PROMISE.isdisjoint(whole.by_stage.get(stage.id, [])) for stage in unfixed)
+        reshapes = changes_a_promise or amendments.changes_method(self.ledger, in_force, entry.record, unfixed)
+        return Amended(entry, whole, changed_keys, intended_keys, is_late, reshapes)
+
+    @property
+    def _valid_amendments(self) -> list[Amended]:
+        return [amended for amended in self.amendments if not amended.void]
 
     def analyses_before(self, entry: Entry[Record]) -> list[Entry[Run | Result]]:
-        """Those that do not descend from it, in whichever clone they were made."""
-        return [each for each in self.analyses if not self.ledger.descends(each.hash, entry.hash)]
+        """List the analyses that do not descend from a record, in whichever clone they were made."""
+        return [analysis for analysis in self.analyses if not self.ledger.descends(analysis.hash, entry.hash)]
 
     def stage_in(self, plan: Plan, analysis: Entry[Run | Result]) -> Stage:
-        """The stage of a run or result, in any version of the plan. A run that names none is of its result's."""
+        """Give the stage of a run or result, in any version of the plan."""
         if len(plan.stages) == 1:
             return plan.stages[0]
-        own_plan = self.plan_of(analysis).content
-        named = analysis.record.stage or self._stage_by_run.get(analysis.hash)
-        own = next((stage for stage in own_plan.stages if stage.id == named), own_plan.stages[0])
-        return amendments.counterpart(own, plan) or plan.stages[0]
+        plan_then = self.plan_of(analysis).content
+        stage_then = plan_then.stage_named(self._stage_id_of(analysis)) or plan_then.stages[0]
+        return amendments.counterpart(stage_then, plan) or plan.stages[0]
+
+    def _stage_id_of(self, analysis: Entry[Run | Result]) -> str | None:
+        """A run that names no stage is of its result's."""
+        return analysis.record.stage or self._stage_by_run.get(analysis.hash)
 
     @cached_property
     def _stage_by_run(self) -> dict[str | None, str | None]:
         return {entry.record.run: entry.record.stage for entry in self.results}
 
     def fixed_by(self, analyses: Iterable[Entry[Run | Result]], plan: Plan) -> set[str]:
-        """The ids of the stages whose promise can no longer change. A run that never told its stage fixes them all."""
+        """Give the ids of the stages whose promise can no longer change. A run of no known stage fixes them all."""
         analysed: list[Stage | None] = []
         for analysis in analyses:
             analysed.append(self.stage_in(plan, analysis))
-            if not (analysis.record.stage or self._stage_by_run.get(analysis.hash)):
+            if not self._stage_id_of(analysis):
                 analysed += [amendments.counterpart(stage, plan) for stage in self.plan_of(analysis).content.stages]
         return amendments.with_its_gates(list(filter(None, analysed)), plan)
 
     @cached_property
     def stage_of_result(self) -> Ints:
-        """Indices into the stages of the plan in force."""
+        """For each result, an index into the stages of the plan in force."""
         plan = self.plan
         if len(plan.stages) == 1:
             return np.zeros(len(self.results), np.int64)
@@ -124,31 +140,34 @@ class State(Struct, frozen=True, dict=True):
 
     @cached_property
     def removed_families(self) -> list[tuple[Family, int]]:
-        """Those of the stages that an amendment took out, each with its size."""
+        """The families of the stages that an amendment took out, each with its size."""
         removed: dict[str, tuple[Family, int]] = {}
         before: Registration = self.root.record
-        for amended in (each for each in self.amendments if not each.void):
+        for amended in self._valid_amendments:
             for stage in before.content.own_stages or []:
                 if stage.id not in amended.whole.successors:
                     lists = self.ledger.lists(before)
-                    removed |= {one.id: (one, roster.size_of(one, lists)) for one in stage.families}
+                    removed |= {family.id: (family, roster.size_of(family, lists)) for family in stage.families}
             before = amended.entry.record
-        return [pair for id_, pair in removed.items() if self.plan.stage_of(id_) is None]
+        return [sized for id_, sized in removed.items() if self.plan.stage_of(id_) is None]
 
     def plan_of(self, entry: Entry[Record]) -> Registration:
-        """The plan that a record names. One that names none is refused elsewhere."""
-        named = self.ledger[entry.record.plan].record if entry.record.plan in self.ledger.position else None
-        return named if isinstance(named, Registration) else self.root.record
+        """Give the plan that a record names. A record that names none is refused elsewhere."""
+        if entry.record.plan in self.ledger.position:
+            named = self.ledger[entry.record.plan].record
+            if isinstance(named, Registration):
+                return named
+        return self.root.record
 
     @cached_property
     def in_force(self) -> Entry[Registration]:
-        return next((each.entry for each in reversed(self.amendments) if not each.void), self.root)
+        valid = self._valid_amendments
+        return valid[-1].entry if valid else self.root
 
     def since(self, stage: Stage) -> Entry[Registration]:
-        """The record that last set a stage's families or stopping rule."""
-        for amended in reversed(self.amendments):
-            promised = [] if amended.void else amended.whole.promised_anew()
-            if any(amendments.counterpart(one, self.plan) is stage for one in promised):
+        """Give the record that last set a stage's families or stopping rule."""
+        for amended in reversed(self._valid_amendments):
+            if any(amendments.counterpart(promised, self.plan) is stage for promised in amended.whole.promised_anew()):
                 return amended.entry
         return self.root
 
@@ -159,12 +178,11 @@ class State(Struct, frozen=True, dict=True):
     @cached_property
     def rows(self) -> RecordedRows:
         tables = [self.ledger.table(entry.record.table) for entry in self.results]
-        frame = (
-            pl.concat(tables, how="diagonal", rechunk=len(tables) > 20)
-            if tables
-            else pl.DataFrame(schema={"id": pl.String})
-        )
-        return RecordedRows(frame, np.array([len(table) for table in tables], np.int64))
+        sizes = np.array([len(table) for table in tables], np.int64)
+        if not tables:
+            return RecordedRows(pl.DataFrame(schema={"id": pl.String}), sizes)
+        are_many = len(tables) > 20  # a few may be long, and are not worth copying into one piece
+        return RecordedRows(pl.concat(tables, how="diagonal", rechunk=are_many), sizes)
 
     @cached_property
     def _registered(self) -> Roster:
@@ -174,6 +192,33 @@ class State(Struct, frozen=True, dict=True):
 
     @cached_property
     def enrolled(self) -> Enrolments:
+        enrolment_of = self._first_enrolments()
+        if not enrolment_of:
+            return Enrolments({}, {}, None)
+        ids = list(enrolment_of)
+        recorded_ids = self.rows.frame["id"]
+        owners = lookup.locate(recorded_ids, pl.Series(ids, dtype=pl.String))
+        untaken = np.zeros(len(owners), bool)
+        seen_before = set()
+        for row in np.flatnonzero(owners >= 0).tolist():
+            id_ = ids[owners[row]]
+            result = self.results[self.rows.result[row]]
+            enrolment = enrolment_of[id_]
+            if not self.ledger.descends(result.record.run or result.hash, enrolment.hash):
+                untaken[row] = True
+                if self.ledger.descends(enrolment.hash, result.hash):
+                    seen_before.add(id_)
+        # A void enrolment leaves its id unregistered, and such rows are taken as exploratory.
+        enrolments = Enrolments({}, {}, untaken & ~recorded_ids.is_in(list(seen_before)).to_numpy())
+        for id_, enrolment in enrolment_of.items():
+            if id_ in seen_before:
+                enrolments.void.setdefault(enrolment.hash, []).append(id_)
+            else:
+                enrolments.ids.setdefault(enrolment.record.family, []).append(id_)
+        return enrolments
+
+    def _first_enrolments(self) -> dict[str, Entry[Enrolment]]:
+        """Give the record that first enrolled each id, apart from the ids that the plan itself lists."""
         online = {family.id for family in self.plan.families if family.online}
         first: dict[str, Entry[Enrolment]] = {}
         for entry in self.ledger.of(Enrolment):
@@ -181,26 +226,9 @@ class State(Struct, frozen=True, dict=True):
                 for id_ in entry.record.ids:
                     first.setdefault(id_, entry)
         if not first:
-            return Enrolments({}, {}, None)
-        candidates = pl.Series(list(first))
-        candidates = candidates.filter(lookup.locate(candidates, self._registered.ids) < 0)
-        ids = candidates.to_list()
-        whose = lookup.locate(self.rows.frame["id"], candidates)
-        untaken, seen = np.zeros(len(whose), bool), set()
-        for row in np.flatnonzero(whose >= 0).tolist():
-            result, id_ = self.results[self.rows.result[row]], ids[whose[row]]
-            if not self.ledger.descends(result.record.run or result.hash, first[id_].hash):
-                untaken[row] = True
-                if self.ledger.descends(first[id_].hash, result.hash):
-                    seen.add(id_)
-        enrolled = Enrolments({}, {}, untaken & ~self.rows.frame["id"].is_in(list(seen)).to_numpy())
-        for id_ in ids:
-            entry = first[id_]
-            if id_ in seen:
-                enrolled.void.setdefault(entry.hash, []).append(id_)
-            else:
-                enrolled.ids.setdefault(entry.record.family, []).append(id_)
-        return enrolled
+            return first
+        positions = lookup.locate(pl.Series(list(first)), self._registered.ids)
+        return {id_: first[id_] for id_, position in zip(first, positions, strict=True) if position < 0}
 
     @cached_property
     def roster(self) -> Roster:
@@ -210,14 +238,15 @@ class State(Struct, frozen=True, dict=True):
 
     @cached_property
     def explanations(self) -> dict[str, list[str]]:
-        """By record. A run and its result are one event, so what explains either explains both."""
-        given = [(entry.hash, entry.record.reason) for entry in self.results if entry.record.reason]
-        given += [(about, entry.record.reason) for entry in self.ledger.of(Deviation) for about in entry.record.about]
+        """The reasons given for each record. A run and its result are one event, so they share one list."""
         reasons: dict[str, list[str]] = {}
-        for entry in self.results:
-            if entry.record.run:
-                reasons[entry.hash] = reasons.setdefault(entry.record.run, [])
-        for about, reason in given:
+        for result in self.results:
+            if result.record.run:
+                reasons[result.hash] = reasons.setdefault(result.record.run, [])
+        stated = [(result.hash, result.record.reason) for result in self.results if result.record.reason]
+        for deviation in self.ledger.of(Deviation):
+            stated += [(about, deviation.record.reason) for about in deviation.record.about]
+        for about, reason in stated:
             if reason not in reasons.setdefault(about, []):
                 reasons[about].append(reason)
         return {about: texts for about, texts in reasons.items() if texts}

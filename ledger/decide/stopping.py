@@ -15,20 +15,22 @@ from ledger.decide.stages import Progress
 from ledger.frames import numbers
 from ledger.grammar import some
 from ledger.model.chain import Entry
-from ledger.model.plan import Dated, Fixed, GroupSequential
+from ledger.model.plan import Anytime, Dated, Fixed, GroupSequential
 from ledger.model.records import Result
 from ledger.model.verdict import MOST_IDS
 
-_RESTATED = 1.1  # how far a size that is given late may exceed the one that stood in for it
+# A look recorded with no `--n` is taken at its rows' n, say 200. To restate it as more than 220, and so win a rejection
+# by the looser boundary, is a departure.
+_RESTATED = 1.1
 _EARLIEST_ZONE = timedelta(hours=14)  # a day has begun once it has begun somewhere
 _IF_A_SLIP = "If that was a slip, record the same file again with the right `--n`"
 
-Results = list[Entry[Result]]
+_Results = list[Entry[Result]]
 
 
 class Violation(Struct, frozen=True):
     problem: str
-    results: Results
+    results: _Results
     """An explanation of any of them explains it."""
     mend: str = ""
     ids: Sequence[str] = ()
@@ -38,24 +40,33 @@ class Violation(Struct, frozen=True):
 
 def violations(outcome: Outcome, stage: Progress, slips: Container[str]) -> list[Violation]:
     """`slips` has the hashes of the results that a later one has put right."""
-    by_look = {look: [entry for entry in entries if entry.hash not in slips] for look, entries in stage.by_look.items()}
-    check = _Check(outcome, stage, {look: entries for look, entries in by_look.items() if entries})
-    rule = stage.stage.stopping
-    found: list[Violation] = []
-    if stage.results and isinstance(rule, Fixed):
-        found += [*check.fixed(rule), *check.overcounted(), *check.in_parts(rule)]
-        found = found or list(check.early_parts(rule))
-    if stage.results and isinstance(rule, Dated):
-        found += [*check.dated(rule), *check.too_soon(rule)]
-    if stage.terms.has_looks:
-        found += [*check.numbered(), *check.growing()]
-    if isinstance(rule, GroupSequential):
-        found += [*check.as_scheduled(rule), *check.overcounted(), *check.own_looks(), *check.on_a_larger_sample()]
-    return found
+    by_look = {}
+    for look, entries in stage.by_look.items():
+        if standing := [entry for entry in entries if entry.hash not in slips]:
+            by_look[look] = standing
+    check = _Check(outcome, stage, by_look)
+    match rule := stage.stage.stopping:
+        case Fixed() if stage.results:
+            certain = [*check.wrong_size(rule), *check.overcounted(), *check.taken_in_parts(rule)]
+            return certain or list(check.early_parts(rule))
+        case Dated() if stage.results:
+            return [*check.wrong_day(rule), *check.too_soon(rule)]
+        case Anytime():
+            return [*check.misnumbered(), *check.not_growing()]
+        case GroupSequential():
+            return [
+                *check.misnumbered(),
+                *check.not_growing(),
+                *check.off_schedule(rule),
+                *check.overcounted(),
+                *check.off_own_looks(),
+                *check.on_a_larger_sample(),
+            ]
+    return []
 
 
 def ended_early(outcome: Outcome, stage: Progress) -> Violation | None:
-    """A departure if the ledger ends here. While the study runs, it means that the rule says to go on."""
+    """This is a departure if the ledger ends here. While the study runs, it means that the rule says to go on."""
     rule = stage.stage.stopping
     if not isinstance(rule, GroupSequential) or not stage.looks or rule.futility:
         return None
@@ -69,9 +80,14 @@ def ended_early(outcome: Outcome, stage: Progress) -> Violation | None:
 
 
 def used_slack(stage: Progress) -> int | None:
-    """The size at which it stopped, if that is allowed and is not the planned one."""
-    rule, n = stage.stage.stopping, stage.collected(1) if stage.results else None
-    return n if isinstance(rule, Fixed) and n and n != rule.n and rule.least <= n <= rule.most else None
+    """Give the size at which it stopped, if that is allowed and is not the planned one."""
+    rule = stage.stage.stopping
+    if not isinstance(rule, Fixed) or not stage.results:
+        return None
+    n = stage.collected(1)
+    if n and n != rule.n and rule.least <= n <= rule.most:
+        return n
+    return None
 
 
 def _schedule(stage: Progress, rule: GroupSequential) -> str:
@@ -89,7 +105,7 @@ def _is_in_place(n: float, place: int, planned: list[int]) -> bool:
 class _Check(Struct, frozen=True):
     outcome: Outcome
     stage: Progress
-    by_look: dict[int, Results]
+    by_look: dict[int, _Results]
     """In the order in which the looks were first recorded."""
 
     @property
@@ -97,11 +113,12 @@ class _Check(Struct, frozen=True):
         """Its experiments end one by one."""
         return any(family.online for family in self.stage.stage.families)
 
-    def fixed(self, rule: Fixed) -> Iterator[Violation]:
+    def wrong_size(self, rule: Fixed) -> Iterator[Violation]:
         slack = f" ({rule.least:,} to {rule.most:,} allowed)" if rule.least < rule.most else ""
-        planned, collected = f"{self.stage.name} stops at n = {rule.n:,}{slack}", self.stage.collected(1)
+        planned = f"{self.stage.name} stops at n = {rule.n:,}{slack}"
+        collected = self.stage.collected(1)
         again = "Record the same file again with `--n` and the number collected"
-        stated: dict[int, Results] = {}
+        stated: dict[int, _Results] = {}
         for entry in self.by_look[1]:
             if entry.record.n:
                 stated.setdefault(entry.record.n, []).append(entry)
@@ -113,7 +130,7 @@ class _Check(Struct, frozen=True):
         elif not stated and not rule.least <= collected <= rule.most:
             yield Violation(f"{planned}, but the largest n in the results is {collected:,}.", self.by_look[1], again)
 
-    def in_parts(self, rule: Fixed) -> Iterator[Violation]:
+    def taken_in_parts(self, rule: Fixed) -> Iterator[Violation]:
         """The tolerance is for overshoot, and not for going on with the tests that are not yet significant."""
         allowed = [entry for entry in self.by_look[1] if rule.least <= (entry.record.n or 0) <= rule.most]
         sizes = sorted({entry.record.n or 0 for entry in allowed})
@@ -125,7 +142,9 @@ class _Check(Struct, frozen=True):
 
     def early_parts(self, rule: Fixed) -> Iterator[Violation]:
         """A part with too few rows may have lost participants, or may have come early. Only `--n` can say which."""
-        results = [] if self._is_online else self.by_look[1]
+        if self._is_online:
+            return
+        results = self.by_look[1]
         for entry in results[:-1]:
             table = self.outcome.state.ledger.tables[entry.record.table.file]
             analysed = np.fmax.reduce(numbers.floats(table, "n"), initial=0)
@@ -140,14 +159,16 @@ class _Check(Struct, frozen=True):
 
     def overcounted(self) -> Iterator[Violation]:
         for look, entries in self.by_look.items():
-            collected, analysed = self.stage.collected(look), self.stage.analysed(look)
+            collected = self.stage.collected(look)
+            analysed = self.stage.analysed(look)
             if collected and analysed and analysed > collected:
                 yield Violation(
                     f"The results have n = {analysed:,} analysed, of only {collected:,} collected.", entries
                 )
 
-    def dated(self, rule: Dated) -> Iterator[Violation]:
-        planned, results = f"{self.stage.name} collects data through {rule.until}", self.by_look[1]
+    def wrong_day(self, rule: Dated) -> Iterator[Violation]:
+        planned = f"{self.stage.name} collects data through {rule.until}"
+        results = self.by_look[1]
         again = "Record the same file again with `--through DATE`"
         if not any(entry.record.through for entry in results):
             yield Violation(f"{planned}, but no result says when its data end.", results, again)
@@ -163,10 +184,11 @@ class _Check(Struct, frozen=True):
                 planned = f"{self.stage.name} collects data through {rule.until}"
                 yield Violation(f"{planned}, but the {entry} was made on {began[:10]}, before that day.", [entry])
 
-    def numbered(self) -> Iterator[Violation]:
+    def misnumbered(self) -> Iterator[Violation]:
         """Each look is one sample, recorded in its turn. One that rejects nothing may be filled in late."""
-        families = self.outcome.families_of(self.stage)
-        rejecting = {look for each in families for look in np.unique(each.value_looks[each.rejected]).tolist()}
+        rejecting: set[int] = set()
+        for family in self.outcome.families_of(self.stage):
+            rejecting.update(np.unique(family.value_looks[family.rejected]).tolist())
         highest = 0
         for look, entries in self.by_look.items():
             sizes = sorted({entry.record.n for entry in entries if entry.record.n})
@@ -183,16 +205,21 @@ class _Check(Struct, frozen=True):
                 yield Violation(problem, entries)
             highest = max(highest, look)
 
-    def growing(self) -> Iterator[Violation]:
+    def not_growing(self) -> Iterator[Violation]:
         """New values need new data."""
-        largest, before = 0, None
+        largest = 0
+        last_table = None
         for look, entries in sorted(self.by_look.items()):
-            n, table = self.stage.collected(look), entries[-1].record.table.file
-            if n and (n < largest or (n == largest and (self.stage.looks or table != before))):
+            n = self.stage.collected(look) or 0
+            table = entries[-1].record.table.file
+            # With e-values, a look that changes nothing may be repeated. With boundaries it would spend more level.
+            may_stay = not self.stage.looks and table == last_table
+            if n and (n < largest or (n == largest and not may_stay)):
                 yield Violation(f"Look {look} has n = {n:,}, where an earlier look had {largest:,}.", entries)
-            largest, before = max(largest, n or 0), table
+            largest = max(largest, n)
+            last_table = table
 
-    def as_scheduled(self, rule: GroupSequential) -> Iterator[Violation]:
+    def off_schedule(self, rule: GroupSequential) -> Iterator[Violation]:
         planned = _schedule(self.stage, rule)
         tracks = [track for family in self.outcome.families_of(self.stage) for track in family.schedule.tracks]
         sets_a_boundary = any(track.column is None for track in tracks)
@@ -212,11 +239,12 @@ class _Check(Struct, frozen=True):
             elif n and n > _RESTATED * (self.stage.analysed(look) or rule.looks[look - 1]) and self._won_late(entries):
                 yield Violation(f"Look {look}'s size was raised to {n:,} once its values were known.", entries)
 
-    def _won_late(self, of_one_look: Results) -> bool:
+    def _won_late(self, of_one_look: _Results) -> bool:
+        """Tell whether a look that was first recorded with no size gained a rejection by being recorded again."""
         first, *later = of_one_look
         return not first.record.n and any(sensitivity.newly_rejects(self.outcome.state, entry) for entry in later)
 
-    def own_looks(self) -> Iterator[Violation]:
+    def off_own_looks(self) -> Iterator[Violation]:
         for family in self.outcome.families_of(self.stage):
             for track in family.schedule.tracks:
                 if track.column:
@@ -226,14 +254,16 @@ class _Check(Struct, frozen=True):
         """Its values after its rejection are of no account."""
         assert track.column and family.ruling.crossed is not None
         index = int(np.argmax(track.members))
-        id_, crossed = family.family.listed[index].id, int(family.ruling.crossed[index])
+        id_ = family.family.listed[index].id
+        crossed = int(family.ruling.crossed[index])
         planned = f"'{id_}' has looks at {some(f'{n:,}' for n in track.planned.values())} {track.column}"
         valued = []
         for look, frame in zip(track.sizes, family.frames, strict=False):
             if look and look.number <= crossed and numbers.given(frame, "p")[index]:
                 valued.append(Look(look.number, float(numbers.floats(frame, track.column)[index])))
         for look in valued:
-            entries, place = self.stage.by_look[look.number], list(track.planned).index(look.number)
+            entries = self.stage.by_look[look.number]
+            place = list(track.planned).index(look.number)
             if look.number in track.unsized:
                 problem = f"{planned}, but look {look.number} does not give its {track.column}, so it decides nothing."
                 yield Violation(problem, entries, f"Record that look again with a column '{track.column}'", [id_])
@@ -252,10 +282,10 @@ class _Check(Struct, frozen=True):
         for shortfall in borrowed.on_a_larger_sample(self.outcome, self.stage):
             shortfalls.setdefault(shortfall.look, []).append(shortfall)
         for look, short in shortfalls.items():
-            sizes = some([f"{one.id} (n = {one.n:,.0f})" for one in short])
+            sizes = some([f"{test.id} (n = {test.n:,.0f})" for test in short])
             problem = (
                 f"At look {look.number}, {sizes} crossed the boundary for n = {look.n:,}, and would not cross at its "
                 "own size, where less of the level has been spent."
             )
-            ids = [one.id for one in short][:MOST_IDS]
+            ids = [test.id for test in short][:MOST_IDS]
             yield Violation(problem, self.stage.by_look[look.number], "Go on to the next look", ids)

@@ -29,22 +29,32 @@ class Subset(Struct, frozen=True):
 
 def subset(outcome: Outcome, ids: Sequence[str]) -> Subset:
     family, members = _members(outcome, list(dict.fromkeys(ids)))
-    plan_family, level = family.family, family.given.setup.level * float(family.ruling.gate.share)
+    procedure = family.family.method
+    level = family.given.setup.level * float(family.ruling.gate.share)
     values, setup, log10 = engine.scoped(family.given)
     scope = np.arange(len(values)) if family.given.scope is None else family.given.scope
     inside = np.flatnonzero(np.isin(scope, members))  # the filtered-out count in the size, and for nothing else
-    ranked = registry.as_p(plan_family.method, values, setup, log10)
-    robust = plan_family.dependence == "arbitrary"
-    p = np.nan_to_num(values, nan=1.0) if family.evidence == "p" else np.minimum(ranked, 1.0)
-    true = closed.true_discoveries(p, inside, level, robust)
-    consistent = None
-    if plan_family.method.subset_price:
+    as_p = registry.as_p(procedure, values, setup, log10)
+    p = np.nan_to_num(values, nan=1.0) if family.evidence == "p" else np.minimum(as_p, 1.0)
+    is_robust = family.family.dependence == "arbitrary"
+    true_discoveries = closed.true_discoveries(p, inside, level, is_robust)
+
+    is_self_consistent = None
+    if procedure.subset_price:  # each member must pass at the threshold for a list of just this size
         weights = stepwise.mean_one(setup.weights)
-        price = len(p) * plan_family.method.subset_price(len(p))
-        scaled = (ranked if weights is None else over(ranked, weights))[inside] * price
-        consistent = len(inside) == len(members) and bool(at_most(scaled, level * len(members)).all())
-    test = "Hommel's robust test" if robust else "Simes tests"
-    return Subset(plan_family.id, level, len(members), true, 1 - true / len(members), consistent, test)
+        weighted = as_p if weights is None else over(as_p, weights)
+        price = len(p) * procedure.subset_price(len(p))
+        all_pass = at_most(weighted[inside] * price, level * len(members)).all()
+        is_self_consistent = len(inside) == len(members) and bool(all_pass)
+    return Subset(
+        family=family.family.id,
+        level=level,
+        size=len(members),
+        true_discoveries=true_discoveries,
+        fdp_bound=1 - true_discoveries / len(members),
+        self_consistent=is_self_consistent,
+        local_test="Hommel's robust test" if is_robust else "Simes tests",
+    )
 
 
 def _members(outcome: Outcome, ids: list[str]) -> tuple[FamilyOutcome, Ints]:
@@ -56,18 +66,24 @@ def _members(outcome: Outcome, ids: list[str]) -> tuple[FamilyOutcome, Ints]:
         unknown = ids[int(np.argmin(positions))]
         raise InputError(f"'{unknown}' is not registered. {did_you_mean(unknown, roster.ids.head(10_000))}")
     families = [outcome.families[index] for index in np.unique(roster.family_at(positions))]
-    family, name = families[0], families[0].family.id
+    family = families[0]
+    name = family.family.id
     if len(families) > 1:
         raise InputError(
             f"These ids are in both '{name}' and '{families[1].family.id}'. Ask about one family at a time."
         )
-    obstacles = {
-        "is decided by neither p-values nor e-values": family.evidence not in ("p", "e"),
-        "is online, and so never finished": family.family.online,
-        "has interim boundaries": family.schedule.is_sequential,
-    }
-    if obstacle := next((text for text, holds in obstacles.items() if holds), None):
+    if obstacle := _obstacle(family):
         raise InputError(f"No bound holds for subsets of '{name}', which {obstacle}. Report its own decisions.")
     if not family.ruling.decisions:
         raise InputError(f"'{name}' was not tested: it has no results, or its gate is closed. See `ledger status`.")
     return family, positions - family.span.start
+
+
+def _obstacle(family: FamilyOutcome) -> str | None:
+    if family.evidence not in ("p", "e"):
+        return "is decided by neither p-values nor e-values"
+    if family.family.online:
+        return "is online, and so never finished"
+    if family.schedule.is_sequential:
+        return "has interim boundaries"
+    return None

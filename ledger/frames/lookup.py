@@ -1,72 +1,87 @@
-"""Finding the registered hypothesis that a row means."""
+"""Finding the registered hypothesis that a row means, among up to a hundred million."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import product
-from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ledger.procedures.core import Ints
 
-_SHORT = 1_000
-_LONG = 100_000
-_FOOTNOTE = r"([*†‡§¶‖#ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹,\s]|\([a-z]\)|\[\w\])+$"
-_TYPESET = {
-    **dict.fromkeys(map(chr, [*range(32), *range(127, 160), 0xAD, 0x200B, 0xFFFD, 0xFFFE, 0xFFFF]), ""),
+CALLED_EXPLORATORY = r"(?i)(^|[^-\w])(explorat|post.?hoc\b|not pre-?(specified|registered)|unregistered\b)"
+
+_LONG = 100_000  # ids
+_FOOTNOTE_MARKS = r"([*†‡§¶‖#ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹,\s]|\([a-z]\)|\[\w\])+$"  # "Pain†", "Pain (a)", "Pain [1]"
+_ROLE_IN_BRACKETS = r"(?i)\s*[(\[](exploratory|post.?hoc|nominal|primary|secondary)[^()]*[)\]]"
+_INVISIBLE = map(chr, [*range(32), *range(127, 160), 0xAD, 0x200B, 0xFFFD, 0xFFFE, 0xFFFF])
+_PLAIN_CHARACTERS = {
+    **dict.fromkeys(_INVISIBLE, ""),
     **dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029_-‐‑‒–—―−", " "),
     **dict.fromkeys("‘’", "'"),
     **dict.fromkeys("“”", '"'),
 }
-CALLED_EXPLORATORY = r"(?i)(^|[^-\w])(explorat|post.?hoc\b|not pre-?(specified|registered)|unregistered\b)"
+_CLOSED_SLASHES = {" / ": "/", " /": "/", "/ ": "/"}
 
 
 def locate(wanted: pl.Series, known: pl.Series) -> Ints:
-    """Where each of `wanted` stands in `known`, which has no repeats; -1 where it does not."""
-    if max(len(wanted), len(known)) <= _SHORT:  # a join takes longer to start than this takes to finish
-        places = {name: index for index, name in enumerate(known.to_list()) if name is not None}
-        return np.array([places.get(name, -1) for name in wanted.to_list()], np.int64)
-    if len(wanted) >= len(known) and wanted.head(100).equals(known.head(100)) and wanted.head(len(known)).equals(known):
-        found = np.arange(len(wanted))
-        found[len(known) :] = -1
+    """Give the position of each wanted id in `known`, which has no repeats, or -1 where it is absent.
+
+    The join defines the answer. Before it come two shortcuts for long lists, which place only ids that they have
+    compared; `benchmarks/shortcuts.py` shows what each saves.
+    """
+    if _starts_with(wanted, known):
+        positions = np.arange(len(wanted))
+        positions[len(known) :] = -1
     elif min(len(wanted), len(known)) > _LONG:
-        found = _guess(wanted, known)
+        positions = _by_sorted_hashes(wanted, known)
     else:
-        return _join(wanted, known)
-    if len(rest := np.flatnonzero(found < 0)):
-        found[rest] = _join(wanted.gather(rest), known)
-    return found
+        return _by_join(wanted, known)
+    unplaced = np.flatnonzero(positions < 0)
+    if len(unplaced):
+        positions[unplaced] = _by_join(wanted.gather(unplaced), known)
+    return positions
 
 
-def _join(wanted: pl.Series, known: pl.Series) -> Ints:
-    places = known.to_frame("key").with_row_index("at")
-    if len(wanted) * 10 < len(known):
-        places = places.filter(pl.col("key").is_in(wanted.implode()))
-    found = wanted.to_frame("key").join(places, on="key", how="left", maintain_order="left")
-    return found["at"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
+def _starts_with(wanted: pl.Series, known: pl.Series) -> bool:
+    """Results and reports mostly keep the registered order. Where they do not, the first few ids show it."""
+    if len(wanted) < len(known):
+        return False
+    few = min(len(known), 100)
+    return wanted.head(few).equals(known.head(few)) and wanted.head(len(known)).equals(known)
 
 
-def _guess(wanted: pl.Series, known: pl.Series) -> Ints:
-    """Pairs ids by sorting their hashes, in a third of a join's time. Each pair is then confirmed, or left at -1."""
-    low = np.uint64((1 << max(len(wanted), len(known)).bit_length()) - 1)
+def _by_join(wanted: pl.Series, known: pl.Series) -> Ints:
+    places = known.to_frame("id").with_row_index("position")
+    if len(wanted) * 10 < len(known):  # so that no hash table is built of a long list, to find a few ids
+        places = places.filter(pl.col("id").is_in(wanted.implode()))
+    joined = wanted.to_frame("id").join(places, on="id", how="left", maintain_order="left")
+    return joined["position"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
 
-    def keys(ids: pl.Series) -> Any:
-        packed = _hashes(ids)
-        packed &= ~low
-        packed |= np.arange(len(ids), dtype=np.uint64)
-        packed.sort()
-        return packed
+
+def _by_sorted_hashes(wanted: pl.Series, known: pl.Series) -> Ints:
+    """Pair the ids by their hashes. A pair whose ids then prove to differ is left at -1."""
+    position_bits = np.uint64((1 << max(len(wanted), len(known)).bit_length()) - 1)
+
+    def sorted_keys(ids: pl.Series) -> NDArray[np.uint64]:
+        """A key is an id's hash with its position in the low bits, so that a plain sort carries the position along."""
+        keys = _hashes(ids)
+        keys &= ~position_bits
+        keys |= np.arange(len(ids), dtype=np.uint64)
+        keys.sort()
+        return keys
 
     with ThreadPoolExecutor(2) as pool:
-        asked, held = pool.map(keys, (wanted, known))
-    found = np.empty(len(wanted), np.int64)
-    found[(asked & low).view(np.int64)] = held.take(np.searchsorted(held, asked & ~low), mode="clip") & low
-    # In one piece, a long column is gathered from ten times as fast.
-    found[wanted.ne_missing(known.rechunk().gather(found)).arg_true()] = -1
-    return found
+        wanted_keys, known_keys = pool.map(sorted_keys, (wanted, known))
+    nearest = np.searchsorted(known_keys, wanted_keys & ~position_bits)
+    rows = (wanted_keys & position_bits).view(np.int64)
+    positions = np.empty(len(wanted), np.int64)
+    positions[rows] = known_keys.take(nearest, mode="clip") & position_bits
+    paired = known.rechunk().gather(positions)  # a long column is gathered from ten times as fast in one piece
+    positions[wanted.ne_missing(paired).arg_true()] = -1
+    return positions
 
 
-def _hashes(ids: pl.Series) -> Any:
+def _hashes(ids: pl.Series) -> NDArray[np.uint64]:
     hashes = np.empty(len(ids), np.uint64)
     for start in range(0, len(ids), _LONG):  # in pieces, so that no second copy is ever held
         hashes[start : start + _LONG] = ids.slice(start, _LONG).hash().to_numpy()
@@ -74,7 +89,7 @@ def _hashes(ids: pl.Series) -> Any:
 
 
 def first_repeat(ids: pl.Series) -> int | None:
-    """The position of the first id that has stood before."""
+    """Give the position of the first id that has stood before."""
     hashes = _hashes(ids)
     hashes.sort()  # far quicker than a hash table of ten million strings
     if not (hashes[1:] == hashes[:-1]).any():
@@ -84,41 +99,48 @@ def first_repeat(ids: pl.Series) -> int | None:
 
 
 def folded(text: pl.Series) -> pl.Series:
-    """Without the differences that typing and typesetting make."""
-    plain = pl.first().str.normalize("NFKC").str.to_lowercase().str.replace_many(_TYPESET)
-    spaced = plain.str.replace_all("  +", " ").str.replace_many({" / ": "/", " /": "/", "/ ": "/"}, leftmost=True)
+    """Remove the differences that typing and typesetting make: "Quality-of-Life:" becomes "quality of life"."""
+    plain = pl.first().str.normalize("NFKC").str.to_lowercase().str.replace_many(_PLAIN_CHARACTERS)
+    spaced = plain.str.replace_all("  +", " ").str.replace_many(_CLOSED_SLASHES, leftmost=True)
     return text.to_frame().lazy().select(spaced.str.strip_chars(" .:")).collect().to_series()
 
 
-def _unmarked(text: pl.Series) -> pl.Series:
-    bare = text.str.replace(r"(?i)\s*[(\[](exploratory|post.?hoc|nominal|primary|secondary)[^()]*[)\]]", "")
-    return folded(bare.str.replace(_FOOTNOTE, ""))
+def _folded_without_marks(text: pl.Series) -> pl.Series:
+    return folded(text.str.replace(_ROLE_IN_BRACKETS, "").str.replace(_FOOTNOTE_MARKS, ""))
 
 
 class Known:
-    """Names to be looked up in, with their folded forms made once and only if needed."""
+    """The ids and labels that wordings are looked up in. Their folded forms are made once, and only if needed."""
 
     def __init__(self, ids: pl.Series, labels: pl.Series | None = None) -> None:
         self.ids = ids
         self._columns = [ids] if labels is None else [ids, labels]
-        self._usable: dict[tuple[int, bool], tuple[pl.Series, Ints]] = {}
+        self._distinct_names: dict[tuple[int, bool], tuple[pl.Series, Ints]] = {}
 
     def match(self, wordings: pl.Series, *, loosely: bool = True) -> Ints:
-        """The hypothesis that each wording means, or -1: by id, by label, then by either as typeset."""
-        found = locate(wordings, self.ids)
-        named = wordings.is_not_null().to_numpy()
-        cleaners = (None, folded, _unmarked) if loosely else (None,)
-        for clean, column in list(product(cleaners, range(len(self._columns))))[1:]:
-            if len(left := np.flatnonzero((found < 0) & named)):
-                names, places = self._distinct(column, clean is not None)
-                asked = wordings.gather(left)
-                found[left] = places[locate(clean(asked) if clean else asked, names)]
-        return found
+        """Give the hypothesis that each wording means, or -1: by id, by label, then by either as it may be typeset."""
+        positions = locate(wordings, self.ids)
+        has_wording = wordings.is_not_null().to_numpy()
+        cleaners = (None, folded, _folded_without_marks) if loosely else (None,)
+        attempts = [(clean, column) for clean in cleaners for column in range(len(self._columns))]
+        for clean, column in attempts[1:]:  # the first, by the very id, is done
+            unplaced = np.flatnonzero((positions < 0) & has_wording)
+            if not len(unplaced):
+                break
+            names, owners = self._distinct(column, is_folded=clean is not None)
+            wanted = wordings.gather(unplaced)
+            if clean:
+                wanted = clean(wanted)
+            positions[unplaced] = owners[locate(wanted, names)]
+        return positions
 
-    def _distinct(self, column: int, fold: bool) -> tuple[pl.Series, Ints]:
-        """A wording that two hypotheses share means neither."""
-        if (column, fold) not in self._usable:
-            names = folded(self._columns[column]) if fold else self._columns[column]
-            usable = names.is_not_null() & names.is_unique()
-            self._usable[column, fold] = names.filter(usable), np.append(np.flatnonzero(usable.to_numpy()), -1)
-        return self._usable[column, fold]
+    def _distinct(self, column: int, *, is_folded: bool) -> tuple[pl.Series, Ints]:
+        """Give the names that only one hypothesis has, and whose each is. The last owner, for no name, is -1."""
+        if (column, is_folded) not in self._distinct_names:
+            names = self._columns[column]
+            if is_folded:
+                names = folded(names)
+            is_distinct = names.is_not_null() & names.is_unique()
+            owners = np.append(np.flatnonzero(is_distinct.to_numpy()), -1)
+            self._distinct_names[column, is_folded] = names.filter(is_distinct), owners
+        return self._distinct_names[column, is_folded]

@@ -39,12 +39,17 @@ LOG_SCALES = {
 }
 
 
+def forms_of(evidence: str) -> tuple[str, ...]:
+    """Name the ways to give one kind of evidence: as itself, and then on each log scale."""
+    return evidence, *(name for name, scale in LOG_SCALES.items() if scale.evidence == evidence)
+
+
 def text_of(column: str) -> str:
     return f"{column}_text"
 
 
 def side_column(name: str) -> str:
-    """Where a filter's or covariate's column is stored, clear of the product's own names."""
+    """Name the stored column of a filter or covariate, clear of the product's own names."""
     return f"side:{name}"
 
 
@@ -57,8 +62,9 @@ def magnitude(text: pl.Expr) -> pl.Expr:
 
 
 def counted(text: pl.Expr, evidence: str) -> pl.Expr:
-    """What a written value counts as: a bound on the helpful side as itself, any other as missing."""
-    return pl.when(~text.str.starts_with(">" if evidence in ("p", "external") else "<")).then(magnitude(text))
+    """Give what a written value counts as. A p of `<0.001` counts as 0.001, and one of `>0.05` as missing."""
+    unhelpful_bound = ">" if evidence in ("p", "external") else "<"
+    return pl.when(~text.str.starts_with(unhelpful_bound)).then(magnitude(text))
 
 
 def _exponent(text: pl.Expr) -> pl.Expr:
@@ -66,7 +72,7 @@ def _exponent(text: pl.Expr) -> pl.Expr:
 
 
 def log10(text: pl.Expr) -> pl.Expr:
-    """The logarithm, which survives where the number itself is beyond a float."""
+    """Give the logarithm, which survives where the number itself is beyond a float."""
     return magnitude(text.str.replace(r"[eE].*", "")).log10() + _exponent(text)
 
 
@@ -76,13 +82,13 @@ def from_log10(value: pl.Expr) -> pl.Expr:
 
 
 def half_unit(text: pl.Expr) -> pl.Expr:
-    """Half of the last digit printed."""
+    """Give half of the last digit printed: 0.005 for `0.03`."""
     decimals = text.str.extract(r"\.([0-9]*)").str.len_bytes().fill_null(0).cast(pl.Float64)
     return 0.5 * 10.0 ** (_exponent(text) - decimals)
 
 
 def last_digit(text: str) -> float:
-    """What the last digit of one clean number is worth."""
+    """Give what the last digit of one clean number is worth: 0.01 for `0.03`."""
     digits, _, exponent = text.lower().partition("e")
     power = float(exponent or 0) - len(digits.partition(".")[2])
     return math.pow(10, min(max(power, -300), 300))
@@ -93,11 +99,13 @@ def extreme(value: pl.Expr) -> pl.Expr:
 
 
 def given(frame: pl.DataFrame, column: str) -> pl.Series:
-    """Where the cell held anything, be it only `ns`."""
+    """Tell where the cell held anything, be it only `ns`."""
     if column not in frame.columns:
         return pl.repeat(False, len(frame), eager=True)
-    held = frame[column].is_not_null()
-    return held | frame[text_of(column)].is_not_null() if text_of(column) in frame.columns else held
+    has_number = frame[column].is_not_null()
+    if text_of(column) not in frame.columns:
+        return has_number
+    return has_number | frame[text_of(column)].is_not_null()
 
 
 def is_present(column: pl.Series) -> Bools:
@@ -108,43 +116,54 @@ def is_present(column: pl.Series) -> Bools:
 
 
 def floats(frame: pl.DataFrame, column: str) -> Floats:
-    """The column with NaN for blanks; all NaN if there is no such column."""
-    return frame[column].to_numpy() if column in frame.columns else np.broadcast_to(np.nan, len(frame))
+    """Give the column with NaN for blanks, or all NaN if there is no such column."""
+    if column not in frame.columns:
+        return np.broadcast_to(np.nan, len(frame))
+    return frame[column].to_numpy()
 
 
 def extreme_logs(frame: pl.DataFrame, column: str) -> Floats | None:
-    """log10 where the value is beyond a float, and NaN elsewhere; None if it never is."""
+    """Give log10 where the value is beyond a float, and NaN elsewhere; or None if it never is."""
     if text_of(column) not in frame.columns:
         return None
     text = pl.when(extreme(pl.col(column))).then(pl.col(text_of(column)))
     logs = frame.select(log10(text)).to_series()
-    return logs.to_numpy() if logs.null_count() < len(logs) else None
+    return logs.to_numpy() if logs.count() else None
 
 
 def comparable(frame: pl.DataFrame, column: str) -> Floats:
-    """The column, with a stand-in that tells apart the values beyond a float."""
-    values, logs = floats(frame, column), extreme_logs(frame, column)
-    return values if logs is None else np.where(np.isnan(logs), values, -np.abs(logs))
+    """Give the column with a stand-in that tells apart the values beyond a float, such as 1e-400 and 1e-500."""
+    values = floats(frame, column)
+    logs = extreme_logs(frame, column)
+    if logs is None:
+        return values
+    return np.where(np.isnan(logs), values, -np.abs(logs))
 
 
-def same(one: Floats, other: Floats, within: float = ARITHMETIC) -> Bools:
-    return np.isclose(one, other, rtol=within, atol=0, equal_nan=True)
+def same(first: Floats, second: Floats, within: float = ARITHMETIC) -> Bools:
+    return np.isclose(first, second, rtol=within, atol=0, equal_nan=True)
 
 
-def differences(one: pl.DataFrame, other: pl.DataFrame, within: float = ARITHMETIC) -> dict[str, Ints]:
-    """Of two tables with the same rows: by column, the rows whose values are not the same."""
-    found = {}
-    for column in dict.fromkeys([*one.columns, *other.columns]):
-        is_in_one_alone = column in SUPPORTING and not (given(one, column).any() and given(other, column).any())
-        if column not in ("id", *MARKERS) and not is_in_one_alone and not column.endswith(text_of("")):
-            found[column] = np.flatnonzero(~same(comparable(one, column), comparable(other, column), within))
-    return {column: rows for column, rows in found.items() if len(rows)}
+def differences(first: pl.DataFrame, second: pl.DataFrame, within: float = ARITHMETIC) -> dict[str, Ints]:
+    """Of two tables with the same rows, give the rows whose values are not the same, by column."""
+    rows_by_column = {}
+    for column in dict.fromkeys([*first.columns, *second.columns]):
+        if column in ("id", *MARKERS) or column.endswith(text_of("")):
+            continue
+        if column in SUPPORTING and not (given(first, column).any() and given(second, column).any()):
+            continue  # these are optional, so to add or drop one changes nothing
+        rows = np.flatnonzero(~same(comparable(first, column), comparable(second, column), within))
+        if len(rows):
+            rows_by_column[column] = rows
+    return rows_by_column
 
 
 def show(value: float | None, text: str | None = None, digits: int = 4) -> str:
-    """One number for a reader."""
+    """Write one number for a reader."""
     if text is not None:
         return text
     if value is None or np.isnan(value):
         return ""
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:.0f}"
+    return f"{value:.{digits}g}"

@@ -1,7 +1,6 @@
 """A ledger in memory: its records in order, who descends from whom, and the files that they name."""
 
-import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -23,23 +22,45 @@ class Entry(Struct, Generic[R], frozen=True, eq=False):
 
     @property
     def number(self) -> int:
-        """For people. Co-authors may give the same number to two records."""
+        """This is for people to read. Co-authors may give the same number to two records."""
         return int(self.name.partition("-")[0])
 
     def __str__(self) -> str:
         return f"{self.record.kind} {self.number} ({self.hash[:8]})"
 
 
+class _Ancestry(Struct, frozen=True):
+    """The positions of a record and all its ancestors. As plain sets, these would take quadratic space."""
+
+    leading: int
+    """This many records from the start are all among them."""
+    bits: int
+    """It has a bit for each later record. On a single line of records, it is always 0."""
+
+    @classmethod
+    def of(cls, position: int, parents: list["_Ancestry"]) -> "_Ancestry":
+        leading = max((parent.leading for parent in parents), default=0)
+        bits = 1 << (position - leading)
+        for parent in parents:
+            bits |= parent.bits >> (leading - parent.leading)
+        lowest_zero = ~bits & (bits + 1)
+        unbroken = lowest_zero.bit_length() - 1
+        return cls(leading + unbroken, bits >> unbroken)
+
+    def has(self, position: int) -> bool:
+        return position < self.leading or bool(self.bits >> (position - self.leading) & 1)
+
+
 class Ledger(Struct, frozen=True, dict=True):
     entries: list[Entry[Record]]
-    """By ancestry, then time, then hash."""
+    """In order of ancestry, then time, then hash."""
     files: Mapping[str, bytes] = {}
     """Stored files other than tables. A detachable one may be absent."""
     tables: Mapping[str, pl.DataFrame] = {}
 
     def of(self, kind: type[R]) -> list[Entry[R]]:
         if kind not in self._by_kind:
-            types = {each for each in self._types if issubclass(each, kind)}
+            types = {type_ for type_ in self._types if issubclass(type_, kind)}
             self._by_kind[kind] = [entry for entry in self.entries if type(entry.record) in types]
         return self._by_kind[kind]
 
@@ -64,43 +85,37 @@ class Ledger(Struct, frozen=True, dict=True):
         return [entry.hash for entry in self.entries if entry.hash not in followed]
 
     @cached_property
-    def _ancestry(self) -> list[tuple[int, int]]:
-        """For each record, with itself: a count of leading records that are all its ancestors, and a bit
-        for each later one. On a single line of records, the bits are always empty."""
-        known: list[tuple[int, int]] = []
+    def _ancestries(self) -> list[_Ancestry]:
+        ancestries: list[_Ancestry] = []
         for index, entry in enumerate(self.entries):
-            inherited = [known[self.position[each]] for each in entry.record.parents if each in self.position]
-            floor = max((count for count, _ in inherited), default=0)
-            bits = 1 << (index - floor)
-            for count, theirs in inherited:
-                bits |= theirs >> (floor - count)
-            solid = (~bits & (bits + 1)).bit_length() - 1
-            known.append((floor + solid, bits >> solid))
-        return known
+            parents = [self.position[parent] for parent in entry.record.parents if parent in self.position]
+            ancestries.append(_Ancestry.of(index, [ancestries[parent] for parent in parents]))
+        return ancestries
 
     def descends(self, later: str, earlier: str) -> bool:
-        """Whether `later` is `earlier` or follows from it."""
-        if earlier not in self.position:
-            return False
-        floor, bits = self._ancestry[self.position[later]]
-        index = self.position[earlier]
-        return index < floor or bool(bits >> (index - floor) & 1)
+        """Tell whether `later` is `earlier` or follows from it."""
+        return earlier in self.position and self._ancestries[self.position[later]].has(self.position[earlier])
 
     def find(self, reference: str | int) -> Entry[Record]:
-        """The record that a person means by a number or by the start of a hash."""
+        """Give the record that a person means by a number, a file's name or the start of a hash."""
         text = str(reference).strip().lower()
-        found = [e for e in self.entries if text.isdecimal() and len(text) < 8 and e.number == int(text)]
-        found = found or [e for e in self.entries if len(text) >= 4 and (e.hash.startswith(text) or e.name == text)]
-        if not found:
+        matches = []
+        if text.isdecimal() and len(text) < 8:
+            matches = [entry for entry in self.entries if entry.number == int(text)]
+        if not matches and len(text) >= 4:
+            matches = [entry for entry in self.entries if entry.hash.startswith(text) or entry.name == text]
+        if not matches:
             raise InputError(f"No record has the number or hash '{reference}'. `ledger log` lists them.")
-        if len(found) > 1:
-            raise InputError(f"'{reference}' could be {' or '.join(map(str, found[:5]))}. Give its hash.")
-        return found[0]
+        if len(matches) > 1:
+            raise InputError(f"'{reference}' could be {' or '.join(map(str, matches[:5]))}. Give its hash.")
+        return matches[0]
 
     def ids(self, table: StoredTable) -> pl.Series:
-        """A stored table's ids, with those that it leaves to a stored list filled in."""
-        own = self.tables[table.file].get_column("id", default=NO_IDS)
-        return spliced(own, {start: self.tables[file]["id"] for file, start in table.ids.items()}) if table.ids else own
+        """Give a stored table's ids, with those that it leaves to a stored list filled in."""
+        stored = self.tables[table.file].get_column("id", default=NO_IDS)
+        if not table.ids:
+            return stored
+        return spliced(stored, {start: self.tables[file]["id"] for file, start in table.ids.items()})
 
     def table(self, table: StoredTable) -> pl.DataFrame:
         frame = self.tables[table.file]
@@ -110,39 +125,22 @@ class Ledger(Struct, frozen=True, dict=True):
         return {family: self.table(table) for family, table in registration.lists.items()}
 
     def authors(self, registration: Registration) -> list[str] | None:
-        """None if the file that names them has been detached."""
+        """Give None if the file that names them has been detached."""
         if registration.authors is None:
             return []
         if registration.authors not in self.files:
             return None
         content = yaml_text.load(self.files[registration.authors], registration.authors)
-        return [str(name) for name in content.get("authors", [])] if isinstance(content, dict) else []
+        if not isinstance(content, dict):
+            return []
+        return [str(name) for name in content.get("authors", [])]
 
 
 def spliced(ids: pl.Series, parts: Mapping[int, pl.Series]) -> pl.Series:
-    """The ids with each part in place of those that start at its row. Nothing is copied."""
-    pieces, done = [], 0
+    """Give the ids with each part in place of those that start at its row. Nothing is copied."""
+    pieces = []
+    done = 0
     for start, part in sorted(parts.items()):
         pieces += [ids[done:start], part]
         done = start + len(part)
     return pl.concat([*pieces, ids[done:]], rechunk=False)
-
-
-def in_order(entries: Iterable[Entry[Record]]) -> list[Entry[Record]]:
-    by_hash = {entry.hash: entry for entry in entries}
-    waiting = dict.fromkeys(by_hash, 0)
-    children: dict[str, list[str]] = {}
-    for entry in by_hash.values():
-        for parent in set(entry.record.parents):
-            if parent in by_hash:
-                waiting[entry.hash] += 1
-                children.setdefault(parent, []).append(entry.hash)
-    ready = sorted((by_hash[each].record.time, each) for each, count in waiting.items() if not count)
-    ordered = []
-    while ready:
-        ordered.append(by_hash[heapq.heappop(ready)[1]])
-        for child in children.get(ordered[-1].hash, ()):
-            waiting[child] -= 1
-            if not waiting[child]:
-                heapq.heappush(ready, (by_hash[child].record.time, child))
-    return ordered

@@ -1,6 +1,5 @@
 """What a paper says about tests. A result has one schema, whether it stood in cells or in a sentence."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal
@@ -9,7 +8,8 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.frames import numbers
-from ledger.model.manuscript import UNKNOWN_SIGN, Box, Location, Place, Unread
+from ledger.model import places
+from ledger.model.manuscript import UNKNOWN_SIGN, Location, Place, Unread
 
 
 class Says(IntEnum):
@@ -65,7 +65,6 @@ class Measure(IntEnum):
 RATIOS = (Measure.RATIO, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
 
 SOME_INTERIM = -1
-_GUTTER = 8  # points; a line that starts further to the right is in another column
 
 Part = Literal["introduction", "methods", "results", "discussion", "conclusion", "unknown"]
 
@@ -97,9 +96,11 @@ class Statistic(Struct, frozen=True):
         return self.distribution == "r" and not self.degrees
 
     def __str__(self) -> str:
-        degrees = f"({', '.join(f'{number:.10g}' for number in self.degrees)})" if self.degrees else ""
-        relation = f" {self.value[0]} " if self.value[0] in "<>" else " = "
-        return f"{self.distribution}{degrees}{relation}{self.value.lstrip('<>')}"
+        name: str = self.distribution
+        if self.degrees:
+            name += f"({', '.join(f'{number:.10g}' for number in self.degrees)})"
+        relation = self.value[0] if self.value[0] in "<>" else "="
+        return f"{name} {relation} {self.value.lstrip('<>')}"
 
 
 class Claim(Struct):
@@ -219,39 +220,22 @@ class Passage(Struct, frozen=True):
         return ", ".join(filter(None, [self.file, self.place]))
 
     def locate(self, start: int, stop: int, quote: str) -> Location:
+        """Give the location of some characters of a paragraph, or some rows or columns of a table."""
         position = f"{self.unit} {start}" if self.is_table and start else ""
-        where = ", ".join(filter(None, [self.place, position]))
-        lines = self._lines(0, 0) if self.unit == "column" else self._lines(start, stop)
-        page, box = _around_the_first_column(lines) if lines else (None, None)
-        is_doubtful = self.is_doubtful or UNKNOWN_SIGN in quote
+        printed = self.places if self.unit == "column" else places.covering(self.places, start, stop, self.length)
+        lines = tuple((place.page, place.box) for place in printed)
         return Location(
-            self.file, where, quote, page, box, is_doubtful, self.block, (start, stop), self.unit, tuple(lines)
+            file=self.file,
+            where=", ".join(filter(None, [self.place, position])),
+            quote=quote,
+            page=printed[0].page if printed else None,
+            box=places.around_the_first_column(printed),
+            is_doubtful=self.is_doubtful or UNKNOWN_SIGN in quote,
+            block=self.block,
+            span=(start, stop),
+            unit=self.unit,
+            lines=lines,
         )
-
-    def _lines(self, start: int, stop: int) -> list[tuple[int, Box]]:
-        """Those of some characters or rows. Within a line, characters are taken to be of one width."""
-        first = max(bisect_right(self.places, start, key=lambda place: place.start) - 1, 0)
-        lines = []
-        for index in range(first, len(self.places)):
-            place = self.places[index]
-            if index > first and stop and place.start >= stop:
-                break
-            left, bottom, right, top = place.box
-            end = self.places[index + 1].start if index + 1 < len(self.places) else self.length
-            if self.length and end > place.start:
-                shares = (min(max((at - place.start) / (end - place.start), 0), 1) for at in (start, stop or end))
-                left, right = [round(left + share * (right - left), 1) for share in shares]
-            lines.append((place.page, (left, bottom, right, top)))
-        return lines
-
-
-def _around_the_first_column(lines: list[tuple[int, Box]]) -> tuple[int, Box]:
-    page, (left, bottom, right, top) = lines[0]
-    for own_page, box in lines[1:]:
-        if own_page != page or box[0] > right + _GUTTER:
-            break
-        left, bottom, right, top = min(left, box[0]), min(bottom, box[1]), max(right, box[2]), max(top, box[3])
-    return page, (left, bottom, right, top)
 
 
 StatementKind = Literal["level", "procedure", "criterion", "tests", "discoveries", "order", "margin", "spending"]

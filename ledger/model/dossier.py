@@ -48,10 +48,13 @@ class Attestation(Struct, frozen=True):
     problem: str | None = None
 
 
+DamageCode = Literal["record-altered", "record-missing", "plan-invalid"]
+
+
 class Damage(Struct, frozen=True):
     """A record or stored file that is absent or is not what its name says."""
 
-    code: Literal["record-altered", "record-missing", "plan-invalid"]
+    code: DamageCode
     name: str
     problem: str
     record: str | None = None

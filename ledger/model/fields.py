@@ -57,17 +57,21 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _options(given: Any) -> Any:
-    def typed(value: Any) -> Any:
-        if isinstance(value, list):
-            return [_number(str(item)) for item in value]
-        return _number(value) if re.match(r"[-.\d]", str(value)) else value
+def _options(written: Any) -> Any:
+    if not isinstance(written, dict):
+        return written
+    return {name: _option(name, value) for name, value in written.items()}
 
-    if not isinstance(given, dict):
-        return given
-    texts = ("covariate", "why_independent", "method")
-    counts = {name: _whole(value) for name, value in given.items() if name in ("groups", "resamples", "sides")}
-    return {name: value if name in texts else counts.get(name) or typed(value) for name, value in given.items()}
+
+def _option(name: str, value: Any) -> Any:
+    if name in ("covariate", "why_independent", "method"):
+        return value
+    if name in ("groups", "resamples", "sides") and (count := _whole(value)):
+        return count
+    if isinstance(value, list):
+        return [_number(str(item)) for item in value]
+    looks_like_a_number = re.match(r"[-.\d]", str(value))
+    return _number(value) if looks_like_a_number else value
 
 
 Number = Annotated[float, BeforeValidator(_number, float | str), Field(allow_inf_nan=False)]
@@ -91,5 +95,5 @@ class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, serialize_by_alias=True)
 
     def plain(self) -> dict[str, Any]:
-        """As it is written to a record."""
+        """Give its fields as they are written to a record."""
         return self.model_dump(mode="json", exclude_none=True)

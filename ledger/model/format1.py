@@ -1,6 +1,6 @@
 """Format 1, frozen: what its records could hold, and the one step that brings them to today's types.
 
-Nothing here may change, since it decides whether a stored record is valid.
+What it allows may never change, since it decides whether a stored record is valid.
 """
 
 from typing import Annotated, Any, Literal
@@ -168,13 +168,15 @@ class _Plan(Model):
 
 
 def upgraded(fields: dict[str, Any]) -> dict[str, Any]:
-    """A record's fields as format 2 would have them. Raises InputError or ValidationError if format 1 forbids them."""
+    """Give the fields as format 2 would have them. Raise InputError or ValidationError if format 1 forbids them."""
     allowed = f"{_EVERY_RECORD} {_FIELDS.get(fields['kind'], '')}".split()
     if strangers := [key for key in fields if key not in allowed]:
         raise InputError(f"'{strangers[0]}' is not a key of format 1")
     if not isinstance(fields.get("results", ""), str):
         raise InputError("'results' must be one file in format 1")
-    return fields | {"content": _upgraded_plan(fields["content"])} if "content" in fields else fields
+    if "content" not in fields:
+        return fields
+    return fields | {"content": _upgraded_plan(fields["content"])}
 
 
 def _upgraded_plan(content: Any) -> dict[str, Any]:
@@ -183,8 +185,10 @@ def _upgraded_plan(content: Any) -> dict[str, Any]:
         if family.procedure not in PROCEDURES or not family.options.keys() <= {*PROCEDURES[family.procedure].split()}:
             raise InputError(f"format 1 has no procedure '{family.procedure}' with these options")
     upgraded_plan = plan.plain()
-    for listed in (family["hypotheses"] for family in upgraded_plan["families"]):
-        for hypothesis in listed if isinstance(listed, list) else []:
+    for upgraded_family in upgraded_plan["families"]:
+        if not isinstance(upgraded_family["hypotheses"], list):
+            continue
+        for hypothesis in upgraded_family["hypotheses"]:
             if hypothesis.get("reference") == 0:  # it was written out as the default, which is now 1 for a ratio
                 del hypothesis["reference"]
     return upgraded_plan

@@ -1,4 +1,4 @@
-"""The plan: what a study promises before it has data. `decide.rules` says which plans can keep the promise."""
+"""The plan: what a study promises before it has data. `decide.plan_rules` says which plans can keep it."""
 
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
@@ -59,6 +59,10 @@ class Hypothesis(Model):
     boundaries: Boundaries | None = None
 
 
+UNLISTED = Hypothesis.model_construct(id="any")
+"""Stands for a hypothesis of a grid or a file, which has nothing but its id."""
+
+
 class Grid(Model):
     """Every combination of the axes, joined by '/'."""
 
@@ -72,16 +76,23 @@ class IdFile(Model):
     prefix: Name | None = Field(default=None, description="Put before each id, with a '/'.")
 
 
-def _source(value: Any) -> str:
-    if isinstance(value, dict):
-        return "<file>" if "file" in value else "<grid>"
-    return "<grid>" if isinstance(value, Grid) else "<file>" if isinstance(value, IdFile) else "<list>"
+def _tag_of(hypotheses: Any) -> str:
+    """Tell which of the three forms they are given in, whether as written or as already parsed."""
+    if isinstance(hypotheses, IdFile) or (isinstance(hypotheses, dict) and "file" in hypotheses):
+        return "<file>"
+    if isinstance(hypotheses, Grid | dict):
+        return "<grid>"
+    return "<list>"
 
 
-Listed = Annotated[Hypothesis, BeforeValidator(lambda v: {"id": v} if isinstance(v, str) else v, Hypothesis | Id)]
+def _from_a_bare_id(hypothesis: Any) -> Any:
+    return {"id": hypothesis} if isinstance(hypothesis, str) else hypothesis
+
+
+Listed = Annotated[Hypothesis, BeforeValidator(_from_a_bare_id, Hypothesis | Id)]
 Hypotheses = Annotated[
     Annotated[list[Listed], Tag("<list>")] | Annotated[Grid, Tag("<grid>")] | Annotated[IdFile, Tag("<file>")],
-    Discriminator(_source),
+    Discriminator(_tag_of),
 ]
 
 
@@ -120,7 +131,7 @@ class Family(Model):
 
     @property
     def working_level(self) -> float:
-        """With no level of its own: the one under which a reader would take a p-value for significant."""
+        """Its level or, where it has none, the one under which a reader would take a p-value for significant."""
         return self.level or USUAL_LEVEL
 
     @property
@@ -128,19 +139,24 @@ class Family(Model):
         return self.hypotheses if isinstance(self.hypotheses, list) else []
 
     def listed_at(self, index: int) -> Hypothesis | None:
-        """None for one that is known by its id alone: of a grid or a file, or enrolled."""
+        """Give None for a hypothesis that is known by its id alone: of a grid or a file, or enrolled."""
         return self.listed[index] if index < len(self.listed) else None
 
     @property
     def prefix(self) -> str:
-        """With its slash, or else blank."""
-        return f"{self.hypotheses.prefix}/" if isinstance(self.hypotheses, IdFile) and self.hypotheses.prefix else ""
+        """What goes before each id, with its slash; or else blank."""
+        if isinstance(self.hypotheses, IdFile) and self.hypotheses.prefix:
+            return f"{self.hypotheses.prefix}/"
+        return ""
 
     @property
     def side_columns(self) -> list[str]:
         """The columns of the results that its filter and its weighting read."""
-        names = [self.filter.column if self.filter else None, self.options.get("covariate")]
-        return list(dict.fromkeys(name for name in names if isinstance(name, str)))
+        names = [self.filter.column] if self.filter else []
+        covariate = self.options.get("covariate")
+        if isinstance(covariate, str) and covariate not in names:
+            names.append(covariate)
+        return names
 
 
 class _Rule(Model):
@@ -154,7 +170,8 @@ class Fixed(_Rule):
     shortfall: Share = Field(default=0.0, description="Undershoot allowed, likewise, up to a tenth of n.")
 
     def _as_a_count(self, slack: float) -> int:
-        return int(min(slack * (self.n if slack < 1 else 1), 1e15) + 1e-9)
+        count = slack * self.n if slack < 1 else slack
+        return int(min(count, 1e15) + 1e-9)  # so that 0.29 of 100 is 29, and not 28.999…
 
     @property
     def most(self) -> int:
@@ -198,7 +215,9 @@ OutputPaths = RelativePath | Annotated[dict[Name, RelativePath], Field(min_lengt
 
 def by_family(outputs: OutputPaths | None) -> dict[str | None, str]:
     """A file that serves all families is under None."""
-    return {None: outputs} if isinstance(outputs, str) else dict((outputs or {}).items())
+    if isinstance(outputs, str):
+        return {None: outputs}
+    return dict((outputs or {}).items())
 
 
 class Analysis(Model):
@@ -277,7 +296,7 @@ class Plan(Model):
 
     @cached_property
     def stages(self) -> list[Stage]:
-        """Each with the analysis that holds for it. A plan without stages is one, whose id is blank."""
+        """The stages, each with the analysis that holds for it. A plan without stages is one, whose id is blank."""
         if self.own_stages is None:
             parts = {"stopping": self.stopping, "analysis": self.analysis, "families": self.own_families}
             return [Stage.model_construct(None, id="", **parts)]
@@ -295,11 +314,17 @@ class Plan(Model):
 
     @property
     def id_files(self) -> dict[str, str]:
-        """By family, for those whose ids are in a file."""
+        """The file of each family whose ids are in one."""
         return {family.id: family.hypotheses.file for family in self.families if isinstance(family.hypotheses, IdFile)}
 
     def stage_of(self, family: str) -> Stage | None:
         return self._stage_by_family.get(family)
+
+    def stage_named(self, id_: str | None) -> Stage | None:
+        for stage in self.stages:
+            if stage.id == id_:
+                return stage
+        return None
 
     def prior_data_of(self, stage: Stage) -> str:
         return stage.prior_data or self.prior_data
@@ -309,7 +334,7 @@ class Plan(Model):
         return Plan.model_construct(None, **{name: getattr(self, name) for name in Plan.model_fields} | fields)
 
     def with_family(self, new: Family) -> "Plan":
-        """With this in the place of the family that has its id."""
+        """Give the plan with this in the place of the family that has its id."""
 
         def swapped(families: list[Family]) -> list[Family]:
             return [new if family.id == new.id else family for family in families]
@@ -320,11 +345,12 @@ class Plan(Model):
         return self.with_fields(own_stages=stages)
 
     def where(self, family: Family) -> tuple[str | int, ...]:
-        """Its place in the plan as it is written."""
+        """Give a family's place in the plan as it is written."""
         for number, stage in enumerate(self.stages):
+            of_the_stage = () if self.own_stages is None else ("stages", number)
             for index, other in enumerate(stage.families):
                 if other is family:
-                    return ("families", index) if self.own_stages is None else ("stages", number, "families", index)
+                    return (*of_the_stage, "families", index)
         return ()
 
     def evidence(self, family: Family) -> EvidenceKind:

@@ -75,8 +75,12 @@ class Record(Model):
         """The stored files that may name people, and may be absent."""
         return []
 
-    def tables(self) -> list[StoredTable]:
+    def tables_of_ids(self) -> list[StoredTable]:
+        """The stored tables that have a row for each hypothesis."""
         return []
+
+    def tables(self) -> list[StoredTable]:
+        return self.tables_of_ids()
 
     def digests(self) -> dict[str, Digest]:
         """The data and results files that it knows by hash."""
@@ -90,7 +94,7 @@ class Registration(Record):
     stage_code: dict[Name, list[RelativePath]] | None = Field(default=None, description="Each stage's part of `code`.")
     authors: FileName | None = None
 
-    def tables(self) -> list[StoredTable]:
+    def tables_of_ids(self) -> list[StoredTable]:
         return list(self.lists.values())
 
     def files(self) -> list[str]:
@@ -164,14 +168,21 @@ class Result(Record):
     def needs(self) -> list[str]:
         return [*self.parents, self.run] if self.run else self.parents
 
+    def tables_of_ids(self) -> list[StoredTable]:
+        return [self.table]
+
     def tables(self) -> list[StoredTable]:
         return [self.table, *(self.draws or {}).values()]
 
     def files(self) -> list[str]:
-        return [self.table.file, *(self.table.ids or {}), *(draws.file for draws in (self.draws or {}).values())]
+        lists_of_ids = list(self.table.ids or {})
+        draws = [table.file for table in (self.draws or {}).values()]
+        return [self.table.file, *lists_of_ids, *draws]
 
     def digests(self) -> dict[str, Digest]:
-        return self.data | ({"results file": self.table.source} if self.table.source else {})
+        if self.table.source is None:
+            return self.data
+        return self.data | {"results file": self.table.source}
 
 
 class Failure(Record):
@@ -182,7 +193,7 @@ class Failure(Record):
 
     @property
     def showed_results(self) -> bool:
-        """With no exit code, unusable results are of a ledger that promised that such a run costs nothing."""
+        """Format 1 promised that unusable results cost nothing. Its records of them have no exit code."""
         return self.why == "unusable-results" and self.exit_code is not None
 
     def needs(self) -> list[str]:

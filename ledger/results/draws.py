@@ -17,7 +17,7 @@ from ledger.procedures import vectors
 
 
 def rate_header(roster: Roster) -> Callable[[Sequence[str]], int]:
-    """A row is the header by how many tests it names."""
+    """The more tests a row names, the likelier it is to be the header."""
 
     def rating(row: Sequence[str]) -> int:
         return 3 * int((roster.known.match(pl.Series(row, dtype=pl.String)) >= 0).sum())
@@ -30,7 +30,8 @@ def read_draws(file: Manuscript, family: Family, roster: Roster) -> pl.DataFrame
     if not in_file:
         raise InputError(f"{file.name} holds no table. It needs a column for each test, and a row for each resample.")
     tests = roster.part(roster.frame, family.id)
-    sheet, columns = max(((one, _columns(one, tests, family)) for one in in_file), key=lambda pair: len(pair[1]))
+    candidates = [(sheet, _columns(sheet, tests, family)) for sheet in in_file]
+    sheet, columns = max(candidates, key=lambda candidate: len(candidate[1]))
     if absent := [id_ for index, id_ in enumerate(tests["id"]) if index not in columns]:
         raise InputError(
             f"{sheet.place} has no column for {some(absent)}; it has {sheet.titles()}. The draws of family "
@@ -47,20 +48,22 @@ def read_draws(file: Manuscript, family: Family, roster: Roster) -> pl.DataFrame
 
 
 def _columns(sheet: Sheet, tests: pl.DataFrame, family: Family) -> dict[int, int]:
-    """By the index of each test that has one. A family with a prefix may leave it out."""
+    """Give the column of each test that has one, by the test's index. A family with a prefix may leave it out."""
     titles = cells.tidy(pl.Series([sheet.title(column) for column in range(len(sheet.header))], dtype=pl.String))
     known = lookup.Known(*tests.get_columns())
-    found = np.maximum(known.match(titles), known.match(family.prefix + titles))
-    if len(np.unique(found[found >= 0])) < np.count_nonzero(found >= 0):
-        twice = tests["id"][int(np.argmax(np.bincount(found[found >= 0])))]
-        raise InputError(f"{sheet.place} has two columns for '{twice}'. Keep one.")
-    return {test: column for column, test in enumerate(found.tolist()) if test >= 0}
+    test_of_column = np.maximum(known.match(titles), known.match(family.prefix + titles))
+    columns_per_test = np.bincount(test_of_column[test_of_column >= 0], minlength=1)
+    if columns_per_test.max() > 1:
+        repeated = tests["id"][int(columns_per_test.argmax())]
+        raise InputError(f"{sheet.place} has two columns for '{repeated}'. Keep one.")
+    return {test: column for column, test in enumerate(test_of_column.tolist()) if test >= 0}
 
 
 def _numbers(sheet: Sheet, columns: list[int]) -> pl.DataFrame:
-    """Programs write plain numbers, which are cast in bulk. A column with anything else is read cell by cell."""
+    """Programs write plain numbers, which are cast in bulk. A column with anything else goes to `cells.parse`."""
     given = sheet.cells[:, columns]
-    given = given.filter(pl.any_horizontal(pl.all().is_not_null())) if given[:, 0].null_count() else given
+    if given[:, 0].null_count():
+        given = given.filter(pl.any_horizontal(pl.all().is_not_null()))
     draws = given.select(pl.all().cast(pl.Float64, strict=False))
     odd = [index for index, series in enumerate(draws) if series.null_count() > given[:, index].null_count()]
     decimal = cells.decimal_mark([given[:, index] for index in odd[:20]])

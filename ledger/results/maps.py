@@ -17,7 +17,7 @@ _FORMS = 'Write each line as "Wording or key": id, as "Table 4": {aside: WHY}, o
 
 
 def read_answers(data: bytes, name: str) -> Answers:
-    """From YAML or JSON, or from a table of wordings and ids."""
+    """Read them from YAML or JSON, or from a table of wordings and ids."""
     if not name.lower().endswith((".csv", ".tsv", ".xlsx")):
         return answers_from(yaml_text.load(formats.utf8(data), name) or {}, name)
     manuscript = formats.read(data, name, partial(sheets.rate_header, wanted=["id"]))
@@ -48,8 +48,9 @@ def answers_from(content: Any, name: str) -> Answers:
 def _pairs(sheet: Sheet) -> dict[str, str]:
     ids = sheet.named("id")
     others = [column for column in range(len(sheet.header)) if column not in ids and sheet.title(column)]
-    wording = [*sheet.named("wording"), *others, 0][0]
-    id_ = [*ids, 1][0]
+    wordings = sheet.named("wording") or others
+    wording = wordings[0] if wordings else 0
+    id_ = ids[0] if ids else 1
     rows = pl.DataFrame({"wording": tidy(sheet.text(wording)), "id": tidy(sheet.text(id_))}).drop_nulls().rows()
     if not ids:  # with no header, the first line is a pair too
         rows.insert(0, (sheet.title(0), sheet.title(1)))

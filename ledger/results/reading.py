@@ -12,13 +12,13 @@ from ledger.claims.sheets import Sheet
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
 from ledger.formats import VALUE
-from ledger.frames import lookup, numbers
+from ledger.frames import numbers
 from ledger.grammar import count, some
 from ledger.model.manuscript import Manuscript
 from ledger.model.plan import Family, Plan
 from ledger.model.records import Estimand
-from ledger.procedures.core import Ints
-from ledger.results import details, evidence, row_ids
+from ledger.procedures.core import Bools, Ints
+from ledger.results import details, evidence, ordering, row_ids
 from ledger.results.columns import Columns
 
 
@@ -32,7 +32,7 @@ class ResultsTable(Struct, frozen=True):
     """By family."""
 
     def families(self, plan: Plan, roster: Roster) -> list[Family]:
-        """Those that have rows in it."""
+        """List the families that have rows in it."""
         return _with_rows(self.positions, plan, roster)
 
 
@@ -44,93 +44,115 @@ def _with_rows(positions: Ints, plan: Plan, roster: Roster) -> list[Family]:
 
 def read_results(file: Manuscript, plan: Plan, roster: Roster, family: Family | None = None) -> ResultsTable:
     """With a family, ids may lack its prefix."""
+    remarks: list[str] = []
+    columns = _columns_of(file, plan, remarks)
+    prefix = family.prefix if family else ""
+    id_columns = row_ids.id_columns(columns, roster, prefix)
+    ids = row_ids.prefixed(columns.joined(id_columns), prefix)
+    positions = row_ids.positions(ids, roster, remarks)
+    families = _with_rows(positions, plan, roster) or plan.families
+
+    values = [*evidence.read(columns, families, remarks), *details.shown(columns, remarks)]
+    if (positions < 0).all():
+        raise _none_registered(columns, id_columns, roster)
+    table = pl.DataFrame([ids.alias("id"), *values])
+    table = table.with_columns(details.supporting(columns, families))
+    table = table.with_columns(_side_columns(columns, table, positions, roster))
+    table, positions = ordering.as_registered(table, positions, columns, id_columns, roster)
+    for recorded in families:
+        if "df" in recorded.method.reads:
+            rows = table.filter(_within(positions, roster.spans[recorded.id]))
+            details.require_one_variance(rows, recorded, columns.sheet.place)
+    table = table.select(name for name in table.columns if numbers.given(table, name).any())
+    estimands = {}
+    if estimand := details.estimand(columns):
+        estimands = {recorded.id: estimand for recorded in families}
+    return ResultsTable(table, positions, remarks, estimands)
+
+
+def _within(positions: Ints, span: range) -> Bools:
+    return (positions >= span.start) & (positions < span.stop)
+
+
+def _columns_of(file: Manuscript, plan: Plan, remarks: list[str]) -> Columns:
     wanted = sheets.wanted(plan)
     in_file = [sheet for table in file.tables for sheet in sheets.sheets_of(table, file.name, wanted)]
     columns = Columns(_one_sheet(in_file, file.name, plan), plan)
-    remarks: list[str] = []
     if _ends_in_a_total(columns):
         columns = Columns(replace(columns.sheet, cells=columns.sheet.cells.head(-1)), plan)
         remarks.append("Left out the last row, which is the sum of the others.")
-    sheet = columns.sheet
-    if sheet.cells.is_empty():
-        raise InputError(f"{sheet.place} has a header and no rows. Add a row for each test.")
+    if columns.sheet.cells.is_empty():
+        raise InputError(f"{columns.sheet.place} has a header and no rows. Add a row for each test.")
     _check_named(columns)
-    prefix = family.prefix if family else ""
-    way = row_ids.id_columns(columns, roster, prefix)
-    ids = row_ids.prefixed(columns.joined(way), prefix)
-    positions = row_ids.positions(ids, roster, remarks)
-    families = _with_rows(positions, plan, roster) or plan.families
-    table = pl.DataFrame(
-        [ids.alias("id"), *evidence.read(columns, families, remarks), *details.shown(columns, remarks)]
-    )
-    if (positions < 0).all():
-        raise _none_registered(columns, way, roster)
-    table = table.with_columns(details.supporting(columns, families))
-    table = table.with_columns(_side_columns(columns, table, positions, roster))
-    table, positions = _in_registered_order(table, positions, columns, way, roster)
-    for pooled in (each for each in families if "df" in each.method.reads):
-        span = roster.spans[pooled.id]
-        own_rows = table.filter((positions >= span.start) & (positions < span.stop))
-        details.require_one_variance(own_rows, pooled, sheet.place)
-    table = table.select(name for name in table.columns if numbers.given(table, name).any())
-    estimand = details.estimand(columns)
-    return ResultsTable(table, positions, remarks, {one.id: estimand for one in families} if estimand else {})
+    return columns
 
 
-def _none_registered(columns: Columns, way: list[int], roster: Roster) -> InputError:
+def _none_registered(columns: Columns, id_columns: list[int], roster: Roster) -> InputError:
     sheet = columns.sheet
     remedy = f"Name the ids in plan.yaml, as {row_ids.finding_ids(columns, roster)}, or enroll the hypotheses first."
     if prefixed := [family.id for family in columns.plan.families if family.prefix]:
         remedy = f"If they only lack a prefix, say whose they are with `--family ID`: {some(prefixed)}."
     return InputError(
         f"{sheet.place}: no row names a registered hypothesis, so nothing was recorded. Column "
-        f"{sheet.titles(way)} has {some(columns.joined(way).drop_nulls().head(3))}; "
+        f"{sheet.titles(id_columns)} has {some(columns.joined(id_columns).drop_nulls().head(3))}; "
         f"the plan has {some(roster.ids.head(3)) or 'none yet'}. {remedy}"
     )
 
 
 def joined(by_family: dict[str, ResultsTable], roster: Roster) -> ResultsTable:
-    """From a file for each family. Where another family has its own file, that alone gives its rows."""
-    registered, others, positions = [], [], []
+    """Join a file for each family. Where another family has its own file, that alone gives its rows."""
+    tables = []
+    positions = []
     for family, span in roster.spans.items():
-        for part in [by_family[family]] if family in by_family else by_family.values():
-            is_its = (part.positions >= span.start) & (part.positions < span.stop)
-            registered.append(part.table.filter(is_its))
-            positions.append(part.positions[is_its])
-    for family, part in by_family.items():
-        others.append(part.table.filter(part.positions < 0).with_columns(file=pl.lit(family)))
-    is_repeated = pl.col("id").is_duplicated()
-    told_apart = pl.when(is_repeated).then(pl.format("{}/{}", "file", "id")).otherwise("id").alias("id")
-    exploratory = pl.concat(others, how="diagonal").with_columns(told_apart).drop("file")
-    in_order, first = np.unique(np.concatenate(positions), return_index=True)
-    table = pl.concat([pl.concat(registered, how="diagonal")[first], exploratory], how="diagonal")
-    remarks = list(dict.fromkeys(remark for part in by_family.values() for remark in part.remarks))
-    estimands = {
-        family: estimand
-        for owner, part in by_family.items()
-        for family, estimand in part.estimands.items()
-        if family == owner or family not in by_family
-    }
-    return ResultsTable(table, np.concatenate([in_order, np.full(len(exploratory), -1)]), remarks, estimands)
+        sources = [by_family[family]] if family in by_family else by_family.values()
+        for source in sources:
+            is_of_the_family = _within(source.positions, span)
+            tables.append(source.table.filter(is_of_the_family))
+            positions.append(source.positions[is_of_the_family])
+    in_order, first_rows = np.unique(np.concatenate(positions), return_index=True)
+    registered = pl.concat(tables, how="diagonal")[first_rows]
+    exploratory = _exploratory_rows(by_family)
+    remarks = []
+    estimands = {}
+    for owner, source in by_family.items():
+        remarks += source.remarks
+        for family, estimand in source.estimands.items():
+            if family == owner or family not in by_family:
+                estimands[family] = estimand
+    return ResultsTable(
+        table=pl.concat([registered, exploratory], how="diagonal"),
+        positions=np.concatenate([in_order, np.full(len(exploratory), -1)]),
+        remarks=list(dict.fromkeys(remarks)),
+        estimands=estimands,
+    )
+
+
+def _exploratory_rows(by_family: dict[str, ResultsTable]) -> pl.DataFrame:
+    """An id that several files have is told apart by its file's family: `treated/GENE`."""
+    parts = []
+    for family, source in by_family.items():
+        parts.append(source.table.filter(source.positions < 0).with_columns(file=pl.lit(family)))
+    told_apart = pl.when(pl.col("id").is_duplicated()).then(pl.format("{}/{}", "file", "id")).otherwise("id")
+    return pl.concat(parts, how="diagonal").with_columns(id=told_apart).drop("file")
 
 
 def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
-    if plan.columns.sheet and any(sheet.table.sheet for sheet in sheets):
-        chosen = [sheet for sheet in sheets if sheet.table.sheet.casefold() == plan.columns.sheet.casefold()]
-        if not chosen:
-            raise InputError(
-                f"{name} has no sheet '{plan.columns.sheet}', only {some(s.table.sheet for s in sheets)}. "
-                "Correct columns.sheet."
-            )
-        sheets = chosen
+    titles = [sheet.table.sheet for sheet in sheets]
+    if plan.columns.sheet and any(titles):
+        sheets = [sheet for sheet in sheets if sheet.table.sheet.casefold() == plan.columns.sheet.casefold()]
+        if not sheets:
+            raise InputError(f"{name} has no sheet '{plan.columns.sheet}', only {some(titles)}. Correct columns.sheet.")
     if not sheets:
         raise InputError(f"{name} holds no table. It needs a header such as 'id,p' and a row for each test.")
     useful = [sheet for sheet in sheets if Columns(sheet, plan).roles.keys() & headers.EVIDENCE] or sheets[:1]
-    if all(sheet.header == useful[0].header and sheet.place == useful[0].place for sheet in useful[1:]):
-        gap = useful[0].cells.clear(1)  # where the header was repeated, so that rows keep their numbers
-        joined = pl.concat([part for sheet in useful for part in (gap, sheet.cells)][1:])
-        return replace(useful[0], cells=joined)
-    if len(titles := list(dict.fromkeys(sheet.table.sheet for sheet in useful))) > 1:
+    first, *later = useful
+    if all(sheet.header == first.header and sheet.place == first.place for sheet in later):
+        parts = [first.cells]
+        for sheet in later:  # a blank row stands where the header was repeated, so that rows keep their numbers
+            parts += [first.cells.clear(1), sheet.cells]
+        return replace(first, cells=pl.concat(parts))
+    titles = list(dict.fromkeys(sheet.table.sheet for sheet in useful))
+    if len(titles) > 1:
         raise InputError(
             f"{name} has several sheets of results: {some(titles)}. "
             f"Name the one to read in plan.yaml, as columns: {{sheet: {titles[0]}}}."
@@ -151,17 +173,18 @@ def _ends_in_a_total(columns: Columns) -> bool:
 
 def _check_named(columns: Columns) -> None:
     """A header that the plan names must be there, unless the product's own name for it is."""
-    sheet, stated = columns.sheet, columns.plan.columns.plain()
+    sheet = columns.sheet
+    stated = columns.plan.columns.plain()
     stated.pop("sheet", None)
-    kinds = set(map(columns.plan.evidence, columns.plan.families))
     for role, named in stated.items():
-        for each in named if role == "id" else [named]:
-            usual = "p" if role == "neg_log10_p" else "e" if role == "log_e" else role
-            is_of_some_families = role in (*headers.EVIDENCE, "adjusted") and len(kinds) > 1
-            others = is_of_some_families or (role in numbers.SUPPORTING and len(columns.plan.families) > 1)
-            if not (sheet.named(each) or sheet.named(usual) or sheet.named(VALUE) or others):
+        usual = numbers.LOG_SCALES[role].evidence if role in numbers.LOG_SCALES else role
+        if sheet.named(usual) or sheet.named(VALUE) or _is_for_only_some_families(role, columns.plan):
+            continue
+        names = named if role == "id" else [named]
+        for name in names:
+            if not sheet.named(name):
                 raise InputError(
-                    f"{sheet.place} has no column '{each}', which the plan names as {role}. It has "
+                    f"{sheet.place} has no column '{name}', which the plan names as {role}. It has "
                     f"{sheet.titles()}. Rename the column, or change 'columns' in plan.yaml and amend."
                 )
     if "p" in stated and headers.role(stated["p"]) == "adjusted":
@@ -171,62 +194,35 @@ def _check_named(columns: Columns) -> None:
         )
 
 
-def _in_registered_order(
-    table: pl.DataFrame, positions: Ints, columns: Columns, way: list[int], roster: Roster
-) -> tuple[pl.DataFrame, Ints]:
-    """The registered rows under their own ids, then the others that have a value. Blank rows and footnotes go."""
-    everything = len(positions) == len(roster.ids) and positions.min() == 0
-    if everything and (positions[1:] > positions[:-1]).all():
-        return table.with_columns(id=roster.ids), positions
-    sheet, known = columns.sheet, np.flatnonzero(positions >= 0)
-    row_of = np.full(len(roster.ids), -1)
-    row_of[positions[known]] = known
-    present = np.flatnonzero(row_of >= 0)
-    kinds = {*numbers.EVIDENCE, *map(columns.plan.evidence, columns.plan.families)}
-    kinds -= {"estimate"} if len(kinds & {*table.columns}) > 1 else set()
-    valued = np.logical_or.reduce([numbers.given(table, name).to_numpy() for name in kinds])
-    others = np.flatnonzero((positions < 0) & valued)
-    strangers = table["id"].gather(others)
-    if strangers.null_count():
-        raise InputError(
-            f"{sheet.at(others[strangers.is_null().arg_true()[0]])}: this row has a value and no id. Give it one."
-        )
-    twins = None
-    if len(present) < len(known):
-        twins = np.flatnonzero(positions == positions[known[np.argmax(row_of[positions[known]] != known)]])
-    elif (repeat := lookup.first_repeat(strangers)) is not None:
-        twins = others[(strangers == strangers[repeat]).to_numpy()]
-    if twins is not None:
-        raise InputError(
-            f"{sheet.at(twins[1])}: the id '{table['id'][int(twins[1])]}' is repeated; it is also on {sheet.unit} "
-            f"{twins[0] + sheet.first_row}. Keep one row for each test{row_ids.telling_apart(columns, way)}."
-        )
-    ids = pl.concat(
-        [roster.ids if len(present) == len(roster.ids) else roster.ids.filter(row_of >= 0), strangers], rechunk=False
-    )
-    values = table.drop("id").rechunk()[np.concatenate([row_of[present], others])]
-    return values.insert_column(0, ids), np.concatenate([present, np.full(len(others), -1)])
+def _is_for_only_some_families(role: str, plan: Plan) -> bool:
+    """A file of the other families' results need not have such a column."""
+    if role in (*headers.EVIDENCE, "adjusted"):
+        return len(set(map(plan.evidence, plan.families))) > 1
+    return role in numbers.SUPPORTING and len(plan.families) > 1
 
 
 def _side_columns(columns: Columns, table: pl.DataFrame, positions: Ints, roster: Roster) -> list[pl.Series]:
-    sheet, found = columns.sheet, {}
+    """Read the columns that the families with rows here filter or weight by."""
+    by_name: dict[str, pl.Series] = {}
     for family in columns.plan.families:
-        span = roster.spans[family.id]
-        if not family.side_columns or not ((positions >= span.start) & (positions < span.stop)).any():
-            continue
-        for name in family.side_columns:
-            if len(named := sheet.named(name)) != 1:
-                raise InputError(
-                    f"{sheet.place} has {count(len(named), 'column')} called '{name}', and family '{family.id}' "
-                    "reads it. Give exactly one."
-                )
-            values = found[name] = (
-                columns.readable(named[0], columns.parse(named[0], "side")).values[0].alias(numbers.side_column(name))
+        if family.side_columns and _within(positions, roster.spans[family.id]).any():
+            by_name |= {name: _side_column(name, family, columns, table) for name in family.side_columns}
+    return list(by_name.values())
+
+
+def _side_column(name: str, family: Family, columns: Columns, table: pl.DataFrame) -> pl.Series:
+    sheet = columns.sheet
+    named = sheet.named(name)
+    if len(named) != 1:
+        raise InputError(
+            f"{sheet.place} has {count(len(named), 'column')} called '{name}', and family '{family.id}' "
+            "reads it. Give exactly one."
+        )
+    values = columns.readable(named[0], columns.parse(named[0], "side")).values[0]
+    for outcome in (*numbers.EVIDENCE, "estimate"):
+        if outcome in table and values.equals(table[outcome]) and values.n_unique() > 2:
+            raise InputError(
+                f"{sheet.place}: column '{name}' is a copy of the {outcome} column, and choosing tests by "
+                "their outcome voids the guarantee. Give the independent column that the plan describes."
             )
-            copied = [each for each in (*numbers.EVIDENCE, "estimate") if each in table and values.equals(table[each])]
-            if copied and values.n_unique() > 2:
-                raise InputError(
-                    f"{sheet.place}: column '{name}' is a copy of the {copied[0]} column, and choosing tests by "
-                    "their outcome voids the guarantee. Give the independent column that the plan describes."
-                )
-    return list(found.values())
+    return values.alias(numbers.side_column(name))

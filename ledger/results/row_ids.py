@@ -1,9 +1,13 @@
-"""Which columns of a results file name its rows, and which hypothesis each row is."""
+"""Which columns of a results file name its rows, and which hypothesis each row is.
+
+A "way" of naming the rows is a list of columns: one, or several whose cells are joined by "/".
+"""
 
 from itertools import permutations
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from ledger.claims import headers
 from ledger.decide.roster import Roster
@@ -13,7 +17,20 @@ from ledger.grammar import some
 from ledger.procedures.core import Bools, Ints
 from ledger.results.columns import Columns
 
-_SAMPLE = 200
+_SAMPLE = 200  # rows
+_LONG = 100_000  # hypotheses; with more, a column called `id` is taken without trying the others
+
+
+class _Attempt(Struct, frozen=True):
+    way: list[int]
+    positions: Ints
+    tests: int
+    """How many registered tests it finds."""
+
+    @classmethod
+    def of(cls, way: list[int], columns: Columns, roster: Roster, prefix: str) -> "_Attempt":
+        positions = roster.known.match(prefixed(columns.joined(way), prefix))
+        return cls(way, positions, len(np.unique(positions[positions >= 0])))
 
 
 def prefixed(ids: pl.Series, prefix: str) -> pl.Series:
@@ -21,7 +38,9 @@ def prefixed(ids: pl.Series, prefix: str) -> pl.Series:
 
 
 def id_columns(columns: Columns, roster: Roster, prefix: str) -> list[int]:
-    sheet, ways = columns.sheet, columns.names()
+    """Give the way that finds the most registered tests, unless another that is as credible disagrees with it."""
+    sheet = columns.sheet
+    ways = columns.names()
     if not ways:
         raise InputError(
             f"{sheet.place} has no column of ids; it has {sheet.titles()}. Row order cannot stand in for "
@@ -30,27 +49,41 @@ def id_columns(columns: Columns, roster: Roster, prefix: str) -> list[int]:
     stated = columns.plan.columns.id
     if len(ways) == 1 or (stated and all(map(sheet.named, stated))):
         return ways[0]
-    if len(roster.ids) > 10**5 and columns.roles.get("id") == ways[0]:
+    if len(roster.ids) > _LONG and columns.roles.get("id") == ways[0]:
         return ways[0]
-    found = [roster.known.match(prefixed(columns.joined(way), prefix)) for way in ways]
-    hits = [len(np.unique(each[each >= 0])) for each in found]
-    best = hits.index(max(hits))
-    chosen = ways[best]
-    for way, theirs, their_hits in zip(ways, found, hits, strict=True):
-        is_a_name = any(way[0] in columns.roles.get(role, []) for role in ("id", "name")) or _is_unnamed(columns, way)
-        ties_with_it = their_hits == hits[best] and columns.roles.get("id") != chosen
-        if way == chosen or not (ties_with_it or (is_a_name and len(way) == 1)):
-            continue
-        differ = (theirs != found[best]) & (theirs >= 0)
-        if _is_unnamed(columns, chosen):
-            differ |= _made_unique(columns.joined(chosen), columns.joined(way))
-        if len(rows := np.flatnonzero(differ & (found[best] >= 0))):
-            raise _disagreement(columns, int(rows[0]), chosen, way)
-    return chosen
+    attempts = [_Attempt.of(way, columns, roster, prefix) for way in ways]
+    best = max(attempts, key=lambda attempt: attempt.tests)
+    for attempt in attempts:
+        is_as_good = attempt.tests == best.tests and columns.roles.get("id") != best.way
+        if attempt is not best and (is_as_good or _is_called_a_name(columns, attempt.way)):
+            _require_agreement(columns, best, attempt)
+    return best.way
+
+
+def _is_called_a_name(columns: Columns, way: list[int]) -> bool:
+    named = [*columns.roles.get("id", []), *columns.roles.get("name", [])]
+    return len(way) == 1 and (way[0] in named or _is_unnamed(columns, way))
+
+
+def _require_agreement(columns: Columns, best: _Attempt, rival: _Attempt) -> None:
+    differs = (rival.positions != best.positions) & (rival.positions >= 0)
+    if _is_unnamed(columns, best.way):
+        differs |= _made_unique(columns.joined(best.way), columns.joined(rival.way))
+    rows = np.flatnonzero(differs & (best.positions >= 0))
+    if not len(rows):
+        return
+    row = int(rows[0])
+    sheet = columns.sheet
+    cells = [f"'{columns.joined(way)[row]}' under {sheet.titles(way)}" for way in (best.way, rival.way)]
+    with_a_header = rival.way if _is_unnamed(columns, best.way) else best.way
+    raise InputError(
+        f"{sheet.at(row)}: two columns hold ids, and they disagree: {' and '.join(cells)}. "
+        f"Say in plan.yaml which is right, as {_setting(columns, with_a_header)}."
+    )
 
 
 def _is_unnamed(columns: Columns, way: list[int]) -> bool:
-    """R's and pandas's row names."""
+    """Tell whether these are R's or pandas's row names."""
     return way == [0] and headers.key(columns.sheet.title(0)) in ("", "x", "unnamed0", "rownames", "rowname")
 
 
@@ -62,40 +95,35 @@ def _made_unique(row_names: pl.Series, ids: pl.Series) -> Bools:
     return pairs.select(is_numbered.fill_null(False)).to_series().to_numpy()
 
 
-def _disagreement(columns: Columns, row: int, one: list[int], other: list[int]) -> InputError:
-    sheet = columns.sheet
-    named = other if _is_unnamed(columns, one) else one
-    cells = [f"'{columns.joined(way)[row]}' under {sheet.titles(way)}" for way in (one, other)]
-    return InputError(
-        f"{sheet.at(row)}: two columns hold ids, and they disagree: {' and '.join(cells)}. "
-        f"Say in plan.yaml which is right, as {_setting(columns, named)}."
-    )
-
-
 def positions(ids: pl.Series, roster: Roster, remarks: list[str]) -> Ints:
-    """By id; or by label, or but for case and spacing, where no other row has that id."""
-    found = lookup.locate(ids, roster.ids)
-    if (found >= 0).all():
-        return found
-    free = np.ones(len(roster.ids), bool)
-    free[found[found >= 0]] = False
-    left, spare = np.flatnonzero(found < 0), np.flatnonzero(free)
-    unclaimed = roster.frame.filter(free)
-    near = lookup.Known(*unclaimed.get_columns()).match(ids.gather(left))
-    rows = left[near >= 0]
-    found[rows] = spare[near[near >= 0]]
+    """Place each row by its id; or else by a label, or but for case and spacing, if no other row has that test."""
+    places = lookup.locate(ids, roster.ids)
+    if (places >= 0).all():
+        return places
+    is_unclaimed = np.ones(len(roster.ids), bool)
+    is_unclaimed[places[places >= 0]] = False
+    unclaimed = lookup.Known(*roster.frame.filter(is_unclaimed).get_columns())
+    unplaced = np.flatnonzero(places < 0)
+    matches = unclaimed.match(ids.gather(unplaced))
+    rows = unplaced[matches >= 0]
+    places[rows] = np.flatnonzero(is_unclaimed)[matches[matches >= 0]]
     if len(rows):
-        pairs = (f"'{ids[int(row)]}' as {roster.ids[int(found[row])]}" for row in rows[:3])
+        pairs = (f"'{ids[row]}' as {roster.ids[int(places[row])]}" for row in rows[:3].tolist())
         remarks.append(f"Read {some(pairs, len(rows))}.")
-    return found
+    return places
 
 
 def _key_columns(columns: Columns) -> list[int]:
-    """Those that could be part of an id: they hold no outcomes and no fractions."""
+    """List the first columns that could be part of an id: they hold no outcomes and no fractions."""
     sheet = columns.sheet
     outcomes = {column for role in headers.OUTCOMES for column in columns.roles.get(role, [])}
-    titled = [column for column in range(len(sheet.header)) if column not in outcomes and sheet.title(column)]
-    return [column for column in titled if not sheet.text(column).head(_SAMPLE).str.contains(r"^-?\d*[.,]\d").any()][:8]
+    keys = []
+    for column in range(len(sheet.header)):
+        if column in outcomes or not sheet.title(column):
+            continue
+        if not sheet.text(column).head(_SAMPLE).str.contains(r"^-?\d*[.,]\d").any():
+            keys.append(column)
+    return keys[:8]
 
 
 def _setting(columns: Columns, way: list[int]) -> str:
@@ -104,19 +132,19 @@ def _setting(columns: Columns, way: list[int]) -> str:
 
 
 def finding_ids(columns: Columns, roster: Roster) -> str:
-    """The `columns` entry that would find the registered ids, as far as the first rows show one."""
-    keys = {column: columns.joined([column]).head(_SAMPLE).to_list() for column in _key_columns(columns)}
-    known = set(roster.ids.head(100_000))
-    for way in (each for size in (1, 2, 3) for each in permutations(keys, size)):
-        if any(
-            "/".join(part or "" for part in parts) in known for parts in zip(*map(keys.__getitem__, way), strict=True)
-        ):
-            return _setting(columns, list(way))
+    """Suggest the `columns` entry that would find the registered ids, as far as the first rows show one."""
+    cells = {column: columns.joined([column]).head(_SAMPLE).fill_null("").to_list() for column in _key_columns(columns)}
+    known = set(roster.ids.head(_LONG))
+    for size in (1, 2, 3):
+        for way in permutations(cells, size):
+            rows = zip(*(cells[column] for column in way), strict=True)
+            if not known.isdisjoint(map("/".join, rows)):
+                return _setting(columns, list(way))
     return "columns: {id: NAME}"
 
 
 def telling_apart(columns: Columns, way: list[int]) -> str:
-    """Advice on repeated ids: the fewest further columns that make them differ, if any do."""
+    """Advise on repeated ids: name the fewest further columns that make them differ, if any do."""
 
     def unique(chosen: list[int]) -> bool:
         return lookup.first_repeat(columns.joined(chosen).drop_nulls()) is None
@@ -127,7 +155,8 @@ def telling_apart(columns: Columns, way: list[int]) -> str:
             ". No other column tells these rows apart; if they are different tests, add one, and set columns: "
             "{id: [A, B]}"
         )
-    for column in [each for each in reversed(chosen) if each not in way]:
-        if unique(fewer := [each for each in chosen if each != column]):
+    for spare in sorted(set(chosen) - set(way), reverse=True):
+        fewer = [column for column in chosen if column != spare]
+        if unique(fewer):
             chosen = fewer
     return f" or, if these are different tests, register ids joined by '/' and set {_setting(columns, chosen)}"

@@ -32,6 +32,19 @@ _UNDER_WAY = {
 }
 _PATIENCE = 600  # seconds to wait for another append
 _GRACE = 2.0  # seconds to wait for a git that may still be running
+_LONGEST_APPEND = 60  # seconds; a lock that was made later than this after the journal is not that append's
+_NEUTRAL_IDENTITY = {"user.name": "study-ledger", "user.email": "study-ledger@example.invalid"}
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+_NEW_IN_STATUS = re.compile(
+    rb"""
+    (?:^|(?<=\0))
+    (?:\?\?|!!|A.|\ A)\           # untracked, ignored, or added to the index
+    (?:[^\0]*/)?                  # the study's folder in the repository
+    (records/[^\0]*)\0
+    """,
+    re.VERBOSE,
+)
+_WRITTEN_BY_AN_APPEND = re.compile(rf"/({re.escape(files.PARTIAL)}\w+|[0-9a-f]{{64}}\.\w+)$")
 
 
 class NotReadyError(InputError):
@@ -39,7 +52,7 @@ class NotReadyError(InputError):
 
 
 def init_repository(folder: Path) -> None:
-    """Make one unless the folder is in one already."""
+    """Make a repository, unless the folder is in one already."""
     try:
         git.own(folder, "rev-parse", "--show-toplevel")
     except git.GitError as error:
@@ -65,24 +78,39 @@ def locked(study: Path) -> Iterator["Appender"]:
 
 
 def _files_of(ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> tuple[Entry[Record], dict[str, bytes]]:
-    """A new record's entry, and every file that it needs by path, with its own last."""
+    """Give a new record's entry, and every file that it needs by path, with its own last."""
     data = record_files.encode(record)
     limits.YAML_BYTES.check(len(data), f"This {record.kind}")
     limits.RECORDS.check(len(ledger.entries) + 1, "The ledger")
     record_files.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
     number = max((entry.number for entry in ledger.entries), default=0) + 1
-    entry = Entry(f"{number:04}-{record.kind}-{sha256(data)[:8]}.yaml", sha256(data), record)
+    hash_ = sha256(data)
+    entry = Entry(f"{number:04}-{record.kind}-{hash_[:8]}.yaml", hash_, record)
     contents = {file_path(name): content for name, content in stored.items()}
-    return entry, {ATTRIBUTES: _NO_CONVERSION, **contents, f"{FOLDER}/{entry.name}": data}
+    return entry, {ATTRIBUTES: _NO_CONVERSION, **contents, _path_of(entry): data}
+
+
+def _path_of(entry: Entry[Record]) -> str:
+    return f"{FOLDER}/{entry.name}"
+
+
+def _paths_of(ledger: Ledger) -> set[str]:
+    paths = {ATTRIBUTES}
+    for entry in ledger.entries:
+        paths.add(_path_of(entry))
+        paths.update(map(file_path, [*entry.record.files(), *entry.record.detachable()]))
+    return paths
 
 
 class Appender:
+    """Writes and commits records. It is made by `locked`, and is good only while the lock is held."""
+
     def __init__(self, study: Path, git_folder: Path) -> None:
         self.study = study
         self.git_folder = git_folder
 
     def require_branch(self) -> str:
-        """The branch that a record would be committed to, if git is ready for one."""
+        """Give the branch that a record would be committed to, if git is ready for one."""
         for marker, action in _UNDER_WAY.items():
             if (self.git_folder / marker).exists():
                 raise NotReadyError(f"A git {action} is under way. Finish it, or run `git {action} --abort`.")
@@ -95,14 +123,14 @@ class Appender:
 
     @property
     def _journal(self) -> Path:
-        """Lists the paths of the append under way. If it is there at the start, that append died."""
+        """This file lists the paths of the append under way. If it is there at the start, an earlier append died."""
         return self.git_folder / "ledger-append"
 
     def append(self, ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> Entry[Record]:
         """Write a record and commit it, or leave the ledger as it was."""
         entry, contents = _files_of(ledger, record, stored)
         self.finish_earlier(ledger)
-        new = [path for path in contents if not (self.study / path).exists()]
+        new_paths = [path for path in contents if not (self.study / path).exists()]
         try:
             self._write(contents)
             message = f"ledger: {record.kind} {entry.hash[:8]}\n\nsha256 {entry.hash}"
@@ -110,8 +138,9 @@ class Appender:
         except (OSError, git.GitError) as error:
             if isinstance(error, git.KilledError):
                 self._break_stale_locks()
-            if not self._is_committed(new[-1]):
-                self._undo(new)
+            if not self._is_committed(_path_of(entry)):
+                self._remove(new_paths)
+                self._journal.unlink(missing_ok=True)
                 raise LedgerError(
                     f"The {record.kind} could not be written, and the ledger is as it was: {error}"
                 ) from error
@@ -133,59 +162,43 @@ class Appender:
 
     def finish_earlier(self, ledger: Ledger) -> None:
         """Commit the records that a crash left uncommitted, and clear away what it left unfinished."""
-        crashed = self._journal.exists()
-        if crashed:
+        has_crashed = self._journal.exists()
+        if has_crashed:
             self._break_stale_locks()
-        status = git.own(
-            self.study,
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignored",
-            "--",
-            FOLDER,
-        )
-        new = {
-            os.fsdecode(path)
-            for path in re.findall(
-                rb"(?:^|(?<=\0))(?:\?\?|!!|A.| A) (?:[^\0]*/)?(%s/[^\0]*)\0" % FOLDER.encode(), status
-            )
-        }
-        if not new:
+        status = git.own(self.study, *_STATUS, "--", FOLDER)
+        new_paths = set(map(os.fsdecode, _NEW_IN_STATUS.findall(status)))
+        if not new_paths:
             return
-        named = {ATTRIBUTES, *(f"{FOLDER}/{entry.name}" for entry in ledger.entries)}
-        named |= {
-            file_path(name) for entry in ledger.entries for name in [*entry.record.files(), *entry.record.detachable()]
-        }
-        litter = [
-            path for path in new - named if re.search(rf"/({re.escape(files.PARTIAL)}\w+|[0-9a-f]{{64}}\.\w+)$", path)
-        ]
-        if crashed and litter:
-            self._undo(litter, keep_journal=True)
-        if left := [entry for entry in ledger.entries if f"{FOLDER}/{entry.name}" in new]:
-            self._commit(
-                [*sorted(new & named), *self._draft(left)],
-                f"ledger: {left[-1].record.kind} {left[-1].hash[:8]}, left uncommitted",
-            )
+        ledger_paths = _paths_of(ledger)
+        unfinished = [path for path in new_paths - ledger_paths if _WRITTEN_BY_AN_APPEND.search(path)]
+        if has_crashed and unfinished:
+            self._remove(unfinished)
+        uncommitted = [entry for entry in ledger.entries if _path_of(entry) in new_paths]
+        if uncommitted:
+            last = uncommitted[-1]
+            paths = [*sorted(new_paths & ledger_paths), *self._draft(uncommitted)]
+            self._commit(paths, f"ledger: {last.record.kind} {last.hash[:8]}, left uncommitted")
             self._journal.unlink()
 
     def _draft(self, entries: list[Entry[Record]]) -> list[str]:
+        """plan.yaml is committed with the record that registers it."""
         registers = any(isinstance(entry.record, Registration) for entry in entries)
-        return [draft.FILE] if registers and (self.study / draft.FILE).exists() else []
+        if registers and (self.study / draft.FILE).exists():
+            return [draft.FILE]
+        return []
 
     def _commit(self, paths: list[str], message: str) -> None:
         self._journal.write_bytes(b"\0".join(map(os.fsencode, paths)))
         listed = [f"--pathspec-from-file={self._journal}", "--pathspec-file-nul"]
-        # Parquet is compressed already, and deflating it again takes three times as long.
-        packed = ["-c", "core.looseCompression=0"] if any(path.endswith(".parquet") for path in paths) else []
-        options = ["-c", "core.safecrlf=false", "-c", "core.fsync=committed", *packed]
-        self._patiently(*options, "-c", "core.sparseCheckout=false", "add", "--force", *listed)
-        self._patiently(*options, *self._identity(), "commit", "--quiet", "--only", "--message", message, *listed)
+        options = ["-c", "core.safecrlf=false", "-c", "core.fsync=committed"]
+        if any(path.endswith(".parquet") for path in paths):
+            # Parquet is compressed already, and deflating it again takes three times as long.
+            options += ["-c", "core.looseCompression=0"]
+        self._run_patiently(*options, "-c", "core.sparseCheckout=false", "add", "--force", *listed)
+        self._run_patiently(*options, *self._identity(), "commit", "--quiet", "--only", "--message", message, *listed)
 
-    def _patiently(self, *arguments: str) -> None:
-        """An editor's git may hold the index for a moment."""
+    def _run_patiently(self, *arguments: str) -> None:
+        """Run git, and again if it finds the index locked: a text editor's git may hold that for a moment."""
         deadline = time.monotonic() + _GRACE
         while True:
             try:
@@ -197,14 +210,15 @@ class Appender:
                 time.sleep(0.05)
 
     def _identity(self) -> list[str]:
-        """A neutral name where git has none, so that it does not make one up from the host's."""
-        known = b""
+        """Give options for a neutral name where git has none, so that it does not make one up from the host's."""
+        configured = b""
         with suppress(git.GitError):
-            known = git.own(self.study, "config", "--get-regexp", r"^user\.(name|email)$", ".")
-        neutral = {"user.name": "study-ledger", "user.email": "study-ledger@example.invalid"}
-        return [
-            part for key, value in neutral.items() if key.encode() not in known for part in ("-c", f"{key}={value}")
-        ]
+            configured = git.own(self.study, "config", "--get-regexp", r"^user\.(name|email)$", ".")
+        options = []
+        for key, value in _NEUTRAL_IDENTITY.items():
+            if key.encode() not in configured:
+                options += ["-c", f"{key}={value}"]
+        return options
 
     def _is_committed(self, path: str) -> bool:
         try:
@@ -213,23 +227,21 @@ class Appender:
             return False
         return True
 
-    def _undo(self, paths: list[str], *, keep_journal: bool = False) -> None:
+    def _remove(self, paths: list[str]) -> None:
         for path in reversed(paths):  # the record first, so that it never lacks its files
             (self.study / path).unlink(missing_ok=True)
         with suppress(git.GitError):
             git.own(self.study, "update-index", "--force-remove", "--", *paths)
-        if not keep_journal:
-            self._journal.unlink(missing_ok=True)
 
     def _break_stale_locks(self) -> None:
         """Remove the locks of the git that died with the last append: those made just after its journal."""
         began = self._journal.stat().st_mtime
-        branch = os.fsdecode(git.own(self.study, "rev-parse", "--git-path", f"{self.require_branch()}.lock").strip())
-        locks = [self.git_folder / "index.lock", self.git_folder / "HEAD.lock", self.study / branch]
+        branch_lock = git.own(self.study, "rev-parse", "--git-path", f"{self.require_branch()}.lock").strip()
+        locks = [self.git_folder / "index.lock", self.git_folder / "HEAD.lock", self.study / os.fsdecode(branch_lock)]
         deadline = time.monotonic() + _GRACE
         while any(lock.exists() for lock in locks) and time.monotonic() < deadline:
             time.sleep(0.05)
         for lock in locks:
             with suppress(FileNotFoundError):
-                if 0 <= lock.stat().st_mtime - began < 60:
+                if 0 <= lock.stat().st_mtime - began < _LONGEST_APPEND:
                     lock.unlink()

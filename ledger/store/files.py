@@ -12,7 +12,7 @@ PARTIAL = ".partial-"
 
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete."""
+    """Open a file that takes the place of `path` once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(PARTIAL + secrets.token_hex(8))
     try:

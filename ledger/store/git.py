@@ -27,7 +27,7 @@ class NoGitError(InputError):
 
 
 def own(cwd: Path, *arguments: str) -> bytes:
-    """In the user's own repository, with their configuration and without their hooks."""
+    """Run git in the user's own repository, with their configuration and without their hooks."""
     try:
         from git import Git
     except ImportError as error:  # GitPython looks for git as it is imported
@@ -41,12 +41,14 @@ def own(cwd: Path, *arguments: str) -> bytes:
         strip_newline_in_stdout=False,
         env=_in_place_of_inherited(cwd),
     )
-    if status and (version := Git(cwd).version_info[:2]) < OLDEST:
-        raise InputError(f"git {_dotted(version)} is too old. Install git {_dotted(OLDEST)} or later.")
+    if status:
+        version = Git(cwd).version_info[:2]
+        if version < OLDEST:
+            raise InputError(f"git {dotted(version)} is too old. Install git {dotted(OLDEST)} or later.")
     return _output(status, output, errors)
 
 
-def _dotted(version: tuple[int, ...]) -> str:
+def dotted(version: tuple[int, ...]) -> str:
     return ".".join(map(str, version))
 
 
@@ -65,8 +67,9 @@ def _in_place_of_inherited(cwd: Path) -> dict[str, str]:
         "GIT_COMMON_DIR": common,
         "GIT_OBJECT_DIRECTORY": common / "objects",
     }
-    needed = inherited | {"GIT_WORK_TREE"} if "GIT_DIR" in inherited else inherited
-    return {name: str(places[name]) for name in needed}
+    if "GIT_DIR" in inherited:  # with that alone, git would take the current folder for the top
+        inherited.add("GIT_WORK_TREE")
+    return {name: str(places[name]) for name in inherited}
 
 
 def _named_in(file: Path, otherwise: Path) -> Path:
@@ -77,7 +80,7 @@ def _named_in(file: Path, otherwise: Path) -> Path:
 
 
 def sealed(repository: Path, *arguments: str, given: bytes = b"") -> bytes:
-    """In a bare repository of our own making, with no configuration from anywhere else.
+    """Run git in a bare repository of our own making, with no configuration from anywhere else.
 
     This starts git itself, since it must empty the environment, and GitPython always passes the caller's on.
     """

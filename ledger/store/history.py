@@ -3,10 +3,9 @@
 Every commit since the plan's is read, and a fixed number before it, so that an old repository costs nothing more.
 """
 
-import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -18,43 +17,21 @@ from ledger.errors import LedgerError
 from ledger.model.chain import Entry
 from ledger.model.dossier import History
 from ledger.model.records import Digest, Record, Root, sha256
-from ledger.store import git, sealed
+from ledger.store import git, objects, sealed
+from ledger.store.objects import Addition, Blob
 from ledger.store.reading import FOLDER, RECORD_NAME
 
 BEFORE_THE_PLAN = 1_000  # commits
-_CHANGE = re.compile(rb"\x01([0-9a-f]+)|:\d+ 100\d+ [0-9a-f]+ ([0-9a-f]+) [AMT]\0((?:[^\0]*/)?records/[^\0/]*\.yaml)\0")
-_LIKE_A_RECORD = re.compile(r"(?:.*/)?records/[^/]*\.yaml")
-_PARENTS = re.compile(rb"(?ms)^parents:(.*?)(?=^[a-z]|\Z)")
 _LONG = 300  # records
 _WRONG_CLOCK = timedelta(days=2)
+_OLDEST_FIRST = ("--topo-order", "--reverse")
+_LIKE_A_RECORD = re.compile(r"(?:.*/)?records/[^/]*\.yaml")
+_PARENTS = re.compile(rb"(?ms)^parents:(.*?)(?=^[a-z]|\Z)")
 _NEVER_HELD = "Git history: the repository around this study has never held its plan."
-_LOG = ("log", "-m", "--root", "--raw", "-z", "--no-renames", "--no-abbrev", "--format=%x01%H")
-
-
-class _Sighting(Struct, frozen=True):
-    """A file like a record, in the commit that added it. One from before the plan has no commit."""
-
-    commit: str
-    blob: str
-    path: str
-
-    @property
-    def folder(self) -> str:
-        return self.path.rpartition(f"{FOLDER}/")[0]
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
-
-
-class _Blob(Struct, frozen=True):
-    name: str
-    size: int
-    path: str
 
 
 def read(study: Path, entries: list[Entry[Record]], contents: Mapping[str, bytes]) -> History:
-    """`contents` has the bytes of each record that is present, by hash."""
+    """Find the records that are gone, and data that came early. `contents` has the bytes of each record, by hash."""
     try:
         with sealed.repository(study) as (bare, prefix):
             return _Past(bare, prefix, entries, contents).history()
@@ -64,181 +41,173 @@ def read(study: Path, entries: list[Entry[Record]], contents: Mapping[str, bytes
         return History(unchecked="Git history: git is not installed, so a removed record would go unseen.", no_git=True)
     except git.GitError as error:
         reason = str(error).partition("\n")[0][:200]
-        oldest = ".".join(map(str, git.OLDEST))
+        oldest = git.dotted(git.OLDEST)
         return History(unread=f"git says '{reason}'. Check a full clone, with git version {oldest} or later.")
     except (LedgerError, OSError) as error:
         return History(unread=str(error))
 
 
-def _parents(data: bytes) -> list[str] | None:
-    listed = _PARENTS.search(data)
-    return re.findall("[0-9a-f]{64}", listed[1].decode(errors="replace")) if listed else None
-
-
 class _Past(Struct, frozen=True, dict=True):
     bare: Path
     prefix: str
+    """The study's folder in the repository."""
     entries: list[Entry[Record]]
     contents: Mapping[str, bytes]
 
-    @cached_property
-    def present(self) -> dict[str, str]:
-        """The hash of each record that is here, by git's name for its content."""
-        algorithm = hashlib.sha256 if "sha256" in (self.bare / "config").read_text() else hashlib.sha1
-        return {
-            algorithm(b"blob %d\0%s" % (len(data), data)).hexdigest(): hash_ for hash_, data in self.contents.items()
-        }
-
-    @cached_property
-    def roots(self) -> dict[str, Root]:
-        """By git's name. A sound ledger has one."""
-        roots = {entry.hash: entry.record for entry in self.entries if isinstance(entry.record, Root)}
-        return {blob: roots[hash_] for blob, hash_ in self.present.items() if hash_ in roots}
-
     def history(self) -> History:
-        first = self._first_commit()
+        first = self._commit_of_the_plan()
         if first is None:
-            in_this_folder = self._sightings("--full-history", "--topo-order", "--reverse", "HEAD", "--", self._folder)
-            return History(self._gone(in_this_folder), unchecked=_NEVER_HELD)
-        before, unchecked = self._before(first.commit)
-        sightings = [_Sighting("", blob.name, blob.path) for blob in before if _LIKE_A_RECORD.fullmatch(blob.path)]
-        if len(self.entries) <= _LONG or self._has_suspects():
-            sightings += self._sightings("--topo-order", "--reverse", "HEAD", "--not", f"{first.commit}^@")
+            folder = f":(literal){self.prefix}{FOLDER}"
+            additions = objects.additions(self.bare, "--full-history", *_OLDEST_FIRST, "HEAD", "--", folder)
+            return History(self._gone(additions), unchecked=_NEVER_HELD)
+        before, unchecked = self._files_before(first)
+        additions = [Addition("", blob.name, blob.path) for blob in before if _LIKE_A_RECORD.fullmatch(blob.path)]
+        if len(self.entries) <= _LONG or self._may_have_lost_a_record():
+            additions += objects.additions(self.bare, *_OLDEST_FIRST, "HEAD", "--not", f"{first}^@")
         if (self.bare / "shallow").exists():
             unchecked = "Git history before the start of this shallow clone."
-        return History(self._gone(sightings), self._early(before), unchecked)
+        return History(self._gone(additions), self._early(before), unchecked)
 
-    @property
-    def _folder(self) -> str:
-        return f":(literal){self.prefix}{FOLDER}"
+    @cached_property
+    def _present(self) -> dict[str, str]:
+        """The hash of each record that is here, by its blob."""
+        return dict(zip(objects.blob_names(self.bare, self.contents.values()), self.contents, strict=True))
 
-    def _sightings(self, *commits: str, given: bytes = b"") -> list[_Sighting]:
-        found, commit = list[_Sighting](), ""
-        for new_commit, blob, path in _CHANGE.findall(git.sealed(self.bare, *_LOG, *commits, given=given)):
-            if new_commit:
-                commit = new_commit.decode()
-            else:
-                found.append(_Sighting(commit, blob.decode(), os.fsdecode(path)))
-        return found
+    @cached_property
+    def _roots(self) -> dict[str, Root]:
+        """The plans that are here, by blob. A sound ledger has one."""
+        roots = {entry.hash: entry.record for entry in self.entries if isinstance(entry.record, Root)}
+        return {blob: roots[hash_] for blob, hash_ in self._present.items() if hash_ in roots}
 
-    def _first_commit(self) -> _Sighting | None:
-        """Where the plan came in. Its own time says where to look, unless a clock was wrong."""
-        if not self.roots or not self._sizes(blobs=self.roots):
+    def _commit_of_the_plan(self) -> str | None:
+        """The plan's own time says where to look. Only if a clock was wrong is all of history searched."""
+        if not self._roots or not objects.record_sizes(self.bare, self._roots):
             return None
-        frozen = min(datetime.fromisoformat(root.time) for root in self.roots.values())
-        for window in ([f"--max-age={max(int(frozen.timestamp() - _WRONG_CLOCK.total_seconds()), 0)}"], []):
-            commits = git.sealed(self.bare, "rev-list", "--topo-order", "--reverse", *window, "HEAD").split()
-            start, stop = 0, 16
-            while start < len(commits):
-                sightings = self._sightings("--no-walk=unsorted", "--stdin", given=b"\n".join(commits[start:stop]))
-                if first := next((each for each in sightings if each.blob in self.roots), None):
-                    return first
-                start, stop = stop, 4 * stop
+        frozen = min(datetime.fromisoformat(root.time) for root in self._roots.values())
+        earliest = max(int(frozen.timestamp() - _WRONG_CLOCK.total_seconds()), 0)
+        return self._first_with_the_plan(f"--max-age={earliest}", "HEAD") or self._first_with_the_plan("HEAD")
+
+    def _first_with_the_plan(self, *selection: str) -> str | None:
+        """It is likely to be among the first commits, so they are read in batches that grow."""
+        commits = objects.commits(self.bare, *_OLDEST_FIRST, *selection)
+        start = 0
+        while start < len(commits):
+            stop = max(4 * start, 16)
+            batch = b"\n".join(commits[start:stop])
+            for addition in objects.additions(self.bare, "--no-walk=unsorted", "--stdin", given=batch):
+                if addition.blob in self._roots:
+                    return addition.commit
+            start = stop
         return None
 
-    def _before(self, first: str) -> tuple[list[_Blob], str | None]:
-        """Every file of the commits just before the plan's, and what that leaves out."""
-        commits = git.sealed(self.bare, "rev-list", "--skip=1", f"--max-count={BEFORE_THE_PLAN + 1}", first).split()
+    def _files_before(self, first: str) -> tuple[list[Blob], str | None]:
+        """List every file of the commits just before the plan's, and say what that leaves out."""
+        commits = objects.commits(self.bare, "--skip=1", f"--max-count={BEFORE_THE_PLAN + 1}", first)
         if not commits:
             return [], None
-        unchecked = None
+        blobs, lacks_some = objects.files_of(self.bare, commits[:BEFORE_THE_PLAN])
+        if lacks_some:
+            return blobs, "Git history before the plan, whose files this partial clone does not have."
         if len(commits) > BEFORE_THE_PLAN:
-            unchecked = f"Git history more than {BEFORE_THE_PLAN:,} commits before the plan."
-        walk = ("rev-list", "--objects", "--missing=print", "--no-walk", "--stdin")
-        objects = git.sealed(self.bare, *walk, given=b"\n".join(commits[:BEFORE_THE_PLAN]))
-        if re.search(rb"(?m)^\?", objects):
-            unchecked = "Git history before the plan, whose files this partial clone does not have."
-        with_paths = b"\n".join(re.findall(rb"(?m)^[0-9a-f]+ .+$", objects))
-        check = "--batch-check=%(objecttype) %(objectname) %(objectsize) %(rest)"
-        listing = git.sealed(self.bare, "cat-file", check, "--buffer", given=with_paths)
-        blobs = re.findall(rb"(?m)^blob (\w+) (\d+) (.*)$", listing)
-        return [_Blob(name.decode(), int(size), os.fsdecode(path)) for name, size, path in blobs], unchecked
+            return blobs, f"Git history more than {BEFORE_THE_PLAN:,} commits before the plan."
+        return blobs, None
 
-    def _has_suspects(self) -> bool:
-        """Whether any object at all, in history or not, could be a record that is gone.
+    def _may_have_lost_a_record(self) -> bool:
+        """Tell whether any object at all, in history or not, could be a record that is gone.
 
-        Every commit of a long ledger lists all its records, so walking them takes quadratic time. If the
-        repository holds no such object, there is nothing for that walk to find.
+        Every commit of a long ledger lists all its records, so walking them takes quadratic time. If the repository
+        holds no such object, that walk has nothing to find. `benchmarks/shortcuts.py` shows what this saves.
         """
         if sealed.is_partial(self.bare):
             return True
-        blobs = self._sizes("--batch-all-objects", "--unordered")
-        others = {blob: size for blob, size in blobs.items() if blob not in self.present}
-        if sum(others.values()) > limits.DOCUMENT_BYTES.most:
+        sizes = {blob: size for blob, size in objects.record_sizes(self.bare).items() if blob not in self._present}
+        if sum(sizes.values()) > limits.DOCUMENT_BYTES.most:
             return True
-        parents = [_parents(data) for data in self._contents(others).values()]
-        follows_ours = any(hash_ in self.contents for listed in parents for hash_ in listed or [])
-        other_roots = {blob for blob, listed in zip(others, parents, strict=True) if listed == []}
-        return follows_ours or bool(other_roots and other_roots - self._elsewhere())
+        other_roots = set()
+        for blob, data in objects.contents(self.bare, sizes).items():
+            parents = _parents(data)
+            if parents == []:
+                other_roots.add(blob)
+            elif parents and any(parent in self.contents for parent in parents):
+                return True
+        return bool(other_roots and other_roots - self._kept_elsewhere())
 
-    def _gone(self, sightings: list[_Sighting]) -> list[tuple[str, str]]:
-        """The records of this ledger that are absent, and the ledgers that it replaced. Sightings are oldest first."""
-        arrivals = {
-            each.folder: order for order, each in reversed(list(enumerate(sightings))) if each.blob in self.roots
-        }
-        others = [(order, each) for order, each in enumerate(sightings) if each.blob not in self.present]
-        texts = self._contents(self._sizes(blobs={each.blob for _, each in others})) if others else {}
-        ours, gone, replaced = set(self.contents), {}, {}
-        for order, each in sorted(others, key=lambda pair: pair[1].name.partition("-")[0].zfill(9)):
-            if not (name := RECORD_NAME.fullmatch(each.name)):
+    def _gone(self, additions: list[Addition]) -> list[tuple[str, str]]:
+        """Give the path and hash of this ledger's absent records, then of the ledgers that it replaced.
+
+        `additions` are oldest first.
+        """
+        arrivals = self._arrivals(additions)
+        absent = [(order, addition) for order, addition in enumerate(additions) if addition.blob not in self._present]
+        absent.sort(key=lambda pair: pair[1].name.partition("-")[0].zfill(9))  # by number, so that parents come first
+        texts = self._texts({addition.blob for _, addition in absent})
+        in_this_ledger = set(self.contents)
+        removed = {}
+        replaced = {}
+        for order, addition in absent:
+            name = RECORD_NAME.fullmatch(addition.name)
+            if not name:
                 continue
-            arrival = len(sightings) if each.folder == self.prefix else arrivals.get(each.folder, 0)
-            if each.blob not in texts:  # a partial clone has only the name, which holds the start of the hash
-                is_here = any(hash_.startswith(name[2]) for hash_ in self.contents)
-                if not is_here and each.folder in (self.prefix, *arrivals):
-                    replaced[each.blob] = each.path, name[2]
-            elif not (hash_ := sha256(texts[each.blob])).startswith(name[2]):
+            kind, short_hash = name.groups()
+            if addition.blob not in texts:  # a partial clone has only the name
+                is_here = any(hash_.startswith(short_hash) for hash_ in self.contents)
+                if not is_here and addition.study in arrivals:
+                    replaced[addition.blob] = addition.path, short_hash
                 continue
-            elif ours.intersection(_parents(texts[each.blob]) or []):
-                ours.add(hash_)
-                gone[hash_] = each.path
-            elif name[1] == "plan" and order < arrival:
-                replaced[each.blob] = each.path, hash_
-        kept = self._elsewhere() if replaced else set()
-        return [
-            *((path, hash_) for hash_, path in gone.items()),
-            *(pair for blob, pair in replaced.items() if blob not in kept),
-        ]
+            hash_ = sha256(texts[addition.blob])
+            if not hash_.startswith(short_hash):
+                continue
+            if in_this_ledger.intersection(_parents(texts[addition.blob]) or []):
+                in_this_ledger.add(hash_)
+                removed[hash_] = addition.path, hash_
+            elif kind == "plan" and order < arrivals.get(addition.study, 0):
+                replaced[addition.blob] = addition.path, hash_
+        moved = self._kept_elsewhere() if replaced else set()
+        return [*removed.values(), *(record for blob, record in replaced.items() if blob not in moved)]
 
-    def _elsewhere(self) -> set[str]:
-        """The blobs that HEAD keeps outside this ledger: an earlier study may have moved to another folder."""
-        listing = re.findall(rb"blob ([0-9a-f]+)\t([^\0]*)\0", git.sealed(self.bare, "ls-tree", "-rz", "HEAD"))
-        return {blob.decode() for blob, path in listing if not os.fsdecode(path).startswith(f"{self.prefix}{FOLDER}/")}
+    def _arrivals(self, additions: list[Addition]) -> dict[str, int]:
+        """For each folder that this ledger has been in, give the place in `additions` at which it arrived."""
+        arrivals: dict[str, int] = {}
+        for order, addition in enumerate(additions):
+            if addition.blob in self._roots:
+                arrivals.setdefault(addition.study, order)
+        arrivals[self.prefix] = len(additions)  # in its present folder, any other plan counts
+        return arrivals
 
-    def _early(self, before: list[_Blob]) -> list[str]:
-        """The recorded data and results that commits before the plan's already hold."""
-        named = [pair for entry in self.entries for pair in entry.record.digests().items() if pair[1].size]
-        sizes, hashes = {digest.size for _, digest in named}, {digest.sha256 for _, digest in named}
-        by_name = {path.rpartition("/")[2]: digest for path, digest in named}
-        found = []
+    def _texts(self, blobs: set[str]) -> dict[str, bytes]:
+        if not blobs:
+            return {}
+        return objects.contents(self.bare, objects.record_sizes(self.bare, blobs))
+
+    def _kept_elsewhere(self) -> set[str]:
+        """An earlier study may have moved to another folder."""
+        return objects.outside(self.bare, f"{self.prefix}{FOLDER}")
+
+    def _early(self, before: list[Blob]) -> list[str]:
+        """List the recorded data and results that commits before the plan's already hold."""
+        digests: list[tuple[str, Digest]] = []
+        for entry in self.entries:
+            digests += [(path, digest) for path, digest in entry.record.digests().items() if digest.size]
+        sizes = {digest.size for _, digest in digests}
+        hashes = {digest.sha256 for _, digest in digests}
+        by_name = {path.rpartition("/")[2]: digest for path, digest in digests}
+        early = []
         for blob in before:
-            if blob.size in sizes or _may_differ_in_line_ends(blob.size, by_name.get(blob.path.rpartition("/")[2])):
+            namesake = by_name.get(blob.path.rpartition("/")[2])
+            if blob.size in sizes or _may_differ_in_line_ends(blob.size, namesake):
                 limits.TABLE_BYTES.check(blob.size, blob.path)
                 data = git.sealed(self.bare, "cat-file", "blob", blob.name)
                 if sha256(data) in hashes or sha256(data.replace(b"\n", b"\r\n")) in hashes:
-                    found.append(blob.path)
-        return found
+                    early.append(blob.path)
+        return early
 
-    def _sizes(self, *options: str, blobs: Iterable[str] = ()) -> dict[str, int]:
-        """Of the blobs that are here, and small enough to be records."""
-        listing = git.sealed(
-            self.bare, "cat-file", "--batch-check", "--buffer", *options, given="\n".join(blobs).encode()
-        )
-        return {
-            blob: int(size)
-            for blob, size in re.findall(r"(?m)^(\w+) blob (\d+)", listing.decode())
-            if int(size) <= limits.YAML_BYTES.most
-        }
 
-    def _contents(self, sizes: dict[str, int]) -> dict[str, bytes]:
-        limits.DOCUMENT_BYTES.check(sum(sizes.values()), "the history")
-        output = git.sealed(self.bare, "cat-file", "--batch", "--buffer", given="\n".join(sizes).encode())
-        contents, start = {}, 0
-        for blob, size in sizes.items():
-            start = output.index(b"\n", start) + 1
-            contents[blob] = output[start : start + size]
-            start += size + 1
-        return contents
+def _parents(data: bytes) -> list[str] | None:
+    """Give the hashes that a record follows, or None if this is no record."""
+    listed = _PARENTS.search(data)
+    if not listed:
+        return None
+    return re.findall("[0-9a-f]{64}", listed[1].decode(errors="replace"))
 
 
 def _may_differ_in_line_ends(size: int, digest: Digest | None) -> bool:
@@ -247,7 +216,7 @@ def _may_differ_in_line_ends(size: int, digest: Digest | None) -> bool:
 
 
 def left_out_of_checkout(study: Path) -> list[str]:
-    """The files of the ledger that HEAD has, and that a sparse checkout does not put in the study's folder."""
+    """List the ledger's files that HEAD has, and that a sparse checkout does not put in the study's folder."""
     try:
         if not sealed.is_sparse(study):
             return []

@@ -23,17 +23,18 @@ def encode(record: Record) -> bytes:
 
 
 def decode(data: bytes, name: str) -> Record:
-    """Raises UpgradeError for a later release's record, PlanError for a bad plan, else InputError."""
+    """Raise UpgradeError for a later release's record, PlanError for a bad plan, and InputError for all else."""
     fields = yaml_text.load(data, name, aliases=False)
     if not isinstance(fields, dict) or not all(isinstance(fields.get(key), str) for key in ("format", "kind")):
         raise InputError(f"{name} has no format and kind")
-    if fields["format"].isdecimal() and fields["format"].lstrip("0") not in ("", "1", "2"):
+    format_ = fields["format"].lstrip("0")
+    if format_.isdecimal() and format_ not in ("1", "2"):
         raise UpgradeError(f"{name} is in format {fields['format']}")
     if fields["kind"] not in _kinds():
         raise UpgradeError(f"{name} is a record of kind '{fields['kind']}'")
     if unknown := _unknown_procedure(fields):
         raise UpgradeError(f"{name} uses the procedure '{unknown}'")
-    if fields["format"].lstrip("0") == "1":
+    if format_ == "1":
         fields = _upgraded(fields, name)
     try:
         return _kinds()[fields["kind"]].model_validate(fields)
@@ -60,7 +61,10 @@ def _unknown_procedure(fields: dict[str, Any]) -> str | None:
         return None
     try:
         stages = fields["content"].get("stages") or [fields["content"]]
-        used = [family["procedure"] for stage in stages for family in stage["families"]]
-        return next((str(name) for name in used if name not in REGISTRY), None)
+        for stage in stages:
+            for family in stage["families"]:
+                if family["procedure"] not in REGISTRY:
+                    return str(family["procedure"])
     except (AttributeError, KeyError, TypeError):
         return None  # validation will describe this better
+    return None

@@ -41,37 +41,45 @@ def sign(key: Path, over: str) -> bytes:
 
 
 def attest(record: str, signature: bytes, over: str, signers: Path | None) -> Attestation:
-    """`signers` is the checker's allowed_signers file."""
+    """Check a signature over a hash. `signers` is the checker's allowed_signers file."""
     if not signers and not shutil.which("ssh-keygen"):
         return Attestation(record, "unconfirmed")
     with tempfile.TemporaryDirectory(prefix="ledger-") as scratch:
-        (file := Path(scratch, "signature")).write_bytes(signature)
-        fit = _keygen("check-novalidate", "-n", NAMESPACE, "-s", file, message=over)
-        if fit.returncode and not _can_judge(Path(scratch)):
+        file = Path(scratch, "signature")
+        file.write_bytes(signature)
+        check = _keygen("check-novalidate", "-n", NAMESPACE, "-s", file, message=over)
+        if check.returncode:
+            if _can_judge(Path(scratch)):
+                return Attestation(record, "invalid", problem="the signature does not hold for that record's hash")
             if signers:
                 raise InputError(f"This ssh-keygen cannot check signatures. {_INSTALL}")
             return Attestation(record, "unconfirmed")
-        if fit.returncode:
-            return Attestation(record, "invalid", problem="the signature does not hold for that record's hash")
-        for name in _principals(signers, file) if signers else []:
-            if not _keygen(
-                "verify", "-n", NAMESPACE, "-f", str(signers), "-I", name, "-s", file, message=over
-            ).returncode:
-                return Attestation(record, "trusted", name)
-    fingerprint = re.search(r"SHA256:\S+", fit.stdout)
-    return Attestation(record, "unconfirmed", f"the key {fingerprint[0]}" if fingerprint else None)
+        if signers and (name := _signer(file, over, signers)):
+            return Attestation(record, "trusted", name)
+    if fingerprint := re.search(r"SHA256:\S+", check.stdout):
+        return Attestation(record, "unconfirmed", f"the key {fingerprint[0]}")
+    return Attestation(record, "unconfirmed")
+
+
+def _signer(signature: Path, over: str, signers: Path) -> str | None:
+    for name in _principals(signers, signature):
+        check = _keygen("verify", "-n", NAMESPACE, "-f", signers, "-I", name, "-s", signature, message=over)
+        if not check.returncode:
+            return name
+    return None
 
 
 def _can_judge(scratch: Path) -> bool:
-    """Whether ssh-keygen accepts a signature that it has just made. Only then does its refusal of another count."""
-    key, signature = scratch / "key", scratch / "own"
+    """Tell whether ssh-keygen accepts a signature that it has just made. Only then does its refusal count."""
+    key = scratch / "key"
+    signature = scratch / "trial"
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], capture_output=True, check=False)
     signature.write_text(_keygen("sign", "-n", NAMESPACE, "-f", key).stdout)
     return not _keygen("check-novalidate", "-n", NAMESPACE, "-s", signature).returncode
 
 
 def _principals(signers: Path, signature: Path) -> Iterator[str]:
-    """Every name that the key has. ssh-keygen stops at the first line with it, so it is given one line at a time."""
+    """Yield every name that the key has. ssh-keygen stops at the first line with it, so it gets a line at a time."""
     if _keygen("find-principals", "-f", signers, "-s", signature).returncode:
         return
     one_line = signature.with_name("signer")

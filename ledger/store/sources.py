@@ -38,10 +38,10 @@ class UnreadableError(InputError):
 
 class Source(Protocol):
     def names(self, folder: str) -> list[str]:
-        """What stands directly in a folder of the study; '' is its top."""
+        """List what stands directly in a folder of the study; '' is its top."""
 
     def read(self, path: str, limit: Limit) -> bytes | None:
-        """None if there is no such file."""
+        """Give the file's content, or None if there is no such file."""
 
 
 class Folder:
@@ -68,8 +68,10 @@ class Folder:
             self._folders[folder] = self._inside(folder)
         real = f"{self._folders[folder]}/{name}"
         try:
-            if stat.S_ISLNK((status := os.lstat(real)).st_mode):
-                status = os.lstat(real := self._inside(path))
+            status = os.lstat(real)
+            if stat.S_ISLNK(status.st_mode):
+                real = self._inside(path)
+                status = os.lstat(real)
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError(path, "is not a plain file")
             limit.check(status.st_size, path)
@@ -88,21 +90,29 @@ class Upload(Struct, frozen=True):
     data: bytes
 
 
+def _is_a_file(member: zipfile.ZipInfo) -> bool:
+    return not member.is_dir() and not member.filename.startswith("__MACOSX/")
+
+
 class Archive:
     """A zip, read in place."""
 
-    def __init__(self, file: Path | Upload, what_else: str = "Zip it again.") -> None:
-        size = file.stat().st_size if isinstance(file, Path) else len(file.data)
+    def __init__(self, file: Path | Upload, remedy: str = "Zip it again.") -> None:
+        content: Path | io.BytesIO
+        if isinstance(file, Path):
+            content = file
+            size = file.stat().st_size
+        else:
+            content = io.BytesIO(file.data)
+            size = len(file.data)
         try:
-            self.zip = zipfile.ZipFile(file if isinstance(file, Path) else io.BytesIO(file.data))
+            self.zip = zipfile.ZipFile(content)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            raise InputError(f"{file.name} is not a whole zip. {what_else}") from error
-        members = [
-            each for each in self.zip.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")
-        ]
+            raise InputError(f"{file.name} is not a whole zip. {remedy}") from error
+        members = list(filter(_is_a_file, self.zip.infolist()))
         limits.BUNDLE_FILES.check(len(members), file.name)
-        limits.check_unpacked(size, sum(each.file_size for each in members), limits.BUNDLE_BYTES, file.name)
-        self.members = {each.filename.replace("\\", "/"): each for each in members}
+        limits.check_unpacked(size, sum(member.file_size for member in members), limits.BUNDLE_BYTES, file.name)
+        self.members = {member.filename.replace("\\", "/"): member for member in members}
         if len(self.members) < len(members):
             raise InputError(
                 f"{file.name} holds two files of one name, and programs differ on which they show. Ask for a new one."
@@ -132,10 +142,11 @@ class Archive:
 
 
 class Bundle(Archive):
-    """The study may be at its top or in one folder."""
+    """A zip of one study, which may be at its top or in a folder."""
 
     def __init__(self, file: Path | Upload) -> None:
         super().__init__(file, "Give a study's folder or a zip of one. To check a report, give it with --report.")
-        if len(tops := self.studies) > 1:
+        tops = self.studies
+        if len(tops) > 1:
             raise InputError(f"{file.name} holds {len(tops)} studies. Unpack it, and verify each folder.")
         self.top = next(iter(tops), "")

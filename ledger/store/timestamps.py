@@ -16,6 +16,7 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID
+from msgspec import Struct
 from OpenSSL import crypto
 
 from ledger import limits
@@ -40,8 +41,17 @@ _MALFORMED = (
 )
 
 
+class _Token(Struct, frozen=True):
+    """A timestamp whose signature holds. That says nothing of whether its signer is to be trusted."""
+
+    info: Any
+    """Its TSTInfo (RFC 3161, section 2.4.2)."""
+    signer: x509.Certificate
+    enclosed: list[x509.Certificate]
+
+
 def request(url: str, record: bytes) -> bytes:
-    """The authority's raw reply, once it is known to fit. Only the record's hash is sent."""
+    """Give the authority's raw reply, once it is known to fit. Only the record's hash is sent."""
     if not url.lower().startswith(("http://", "https://")):
         raise InputError(
             f"'{url}' is not the address of a timestamp authority. Give one that starts with https:// or http://."
@@ -57,7 +67,8 @@ def request(url: str, record: bytes) -> bytes:
         raise InputError(f"{url} gave no timestamp ({error}). Nothing was recorded; check the address.") from error
     limits.WITNESS_BYTES.check(len(reply), "The authority's reply")
     try:
-        if _fitted(reply, hashlib.sha256(record).hexdigest())[0]["nonce"].native != nonce:
+        token = _token(reply, hashlib.sha256(record).hexdigest())
+        if token.info["nonce"].native != nonce:
             raise ValueError("it answers another request")
     except _MALFORMED as error:
         raise InputError(
@@ -67,28 +78,31 @@ def request(url: str, record: bytes) -> bytes:
 
 
 def load_roots(paths: list[Path] | None) -> list[x509.Certificate]:
-    """The checker's roots, in PEM or DER; certifi's if none were named."""
+    """Load the checker's roots, in PEM or DER; or certifi's, if none were named."""
+    if paths is None:
+        paths = [Path(certifi.where())]
     roots = []
-    for path in [Path(certifi.where())] if paths is None else paths:
+    for path in paths:
         data = path.read_bytes()
         try:
             with warnings.catch_warnings(action="ignore"):  # some public roots predate today's rules on serials
-                roots += (
-                    x509.load_pem_x509_certificates(data)
-                    if b"-----BEGIN" in data
-                    else [x509.load_der_x509_certificate(data)]
-                )
+                if b"-----BEGIN" in data:
+                    roots += x509.load_pem_x509_certificates(data)
+                else:
+                    roots.append(x509.load_der_x509_certificate(data))
         except ValueError as error:
             raise InputError(f"{path.name} is not a certificate. Give the authority's root, in PEM or DER.") from error
     return list(dict.fromkeys(roots))
 
 
 def attest(record: str, reply: bytes, over: str, roots: list[x509.Certificate]) -> Attestation:
+    """A forged token is invalid, and refuses. One from an unknown authority is only unconfirmed."""
     try:
-        info, signer, enclosed = _fitted(reply, over)
-        moment, by = info["gen_time"].native, signer.subject.rfc4514_string()
+        token = _token(reply, over)
+        moment = token.info["gen_time"].native
+        by = token.signer.subject.rfc4514_string()
         time = moment.strftime("%Y-%m-%dT%H:%M:%SZ")
-        is_trusted = _is_for_timestamps(signer) and _descends(signer, enclosed, roots, moment)
+        is_trusted = _is_for_timestamps(token.signer) and _descends(token, roots, moment)
     except _MALFORMED as error:
         return Attestation(record, "invalid", problem=str(error).partition("\n")[0] or "it is malformed")
     return Attestation(record, "trusted" if is_trusted else "unconfirmed", by, time)
@@ -102,65 +116,62 @@ def _is_for_timestamps(signer: x509.Certificate) -> bool:
     return False
 
 
-def _descends(
-    signer: x509.Certificate, enclosed: list[x509.Certificate], roots: list[x509.Certificate], moment: datetime
-) -> bool:
-    """Whether OpenSSL finds a chain from the signer to a root, of certificates that were valid at that moment."""
+def _descends(token: _Token, roots: list[x509.Certificate], moment: datetime) -> bool:
+    """Tell whether OpenSSL finds a chain from the signer to a root, of certificates that were valid at that moment."""
     store = crypto.X509Store()
     store.set_time(moment.astimezone(UTC))
     for root in roots:
         store.add_cert(crypto.X509.from_cryptography(root))
-    chain = [crypto.X509.from_cryptography(certificate) for certificate in enclosed]
+    chain = [crypto.X509.from_cryptography(certificate) for certificate in token.enclosed]
     try:
-        crypto.X509StoreContext(store, crypto.X509.from_cryptography(signer), chain).verify_certificate()
+        crypto.X509StoreContext(store, crypto.X509.from_cryptography(token.signer), chain).verify_certificate()
     except crypto.X509StoreContextError:
         return False
     return True
 
 
-def _fitted(reply: bytes, over: str) -> tuple[Any, x509.Certificate, list[x509.Certificate]]:
-    """The token's content, its signer and all its certificates, if it is over this hash and its signature holds.
-
-    This says nothing of trust. It is apart from the chain's check so that a forged token refuses, while
-    one from an unknown authority is only unconfirmed.
-    """
+def _token(reply: bytes, over: str) -> _Token:
+    """Raise ValueError unless the reply is a token over this hash, and its signature holds."""
     response = tsp.TimeStampResp.load(reply, strict=True)
-    if (status := response["status"]["status"].native) not in ("granted", "granted_with_mods"):
+    status = response["status"]["status"].native
+    if status not in ("granted", "granted_with_mods"):
         raise ValueError(f"the authority's answer was '{status}'")
     signed = response["time_stamp_token"]["content"]
     content = bytes(signed["encap_content_info"]["content"])
     info = tsp.TSTInfo.load(content)
+
     imprint = info["message_imprint"]
-    if (imprint["hash_algorithm"]["algorithm"].native, imprint["hashed_message"].native.hex()) != (
-        "sha256",
-        over,
-    ):
-        raise ValueError(f"it is over another hash, {imprint['hashed_message'].native.hex()[:64]}")
-    (signer,) = signed["signer_infos"]
-    algorithm = signer["digest_algorithm"]["algorithm"].native
-    attributes = {each["type"].native: each["values"][0] for each in signer["signed_attrs"]}
+    stamped_hash = imprint["hashed_message"].native.hex()
+    if imprint["hash_algorithm"]["algorithm"].native != "sha256" or stamped_hash != over:
+        raise ValueError(f"it is over another hash, {stamped_hash[:64]}")
+
+    (signer_info,) = signed["signer_infos"]
+    algorithm = signer_info["digest_algorithm"]["algorithm"].native
+    attributes = {attribute["type"].native: attribute["values"][0] for attribute in signer_info["signed_attrs"]}
     if attributes["message_digest"].native != hashlib.new(algorithm, content).digest():
         raise ValueError("its content was changed after signing")
+
     encoded = [choice.chosen.dump() for choice in signed["certificates"] if choice.name == "certificate"]
     enclosed = list(map(x509.load_der_x509_certificate, encoded))
     for certificate in enclosed:
-        if _signed_by(certificate, signer, _HASHES[algorithm]()):
-            return info, certificate, enclosed
+        if _is_signed_by(certificate, signer_info, _HASHES[algorithm]()):
+            return _Token(info, certificate, enclosed)
     raise ValueError("its signature does not hold")
 
 
-def _signed_by(certificate: x509.Certificate, signer: Any, digest: hashes.HashAlgorithm) -> bool:
+def _is_signed_by(certificate: x509.Certificate, signer_info: Any, digest: hashes.HashAlgorithm) -> bool:
     key: Any = certificate.public_key()
-    message = b"\x31" + signer["signed_attrs"].dump()[1:]  # signed as a SET, though stored under a tag
-    scheme: list[Any] = [ec.ECDSA(digest)] if isinstance(key, ec.EllipticCurvePublicKey) else []
-    if isinstance(key, rsa.RSAPublicKey):
-        is_pss = signer["signature_algorithm"].signature_algo == "rsassa_pss"
-        scheme = [
-            padding.PSS(padding.MGF1(digest), padding.PSS.AUTO) if is_pss else padding.PKCS1v15(),
-            digest,
-        ]
+    signature = signer_info["signature"].native
+    message = b"\x31" + signer_info["signed_attrs"].dump()[1:]  # signed as a SET, though stored under a tag
     try:
-        key.verify(signer["signature"].native, message, *scheme)
+        if isinstance(key, ec.EllipticCurvePublicKey):
+            key.verify(signature, message, ec.ECDSA(digest))
+        elif not isinstance(key, rsa.RSAPublicKey):
+            key.verify(signature, message)  # Ed25519 and Ed448
+        elif signer_info["signature_algorithm"].signature_algo == "rsassa_pss":
+            key.verify(signature, message, padding.PSS(padding.MGF1(digest), padding.PSS.AUTO), digest)
+        else:
+            key.verify(signature, message, padding.PKCS1v15(), digest)
     except InvalidSignature:
         return False
     return True
