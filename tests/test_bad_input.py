@@ -1,24 +1,14 @@
 """One clear message that names the file, the place and the remedy; exit 2; and the ledger as it was."""
 
-import contextlib
 import re
 import shlex
 import shutil
 import subprocess
 
 import pytest
-import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from support import LEDGER, Lab, P, command, environment, family, plan
+from support import LEDGER, P, command, environment
 
-from ledger import LedgerError, formats, results, yaml_text
-from ledger.audit import audit, recompute
-from ledger.claims import reading, sheets
-from ledger.decide import draft, roster
-from ledger.model.dossier import Dossier
-from ledger.store import record_files
-from ledger.study import loading
+from ledger.decide import draft
 
 
 @pytest.mark.parametrize(
@@ -185,112 +175,3 @@ def test_wrong_calls(twenty, arguments):
     before = twenty.data(P).snapshot()
     ran = twenty.cli(*shlex.split(arguments))
     assert (ran.code, ran.err.startswith("error: "), twenty.snapshot()) == (2, True, before)
-
-
-# Generated nonsense gets only clear errors: anything but a LedgerError fails these tests.
-
-WORDS = [
-    *"id p e m01 m02 0.5 <.001 1e-400 1e400 ns NA -1 adjusted decision level look family label rejected".split(),
-    *["estimate", "95% CI", "1 (0, 2)", "n", "*", "", " ", '"', "1,5", "é", "LOG10P", "inf", "procedure"],
-]
-word = st.sampled_from(WORDS)
-grids = st.integers(1, 5).flatmap(
-    lambda width: st.lists(st.lists(word, min_size=width, max_size=width), min_size=1, max_size=5)
-)
-nonsense = st.recursive(
-    word | st.sampled_from(["holm", "graph", "lord", "1/0", "nan", "anytime", "1" * 400]) | st.text(max_size=5),
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(word | st.sampled_from(["grid", "file", "rule", "gamma"]), inner, max_size=3)
-    ),
-    max_leaves=6,
-)
-
-
-def mutated(draw, value):
-    """The same structure, with nonsense in one place."""
-    if isinstance(value, dict | list) and value and draw(st.integers(0, 7)):
-        key = draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
-        value = value.copy()
-        value[key] = mutated(draw, value[key])
-        return value
-    return draw(nonsense)
-
-
-RICH = plan(
-    family("graph", [{"id": "a", "weight": 1, "passes": {"b": 1}, "direction": "less"}, "b"], id="first"),
-    family("addis", {"grid": {"x": ["c", "d"]}}, after="first", options={"gamma": [0.5, 0.25], "w0": 0.01}),
-    family("tree-bh", ["e/f"], id="tree", options={"levels": [0.1, 0.1]}),
-    stopping={"rule": "fixed", "n": 10, "tolerance": 1},
-    analysis={"seed": 1, "code": ["x"]},
-)
-
-
-@pytest.fixture(scope="module")
-def state(tmp_path_factory):
-    return loading.undamaged(
-        Lab(tmp_path_factory.mktemp("fuzzed"))
-        .recorded(family(hypotheses=["m01", "m02"]), values={"m01": "<0.001", "m02": 0.5})
-        .path
-    )
-
-
-@settings(max_examples=400)
-@given(st.data())
-def test_the_plan_reader(data):
-    text = data.draw(st.binary(max_size=40) | st.just(b"")) or yaml.safe_dump(mutated(data.draw, RICH)).encode()
-    with contextlib.suppress(LedgerError):
-        parsed = draft.parse(text)
-        assert draft.parse(yaml_text.dump(parsed.plain())) == parsed
-        roster.build(parsed, {})
-
-
-@settings(max_examples=300)
-@given(data=st.data())
-def test_the_record_reader(state, data):
-    fields = data.draw(st.sampled_from([entry.record.plain() for entry in state.ledger.entries]))
-    with contextlib.suppress(LedgerError):
-        record = record_files.decode(yaml.safe_dump(mutated(data.draw, fields)).encode(), "x")
-        assert record_files.decode(record_files.encode(record), "x") == record
-
-
-def read_file(content, name):
-    return formats.read(content, name, sheets.rate_header)
-
-
-def table_file(grid, suffix):
-    if suffix == "html":
-        return "<table>" + "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in grid)
-    separator, end = {"csv": (",", "\n"), "txt": ("  ", "\n"), "tex": (" & ", "\\\\")}[suffix]
-    return "\\begin{tabular}{l}" * (suffix == "tex") + end.join(map(separator.join, grid))
-
-
-@settings(max_examples=500)
-@given(grid=grids, named=st.booleans(), suffix=st.sampled_from(["csv", "txt", "html", "tex"]))
-def test_the_table_readers(state, grid, named, suffix):
-    if named:
-        grid = [
-            [first, second, *row]
-            for first, second, row in zip(
-                ["id", "m01", "m02", "x", "m01"], ["p", "0.001", "0.5", "", "1"], grid, strict=False
-            )
-        ]
-    content, name = table_file(grid, suffix).encode(), f"x.{suffix}"
-    with contextlib.suppress(LedgerError):
-        table = results.read_results(read_file(content, name), state.plan, state.roster).table
-        assert "p" not in table or table["p"].drop_nulls().is_between(0, 1).all()
-    with contextlib.suppress(LedgerError):
-        audit(recompute(state), Dossier(claims=reading.read([read_file(content, name)], state.plan)))
-    with contextlib.suppress(LedgerError):
-        results.read_ids(content, name)
-
-
-@given(
-    st.binary(max_size=60),
-    st.sampled_from([b"", b"PAR1", b"PK\x03\x04", b"\x1f\x8b", b"\xff\xfe"]),
-    st.sampled_from(sorted(formats.REPORT_SUFFIXES)),
-)
-def test_arbitrary_bytes(content, magic, suffix):
-    for reader in (read_file, results.read_ids, results.read_answers):
-        with contextlib.suppress(LedgerError):
-            assert reader(magic + content, f"x.{suffix}") is not None

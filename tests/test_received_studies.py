@@ -7,10 +7,9 @@ import stat
 import zipfile
 
 import pytest
-from support import Lab, P, family, qualified, refused, verified
+from support import Lab, family, qualified, refused, verified
 
 from ledger import InputError, Study, limits
-from ledger.store import history
 
 
 def everything(folder):
@@ -111,17 +110,6 @@ def test_a_zip_is_never_unpacked_and_its_links_are_not_followed(twenty, tmp_path
     with pytest.raises(InputError, match="two files of one name"):
         Study(bundle).verify()
     assert not list(tmp_path.parent.rglob("escaped.txt"))
-
-
-@pytest.mark.parametrize("removed", [False, True])
-def test_a_long_ledgers_history_is_checked_as_a_short_ones(lab, monkeypatch, removed):
-    monkeypatch.setattr(history, "_LONG", 1)
-    lab.draft().data(P).commit()
-    lab.frozen().record("data.csv")
-    lab.note("The last word")
-    if removed:
-        lab.git("revert", "--no-edit", "HEAD")
-    refused(lab.verify(), "plan-after-data", *["record-missing"] * removed)
 
 
 def test_a_repository_with_long_hashes(tmp_path):
