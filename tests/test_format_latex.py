@@ -139,3 +139,12 @@ def test_only_a_plain_note_after_a_float_is_its_own():
 )
 def test_a_rule_after_a_header_that_ends_in_a_sign_is_no_missing_value(cells, count):
     assert len(doubts(tex(rf"\begin{{tabular}}{{lll}}{cells}\end{{tabular}}"))) == count
+
+
+def test_a_repeated_cell_is_set_again_where_it_may_read_differently():
+    row = r"$-1$ & \ref{t} \\"
+    numbered = r"\captionof{figure}{A}\label{t} & \\"
+    manuscript = tex(
+        rf"\begin{{table}}\begin{{tabular}}{{ll}}{numbered}{row}{numbered}{row}\end{{tabular}}\end{{table}}"
+    )
+    assert rows(manuscript.tables[0])[1::2] == [("−1", "1"), ("−1", "2")]

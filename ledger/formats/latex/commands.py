@@ -1,30 +1,39 @@
-"""What LaTeX's common commands print. A signature has "{" for a required argument, "[" or "(" for an optional one,
-and "*" for a star."""
+"""What LaTeX's common commands print, and which arguments they take.
+
+A signature lists arguments in order: "{" for a required one, "[" or "(" for an optional one, and "*" for a star.
+"""
 
 import unicodedata
+from typing import TypeVar
+
+_Value = TypeVar("_Value")
+
+_GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
+    chi psi omega""".split()
 
 
-def _named(words: str) -> dict[str, str]:
-    """Read pairs of a command's name and its value."""
-    parts = words.split()
-    return {f"\\{name}": value for name, value in zip(parts[::2], parts[1::2], strict=True)}
+def _from_pairs(pairs: str) -> dict[str, str]:
+    """Read names and values that take turns: "le ≤  ge ≥" gives \\le and \\ge."""
+    words = pairs.split()
+    return {f"\\{name}": value for name, value in zip(words[::2], words[1::2], strict=True)}
 
 
-def _all(names: str, value: str) -> dict[str, str]:
+def _alike(names: str, value: _Value) -> dict[str, _Value]:
+    """Give the same value to the command of each name."""
     return {f"\\{name}": value for name in names.split()}
 
 
-def _greek() -> dict[str, str]:
+def _greek_letters() -> dict[str, str]:
     letters: dict[str, str] = {}
-    for name in """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
-        chi psi omega""".split():
-        small = unicodedata.lookup(f"greek small letter {name.replace('lambda', 'lamda')}")
-        letters |= _all(f"{name} var{name} up{name} text{name}", small)
-        letters |= _all(f"{name.title()} Up{name} text{name.title()}", small.upper())
+    for name in _GREEK_NAMES:
+        unicode_name = name.replace("lambda", "lamda")
+        small = unicodedata.lookup(f"greek small letter {unicode_name}")
+        letters |= _alike(f"{name} var{name} up{name} text{name}", small)
+        letters |= _alike(f"{name.title()} Up{name} text{name.title()}", small.upper())
     return letters
 
 
-PRINTED_SYMBOLS = _greek() | _named(
+PRINTED_SYMBOLS = _greek_letters() | _from_pairs(
     r"""
     % %  & &  $ $  # #  _ _  { {  } }  | ‖  lbrace {  rbrace }  lbrack [  rbrack ]  langle ⟨  rangle ⟩
     le ≤  leq ≤  leqslant ≤  leqq ≤  ge ≥  geq ≥  geqslant ≥  geqq ≥  lt <  gt >  ll ≪  gg ≫  ne ≠  neq ≠
@@ -44,37 +53,36 @@ PRINTED_SYMBOLS = _greek() | _named(
     """
 )
 
-SPACES = {
-    "\\ ": 1,
-    "\\\n": 1,
-    "\\\t": 1,
-    "\\,": 1,
-    "\\;": 1,
-    "\\:": 1,
-    "~": 1,
+# In spaces. Each parts two words, but only its width counts towards a cell's indent.
+SPACE_WIDTHS = {
+    **dict.fromkeys(("&", "\\hfill", "\\newline", "\\linebreak"), 0),
+    **dict.fromkeys(("~", "\\ ", "\\\n", "\\\t", "\\,", "\\;", "\\:", "\\space", "\\thinspace"), 1),
     "\\enspace": 2,
     "\\quad": 4,
+    "\\indent": 4,
     "\\qquad": 8,
 }
-SPACES |= {"\\space": 1, "\\thinspace": 1, "\\indent": 4, "\\hfill": 0, "\\newline": 0, "\\linebreak": 0, "&": 0}
 
-ACCENTS = _named("' \u0301  ` \u0300  ^ \u0302  \" \u0308  ~ \u0303  = \u0304  . \u0307  c \u0327  v \u030c  u \u0306")
+# The combining character that each adds to a letter.
+ACCENTS = _from_pairs(
+    "' \u0301  ` \u0300  ^ \u0302  \" \u0308  ~ \u0303  = \u0304  . \u0307  c \u0327  v \u030c  u \u0306"
+)
 
-# After these arguments, which are not printed, comes whatever is.
-UNPRINTED = {
-    **_all("phantom hphantom vphantom sout st xout cancel cline hhline noalign index nocite thispagestyle", "{"),
-    **_all("pagestyle bibliographystyle pagenumbering hypersetup sisetup graphicspath linespread setstretch", "{"),
-    **_all("geometry newgeometry stepcounter refstepcounter SetRow DIFdel DIFdelFL ding shorttitle thanks", "{"),
-    **_all("captionsetup usepackage RequirePackage documentclass addbibresource color rowcolor cellcolor", "*[{"),
-    **_all("author affil affiliation address institute email date todo deleted arrayrulecolor marginpar", "*[{"),
-    **_all("textcolor colorbox rotatebox hyperlink hypertarget foreignlanguage selectlanguage", "[{"),
-    **_all("vspace enlargethispage", "*{"),
-    **_all("setlength addtolength setcounter addtocounter fontsize markboth numberwithin counterwithin", "{{"),
-    **_all("toprule midrule bottomrule addlinespace footnotemark pagebreak nopagebreak hyperref added", "["),
-    **_all("makecell shortstack thead rotcell Gape smash printbibliography", "*["),
-    **_all("resizebox maxsizebox minsizebox", "*{{"),
-    **_all("specialrule addcontentsline definecolor DeclareMathOperator", "*{{{"),
-    **_all("makebox framebox", "[["),
+# The signature of the arguments that are not printed. Any that come after them are: \textcolor{red}{printed}.
+UNPRINTED_ARGUMENTS = {
+    **_alike("phantom hphantom vphantom sout st xout cancel cline hhline noalign index nocite thispagestyle", "{"),
+    **_alike("pagestyle bibliographystyle pagenumbering hypersetup sisetup graphicspath linespread setstretch", "{"),
+    **_alike("geometry newgeometry stepcounter refstepcounter SetRow DIFdel DIFdelFL ding shorttitle thanks", "{"),
+    **_alike("captionsetup usepackage RequirePackage documentclass addbibresource color rowcolor cellcolor", "*[{"),
+    **_alike("author affil affiliation address institute email date todo deleted arrayrulecolor marginpar", "*[{"),
+    **_alike("textcolor colorbox rotatebox hyperlink hypertarget foreignlanguage selectlanguage", "[{"),
+    **_alike("vspace enlargethispage", "*{"),
+    **_alike("setlength addtolength setcounter addtocounter fontsize markboth numberwithin counterwithin", "{{"),
+    **_alike("toprule midrule bottomrule addlinespace footnotemark pagebreak nopagebreak hyperref added", "["),
+    **_alike("makecell shortstack thead rotcell Gape smash printbibliography", "*["),
+    **_alike("resizebox maxsizebox minsizebox", "*{{"),
+    **_alike("specialrule addcontentsline definecolor DeclareMathOperator", "*{{{"),
+    **_alike("makebox framebox", "[["),
     "\\cmidrule": "[({",
     "\\scalebox": "{[",
     "\\cdashline": "{[",
@@ -92,11 +100,11 @@ UNPRINTED = {
     "\\newtheorem": "*{[{[",
     "\\fcolorbox": "{{",
 }
-FIRST_OF_TWO = ("\\texorpdfstring", "\\replaced")
+FIRST_OF_TWO = ("\\texorpdfstring", "\\replaced")  # only the first argument is printed
+BEFORE_A_LENGTH = ("\\kern", "\\hskip", "\\vskip", "\\tabcolsep", "\\parindent", "\\parskip", "\\baselineskip")
 
 BOLD_ARGUMENT = ("\\textbf", "\\mathbf", "\\boldsymbol", "\\bm", "\\pmb")
-BOLD_FROM_HERE = ("\\bfseries", "\\bf", "\\boldmath")
-LIGHT_FROM_HERE = ("\\mdseries", "\\normalfont", "\\unboldmath")
+IS_BOLD_FROM_HERE = _alike("bfseries bf boldmath", True) | _alike("mdseries normalfont unboldmath", False)
 RAISED_ARGUMENT = ("^", "\\textsuperscript", "\\tnote", "\\TblrNote", "\\tmark", "\\sym", "\\tablenotemark", "\\up")
 TEXT_IN_MATHS = ("\\text", "\\textrm", "\\textit", "\\textnormal", "\\mbox")
 CITES = (
@@ -104,7 +112,8 @@ CITES = (
     \Textcite \autocite \footcite \supercite \citeA \citeNP \citeasnoun \shortcite"""
 ).split()
 
-TABLES = {
+# The last required argument of each describes its columns.
+TABLE_SIGNATURES = {
     "tabular": "[{",
     "tabular*": "{[{",
     "tabularx": "{[{",
@@ -120,7 +129,8 @@ TABLES = {
     "array": "[{",
 }
 TABULARRAYS = ("tblr", "talltblr", "longtblr", "booktabs", "talltabs", "longtabs")
-ENVIRONMENT_ARGUMENTS = {
+ENVIRONMENT_SIGNATURES = {
+    **TABLE_SIGNATURES,
     "minipage": "[[[{",
     "adjustbox": "{",
     "adjustwidth": "{{",

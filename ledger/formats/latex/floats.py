@@ -6,9 +6,18 @@ from ledger.formats.builder import Builder
 from ledger.formats.stream import Exhibit
 from ledger.formats.styled import Text
 
+_PANEL_TITLE_STARTS = ("panel", "(")  # "Panel A: Men", "(a) Men"
 
-class _Caption(Struct):
+
+class _FloatCaption(Struct, frozen=True):
     label: str
+    text: str
+    tables_before: int
+
+
+class _LooseText(Struct, frozen=True):
+    """What stands in a float outside its cells and its captions."""
+
     text: str
     tables_before: int
 
@@ -19,56 +28,62 @@ class Float(Struct):
     may_move: bool = True
     exhibits: list[Exhibit] = []
     has_picture: bool = False
-    _captions: list[_Caption] = []
-    _remarks: list[tuple[int, str]] = []
+    _captions: list[_FloatCaption] = []
+    _loose_texts: list[_LooseText] = []
 
     @property
     def label(self) -> str:
         return self._captions[-1].label if self._captions else ""
 
     def add_caption(self, label: str, text: Text) -> None:
-        self._captions.append(_Caption(label, text.content, len(self.exhibits)))
+        self._captions.append(_FloatCaption(label, text.content, len(self.exhibits)))
         self.add_text(Text(footnotes=text.footnotes))
 
     def add_text(self, text: Text) -> None:
-        """Keep what stands in the float outside its cells and its caption."""
-        for remark in filter(None, [text.content, *text.footnotes]):
-            self._remarks.append((len(self.exhibits), remark))
+        for content in (text.content, *text.footnotes):
+            if content:
+                self._loose_texts.append(_LooseText(content, len(self.exhibits)))
 
     def finish(self, builder: Builder) -> None:
+        """Give each table its caption and notes. With no table, they are those of a figure."""
         if self.has_picture:
             builder.picture(where=self.label)
         if not self.exhibits:
-            self._finish_without_cells(builder)
+            self._finish_as_figure(builder)
             return
         for index, exhibit in enumerate(self.exhibits):
             exhibit.floats = self.may_move
-            if caption := self._caption_of(index):
-                exhibit.label, exhibit.caption = caption.label, caption.text
-        for tables_before, remark in self._remarks:
-            self._place(remark, tables_before)
+            if self._captions:
+                caption = self._caption_of(index)
+                exhibit.label = caption.label
+                exhibit.caption = caption.text
+        for loose in self._loose_texts:
+            self._attach(loose)
 
-    def _finish_without_cells(self, builder: Builder) -> None:
+    def _finish_as_figure(self, builder: Builder) -> None:
         for caption in self._captions:
-            builder.paragraph(Text(". ".join(filter(None, [caption.label, caption.text]))), "figure caption")
-        for _, remark in self._remarks:
-            builder.paragraph(Text(remark), "figure caption")
+            parts = [part for part in (caption.label, caption.text) if part]
+            builder.paragraph(Text(". ".join(parts)), "figure caption")
+        for loose in self._loose_texts:
+            builder.paragraph(Text(loose.text), "figure caption")
 
-    def _caption_of(self, index: int) -> _Caption | None:
-        above = [caption for caption in self._captions if caption.tables_before <= index]
+    def _caption_of(self, table_index: int) -> _FloatCaption:
+        """The first caption shows whether the author puts them above their tables or below."""
+        above = [caption for caption in self._captions if caption.tables_before <= table_index]
         below = self._captions[len(above) :]
-        captions_go_above = bool(self._captions) and self._captions[0].tables_before == 0
-        if above and (captions_go_above or not below):
+        captions_go_above = self._captions[0].tables_before == 0
+        if captions_go_above or not below:
             return above[-1]
-        return below[0] if below else None
+        return below[0]
 
-    def _place(self, remark: str, tables_before: int) -> None:
+    def _attach(self, loose: _LooseText) -> None:
         """A panel's title adds to the caption of the table under it. Any other text is a note of its whole table."""
-        if tables_before < len(self.exhibits) and remark.lower().startswith(("panel", "(")):
-            panel = self.exhibits[tables_before]
-            panel.caption = f"{panel.caption} {remark}".strip()
+        has_a_table_under_it = loose.tables_before < len(self.exhibits)
+        if has_a_table_under_it and loose.text.lower().startswith(_PANEL_TITLE_STARTS):
+            panel = self.exhibits[loose.tables_before]
+            panel.caption = f"{panel.caption} {loose.text}".strip()
             return
-        label = self.exhibits[max(tables_before - 1, 0)].label
+        nearest = self.exhibits[max(loose.tables_before - 1, 0)]
         for exhibit in self.exhibits:
-            if exhibit.label == label:
-                exhibit.notes.append(remark)
+            if exhibit.label == nearest.label:
+                exhibit.notes.append(loose.text)

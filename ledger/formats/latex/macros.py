@@ -1,314 +1,291 @@
 """Carry out a manuscript's own definitions, conditions and \\input, and leave every other command as it is."""
 
-import posixpath
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from ledger import limits
-from ledger.formats.characters import lines_of, utf8
-from ledger.formats.latex import syntax
-from ledger.formats.latex.syntax import Cursor, Group, Node, Verbatim, is_command, source_of
+from ledger.formats.latex import sources
+from ledger.formats.latex.conditions import Conditions
+from ledger.formats.latex.cursor import Cursor
+from ledger.formats.latex.syntax import BraceGroup, TexNode, TexNodes, Verbatim, is_command, source_of
 from ledger.patterns import pattern
 
-UNREAD = "\\ledger unread"
-"""Stands, with a phrase as its argument, where something could not be read. No source can spell it."""
+# These commands carry news to the next pass. With a space in their names, no source can spell them.
+UNREAD_COMMAND = "\\ledger unread"
+"""Stands where something could not be read. Its argument is a phrase that names it."""
+TABLE_FORMAT_COMMAND = "\\ledger thetable"
+"""Stands where \\thetable is redefined. Its argument is the new definition."""
 
 _INPUTS = ("\\input", "\\include", "\\subfile", "\\@@input", "\\@input", "\\InputIfFileExists")
 _NEW_COMMANDS = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd")
 _DEFS = ("\\def", "\\gdef", "\\edef", "\\xdef")
-_OPERANDS = {"\\ifx": 2, "\\if": 2, "\\ifcat": 2, "\\ifdefined": 1, "\\ifnum": 0, "\\ifdim": 0, "\\ifcase": 0}
-_KNOWN_TESTS = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": False, "\\ifpdf": True}
-_NOT_CONDITIONS = ("\\iff", "\\ifthenelse", "\\ifdef", "\\ifdefempty", "\\ifstrequal", "\\iftoggle", "\\ifbool")
+_EXPANDING_DEFS = ("\\edef", "\\xdef")
 # A manuscript redefines these to change their looks, with TeX's inner workings. They still mean what they meant.
-_STRUCTURE = frozenset(
+_STRUCTURAL_COMMANDS = frozenset(
     r"""\begin \end \section \subsection \subsubsection \paragraph \chapter \caption \footnote \label \ref \cite \citep
     \citet \title \maketitle \item \input \include \multicolumn \toprule \midrule \bottomrule \hline \par \\""".split()
 )
 _STRUCTURAL_ENVIRONMENTS = ("abstract", "table", "tabular", "figure", "document", "thebibliography", "tablenotes")
 _PARAMETER = pattern(r"#[1-9]")
-_INNER_COMMAND = pattern(r"\\@(?!@?input)[a-z]{3}")
+_PARAMETER_COUNT = pattern(r"[1-9]")
+_INNER_COMMAND = pattern(r"\\@(?!@?input)[a-z]{3}")  # \@startsection, but not \@input
 _DECIMAL = pattern(r"\.\d\d")
-_COST_OF_A_STEP = 8
+_COST_OF_A_COPY = 8  # characters, so that macros which expand to nothing also reach the limit
+_LONGEST_QUOTED_PATH = 200  # characters
 
 
 class _Macro(Struct, frozen=True):
-    body: list[Node]
-    parameters: int = 0
-    default: list[Node] | None = None
+    body: TexNodes
+    parameter_count: int = 0
+    default: TexNodes | None = None
     """The first argument's default, if it is optional."""
 
 
+_Meaning = _Macro | str
+"""A string is the command that \\let made another equal to."""
+
+
 class Expansion:
-    def __init__(self, name: str, fetch: Callable[[str], bytes | None] | None) -> None:
-        self.inputs: dict[str, list[Node]] = {}
+    """Each handler takes its command's arguments from the cursor, and adds to `expanded` whatever is to be typeset."""
+
+    def __init__(self, name: str, files: sources.Sources) -> None:
         self._name = name
-        self._fetch = fetch
-        self._macros: dict[str, _Macro | str] = {}  # a string is the command that \let made it equal to
-        self._tests = dict(_KNOWN_TESTS)
-        self._shadowed: list[dict[str, _Macro | str]] = []
-        self._open_files = [posixpath.basename(name)]
-        self._source_size = 0
-        self._work = 0
-        self._handlers: dict[str, Callable[[str, Cursor, list[Node]], None]] = {
+        self._files = files
+        self._conditions = Conditions(name)
+        self._meanings: dict[str, _Meaning] = {}
+        self._shadowed: list[dict[str, _Meaning]] = []
+        """For each open group, the meanings that come back when it ends."""
+        self._copied_characters = 0
+        self._handlers: dict[str, Callable[[str, Cursor, list[TexNode]], None]] = {
             **dict.fromkeys(_INPUTS, self._input),
             **dict.fromkeys(_NEW_COMMANDS, self._new_command),
             **dict.fromkeys(_DEFS, self._def),
             **dict.fromkeys(("\\newenvironment", "\\renewenvironment"), self._new_environment),
-            **dict.fromkeys(("\\begin", "\\end"), self._environment_edge),
+            **dict.fromkeys(("\\begin", "\\end"), self._begin_or_end),
             **dict.fromkeys(("\\else", "\\fi"), self._end_branch),
             "\\let": self._let,
-            "\\newif": self._new_test,
+            "\\newif": self._new_switch,
             "\\endinput": self._end_input,
         }
 
-    def run(self, source: str) -> list[Node]:
-        return syntax.with_environments(self._expand(self._parse(source)), self._name)
-
-    def _parse(self, source: str) -> list[Node]:
-        self._source_size += len(source)
-        limits.DOCUMENT_BYTES.check(self._source_size, self._name)
-        return syntax.parse("\n".join(lines_of(source)), self._name)
-
-    def _expand(self, nodes: list[Node]) -> list[Node]:
-        expanded: list[Node] = []
+    def expand(self, nodes: Sequence[TexNode]) -> TexNodes:
+        expanded: list[TexNode] = []
         cursor = Cursor(nodes)
-        while cursor:
-            node = cursor.take()
-            if isinstance(node, Group):
-                expanded.append(self._group(node))
-            elif isinstance(node, str) and node[0] == "\\":
-                self._command(node, cursor, expanded)
+        for node in cursor:
+            if isinstance(node, str) and node[0] == "\\":
+                self._expand_command(node, cursor, expanded)
+            elif type(node) is BraceGroup:
+                expanded.append(self._expand_group(node))
             else:
                 expanded.append(node)
-        return expanded
+        return tuple(expanded)
 
-    def _group(self, group: Group) -> Group:
+    def _expand_group(self, group: BraceGroup) -> BraceGroup:
         self._shadowed.append({})
         limits.DOCUMENT_DEPTH.check(len(self._shadowed), self._name)
-        expanded = Group(self._expand(group.nodes))
-        self._macros.update(self._shadowed.pop())
-        return expanded
+        nodes = self.expand(group.nodes)
+        self._meanings.update(self._shadowed.pop())
+        return BraceGroup(nodes)
 
-    def _command(self, command: str, cursor: Cursor, expanded: list[Node]) -> None:
-        meaning = self._macros.get(command, command)
-        if isinstance(meaning, _Macro):
+    def _expand_command(self, command: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        meaning = self._meanings.get(command, command)
+        if not isinstance(meaning, str):
             self._call(meaning, cursor)
-        elif handler := self._handlers.get(meaning):
-            handler(meaning, cursor, expanded)
-        elif self._is_condition(meaning, cursor):
-            self._condition(meaning, cursor, expanded)
+        elif meaning in self._handlers:
+            self._handlers[meaning](meaning, cursor, expanded)
+        elif self._conditions.is_test(meaning, cursor):
+            self._choose_branch(meaning, cursor, expanded)
         else:
             expanded.append(meaning)
 
-    def _spend(self, characters: int) -> None:
-        self._work += characters
-        limits.MACRO_RATIO.check((self._work - limits.MIB) // max(self._source_size, 1), self._name)
+    # Calling a macro
 
     def _call(self, macro: _Macro, cursor: Cursor) -> None:
         arguments = []
         if macro.default is not None:
             option = cursor.option()
-            arguments.append(macro.default if option is None else option)
-        while len(arguments) < macro.parameters:
+            first_argument = macro.default if option is None else option
+            arguments.append(first_argument)
+        while len(arguments) < macro.parameter_count:
             arguments.append(cursor.argument())
-        cursor.put_back(self._copied(macro.body, arguments))
+        cursor.put_back(self._filled_in(macro.body, arguments))
 
-    def _copied(self, body: list[Node], arguments: list[list[Node]] | None = None) -> list[Node]:
-        """Copy nodes, with the arguments in place of #1 and so on. Every copy counts against the limit."""
-        copy: list[Node] = []
-        size = _COST_OF_A_STEP
+    def _filled_in(self, body: TexNodes, arguments: list[TexNodes]) -> TexNodes:
+        """Put the arguments in place of #1 and so on. The ##1 of a definition inside the body becomes its #1."""
+        filled: list[TexNode] = []
+        characters = 0
         for node in body:
-            if isinstance(node, Group):
-                copy.append(Group(self._copied(node.nodes, arguments)))
+            if isinstance(node, BraceGroup):
+                filled.append(BraceGroup(self._filled_in(node.nodes, arguments)))
             elif not isinstance(node, str):
-                copy.append(node)
-                size += len(source_of([node]))
-            elif arguments is not None and _PARAMETER.fullmatch(node) and int(node[1]) <= len(arguments):
-                copy += self._copied(arguments[int(node[1]) - 1])
+                filled.append(node)
+                characters += len(source_of([node]))
+            elif _PARAMETER.fullmatch(node) and int(node[1]) <= len(arguments):
+                argument = arguments[int(node[1]) - 1]
+                self._charge_for_nodes(argument)
+                filled += argument
             else:
-                copy.append(node[1:] if arguments is not None and node.startswith("##") else node)
-                size += len(node)
-        self._spend(size)
-        return copy
+                token = node[1:] if node.startswith("##") else node
+                filled.append(token)
+                characters += len(node)
+        self._charge_for_copy(characters)
+        return tuple(filled)
 
-    def _define(self, command: str, meaning: _Macro | str, expanded: list[Node]) -> None:
-        if command == "\\thetable" and isinstance(meaning, _Macro):
-            expanded += ["\\ledger thetable", Group(meaning.body)]
-            return
-        uses_inner_workings = isinstance(meaning, _Macro) and _INNER_COMMAND.search(source_of(meaning.body))
-        if command in _STRUCTURE or uses_inner_workings:
-            return
-        if self._shadowed and command in self._macros:
-            self._shadowed[-1].setdefault(command, self._macros[command])
-        self._macros[command] = meaning
+    def _charge_for_nodes(self, nodes: Sequence[TexNode]) -> None:
+        characters = 0
+        for node in nodes:
+            if isinstance(node, str):
+                characters += len(node)
+            elif isinstance(node, BraceGroup):
+                self._charge_for_nodes(node.nodes)
+            else:
+                characters += len(source_of([node]))
+        self._charge_for_copy(characters)
 
-    def _new_command(self, definer: str, cursor: Cursor, expanded: list[Node]) -> None:
-        cursor.takes("*")
-        command = source_of(cursor.argument()).strip()
-        macro = _signed_macro(cursor)
-        if definer != "\\providecommand" or command not in self._macros:
-            self._define(command, macro, expanded)
+    def _charge_for_copy(self, characters: int) -> None:
+        """Count all that is to be read again against one limit, which stops a macro that calls itself."""
+        self._copied_characters += _COST_OF_A_COPY + characters
+        ratio = (self._copied_characters - limits.MIB) // max(self._files.characters, 1)
+        limits.MACRO_RATIO.check(ratio, self._name)
 
-    def _new_environment(self, definer: str, cursor: Cursor, expanded: list[Node]) -> None:
-        cursor.takes("*")
-        environment = source_of(cursor.argument()).strip()
-        opening = _signed_macro(cursor)
-        closing = _Macro(cursor.argument())
-        if environment not in _STRUCTURAL_ENVIRONMENTS:
-            self._macros[f"\\begin {environment}"] = opening
-            self._macros[f"\\end {environment}"] = closing
-
-    def _environment_edge(self, edge: str, cursor: Cursor, expanded: list[Node]) -> None:
-        environment = self._expand(cursor.argument())
-        macro = self._macros.get(f"{edge} {source_of(environment).strip()}")
+    def _begin_or_end(self, command: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        environment = self.expand(cursor.argument())
+        macro = self._meanings.get(f"{command} {source_of(environment).strip()}")
         if isinstance(macro, _Macro):
             self._call(macro, cursor)
         else:
-            expanded += [edge, Group(environment)]
+            expanded += [command, BraceGroup(environment)]
 
-    def _def(self, definer: str, cursor: Cursor, expanded: list[Node]) -> None:
+    # Definitions
+
+    def _define(self, command: str, meaning: _Meaning, expanded: list[TexNode]) -> None:
+        if command == "\\thetable" and isinstance(meaning, _Macro):
+            expanded += [TABLE_FORMAT_COMMAND, BraceGroup(meaning.body)]
+            return
+        uses_inner_workings = isinstance(meaning, _Macro) and _INNER_COMMAND.search(source_of(meaning.body))
+        if command in _STRUCTURAL_COMMANDS or uses_inner_workings:
+            return
+        if self._shadowed and command in self._meanings:
+            self._shadowed[-1].setdefault(command, self._meanings[command])
+        self._meanings[command] = meaning
+
+    def _new_command(self, definer: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        cursor.take_if("*")
+        command = cursor.name()
+        macro = _take_macro(cursor)
+        if definer != "\\providecommand" or command not in self._meanings:
+            self._define(command, macro, expanded)
+
+    def _new_environment(self, definer: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        cursor.take_if("*")
+        environment = cursor.name()
+        opening = _take_macro(cursor)
+        closing = _Macro(cursor.argument())
+        if environment not in _STRUCTURAL_ENVIRONMENTS:
+            self._meanings[f"\\begin {environment}"] = opening
+            self._meanings[f"\\end {environment}"] = closing
+
+    def _def(self, definer: str, cursor: Cursor, expanded: list[TexNode]) -> None:
         command = source_of(cursor.argument())
-        pattern = []
-        while cursor and not isinstance(cursor.peek(), Group):
-            pattern.append(source_of([cursor.take()]))
+        parameters = _take_parameters(cursor)
         body = cursor.argument()
-        if definer in ("\\edef", "\\xdef"):
-            body = self._expand(body)
-        parameters = [part for part in pattern if part != " "]
-        if all(map(_PARAMETER.fullmatch, parameters)):  # one with delimited arguments is left undefined
+        if definer in _EXPANDING_DEFS:
+            body = self.expand(body)
+        if all(map(_PARAMETER.fullmatch, parameters)):  # one with delimiters, as in \def\a#1,#2, is left undefined
             self._define(command, _Macro(body, len(parameters)), expanded)
 
-    def _let(self, definer: str, cursor: Cursor, expanded: list[Node]) -> None:
+    def _let(self, definer: str, cursor: Cursor, expanded: list[TexNode]) -> None:
         command = source_of(cursor.argument())
         original = source_of(cursor.argument())
         if original == "=":
             original = source_of(cursor.argument())
         if is_command(command) and is_command(original):
-            self._define(command, self._macros.get(original, original), expanded)
+            self._define(command, self._meanings.get(original, original), expanded)
 
-    def _new_test(self, definer: str, cursor: Cursor, expanded: list[Node]) -> None:
+    # Conditions
+
+    def _new_switch(self, definer: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        """`\\newif\\iflong` also defines \\longtrue and \\longfalse."""
         test = source_of(cursor.argument())
-        self._tests[test] = False
+        self._conditions.add_switch(test)
+        stem = test[len("\\if") :]
         for value in ("true", "false"):
-            self._macros[f"\\{test[3:]}{value}"] = _Macro(["\\let", test, f"\\if{value}"])
+            self._meanings[f"\\{stem}{value}"] = _Macro(("\\let", test, f"\\if{value}"))
 
-    def _is_condition(self, command: Node | None, cursor: Cursor) -> bool:
-        if not isinstance(command, str) or not command.startswith("\\if") or command in _NOT_CONDITIONS:
-            return False
-        return command in self._tests or command in _OPERANDS or not isinstance(cursor.peek(), Group)
+    def _choose_branch(self, test: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        """Where the test holds, reading simply goes on, and `_end_branch` drops the second branch."""
+        holds = self._conditions.decide(test, cursor, defined=self._meanings)
+        if holds is None:
+            self._guess_first_branch(test, cursor, expanded)
+        elif not holds:
+            self._conditions.take_first_branch(cursor)
 
-    def _condition(self, test: str, cursor: Cursor, expanded: list[Node]) -> None:
-        operands = [source_of(cursor.argument()) for _ in range(_OPERANDS.get(test, 0))]
-        holds = self._tests.get(test)
-        if test == "\\ifdefined":
-            holds = operands[0] in self._macros
-        elif test == "\\if" and not any(map(is_command, operands)):
-            holds = operands[0] == operands[1]
-        if holds is False:
-            self._skip_branch(cursor, stops_at_else=True)
-        elif holds is None:
-            first, stop = self._skip_branch(cursor, stops_at_else=True)
-            second = self._skip_branch(cursor, stops_at_else=False)[0] if stop == "\\else" else []
-            if stop and _DECIMAL.search(source_of([*first, *second])) and "\\def" not in source_of(first):
-                expanded += _unread(f"numbers under the condition {test}, which only TeX can decide")
-            cursor.put_back(self._copied(first))
+    def _guess_first_branch(self, test: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        """Read the first branch, and warn if a wrong guess could change which numbers are printed."""
+        first = self._conditions.take_first_branch(cursor)
+        first_source = source_of(first.nodes)
+        second_source = ""
+        if first.ending == "\\else":
+            second_source = source_of(self._conditions.take_second_branch(cursor).nodes)
+        prints_numbers = _DECIMAL.search(first_source + second_source) and "\\def" not in first_source
+        if first.ending and prints_numbers:
+            expanded += _unread(f"numbers under the condition {test}, which only TeX can decide")
+        self._charge_for_nodes(first.nodes)
+        cursor.put_back(first.nodes)
 
-    def _end_branch(self, command: str, cursor: Cursor, expanded: list[Node]) -> None:
+    def _end_branch(self, command: str, cursor: Cursor, expanded: list[TexNode]) -> None:
         if command == "\\else":
-            self._skip_branch(cursor, stops_at_else=False)
+            self._conditions.take_second_branch(cursor)
 
-    def _skip_branch(self, cursor: Cursor, *, stops_at_else: bool) -> tuple[list[Node], str]:
-        """Take the nodes up to this condition's \\fi or \\else. Give them, and which of the two it was."""
-        skipped: list[Node] = []
-        depth = 0
-        while cursor:
-            node = cursor.take()
-            if depth == 0 and (node == "\\fi" or (node == "\\else" and stops_at_else)):
-                return skipped, str(node)
-            is_being_named = skipped[-1:] == ["\\newif"]
-            if node == "\\fi":
-                depth -= 1
-            elif not is_being_named and self._is_condition(node, cursor):
-                depth += 1
-                limits.DOCUMENT_DEPTH.check(depth, self._name)
-            skipped.append(node)
-        return skipped, ""
+    # Other files
 
-    def _end_input(self, command: str, cursor: Cursor, expanded: list[Node]) -> None:
-        cursor.rest()
-
-    def _input(self, command: str, cursor: Cursor, expanded: list[Node]) -> None:
-        written = source_of(self._expand(_file_name(cursor))).strip().strip('"')
-        path = posixpath.normpath(written.replace("\\_", "_"))
+    def _input(self, command: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        file_name = source_of(self.expand(sources.take_file_name(cursor))).strip().strip('"')
+        path = sources.path_of(file_name)
         if path == "glyphtounicode":  # TeX's own, for making a PDF searchable
             return
-        is_absolute = path.startswith(("/", "~")) or re.search(r"[\\:|\0]", path)
-        loaded = None if is_absolute else self._load(path)  # only in a zip is anything found above the folder
-        if loaded is None and (is_absolute or path.partition("/")[0] == ".."):
-            expanded += _unread(f"the file {written[:200]}, which is outside the manuscript's folder")
-            return
-        if loaded is None:
-            if command != "\\InputIfFileExists":
-                expanded += _unread(f"the file {_candidates(path)[0][:200]}, which is missing")
-        elif loaded in self._open_files:
-            expanded += _unread(f"the file {loaded}, which draws itself in")
-        else:
-            self._open_files.append(loaded)
-            limits.LATEX_INPUT_DEPTH.check(len(self._open_files), self._name)
-            expanded += self._expand(self._copied(_without_preamble(self.inputs[loaded])))
-            self._open_files.pop()
+        real_path = self._files.find(path)  # even one above the folder, which a zip may hold
+        if real_path is not None:
+            expanded += self._expand_file(real_path)
+        elif sources.is_outside_the_folder(path):
+            quoted = file_name[:_LONGEST_QUOTED_PATH]
+            expanded += _unread(f"the file {quoted}, which is outside the manuscript's folder")
+        elif command != "\\InputIfFileExists":
+            quoted = sources.candidates(path)[0][:_LONGEST_QUOTED_PATH]
+            expanded += _unread(f"the file {quoted}, which is missing")
 
-    def _load(self, path: str) -> str | None:
-        """Give the path under which this file is now among the inputs."""
-        for candidate in _candidates(path):
-            if candidate in self.inputs or candidate in self._open_files:
-                return candidate
-            data = self._fetch(candidate) if self._fetch else None
-            if data is not None:
-                limits.LATEX_INPUTS.check(len(self.inputs) + 1, self._name)
-                self.inputs[candidate] = self._parse(utf8(data).decode())
-                return candidate
-        return None
+    def _expand_file(self, path: str) -> TexNodes:
+        if self._files.is_open(path):
+            return _unread(f"the file {path}, which draws itself in")
+        with self._files.opened(path) as nodes:
+            self._charge_for_nodes(nodes)
+            return self.expand(nodes)
+
+    def _end_input(self, command: str, cursor: Cursor, expanded: list[TexNode]) -> None:
+        cursor.take_rest()
 
 
-def _signed_macro(cursor: Cursor) -> _Macro:
-    """Take [number of arguments][default]{body}."""
-    count = source_of(cursor.option() or []).strip()
+def _take_macro(cursor: Cursor) -> _Macro:
+    """Take `[number of arguments][default]{body}`."""
+    written_count = source_of(cursor.option() or ()).strip()
+    parameter_count = int(written_count) if _PARAMETER_COUNT.fullmatch(written_count) else 0
     default = cursor.option()
-    return _Macro(cursor.argument(), int(count) if count in tuple("123456789") else 0, default)
+    return _Macro(cursor.argument(), parameter_count, default)
 
 
-def _file_name(cursor: Cursor) -> list[Node]:
-    cursor.skip_spaces()
-    if isinstance(cursor.peek(), Group):
-        return cursor.argument()
-    parts: list[Node] = []
-    while isinstance(part := cursor.peek(), str) and part != " " and not is_command(part):
-        word, space, rest = str(cursor.take()).partition(" ")
-        parts.append(word)
-        if space:
-            cursor.put_back([rest])
+def _take_parameters(cursor: Cursor) -> list[str]:
+    """Take what stands before a definition's body: the `#1` and `#2` of `\\def\\a#1#2{...}`."""
+    parameters = []
+    for node in cursor:
+        if isinstance(node, BraceGroup):
+            cursor.put_back([node])
             break
-    return parts
+        parameter = source_of([node])
+        if parameter != " ":
+            parameters.append(parameter)
+    return parameters
 
 
-def _candidates(path: str) -> list[str]:
-    if path.endswith(".tex"):
-        return [path]
-    if "." in posixpath.basename(path):
-        return [path, f"{path}.tex"]
-    return [f"{path}.tex", path]
-
-
-def _without_preamble(nodes: list[Node]) -> list[Node]:
-    """A file that can also be typeset alone must not end the manuscript that draws it in."""
-    edges = [index for index, node in enumerate(nodes) if isinstance(node, Group) and node.nodes == ["document"]]
-    if len(edges) < 2 or "\\documentclass" not in nodes:
-        return nodes
-    return nodes[edges[0] + 1 : edges[-1] - 1]
-
-
-def _unread(what: str) -> list[Node]:
-    return [UNREAD, Group([Verbatim(what)])]
+def _unread(what: str) -> TexNodes:
+    return UNREAD_COMMAND, BraceGroup((Verbatim(what),))

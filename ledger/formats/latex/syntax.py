@@ -1,7 +1,7 @@
-"""LaTeX source as a tree of tokens, and the taking of a command's arguments from it."""
+"""LaTeX source as a tree of nodes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -9,114 +9,101 @@ from ledger import limits
 from ledger.patterns import pattern
 
 
-class Group(Struct):
-    nodes: list["Node"]
+class BraceGroup(
+    Struct, frozen=True, cache_hash=True, gc=False
+):  # a long table has too many for the collector to visit
+    nodes: "TexNodes"
 
 
-class Environment(Struct):
+class Environment(Struct, eq=False):
     name: str
-    nodes: list["Node"]
+    nodes: list["TexNode"]
 
 
-class Verbatim(Struct):
+class Verbatim(Struct, frozen=True):
     text: str
 
 
-Node = str | Group | Environment | Verbatim
+TexNode = str | BraceGroup | Environment | Verbatim
 """A string is a command with its backslash, one special character, a space, PARAGRAPH or a run of plain text."""
 
+TexNodes = tuple[TexNode, ...]
+
 PARAGRAPH = "\\par"
-_LONGEST_OPTION = 500  # nodes; a bracket that is not closed by then is only a bracket
 
-_PLAIN = r"[^\\{}$&^_~%#\[\]*()\s]"
-_TOKEN = pattern(
-    rf"""
-      (?P<plain>{_PLAIN}++(?:\ {_PLAIN}++)*+)
-    | (?P<space>\s++)
-    | (?P<comment>%[^\n]*+(?:\n[ \t]*+(?!\n))?)
-    | \\begin\s*+\{{(?P<raw>comment|[vV]erbatim\*?|lstlisting|minted|filecontents\*?)\}}
-    | \\verb\*?(?P<fence>[^\w\s])(?P<verb>[^\n]{{0,500}}?)(?P=fence)
-    | \\(?:url|href)\s*+\{{(?P<address>[^{{}}\#]*+)\}}
-    | \\[a-zA-Z@]++ | \\. | \#\#?\d? | .
-    """,
-    re.VERBOSE | re.DOTALL,
-)
+_WORD = r"[^\\{}$&^_~%#\[\]*()\s]++"
+_WORDS = rf"{_WORD}(?:\ {_WORD})*+"  # not rejected
+_COMMAND = r"\\(?:[a-zA-Z@]++|.)"  # \alpha, \%
+_PARAMETER = r"\#\#?\d?"  # #1, ##2
+_TOKEN = pattern(rf"\s++|{_WORDS}|{_COMMAND}|{_PARAMETER}|.", re.DOTALL)
+
+# Within these, the special characters mean nothing.
+_COMMENT = r"%(?P<comment>[^\n]*+)(?:\n[ \t]*+(?!\n))?"  # it takes the line's end, unless a blank line follows
+_RAW_NAME = r"comment|[vV]erbatim\*?|lstlisting|minted|filecontents\*?"
+_RAW_ENVIRONMENT = rf"\\begin\s*+\{{(?P<raw_name>{_RAW_NAME})\}}(?P<raw>.*?)(?:\\end\{{(?P=raw_name)\}}|\Z)"
+_VERB = r"\\verb\*?(?P<fence>[^\w\s])(?P<verb>[^\n]{0,500}?)(?P=fence)"  # \verb|a%b|
+_URL = r"\\url\s*+\{(?P<url>[^{}#]*+)\}"  # \url{a%b}
+_LINK_TARGET = r"\\href\s*+\{(?P<target>[^{}#]*+)\}"  # the first half of \href{a%b}{text}
+_ESCAPE = r"\\[\\%]"  # matched only so that its second character starts none of the others
+_LITERAL = pattern("|".join([_ESCAPE, _COMMENT, _RAW_ENVIRONMENT, _VERB, _URL, _LINK_TARGET]), re.DOTALL)
 
 
-def parse(source: str, name: str) -> list[Node]:
+def parse(source: str, name: str) -> TexNodes:
     """Split source into tokens, without its comments, and nest them by their braces."""
-    open_groups: list[list[Node]] = [[]]
+    open_groups: list[list[TexNode]] = [[]]
     position = 0
-    while token := _TOKEN.match(source, position):
-        position = token.end()
-        nodes = open_groups[-1]
-        text = token[0]
-        if token.lastgroup == "raw":
-            position = _take_raw(source, position, token["raw"], nodes)
-        elif token.lastgroup:
-            nodes += _special(token)
-        elif text == "{":
-            group = Group([])
-            nodes.append(group)
-            open_groups.append(group.nodes)
-            limits.DOCUMENT_DEPTH.check(len(open_groups), name)
-        elif text != "}":
-            nodes.append(text)
-        elif len(open_groups) > 1:
-            open_groups.pop()
-    return open_groups[0]
+    for literal in _literals(source):
+        _add_tokens(_TOKEN.findall(source, position, literal.start()), open_groups, name)
+        open_groups[-1] += _nodes_of_literal(literal)
+        position = literal.end()
+    _add_tokens(_TOKEN.findall(source, position), open_groups, name)
+    while len(open_groups) > 1:
+        _close_group(open_groups)
+    return tuple(open_groups[0])
 
 
-def _special(token: re.Match[str]) -> list[Node]:
-    kind = token.lastgroup
-    if kind == "plain":
-        return [token[0]]
-    if kind == "space":
-        return [PARAGRAPH if token[0].count("\n") > 1 else " "]
-    if kind == "verb":
-        return [Verbatim(token["verb"])]
-    if kind == "address" and token[0].startswith("\\url"):
-        return [Verbatim(token["address"])]
-    if kind == "comment" and token.string.startswith("\n", token.end()):
+def _literals(source: str) -> Iterator[re.Match[str]]:
+    return (match for match in _LITERAL.finditer(source) if match.lastgroup)
+
+
+def _nodes_of_literal(literal: re.Match[str]) -> list[TexNode]:
+    kind = literal.lastgroup
+    if kind in ("verb", "url"):
+        return [Verbatim(literal[kind])]
+    if kind == "comment" and literal.string.startswith("\n", literal.end()):
         return [PARAGRAPH]
+    if kind == "raw" and not literal["raw_name"].startswith(("comment", "filecontents")):
+        return [Environment("verbatim", [Verbatim(literal["raw"])])]
     return []
 
 
-def _take_raw(source: str, start: int, environment: str, nodes: list[Node]) -> int:
-    closing = f"\\end{{{environment}}}"
-    end = source.find(closing, start)
-    if end < 0:
-        end = len(source)
-    if not environment.startswith(("comment", "filecontents")):
-        nodes.append(Environment("verbatim", [Verbatim(source[start:end])]))
-    return end + len(closing)
-
-
-def with_environments(nodes: list[Node], name: str) -> list[Node]:
-    """Nest what lies between each \\begin and its \\end. One that never ends runs to the end of its group."""
-    opened = [Environment("", [])]
-    cursor = Cursor(nodes)
-    while cursor:
-        node = cursor.take()
-        if node == "\\begin":
-            environment = Environment(source_of(cursor.argument()).strip(), [])
-            opened[-1].nodes.append(environment)
-            opened.append(environment)
-            limits.DOCUMENT_DEPTH.check(len(opened), name)
-        elif node == "\\end":
-            ending = source_of(cursor.argument()).strip()
-            depths = [depth for depth in range(1, len(opened)) if opened[depth].name == ending]
-            if depths:
-                del opened[depths[-1] :]
-        elif isinstance(node, Group):
-            opened[-1].nodes.append(Group(with_environments(node.nodes, name)))
+def _add_tokens(tokens: list[str], open_groups: list[list[TexNode]], name: str) -> None:
+    nodes = open_groups[-1]
+    for token in tokens:
+        if token == "{":
+            nodes = []
+            open_groups.append(nodes)
+            limits.DOCUMENT_DEPTH.check(len(open_groups), name)
+        elif token == "}":
+            _close_group(open_groups)
+            nodes = open_groups[-1]
+        elif token == " " or not token.isspace():
+            nodes.append(token)
+        elif token.count("\n") > 1:
+            nodes.append(PARAGRAPH)
         else:
-            opened[-1].nodes.append(node)
-    return opened[0].nodes
+            nodes.append(" ")
 
 
-def source_of(nodes: Iterable[Node]) -> str:
-    """Give nodes as they were typed, for a name or a number."""
+def _close_group(open_groups: list[list[TexNode]]) -> None:
+    """A brace that closes nothing is dropped."""
+    if len(open_groups) > 1:
+        nodes = open_groups.pop()
+        open_groups[-1].append(BraceGroup(tuple(nodes)))
+
+
+def source_of(nodes: Iterable[TexNode]) -> str:
+    """Give nodes as they were typed but without their braces, for a name or a number."""
     parts = []
     for node in nodes:
         if isinstance(node, str):
@@ -128,83 +115,5 @@ def source_of(nodes: Iterable[Node]) -> str:
     return "".join(parts)
 
 
-def is_command(node: Node | None) -> bool:
+def is_command(node: TexNode | None) -> bool:
     return isinstance(node, str) and node.startswith("\\")
-
-
-class Cursor:
-    """The nodes that are still to be read. It is true while there are any."""
-
-    __slots__ = ("_pending",)
-
-    def __init__(self, nodes: list[Node]) -> None:
-        self._pending = nodes[::-1]
-
-    def __bool__(self) -> bool:
-        return bool(self._pending)
-
-    def take(self) -> Node:
-        return self._pending.pop()
-
-    def peek(self) -> Node | None:
-        return self._pending[-1] if self._pending else None
-
-    def put_back(self, nodes: list[Node]) -> None:
-        self._pending += reversed(nodes)
-
-    def rest(self) -> list[Node]:
-        rest = self._pending[::-1]
-        self._pending.clear()
-        return rest
-
-    def skip_spaces(self) -> None:
-        while self._pending and self._pending[-1] == " ":
-            self._pending.pop()
-
-    def takes(self, token: str) -> bool:
-        """Take this token if it comes next."""
-        if self.peek() != token:
-            return False
-        self._pending.pop()
-        return True
-
-    def argument(self) -> list[Node]:
-        """Take a group's contents or, failing that, one command or character."""
-        self.skip_spaces()
-        if not self._pending:
-            return []
-        node = self._pending.pop()
-        if isinstance(node, Group):
-            return node.nodes
-        if isinstance(node, str) and len(node) > 1 and node[0] not in "\\#":
-            self._pending.append(node[1:])
-            return [node[0]]
-        return [node]
-
-    def option(self, opening: str = "[", closing: str = "]") -> list[Node] | None:
-        """Take an argument in brackets, if one comes next."""
-        start = len(self._pending) - 1
-        if start > 0 and self._pending[start] == " ":
-            start -= 1
-        if start < 0 or self._pending[start] != opening:
-            return None
-        for end in range(start - 1, max(start - _LONGEST_OPTION, -1), -1):
-            if self._pending[end] == closing:
-                option = self._pending[end + 1 : start][::-1]
-                del self._pending[end:]
-                return option
-            if self._pending[end] == opening:
-                break
-        return None
-
-    def skip(self, signature: str) -> None:
-        """Pass over arguments: "{" for a required one, "[" and "(" for optional ones, and "*" for a star."""
-        for kind in signature:
-            if kind == "{":
-                self.argument()
-            elif kind == "[":
-                self.option()
-            elif kind == "(":
-                self.option("(", ")")
-            else:
-                self.takes("*")
