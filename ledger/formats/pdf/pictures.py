@@ -12,10 +12,13 @@ from ledger.model.manuscript import Box
 
 MEDIA_TYPE = "image/webp"
 
-_LONGER_SIDE = 1_600  # pixels
+_LONGER_SIDE = 1_600  # pixels, or about two to a point, at which a table's small type can be read
+_QUALITY = 60  # of 100, since one web page may hold dozens of these pictures
+_FASTEST_METHOD = 0  # of WebP's seven ways to compress
+_QUARTER_TURN = 90  # degrees
 
 
-class Frame(Struct, frozen=True):
+class PageView(Struct, frozen=True):
     """The part of a page that is seen, and how it is turned."""
 
     bounds: Box
@@ -24,39 +27,53 @@ class Frame(Struct, frozen=True):
 
     @property
     def ratio(self) -> float:
-        """Of its width to its height, as it is shown."""
-        left, bottom, right, top = self.bounds
-        upright = max(right - left, 1) / max(top - bottom, 1)
-        return 1 / upright if self.quarter_turns % 2 else upright
+        """Its width over its height, as it is shown."""
+        width, height = self._size()
+        upright = width / height
+        is_on_its_side = self.quarter_turns % 2 == 1
+        return 1 / upright if is_on_its_side else upright
 
     def shares(self, box: Box) -> Box:
-        """From the top left corner as it is shown, in shares of the page: left, top, width and height."""
-        left, bottom, right, top = self.bounds
-        xs = [(x - left) / max(right - left, 1) for x in box[::2]]
-        ys = [(top - y) / max(top - bottom, 1) for y in box[1::2]]
+        """Give a box's left, top, width and height as shares of the page, from its top left corner as it is shown."""
+        page_left, _, _, page_top = self.bounds
+        width, height = self._size()
+        left, bottom, right, top = box
+        xs = [(x - page_left) / width for x in (left, right)]
+        ys = [(page_top - y) / height for y in (bottom, top)]
         for _ in range(self.quarter_turns):
-            xs, ys = [1 - y for y in ys], xs
+            turned_xs = [1 - y for y in ys]
+            ys = xs
+            xs = turned_xs
         return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
 
+    def _size(self) -> tuple[float, float]:
+        """A damaged file may give a page no width or no height."""
+        left, bottom, right, top = self.bounds
+        return max(right - left, 1), max(top - bottom, 1)
 
-def frames(data: bytes) -> list[Frame]:
+
+def frames(data: bytes) -> list[PageView]:
+    views = []
     with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
-        found = []
         for index in range(len(document)):
             with closing(document[index]) as page:
-                found.append(Frame(page.get_bbox(), page.get_rotation() // 90))
-        return found
+                views.append(PageView(page.get_bbox(), page.get_rotation() // _QUARTER_TURN))
+    return views
 
 
 def pictures(data: bytes, numbers: Iterable[int]) -> dict[int, bytes]:
-    """Of some pages, counting from 1."""
+    """Draw the pages with these numbers, which count from 1."""
     drawn = {}
     with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
         for number in numbers:
-            with (
-                closing(document[number - 1]) as page,
-                closing(page.render(_LONGER_SIDE / max(page.get_size()))) as bitmap,
-            ):
-                bitmap.to_pil().save(buffer := io.BytesIO(), "webp", quality=60, method=0)
-                drawn[number] = buffer.getvalue()
+            with closing(document[number - 1]) as page:
+                drawn[number] = _draw(page)
     return drawn
+
+
+def _draw(page: pypdfium2.PdfPage) -> bytes:
+    scale = _LONGER_SIDE / max(page.get_size())
+    buffer = io.BytesIO()
+    with closing(page.render(scale)) as bitmap:
+        bitmap.to_pil().save(buffer, "webp", quality=_QUALITY, method=_FASTEST_METHOD)
+    return buffer.getvalue()
