@@ -6,7 +6,7 @@ from ledger.formats.latex import macros
 from ledger.formats.latex.blocks import NUMBER_WITHIN, BlockSetter
 from ledger.formats.latex.cursor import Cursor
 from ledger.formats.latex.environments import with_environments
-from ledger.formats.latex.sources import Sources
+from ledger.formats.latex.sources import SourceFiles
 from ledger.formats.latex.syntax import BraceGroup, Environment, TexNode, TexNodes
 from ledger.model.manuscript import Manuscript
 
@@ -18,7 +18,7 @@ _READ_IN_PREAMBLE = {
 
 
 def read(source: str, name: str, fetch: Callable[[str], bytes | None] | None) -> Manuscript:
-    files = Sources(name, fetch)
+    files = SourceFiles(name, fetch)
     nodes = files.parse(source)
     nodes = macros.Expansion(name, files).expand(nodes)
     nodes = with_environments(nodes, name)

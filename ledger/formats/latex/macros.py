@@ -49,7 +49,7 @@ _Meaning = _Macro | str
 class Expansion:
     """Each handler takes its command's arguments from the cursor, and adds to `expanded` whatever is to be typeset."""
 
-    def __init__(self, name: str, files: sources.Sources) -> None:
+    def __init__(self, name: str, files: sources.SourceFiles) -> None:
         self._name = name
         self._files = files
         self._conditions = Conditions(name)

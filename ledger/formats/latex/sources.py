@@ -15,7 +15,7 @@ _NOT_RELATIVE = pattern(r"^[/~]|[\\:|\0]")  # /etc/a, ~/a, C:\a, |command
 _DOCUMENT = BraceGroup(("document",))
 
 
-class Sources:
+class SourceFiles:
     """Parses each file once, and holds all of them together to the limits."""
 
     def __init__(self, name: str, fetch: Callable[[str], bytes | None] | None) -> None:
