@@ -121,6 +121,17 @@ def test_a_contrast_that_a_sentence_names(lab, sentence, expected):
     expect(lab.verify(reports), expected)
 
 
+def test_a_table_leaves_out_the_prefixes_of_many_contrasts(lab):
+    tissues = [f"tissue{number}" for number in range(70)]
+    lab.write("genes.txt", "FKBP5\n")
+    contrasts = [family("bh", {"file": "genes.txt", "prefix": tissue}, id=tissue) for tissue in tissues]
+    values = {f"{tissue}/FKBP5": (100 + 10 * number) / 1000 for number, tissue in enumerate(tissues)}
+    lab.recorded(*contrasts, values=values)
+    verdict = lab.verify([lab.write("last.csv", "id,p\nFKBP5,0.79\n"), *lab.report("a.csv")])
+    verified(verdict)
+    assert verdict.claims[0].id == "tissue69/FKBP5"
+
+
 def test_a_description_of_the_last_look_after_an_early_stop(lab):
     safety = {"id": "safety", "at": 2, "procedure": "descriptive", "hypotheses": hypotheses(sae="Serious infections")}
     lab.frozen(family("holm", hypotheses(os="Overall survival"), level=0.025), safety, stopping=LOOKS)

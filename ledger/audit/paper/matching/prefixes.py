@@ -67,7 +67,7 @@ def _tests_of_rows(printed: pl.DataFrame, name_column: str, prefixes: list[str],
     group = _group_rows(printed, name_column, len(prefixes))
     votes = np.array([np.bincount(group, weights=voters) for voters in is_nearest])
     chosen_prefix = votes.argmax(axis=0)[group]
-    return np.asarray(np.choose(chosen_prefix, tests_by_prefix))
+    return np.asarray(tests_by_prefix[chosen_prefix, np.arange(len(printed))])
 
 
 def _distance(printed: pl.DataFrame, tests: Ints, expected: Expected) -> Floats:
