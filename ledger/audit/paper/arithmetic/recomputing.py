@@ -1,7 +1,8 @@
 """The p-values that a claim's other numbers allow, within their rounding."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from itertools import product
 from statistics import NormalDist
 
 from msgspec import Struct
@@ -13,15 +14,26 @@ from ledger.patterns import pattern
 from ledger.procedures.tails import chi_square_tail, f_tail
 
 _FEWEST_DEGREES = 4  # of a t whose own are not printed
+_USUAL_CONFIDENCE = 95
+_ERROR_SLACK = 1.1  # a z may be so many times its estimate over its standard error
 # Between the z of an interval and that of its p, which are often of two tests: a Cox model's and the log-rank, say.
 _OTHER_TEST = 0.3
+# An interval whose midpoint is over so many half-widths from no effect may be a small sample's, with a much larger p.
+_FAR_OUT = 1.5
+_SMALL_SAMPLE_DEGREES = 8
+_T_OVER_Z = 1.2  # of their critical values, with so few degrees of freedom
 _OFF_CENTRE = 0.35  # of a half-width
-_A_RANGE = pattern(r"± ?[\d.]+ ?\(")  # mean ± SD (least to greatest)
+
 OF_A_MARGIN = pattern(r"(?i)inferior|equivalen|margin\b|tost")
-_OF_ANOTHER_QUESTION = pattern(r"(?i)(?:for |\bp\W?|^|; )(?:int(?:eraction)?\b|trend)|heterogen|\bi ?[²2]\b")
+_MEAN_WITH_RANGE = pattern(r"± ?[\d.]+ ?\(")  # 5.1 ± 1.2 (3 to 9)
+_INTERACTION_OR_TREND = r"(?:for |\bp\W?|^|; )(?:int(?:eraction)?\b|trend)"  # P for trend; p-int
+_HETEROGENEITY = r"heterogen|\bi ?[²2]\b"  # I² = 80%
+_OF_ANOTHER_QUESTION = pattern(rf"(?i){_INTERACTION_OR_TREND}|{_HETEROGENEITY}")
+
+_Scale = Callable[[float], float]
 
 
-class Allowed(Struct, frozen=True):
+class AllowedRange(Struct, frozen=True):
     """A range of two-sided p-values."""
 
     low: float
@@ -34,128 +46,206 @@ class Allowed(Struct, frozen=True):
     """A one-sided form of the test exists."""
     may_be_higher: bool = False
     """Its degrees of freedom are not given, so that any larger p may be right too."""
-    must_agree: bool = False
-    """The numbers may not be of this test at all, so that only their agreeing says anything."""
+    can_only_agree: bool = False
+    """The numbers may not be of this test at all, so that a mismatch says nothing."""
 
 
-def rounding(text: str) -> tuple[float, float]:
-    """The least and the greatest number that is printed so."""
-    value = float(text.lstrip("<>"))
-    if text.startswith(("<", ">")):
-        return (-math.inf, value) if text[0] == "<" else (value, math.inf)
-    half_unit = numbers.last_digit(text) / 2
+def allowed_ranges(claim: Claim, passage: Passage) -> list[AllowedRange]:
+    """Return a range for each way to read the claim's numbers, the likeliest last."""
+    if claim.test and (from_statistic := _from_statistic(claim.test)):
+        return [from_statistic]
+    if "statistic" in claim.printed or _may_not_test_its_estimate(claim, passage):
+        return []
+    has_interval = "lower" in claim.printed and "upper" in claim.printed
+    ranges = _from_interval(claim) if has_interval else _from_standard_error(claim)
+    if _may_be_no_estimate_of_effect(claim):
+        return [replace(allowed, can_only_agree=True) for allowed in ranges]
+    return ranges
+
+
+def has_a_basis(claim: Claim) -> bool:
+    """Say whether it has a statistic, an interval or a standard error. Without one, no range is ever allowed."""
+    return claim.test is not None or "lower" in claim.printed or "se" in claim.printed
+
+
+def ranges_at_sizes(correlation: Statistic, sample_sizes: Iterable[int]) -> list[AllowedRange]:
+    """Return a range for each sample that a correlation with no n may be of."""
+    ranges = []
+    for size in sample_sizes:
+        if size <= _FEWEST_DEGREES:
+            continue
+        if allowed := _from_statistic(replace(correlation, degrees=(size - 2,))):
+            ranges.append(replace(allowed, is_exact=False, can_only_agree=True))
+    return ranges
+
+
+def unrounded(printed: str) -> tuple[float, float]:
+    """Return the least and the greatest number that is printed so: `0.03` stands for 0.025 to 0.035."""
+    value = float(printed.lstrip("<>"))
+    if printed.startswith("<"):
+        return -math.inf, value
+    if printed.startswith(">"):
+        return value, math.inf
+    half_unit = numbers.last_digit(printed) / 2
     return value - half_unit, value + half_unit
 
 
-def _sizes(low: float, high: float) -> tuple[float, float]:
-    """The least and the greatest distance from zero in a range."""
-    return max(low, -high, 0), max(-low, high)
+def _may_not_test_its_estimate(claim: Claim, passage: Passage) -> bool:
+    """A p-value beside an estimate may test a margin, an interaction, a trend or heterogeneity."""
+    nearby = " ; ".join(filter(None, [claim.quote, claim.heading, *passage.unread_columns]))
+    return bool(OF_A_MARGIN.search(f"{nearby} {claim.context}") or _OF_ANOTHER_QUESTION.search(nearby))
 
 
-def allowed(claim: Claim, passage: Passage) -> list[Allowed]:
-    """By each way to read its numbers, the likeliest last."""
-    if claim.test and (from_statistic := _from_statistic(claim.test)):
-        return [from_statistic]
-    near = " ; ".join(filter(None, [claim.quote, claim.heading, *passage.unread_columns]))
-    if (
-        "statistic" in claim.printed
-        or OF_A_MARGIN.search(f"{near} {claim.context}")
-        or _OF_ANOTHER_QUESTION.search(near)
-    ):
-        return []
-    ways = _from_interval(claim) if {"lower", "upper"} <= claim.printed.keys() else _from_error(claim)
-    is_unsure = (
+def _may_be_no_estimate_of_effect(claim: Claim) -> bool:
+    return (
         claim.guessed
         or claim.measure in (Measure.UNNAMED, Measure.STANDARDISED)
         or claim.analysis == AnalysisKind.ASIDE
+        or _MEAN_WITH_RANGE.search(claim.quote or "") is not None
     )
-    is_unsure |= _A_RANGE.search(claim.quote or "") is not None
-    return [replace(way, must_agree=way.must_agree or is_unsure) for way in ways]
 
 
-def _two_sided(t: float, degrees: float = math.inf) -> float:
+def _from_statistic(statistic: Statistic) -> AllowedRange | None:
+    """The greatest value that the statistic may stand for gives the lowest p."""
+    least, greatest = _unrounded_magnitude(statistic.value)
+    has_one_side = True
+    match statistic.distribution, statistic.degrees:
+        case "z", _:
+            low = _two_sided_p(greatest)
+            high = _two_sided_p(least)
+        case "t", [degrees]:
+            low = _two_sided_p(greatest, degrees)
+            high = _two_sided_p(least, degrees)
+        case "r", [degrees] if least < 1:
+            low = _p_of_correlation(greatest, degrees)
+            high = _p_of_correlation(least, degrees)
+        case "F", [between, within]:
+            low = f_tail(greatest, between, within)
+            high = f_tail(least, between, within)
+            has_one_side = between == 1
+        case "χ²", [degrees]:
+            low = chi_square_tail(greatest, degrees)
+            high = chi_square_tail(least, degrees)
+            has_one_side = degrees == 1
+        case _, []:
+            return _without_degrees(statistic, least, greatest)
+        case _:
+            return None
+    return AllowedRange(low, high, str(statistic), has_one_side=has_one_side)
+
+
+def _without_degrees(statistic: Statistic, least: float, greatest: float) -> AllowedRange | None:
+    basis = str(statistic)
+    if statistic.distribution == "t":
+        return AllowedRange(_two_sided_p(greatest), _two_sided_p(least, _FEWEST_DEGREES), basis, may_be_higher=True)
+    if statistic.distribution == "χ²":
+        low = chi_square_tail(greatest, 1)
+        high = chi_square_tail(least, 1)
+        return AllowedRange(low, high, basis, is_exact=False, may_be_higher=True)
+    if statistic.distribution == "F":
+        low = f_tail(greatest, 1, math.inf)
+        high = f_tail(least, 1, _FEWEST_DEGREES)
+        return AllowedRange(low, high, basis, is_exact=False, can_only_agree=True)
+    return None
+
+
+def _unrounded_magnitude(printed: str) -> tuple[float, float]:
+    """Return the least and the greatest size of a statistic: `<-3` stands for 3 to infinity."""
+    unsigned = printed.replace("-", "")
+    if printed.startswith(("<-", ">-")):
+        unsigned = unsigned.translate(str.maketrans("<>", "><"))
+    least, greatest = unrounded(unsigned)
+    return max(least, 0), greatest
+
+
+def _two_sided_p(t: float, degrees: float = math.inf) -> float:
     return f_tail(t * t, 1, degrees)
 
 
-def _from_statistic(test: Statistic) -> Allowed | None:
-    size = test.value.replace("-", "")
-    if test.value.startswith(("<-", ">-")):  # t < -3 is large
-        size = size.translate(str.maketrans("<>", "><"))
-    least, greatest = rounding(size)
-    ends, degrees = (greatest, max(least, 0)), test.degrees
-    match test.distribution, len(degrees):
-        case "z", _:
-            return Allowed(_two_sided(ends[0]), _two_sided(ends[1]), str(test))
-        case "t", 1:
-            low, high = (_two_sided(t, *degrees) for t in ends)
-        case "r", 1 if least < 1:
-            low, high = (_two_sided(r * math.sqrt(degrees[0] / max(1 - r * r, 1e-99)), *degrees) for r in ends)
-        case "F", 2:
-            low, high = (f_tail(f, *degrees) for f in ends)
-        case "χ²", 1:
-            low, high = (chi_square_tail(chi_square, *degrees) for chi_square in ends)
-        case "t", 0:
-            return Allowed(_two_sided(ends[0]), _two_sided(ends[1], _FEWEST_DEGREES), str(test), may_be_higher=True)
-        case "χ²", 0:
-            low, high = (chi_square_tail(chi_square, 1) for chi_square in ends)
-            return Allowed(low, high, str(test), is_exact=False, may_be_higher=True)
-        case "F", 0:
-            low, high = f_tail(ends[0], 1, math.inf), f_tail(ends[1], 1, _FEWEST_DEGREES)
-            return Allowed(low, high, str(test), is_exact=False, must_agree=True)
-        case _:
-            return None
-    return Allowed(low, high, str(test), has_one_side=test.distribution in ("t", "r") or degrees[0] == 1)
+def _p_of_correlation(r: float, degrees: float) -> float:
+    unexplained = max(1 - r * r, 1e-99)  # a rounded r may reach 1
+    return _two_sided_p(r * math.sqrt(degrees / unexplained), degrees)
 
 
-def at_each_size(test: Statistic, sizes: Iterable[int]) -> list[Allowed]:
-    """Of a correlation that is printed with no n, for each sample that it may be of."""
-    at_sizes = (_from_statistic(replace(test, degrees=(size - 2,))) for size in sizes if size > _FEWEST_DEGREES)
-    return [replace(one, is_exact=False, must_agree=True) for one in at_sizes if one]
+def _from_standard_error(claim: Claim) -> list[AllowedRange]:
+    estimate = _plain_number(claim, "estimate")
+    error = _plain_number(claim, "se")
+    if claim.measure in RATIOS or estimate is None or error is None or float(error) <= 0:
+        return []
+    least_estimate, greatest_estimate = _distances_from_zero(*unrounded(estimate))
+    least_error, greatest_error = unrounded(error)
+    low = _two_sided_p(_ERROR_SLACK * greatest_estimate / least_error)
+    high = _two_sided_p(least_estimate / greatest_error, _FEWEST_DEGREES)
+    return [AllowedRange(low, high, f"the estimate {estimate} with standard error {error}", is_exact=False)]
 
 
-def _are_plain(*texts: str) -> bool:
-    return all(text[0] not in "<>n" and math.isfinite(float(text)) for text in texts)
+def _from_interval(claim: Claim) -> list[AllowedRange]:
+    """Read it on the scale that its header names and, since headers mislead, on the other one too."""
+    lower = _plain_number(claim, "lower")
+    upper = _plain_number(claim, "upper")
+    if lower is None or upper is None or float(lower) >= float(upper):
+        return []
+    if not 50 < (claim.confidence or _USUAL_CONFIDENCE) < 100:
+        return []
+    is_called_a_ratio = claim.measure in RATIOS
+    if float(lower) <= 0:  # no ratio can be
+        return [] if is_called_a_ratio else [_on_scale(claim, float)]
+
+    as_ratio = _on_scale(claim, _log)
+    as_difference = _on_scale(claim, float)
+    if is_called_a_ratio:
+        return [replace(as_difference, can_only_agree=True), as_ratio]
+    if claim.measure == Measure.ESTIMATE:  # an "effect" may be either
+        as_difference = replace(as_difference, can_only_agree=True)
+    return [replace(as_ratio, can_only_agree=True), as_difference]
 
 
-def _from_error(claim: Claim) -> Iterator[Allowed]:
-    estimate, error = claim.printed.get("estimate", "<"), claim.printed.get("se", "<")
-    if claim.measure not in RATIOS and _are_plain(estimate, error) and float(error) > 0:
-        (least, greatest), (narrowest, widest) = _sizes(*rounding(estimate)), rounding(error)
-        low, high = _two_sided(1.1 * greatest / narrowest), _two_sided(least / widest, _FEWEST_DEGREES)
-        yield Allowed(low, high, f"the estimate {estimate} with standard error {error}", is_exact=False)
+def _on_scale(claim: Claim, scale: _Scale) -> AllowedRange:
+    """Follow Altman and Bland (2011), with room for a t distribution and for a p from a kindred test."""
+    printed_lower = claim.printed["lower"]
+    printed_upper = claim.printed["upper"]
+    lowers = [scale(end) for end in unrounded(printed_lower)]
+    uppers = [scale(end) for end in unrounded(printed_upper)]
+    least, greatest = _midpoint_in_half_widths(lowers, uppers)
+
+    confidence = (claim.confidence or _USUAL_CONFIDENCE) / 100
+    critical_z = NormalDist().inv_cdf((1 + confidence) / 2)
+    greatest_z = greatest * critical_z * (1 + _OTHER_TEST) + _OTHER_TEST / 2
+    least_z = max(least * critical_z * (1 - _OTHER_TEST) - _OTHER_TEST / 2, 0)
+    low = _two_sided_p(greatest_z)
+    high = _two_sided_p(least_z)
+    if least > _FAR_OUT:
+        high = max(high, _two_sided_p(least * critical_z * _T_OVER_Z, _SMALL_SAMPLE_DEGREES))
+
+    estimate = _plain_number(claim, "estimate")
+    midpoint = sum(lowers + uppers) / 4
+    off_centre = abs(scale(float(estimate)) - midpoint) if estimate else 0
+    is_of_another_estimate = off_centre > _OFF_CENTRE * (max(uppers) - min(lowers)) / 2
+    basis = f"the interval from {printed_lower} to {printed_upper}"
+    return AllowedRange(low, high, basis, is_exact=False, can_only_agree=is_of_another_estimate)
 
 
-def _from_interval(claim: Claim) -> Iterator[Allowed]:
-    """On the scale that its header names and, since headers mislead, on the other one too."""
-    texts = claim.printed["lower"], claim.printed["upper"]
-    if not _are_plain(*texts) or not 50 < (claim.confidence or 95) < 100 or float(texts[0]) >= float(texts[1]):
-        return
-    is_a_ratio = claim.measure in RATIOS
-    if float(texts[0]) > 0:
-        yield replace(_on_a_scale(claim, float if is_a_ratio else _log), must_agree=True)
-    if float(texts[0]) > 0 or not is_a_ratio:
-        may_be_either = float(texts[0]) > 0 and claim.measure == Measure.ESTIMATE
-        named = _on_a_scale(claim, _log if is_a_ratio else float)
-        yield replace(named, must_agree=named.must_agree or may_be_either)
+def _midpoint_in_half_widths(lowers: list[float], uppers: list[float]) -> tuple[float, float]:
+    """Return its least and greatest distance from no effect, which is 1 where a bound touches no effect."""
+    intervals = list(product(lowers, uppers))
+    if not all(upper > lower for lower, upper in intervals):  # the rounding hides its width
+        return 0.0, math.inf
+    midpoints = [(lower + upper) / (upper - lower) for lower, upper in intervals]
+    return _distances_from_zero(min(midpoints), max(midpoints))
+
+
+def _distances_from_zero(low: float, high: float) -> tuple[float, float]:
+    """Return the least and the greatest in a range: 0 and 3, for -3 to 2."""
+    return max(low, -high, 0), max(-low, high)
+
+
+def _plain_number(claim: Claim, quantity: str) -> str | None:
+    """Return the quantity as printed, if it is a finite number and not a bound or "ns"."""
+    printed = claim.printed.get(quantity)
+    if printed is None or printed[0] in "<>n" or not math.isfinite(float(printed)):
+        return None
+    return printed
 
 
 def _log(ratio: float) -> float:
-    return math.log(max(ratio, 1e-9))
-
-
-def _on_a_scale(claim: Claim, scale: Callable[[float], float]) -> Allowed:
-    """Altman and Bland 2011, with room for a t distribution and for a p from a kindred test."""
-    texts = claim.printed["lower"], claim.printed["upper"]
-    lower, upper = ([scale(end) for end in rounding(text)] for text in texts)
-    # The midpoint, in half-widths: 1 where a bound touches no effect.
-    distances = [(low + high) / (high - low) for low in lower for high in upper if high > low]
-    least, greatest = _sizes(min(distances), max(distances)) if len(distances) == 4 else (0.0, math.inf)
-    critical = NormalDist().inv_cdf((1 + (claim.confidence or 95) / 100) / 2)
-    low = _two_sided(greatest * critical * (1 + _OTHER_TEST) + _OTHER_TEST / 2)
-    high = _two_sided(max(least * critical * (1 - _OTHER_TEST) - _OTHER_TEST / 2, 0))
-    if least > 1.5:  # far out, a small sample's t gives a much larger p than z would
-        high = max(high, _two_sided(least * critical * 1.2, 2 * _FEWEST_DEGREES))
-    estimate = claim.printed.get("estimate", "<")
-    off_centre = abs(scale(float(estimate)) - sum(lower + upper) / 4) if _are_plain(estimate) else 0
-    is_of_another_estimate = off_centre > _OFF_CENTRE * (upper[1] - lower[0]) / 2
-    return Allowed(low, high, f"the interval from {texts[0]} to {texts[1]}", False, must_agree=is_of_another_estimate)
+    return math.log(max(ratio, 1e-9))  # a rounded bound may reach 0

@@ -1,13 +1,13 @@
 """Does the paper show every registered test?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec import Struct
 
 from ledger.audit.paper import messages
-from ledger.audit.paper.answers import Answered
-from ledger.audit.paper.checks import diagnosis
+from ledger.audit.paper.checks import selection, unread_text
+from ledger.audit.paper.checks.findings import join_sentences
 from ledger.audit.paper.matching.name_scores import HINTED
 from ledger.audit.paper.matching.ties import Ties
 from ledger.decide.family import FamilyOutcome
@@ -16,178 +16,255 @@ from ledger.model.claims import Claim, Mention
 from ledger.model.dossier import NOT_TESTED
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_IDS, MOST_LOCATIONS, Finding, Question, note
-from ledger.procedures.core import Bools
+from ledger.procedures.core import Bools, Ints
 
 _MOST_ASKED_APART = 3  # claims of one table or section
+_MOST_NAMED_ABSENT = 5
+_MOST_NAMED_CANDIDATES = 3
+_MOST_MENTIONS = 10  # of the tests that one family omits
+_HOW_TO_SHOW = (
+    "Whatever its result, each must be shown by its p-value, or by its estimate with an interval, in the paper "
+    "or in a supplement that is checked with it. Pictures are not read, so a value that is only in a figure is "
+    "not seen."
+)
 
 
 class Coverage(Struct, frozen=True):
-    """Each has an item for every registered test."""
+    """Which tests the paper shows. Each mask has an item for every registered test."""
 
     reported: Bools
     unsure: Bools
-    findings: list[Finding]
+    """An open question could supply the test."""
+    absent: Bools
+    """The test must be shown, and nothing that was read shows it."""
+    hints: dict[int, Mention]
+    """For each descriptive outcome that is in question, the words that come nearest to naming it."""
+    has_unread_text: bool
 
 
-def check(ties: Ties, misreported: Bools) -> Coverage:
-    """A test is not omitted while an open question could supply it, nor when it is there with a wrong value."""
+def check_every_test_is_shown(ties: Ties, coverage: Coverage) -> Iterator[Finding]:
+    """Every registered test must be shown, whatever its result. None is called omitted while it may yet be found."""
+    if not coverage.has_unread_text:
+        yield from _refuse_omissions(ties, coverage.absent)
+    yield from _ask_about_unsure_claims(ties)
+    yield from _ask_about_hints(ties, coverage.hints)
+    if coverage.has_unread_text:
+        yield from _ask_about_unread_text(ties, coverage.absent)
+    else:
+        yield from _note_stages_reported_separately(ties, coverage.reported)
+
+
+def find_coverage(ties: Ties, has_wrong_value: Bools) -> Coverage:
+    """A test with a wrong value counts as reported, since it is refused for that."""
+    reported = _shown_by_numbers_or_checker(ties, has_wrong_value)
+    unsure = _may_be_shown(ties, reported)
+
+    named, hints = _find_descriptive_outcomes(ties, reported)
+    reported[list(named)] = True
+    open_hints = {test: hints[test] for test in sorted(hints) if not reported[test] and not unsure[test]}
+    unsure[list(open_hints)] = True
+
+    absent = ~(reported | unsure | _may_be_left_out(ties))
+    has_unread_text = any(unread_text.unanswered_parts(ties.answered, file) for file in ties.claims.files)
+    if has_unread_text:
+        unsure |= absent
+    return Coverage(reported, unsure, absent, open_hints, has_unread_text)
+
+
+def _shown_by_numbers_or_checker(ties: Ties, has_wrong_value: Bools) -> Bools:
     comparison = ties.comparison
     has_nothing_to_hide = (comparison.decision == NOT_TESTED) | ~comparison.has_value
-    reported = _tests_of(ties, (comparison.shows | misreported | has_nothing_to_hide) & ~comparison.early)
-    reported[[test for test in ties.answered.shown if test < len(reported)]] = True
+    shows_its_test = (comparison.shows | has_wrong_value | has_nothing_to_hide) & ~comparison.early
+    shown = _by_test(ties, shows_its_test)
+    shown[_registered_among(ties, ties.answered.shown)] = True
+    return shown
+
+
+def _may_be_shown(ties: Ties, reported: Bools) -> Bools:
+    """A test may be shown by a claim that does not clearly name it, or by a cell that could not be read."""
     unsure = np.zeros(len(reported), bool)
-    unsure[[test for tests in ties.tying.unsure.values() for test in tests if test < len(unsure)]] = True
-    if comparison.printed["unreadable"].count():
-        unsure |= _tests_of(ties, comparison.printed["unreadable"].is_not_null().to_numpy()) & ~reported
-    of_descriptions = list(_descriptions(ties, reported, unsure))
-    absent = ~reported & ~unsure & ~_may_be_left_out(ties)
-    unshown = np.flatnonzero(absent)
-    names = some(map(ties.expected.name, unshown[:5].tolist()), len(unshown))
-    if questions := list(unread(ties.answered, ties.expected.ids(unshown[:MOST_IDS]), names)):
-        return Coverage(reported, unsure | absent, [*_unsure(ties), *of_descriptions, *questions])
-    incomplete = [family for family in ties.expected.families if absent[family.span.start : family.span.stop].any()]
-    omitted = [_omitted(ties, family, absent) for family in incomplete]
-    return Coverage(
-        reported, unsure, [*omitted, *_unsure(ties), *of_descriptions, *_reported_elsewhere(ties, reported)]
-    )
+    for tests in ties.tying.unsure.values():
+        unsure[_registered_among(ties, tests)] = True
+    unreadable_cells = ties.comparison.printed["unreadable"]
+    if unreadable_cells.count():
+        unsure |= _by_test(ties, unreadable_cells.is_not_null().to_numpy()) & ~reported
+    return unsure
 
 
-def _may_be_left_out(ties: Ties) -> Bools:
-    """The tests of a stage that has no results, or that the plan reports separately and this paper does not touch."""
-    left_out = np.zeros(ties.expected.registered, bool)
-    for stage in ties.expected.outcome.stages:
-        span = ties.expected.outcome.roster.of_stage(stage.stage)
-        is_touched = ((ties.test >= span.start) & (ties.test < span.stop)).any() if stage.stage.reported else True
-        left_out[span.start : span.stop] = bool(stage.stage.id) and not (stage.results and is_touched)
-    return left_out
+def _registered_among(ties: Ties, tests: Iterable[int]) -> list[int]:
+    return [test for test in tests if test < ties.expected.registered]
 
 
-def _reported_elsewhere(ties: Ties, reported: Bools) -> Iterator[Finding]:
-    for stage in (each for each in ties.expected.outcome.stages if each.results and each.stage.reported):
-        span = ties.expected.outcome.roster.of_stage(stage.stage)
-        if not reported[span.start : span.stop].any():
-            yield note(f"{stage.name} has results that are not in this report. The plan has it reported separately.")
+def _by_test(ties: Ties, by_tie: Bools) -> Bools:
+    """Mark each registered test that has a marked tie."""
+    marked_tests = ties.test if by_tie.all() else ties.test[by_tie]  # the first saves a copy of a long column
+    by_test = np.zeros(len(ties.expected.frame), bool)
+    by_test[marked_tests] = True
+    return by_test[: ties.expected.registered]
 
 
-def _descriptions(ties: Ties, reported: Bools, unsure: Bools) -> Iterator[Finding]:
-    """Marks the descriptive outcomes that words alone show, or may show, and asks about the latter."""
-    families = [each for each in ties.expected.families if each.evidence == "estimate" and each.stage.results]
-    wanted = {test for family in families for test in family.span if not reported[test]}
-    hints: dict[int, tuple[float, Mention]] = {}
-    for mention in ties.claims.mentions if wanted else []:
+def _find_descriptive_outcomes(ties: Ties, reported: Bools) -> tuple[set[int], dict[int, Mention]]:
+    """Return the descriptive outcomes that words alone show, and the best hint at each that they may show."""
+    wanted = _unreported_descriptive_outcomes(ties, reported)
+    if not wanted:
+        return set(), {}
+    named = set()
+    hints = {}
+    best_scores: dict[int, float] = {}
+    for mention in ties.claims.mentions:
         passage = ties.claims.passages[mention.passage]
         if passage.part in ("introduction", "methods") and not passage.is_table:
             continue
         namings = ties.names.of_claim(Claim(wording=mention.wording), is_a_row=passage.is_table)
         for test in wanted & namings.keys():
-            reported[test] |= namings[test].names_it and mention.has_values
-            if namings[test].own >= max(HINTED, hints.get(test, (0, None))[0]):
-                hints[test] = namings[test].own, mention
-    for test, (_, mention) in sorted(hints.items()):
-        if not reported[test] and not unsure[test]:
-            unsure[test] = True
-            passage, ids = ties.claims.passages[mention.passage], ties.expected.ids([test])
-            location = passage.locate(mention.start, mention.stop, mention.quote)
-            message = f"{messages.subject(location, passage)} may be what reports {ties.expected.name(test)}. Is it?"
-            yield Finding(
-                code="match-unsure",
-                severity="asks",
-                ids=ids,
-                key=ids[0],
-                candidates=ids,
-                locations=[location],
-                message=message,
-            )
+            naming = namings[test]
+            if naming.names_it and mention.has_values:
+                named.add(test)
+            if naming.own >= best_scores.get(test, HINTED):
+                best_scores[test] = naming.own
+                hints[test] = mention
+    return named, hints
 
 
-def _tests_of(ties: Ties, rows: Bools) -> Bools:
-    tests = np.zeros(len(ties.expected.frame), bool)
-    tests[ties.test if rows.all() else ties.test[rows]] = True
-    return tests[: ties.expected.registered]
+def _unreported_descriptive_outcomes(ties: Ties, reported: Bools) -> set[int]:
+    tests: set[int] = set()
+    for family in ties.expected.families:
+        if family.evidence == "estimate" and family.stage.results:
+            tests.update(test for test in family.span if not reported[test])
+    return tests
 
 
-def _omitted(ties: Ties, family: FamilyOutcome, absent: Bools) -> Finding:
-    is_absent = absent[family.span.start : family.span.stop]
-    members = np.flatnonzero(is_absent)
-    tests = members[:MOST_IDS] + family.span.start
-    names = some(map(ties.expected.name, tests[:5].tolist()), len(members))
-    message = (
+def _may_be_left_out(ties: Ties) -> Bools:
+    """A paper may leave out a stage that has no results, and one that is reported separately if it shows none of it."""
+    outcome = ties.expected.outcome
+    left_out = np.zeros(ties.expected.registered, bool)
+    for stage in outcome.stages:
+        if not stage.stage.id:  # the plan has no stages
+            continue
+        span = outcome.roster.of_stage(stage.stage)
+        if not stage.results or (stage.stage.reported and not _has_a_tie_in(ties, span)):
+            left_out[span.start : span.stop] = True
+    return left_out
+
+
+def _has_a_tie_in(ties: Ties, span: range) -> bool:
+    return bool(((ties.test >= span.start) & (ties.test < span.stop)).any())
+
+
+def _refuse_omissions(ties: Ties, absent: Bools) -> Iterator[Finding]:
+    for family in ties.expected.families:
+        is_absent = absent[family.span.start : family.span.stop]
+        if is_absent.any():
+            yield _omission(ties, family, is_absent)
+
+
+def _omission(ties: Ties, family: FamilyOutcome, is_absent: Bools) -> Finding:
+    """`is_absent` has an item for each member of the family."""
+    absent_members = np.flatnonzero(is_absent)
+    listed_tests = absent_members[:MOST_IDS] + family.span.start
+    names = _names(ties, listed_tests, total=len(absent_members))
+    fault = (
         f"Family '{family.family.id}' registered {count(len(family.span), 'test')}, but the report leaves out "
-        f"{len(members):,}, or their values: {names}. {diagnosis.best_of_many(family, np.flatnonzero(~is_absent))}"
+        f"{len(absent_members):,}, or their values: {names}."
     )
-    if family.family.criterion == "fdr" and family.rejected[members].any():
-        message += f"{diagnosis.DROPPING} "
-    message += (
-        "Whatever its result, each must be shown by its p-value, or by its estimate with an interval, in the paper "
-        "or in a supplement that is checked with it. Pictures are not read, so a value that is only in a figure is "
-        "not seen."
-    )
-    mentions = ties.claims.locate(ties.claim[np.isin(ties.test, tests)][:10].tolist())
-    locations = mentions or [Location(file, "") for file in ties.claims.files]
+    harms = [selection.best_of_many(family, np.flatnonzero(~is_absent))]
+    if family.family.criterion == "fdr" and family.rejected[absent_members].any():
+        harms.append(selection.DROPPED_DISCOVERIES)
+
+    mentioning_claims = ties.claim[np.isin(ties.test, listed_tests)]
+    mentions = ties.claims.locate(mentioning_claims[:_MOST_MENTIONS].tolist())
+    whole_files = [Location(file, "") for file in ties.claims.files]
     return Finding(
-        code="test-omitted", family=family.family.id, ids=ties.expected.ids(tests), locations=locations, message=message
+        code="test-omitted",
+        family=family.family.id,
+        ids=ties.expected.ids(listed_tests),
+        locations=mentions or whole_files,
+        message=join_sentences(fault, *harms, _HOW_TO_SHOW),
     )
 
 
-def _unsure(ties: Ties) -> Iterator[Finding]:
-    """A question for each claim that may be what shows a test; or one for them all, where a table has many."""
-    by_place: dict[str, list[int]] = {}
+def _names(ties: Ties, tests: Ints, total: int) -> str:
+    first_names = [ties.expected.name(test) for test in tests[:_MOST_NAMED_ABSENT].tolist()]
+    return some(first_names, total, most=_MOST_NAMED_ABSENT)
+
+
+def _ask_about_unsure_claims(ties: Ties) -> Iterator[Finding]:
+    """Ask about each claim that may be what shows a test; or about them all at once, where one place has many."""
+    claims_by_place: dict[str, list[int]] = {}
     for claim in sorted(ties.tying.unsure):
-        by_place.setdefault(ties.claims.passage_of(claim).name, []).append(claim)
-    for claims in by_place.values():
-        are_of_one_column = ties.claims.passage_of(claims[0]).is_table and all(_is_a_stray(ties, one) for one in claims)
+        claims_by_place.setdefault(ties.claims.passage_of(claim).name, []).append(claim)
+    for claims in claims_by_place.values():
+        in_table = ties.claims.passage_of(claims[0]).is_table
+        are_of_one_column = in_table and all(_is_a_stray_number(ties, claim) for claim in claims)
         if len(claims) > _MOST_ASKED_APART or are_of_one_column:
-            yield _question(ties, claims)
+            yield _question_of_claims(ties, claims)
         else:
-            yield from (_question(ties, [claim]) for claim in claims)
+            for claim in claims:
+                yield _question_of_claims(ties, [claim])
 
 
-def _is_a_stray(ties: Ties, claim: int) -> bool:
+def _is_a_stray_number(ties: Ties, claim: int) -> bool:
     return "stray" in ties.claims.typeset[claim].printed
 
 
-def _question(ties: Ties, claims: list[int]) -> Finding:
-    expected, unsure = ties.expected, ties.tying.unsure
+def _question_of_claims(ties: Ties, claims: list[int]) -> Finding:
     locations = ties.claims.locate(claims)
-    examples = []
-    for claim, location in zip(claims[: messages.MOST_EXAMPLES], locations, strict=False):
-        subject = messages.subject(location, ties.claims.passage_of(claim))
-        tests = " or ".join(map(expected.name, unsure[claim][:3]))
-        doubt = "nothing says that one is its p-value" if _is_a_stray(ties, claim) else "does not clearly name it"
-        examples.append(f"{subject} has numbers that would fit {tests}, but {doubt}.")
-    parts = [
-        Question(key=ties.answered.keys.of_claim(claim), quote=location.quote, candidates=expected.ids(unsure[claim]))
-        for claim, location in zip(claims, locations, strict=True)
-    ]
-    ids = list(dict.fromkeys(id_ for part in parts for id_ in part.candidates))[:MOST_IDS]
-    return Finding(
+    examples: list[str] = []
+    parts = []
+    ids = []
+    for claim, location in zip(claims, locations, strict=True):
+        if len(examples) < messages.MOST_EXAMPLES:
+            examples.append(_describe_doubt(ties, claim, location))
+        candidates = ties.expected.ids(ties.tying.unsure[claim])
+        parts.append(Question(key=ties.answered.keys.of_claim(claim), quote=location.quote, candidates=candidates))
+        ids += candidates
+    question = Finding(
         code="match-unsure",
         severity="asks",
-        ids=ids,
+        ids=list(dict.fromkeys(ids))[:MOST_IDS],
         locations=locations[:MOST_LOCATIONS],
         key=parts[0].key,
         candidates=parts[0].candidates,
-        parts=parts if len(parts) > 1 else [],
         message=f"{messages.listed(examples, len(claims))} Nothing else surely shows that test. Is this its result?",
     )
+    return question.model_copy(update={"parts": parts}) if len(parts) > 1 else question
 
 
-def unread(answered: Answered, ids: Sequence[str] = (), names: str = "") -> Iterator[Finding]:
-    """One question for each file with text that may hold results, and was not read. `ids` are shown nowhere else."""
-    for file in answered.claims.files:
-        key = answered.keys.of_place(file, "unread text")
-        unread = [one for name, one in answered.claims.unread if name == file and one.may_hold_results]
-        unread = [one for one in unread if not answered.is_aside(one.where, file)]
-        if not unread or answered.is_aside(key, file):
-            continue
-        missing = f" Nothing that was read shows {names}." if ids else ""
+def _describe_doubt(ties: Ties, claim: int, location: Location) -> str:
+    subject = messages.subject(location, ties.claims.passage_of(claim))
+    candidates = ties.tying.unsure[claim][:_MOST_NAMED_CANDIDATES]
+    names = " or ".join(map(ties.expected.name, candidates))
+    doubt = "nothing says that one is its p-value" if _is_a_stray_number(ties, claim) else "does not clearly name it"
+    return f"{subject} has numbers that would fit {names}, but {doubt}."
+
+
+def _ask_about_hints(ties: Ties, hints: dict[int, Mention]) -> Iterator[Finding]:
+    for test, mention in hints.items():
+        passage = ties.claims.passages[mention.passage]
+        location = passage.locate(mention.start, mention.stop, mention.quote)
+        ids = ties.expected.ids([test])
         yield Finding(
-            code="unread",
+            code="match-unsure",
             severity="asks",
-            ids=list(ids),
-            key=key,
-            candidates=list(ids),
-            locations=[Location(file, one.where, one.what, one.page) for one in unread[:MOST_LOCATIONS]],
-            message=f"Part of {file} could not be read: {some((one.what for one in unread), separator='; ')}.{missing} "
-            "Does it hold any results? If so, send it in a form that can be read.",
+            ids=ids,
+            key=ids[0],
+            candidates=ids,
+            locations=[location],
+            message=f"{messages.subject(location, passage)} may be what reports {ties.expected.name(test)}. Is it?",
         )
+
+
+def _ask_about_unread_text(ties: Ties, absent: Bools) -> Iterator[Finding]:
+    tests = np.flatnonzero(absent)
+    ids = ties.expected.ids(tests[:MOST_IDS])
+    return unread_text.ask_whether_it_holds_results(ties.answered, ids, _names(ties, tests, total=len(tests)))
+
+
+def _note_stages_reported_separately(ties: Ties, reported: Bools) -> Iterator[Finding]:
+    outcome = ties.expected.outcome
+    for stage in outcome.stages:
+        if not (stage.results and stage.stage.reported):
+            continue
+        span = outcome.roster.of_stage(stage.stage)
+        if not reported[span.start : span.stop].any():
+            yield note(f"{stage.name} has results that are not in this report. The plan has it reported separately.")

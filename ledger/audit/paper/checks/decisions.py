@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 
-from ledger.audit.paper.checks import diagnosis
+from ledger.audit.paper.checks import diagnosis, reversals, selection
+from ledger.audit.paper.checks.findings import hedged, join_sentences
 from ledger.audit.paper.matching.comparison import MARKS
 from ledger.audit.paper.matching.ties import Ties
-from ledger.claims import meanings, vocabulary
 from ledger.frames import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, WINS, AnalysisKind, Says
 from ledger.model.dossier import EXPLORATORY, NOT_REJECTED, STATES
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools, Ints
 
-_SAID = {
+_PHRASES = {
     Says.SIGNIFICANT: "calls {} significant",
     Says.SUPPORTED: "claims support for {}",
     Says.MARGINAL: "calls {} marginally significant",
@@ -27,167 +28,207 @@ _SAID = {
     Says.DASH: "gives {} no decision",
     Says.NULL_SUPPORTED: "claims support for the null of {}",
 }
-_SIGNS = {"greater": 1, "less": -1}
-_OF_THE_EVIDENCE = (
+_SPEAKS_OF_EVIDENCE = (
     r"(?i)eviden|support|conclu|anecdotal|weak|insensitive|ambiguous|equivocal|unclear|uncertain|whether|threshold"
 )
+_NAMES_A_TEST_OF_A_MARGIN = r"(?i)equivalence|inferiority|tost"
+_SAME_AS_LEVEL = 1e-6  # relative
 
 
-def _contradicts(ties: Ties) -> Bools:
-    """A win that is none, a rejection denied, or a tested hypothesis called untested."""
+class DecisionFaults(Struct, frozen=True):
+    contradicts: Bools
+    """The words or marks give another decision than the registered one, if they are about this test at all."""
+    refused: Bools
+    asked: Bools
+
+    @property
+    def is_refused_or_asked(self) -> Bools:
+        return self.refused | self.asked
+
+
+def check_decisions_are_the_registered_ones(ties: Ties, faults: DecisionFaults) -> Iterator[Finding]:
+    """Words and marks must give each test the decision of the registered procedure, and suggest no other."""
+    describe = partial(_describe, ties)
+    remedy = "Report the decisions of the registered procedure, in words and in marks."
+    for rows in ties.groups(faults.refused):
+        finding = ties.finding("decision-mismatch", rows, describe, join_sentences(remedy, _harm_done(ties, rows)))
+        yield diagnosis.explain_decisions(ties, rows, finding)
+
+    if not faults.asked.any():
+        return
+    ask = "Is this said of that registered test? If so, it must be reworded; if it is of something else, say what."
+    is_a_further_analysis = faults.contradicts & (ties.column("analysis") == AnalysisKind.FURTHER)
+    for rows in ties.by_place(faults.asked & ~is_a_further_analysis):
+        yield ties.question("match-unsure", rows, hedged(describe), ask)
+    for rows in ties.by_place(faults.asked & is_a_further_analysis):
+        yield ties.question("claim-unplaced", rows, hedged(describe), ask)
+
+
+def find_faults(ties: Ties, *, already_reported: Bools) -> DecisionFaults:
+    """A sure contradiction refuses. A doubtful one, or a mere suggestion, is asked about."""
+    surely_hides_reversal, may_hide_reversal = reversals.find_hidden(ties)
+    contradicts = (_contradicts_its_decision(ties) | surely_hides_reversal) & ~already_reported
+    refused = contradicts
+    if contradicts.any():
+        refused = contradicts & ~_may_be_of_something_else(ties)
+
+    asked = contradicts | may_hide_reversal | _suggests_an_effect(ties) | _suggests_no_effect(ties)
+    if asked.any():
+        tests_at_fault = ties.test[refused | already_reported]
+        asked &= ~np.isin(ties.test, tests_at_fault)
+    return DecisionFaults(contradicts, refused, asked)
+
+
+def _contradicts_its_decision(ties: Ties) -> Bools:
     comparison = ties.comparison
-    rejected = comparison.rejected
-    faulty = ties.says_any(*WINS) & ~rejected
-    denies = ties.says_any(*DENIALS, Says.UNTESTED, Says.DASH) & rejected
-    if denies.any():
-        is_fair = ties.says_any(Says.UNSUPPORTED) & ties.goes_the_other_way
-        is_on_the_level = np.isclose(numbers.floats(comparison.printed, "p"), comparison.level, rtol=1e-6, atol=0)
-        faulty |= denies & ~is_fair & ~is_on_the_level & ~_denies_the_prediction(ties) & ~_denies_a_difference(ties)
-    if (for_the_null := ties.says_any(Says.NULL_SUPPORTED)).any():
-        faulty |= for_the_null & _is_inconclusive(ties)
+    contradicts = ties.says_any(*WINS) & ~comparison.rejected
+    contradicts |= _denies_a_rejection(ties)
+    contradicts |= _claims_the_null_on_weak_evidence(ties)
+    contradicts |= _denies_it_was_tested(ties)
+    contradicts |= comparison.wrong(*MARKS)
+    return np.asarray(contradicts & (comparison.decision != EXPLORATORY))
+
+
+def _denies_a_rejection(ties: Ties) -> Bools:
+    comparison = ties.comparison
+    denies = ties.says_any(*DENIALS, Says.UNTESTED, Says.DASH) & comparison.rejected
+    if not denies.any():
+        return denies
+    printed_p = numbers.floats(comparison.printed, "p")
+    is_on_the_level = np.isclose(printed_p, comparison.level, rtol=_SAME_AS_LEVEL, atol=0)
+    is_fair = is_on_the_level | reversals.find_denied_predictions(ties, denies) | _denies_only_a_difference(ties)
+    return np.asarray(denies & ~is_fair)
+
+
+def _denies_only_a_difference(ties: Ties) -> Bools:
+    """The words "did not differ significantly" are of another test than that of equivalence or non-inferiority."""
+    with_margins = [test for test, hypothesis in ties.expected.hypotheses.items() if hypothesis.margin is not None]
+    denies = ties.says_any(Says.NOT_SIGNIFICANT, Says.NULL_SUPPORTED) & np.isin(ties.test, with_margins)
+    if not denies.any():
+        return denies
+    names_its_test = _contains(ties, "wording", _NAMES_A_TEST_OF_A_MARGIN)
+    return np.asarray(denies & ~ties.in_table & ~names_its_test)
+
+
+def _claims_the_null_on_weak_evidence(ties: Ties) -> Bools:
+    claims_the_null = ties.says_any(Says.NULL_SUPPORTED)
+    if not claims_the_null.any():
+        return claims_the_null
+    return claims_the_null & _is_inconclusive(ties)
+
+
+def _denies_it_was_tested(ties: Ties) -> Bools:
+    comparison = ties.comparison
+    calls_it_untested = ties.says_any(Says.UNTESTED)
+    if not calls_it_untested.any():
+        return calls_it_untested
     was_tested = (comparison.decision == NOT_REJECTED) & comparison.has_value & ~comparison.early
-    faulty |= ties.says_any(Says.UNTESTED) & was_tested
-    faulty |= comparison.wrong(*MARKS)
-    return np.asarray(faulty & (comparison.decision != EXPLORATORY))
+    return np.asarray(calls_it_untested & was_tested)
+
+
+def _may_be_of_something_else(ties: Ties) -> Bools:
+    """Words may belong to another result, the more so where the claim's own p contradicts them."""
+    comparison = ties.comparison
+    is_doubtful = ~ties.is_sure
+    denies_in_text = ties.says_any(*DENIALS) & ~ties.in_table
+    if denies_in_text.any():
+        is_doubtful |= denies_in_text & comparison.written("p").starts_with("<")
+    has_borrowed_words = comparison.flag("borrowed")
+    if has_borrowed_words.any():
+        is_over_level = numbers.floats(comparison.printed, "p") > comparison.level
+        is_doubtful |= has_borrowed_words & (is_over_level | ties.says_any(*CAUTIONS) | ties.in_table)
+    return is_doubtful
+
+
+def _suggests_an_effect(ties: Ties) -> Bools:
+    """Mark an unrejected test that is called marginally significant, or that is said to have an effect.
+
+    An effect counts beside the test's Bayes factor, and in a title, abstract or conclusion, where most readers stop.
+    """
+    comparison = ties.comparison
+    is_marginal = ties.says_any(Says.MARGINAL)
+    states_an_effect = ties.says_any(Says.EFFECT)
+    suggests = is_marginal | states_an_effect
+    if suggests.any():
+        suggests &= ~comparison.rejected & ties.is_registered
+    if not suggests.any():
+        return suggests
+
+    has_its_bayes_factor = comparison.agreed(*numbers.BAYES_FACTORS)
+    # Its own numbers either tell the reader, or are a missing correction.
+    is_bare_headline = suggests & ties.of_passage(lambda passage: passage.prominent) & ~comparison.agreed()
+    is_bare_headline &= ~_is_qualified_in_its_sentence(ties, is_bare_headline)
+    suggests &= is_marginal | has_its_bayes_factor | is_bare_headline
+    return np.asarray(suggests & (ties.column("analysis") != AnalysisKind.FURTHER))
+
+
+def _is_qualified_in_its_sentence(ties: Ties, among: Bools) -> Bools:
+    """Mark those whose sentence also has a caution about the same test, or its result with no claim of a win."""
+    is_qualified = ties.comparison.nowhere()
+    if not among.any():
+        return is_qualified
+    shows_plainly = ties.comparison.shows & ~ties.says_any(*WINS, Says.MARGINAL)
+    qualifies = ties.says_any(*CAUTIONS) | shows_plainly
+    starts = ties.column("start")
+    for row in np.flatnonzero(among):
+        same_test = np.flatnonzero(ties.test == ties.test[row])
+        in_same_sentence = (ties.passage[same_test] == ties.passage[row]) & (starts[same_test] == starts[row])
+        is_qualified[row] = (in_same_sentence & qualifies[same_test]).any()
+    return is_qualified
+
+
+def _suggests_no_effect(ties: Ties) -> Bools:
+    """Mark a flat denial beside a Bayes factor that decides nothing. To speak of the evidence is no such denial."""
+    denies = ties.says_any(Says.NO_EFFECT) & ties.comparison.agreed(*numbers.BAYES_FACTORS)
+    if not denies.any():
+        return denies
+    is_hedged = _contains(ties, "quote", _SPEAKS_OF_EVIDENCE)
+    return np.asarray(denies & ~ties.in_table & _is_inconclusive(ties) & ~is_hedged)
 
 
 def _is_inconclusive(ties: Ties) -> Bools:
     return (ties.comparison.recorded["state"] == STATES.index("inconclusive")).to_numpy()
 
 
-def _denies_the_prediction(ties: Ties) -> Bools:
-    """The words "did not significantly reduce" are true of a significant increase."""
-    return np.asarray(_predicted_direction(ties) * ties.column("direction") > 0)
+def _contains(ties: Ties, column: str, regex: str) -> Bools:
+    return ties.comparison.printed[column].str.contains(regex).fill_null(False).to_numpy()
 
 
-def _denies_a_difference(ties: Ties) -> Bools:
-    """The words "did not differ significantly" are of another test than that of equivalence or non-inferiority."""
-    with_margins = [test for test, each in ties.expected.hypotheses.items() if each.margin is not None]
-    is_of_a_difference = ties.says_any(Says.NOT_SIGNIFICANT, Says.NULL_SUPPORTED) & np.isin(ties.test, with_margins)
-    names_its_test = (
-        ties.comparison.printed["wording"].str.contains("(?i)equivalence|inferiority|tost").fill_null(False)
-    )
-    return np.asarray(is_of_a_difference & ~ties.in_table & ~names_its_test.to_numpy())
-
-
-def _predicted_direction(ties: Ties) -> Ints:
-    """For the tests that went the other way, and 0 for the rest."""
-    predicted = np.zeros(len(ties.test), np.int64)
-    for test in ties.expected.opposite.tolist():
-        predicted[ties.test == test] = _SIGNS[str(ties.expected.hypotheses[test].direction)]
-    return predicted
-
-
-def _hides_a_reversal(ties: Ties) -> tuple[Bools, Bools]:
-    """Where support is claimed from an effect that goes the other way: surely, and perhaps."""
-    sure, perhaps = np.zeros((2, len(ties.test)), bool)
-    if not len(ties.expected.opposite):
-        return sure, perhaps
-    predicted = _predicted_direction(ties)
-    for row in np.flatnonzero((predicted != 0) & ties.says_any(*WINS, Says.EFFECT)).tolist():
-        claim = ties.comparison.printed.row(row, named=True)
-        text = meanings.lowered(claim["wording"] or "")
-        if vocabulary.AGAINST_PREDICTION.search(meanings.lowered(claim["quote"] or "")):
-            continue
-        is_as_predicted = claim["direction"] == predicted[row]
-        # "Reduced" is said of the treatment, but "lower" may be said of the control group.
-        is_of_the_treatment = (vocabulary.RISES if predicted[row] > 0 else vocabulary.FALLS).search(text)
-        is_a_win = claim["says"] != Says.EFFECT or claim["p"] is not None
-        sure[row] = claim["says"] == Says.SUPPORTED or bool(is_as_predicted and is_of_the_treatment and is_a_win)
-        is_said_to_help = not claim["direction"] and vocabulary.HELPS.search(text)
-        perhaps[row] = bool(is_as_predicted or is_said_to_help) and not sure[row]
-    return sure, perhaps
-
-
-def _is_doubtful(ties: Ties) -> Bools:
-    """The words may be said of something else, the more so where the claim's own p contradicts them."""
-    comparison = ties.comparison
-    doubtful = ~ties.is_sure
-    denies_in_text = ties.says_any(*DENIALS) & ~ties.in_table
-    if denies_in_text.any():
-        doubtful = doubtful | (denies_in_text & comparison.written("p").starts_with("<"))
-    borrowed = comparison.flag("borrowed")
-    if borrowed.any():
-        is_over_level = numbers.floats(comparison.printed, "p") > comparison.level
-        in_table = ties.in_table
-        doubtful = doubtful | (borrowed & (is_over_level | ties.says_any(*CAUTIONS) | in_table))
-    return np.asarray(doubtful)
-
-
-def wrong(ties: Ties, accounted_for: Bools) -> tuple[Bools, list[Finding]]:
-    """The ties whose decision is wrong or in question, and the findings."""
-    surely_reversed, perhaps_reversed = _hides_a_reversal(ties)
-    contradicts = (_contradicts(ties) | surely_reversed) & ~accounted_for
-    refused = contradicts & ~_is_doubtful(ties)
-    findings = []
-    for rows in ties.groups(refused):
-        remedy = "Report the decisions of the registered procedure, in words and in marks."
-        finding = ties.finding("decision-mismatch", rows, partial(_describe, ties), remedy)
-        findings.append(diagnosis.of_decisions(ties, rows, finding))
-    is_suggested = _suggests_an_effect(ties) | _suggests_no_effect(ties)
-    asked = (contradicts | perhaps_reversed | is_suggested) & ~refused & ~accounted_for
-    if asked.any():
-        asked &= ~np.isin(ties.test, ties.test[refused | accounted_for])
-        findings += _questions(ties, asked, contradicts)
-    return np.asarray(refused | asked), findings
-
-
-def _suggests_an_effect(ties: Ties) -> Bools:
-    """Of an unrejected test: "marginally significant", an effect beside its Bayes factor, or one where most stop."""
-    comparison = ties.comparison
-    is_bare = ties.says_any(Says.EFFECT) & ties.of_passage(lambda passage: passage.prominent)
-    has_a_bayes_factor = ties.says_any(Says.EFFECT) & comparison.agreed(*numbers.BAYES_FACTORS)
-    is_bare &= ~has_a_bayes_factor
-    suggests = (is_bare | has_a_bayes_factor | ties.says_any(Says.MARGINAL)) & ~comparison.rejected & ties.is_registered
-    if not suggests.any():
-        return np.asarray(suggests)
-    has_own_numbers = comparison.agreed() & is_bare  # which either tell the reader, or are a missing correction
-    sentence = (ties.passage.astype(np.int64) << 32) + ties.column("start")
-    is_told = ties.says_any(*CAUTIONS) | (comparison.shows & ~ties.says_any(*WINS, Says.MARGINAL))
-    for row in np.flatnonzero(suggests & is_bare):
-        has_own_numbers[row] |= (is_told & (sentence == sentence[row]) & (ties.test == ties.test[row])).any()
-    return np.asarray(suggests & ~has_own_numbers & (ties.column("analysis") != AnalysisKind.FURTHER))
-
-
-def _suggests_no_effect(ties: Ties) -> Bools:
-    """A flat denial beside a Bayes factor that decides nothing. To speak of the evidence is no such denial."""
-    denies = ties.says_any(Says.NO_EFFECT) & ties.comparison.agreed(*numbers.BAYES_FACTORS) & ~ties.in_table
-    if not denies.any():
-        return np.asarray(denies)
-    is_hedged = ties.comparison.printed["quote"].str.contains(_OF_THE_EVIDENCE).fill_null(False).to_numpy()
-    return np.asarray(denies & _is_inconclusive(ties) & ~is_hedged)
-
-
-def _questions(ties: Ties, asked: Bools, contradicts: Bools) -> Iterator[Finding]:
-    def describe(row: int) -> str:
-        return f"seems to say this: it {_describe(ties, row)}"
-
-    ask = "Is this said of that registered test? If so, it must be reworded; if it is of something else, say what."
-    is_further = (ties.column("analysis") == AnalysisKind.FURTHER) & contradicts
-    for rows in ties.by_place(asked & ~is_further):
-        yield ties.question("match-unsure", rows, describe, ask)
-    for rows in ties.by_place(asked & is_further):
-        yield ties.question("claim-unplaced", rows, describe, ask)
+def _harm_done(ties: Ties, faulty_rows: Ints) -> str:
+    is_rejected = ties.comparison.rejected[faulty_rows]
+    if not is_rejected.any():
+        return selection.best_of_many_among(ties, faulty_rows)
+    family = ties.expected.family_of(int(ties.test[faulty_rows[0]]))
+    is_dropped = is_rejected & ~np.isin(ties.says[faulty_rows], WINS)
+    if family and family.family.criterion == "fdr" and is_dropped.any():
+        return selection.DROPPED_DISCOVERIES
+    return ""
 
 
 def _describe(ties: Ties, row: int) -> str:
-    comparison, test = ties.comparison, int(ties.test[row])
-    printed = comparison.printed.row(row, named=True)
-    for mark in MARKS:
-        if comparison.wrong(mark)[row]:
-            meaning = f"{'adjusted ' if mark == 'marked_adjusted' else ''}p {printed[numbers.text_of(mark)]}"
-            return f"has a mark that gives {ties.name(row)} {meaning}, but {ties.expected.decision_with_reason(test)}"
-    said = _SAID[Says(printed["says"])].format(ties.name(row))
-    if test in ties.expected.opposite and printed["says"] not in CAUTIONS:
-        estimate = numbers.show(comparison.recorded["estimate"][row])
-        return f"{said}, but its estimate, {estimate}, goes against the registered direction"
-    return f"{said}, but {truth(ties, row)}"
-
-
-def truth(ties: Ties, row: int) -> str:
-    """What a tie's test came to, and why."""
     comparison = ties.comparison
-    if comparison.early[row]:
-        stated, deciding = comparison.recorded["stated_look"][row], comparison.recorded["look"][row]
-        return f"look {stated:g} did not decide it" + (f"; look {deciding:g} did" if deciding else "")
-    return ties.expected.decision_with_reason(int(ties.test[row]))
+    test = int(ties.test[row])
+    claim = comparison.printed.row(row, named=True)
+    for mark in MARKS:
+        agreement = comparison.by_quantity.get(mark)
+        if agreement and agreement.wrong[row]:
+            quantity = "adjusted p" if mark == "marked_adjusted" else "p"
+            meaning = f"{quantity} {claim[numbers.text_of(mark)]}"
+            return f"has a mark that gives {ties.name(row)} {meaning}, but {ties.expected.decision_with_reason(test)}"
+
+    stated = _PHRASES[Says(claim["says"])].format(ties.name(row))
+    if test in ties.expected.opposite and claim["says"] not in CAUTIONS:
+        estimate = numbers.show(comparison.recorded["estimate"][row])
+        return f"{stated}, but its estimate, {estimate}, goes against the registered direction"
+    return f"{stated}, but {describe_true_decision(ties, row)}"
+
+
+def describe_true_decision(ties: Ties, row: int) -> str:
+    """Say what a tie's test came to, and why: "it is not rejected (Holm over 4 tests gives…)"."""
+    if not ties.comparison.early[row]:
+        return ties.expected.decision_with_reason(int(ties.test[row]))
+    recorded = ties.comparison.recorded.row(row, named=True)
+    description = f"look {recorded['stated_look']:g} did not decide it"
+    if recorded["look"]:
+        description += f"; look {recorded['look']:g} did"
+    return description

@@ -1,71 +1,99 @@
-"""Are the margins of equivalence and non-inferiority the registered ones? A paper may give one again in other units."""
+"""Are the margins of equivalence and non-inferiority the registered ones?"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ledger.audit.paper import messages
+from ledger.audit.paper.checks.findings import ask_instead
 from ledger.audit.paper.matching.ties import Ties
 from ledger.frames import numbers
 from ledger.model.claims import Statement
+from ledger.model.manuscript import Location
 from ledger.model.plan import Hypothesis
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Floats
 
+_COARSEST_ROUNDING = 50  # a rounded margin is within one part in so many of the exact one
 
-def changed(ties: Ties) -> Iterator[Finding]:
-    with_margins = {test: one for test, one in ties.expected.hypotheses.items() if one.margin is not None}
-    stated = [statement for statement in ties.claims.statements if statement.kind == "margin"]
-    if not with_margins or not stated:
+
+def check_margins_are_the_registered_ones(ties: Ties) -> Iterator[Finding]:
+    """A paper that states margins must state a registered one, and beside a test's result, that test's."""
+    hypotheses = ties.expected.hypotheses
+    with_margins = {test: hypothesis for test, hypothesis in hypotheses.items() if hypothesis.margin is not None}
+    statements = [statement for statement in ties.claims.statements if statement.kind == "margin"]
+    if not with_margins or not statements:
         return
-    if not _any_fits(stated, list(with_margins.values())):
-        yield _finding(ties, stated[0], list(with_margins.values()))
+    registered = list(with_margins.values())
+    if not _any_fits(statements, registered):
+        yield _refusal(ties, statements[0], registered)
         return
-    for sentence in dict.fromkeys(statement.location for statement in stated):
-        here = [statement for statement in stated if statement.location == sentence]
-        reported = [with_margins[test] for test in _tests_in(ties, here[0]) if test in with_margins]
-        if reported and not _any_fits(here, reported):
-            finding = _finding(ties, here[0], reported)
-            yield _as_a_question(ties, finding, here[0]) if _any_fits(stated, reported) else finding
+
+    for in_sentence in _by_sentence(statements):
+        first = in_sentence[0]
+        reported = [with_margins[test] for test in _tests_beside(ties, first) if test in with_margins]
+        if not reported or _any_fits(in_sentence, reported):
+            continue
+        if _any_fits(statements, reported):  # it is right elsewhere, so this may be the same in other units
+            yield _question(ties, first, reported)
+        else:
+            yield _refusal(ties, first, reported)
 
 
-def _tests_in(ties: Ties, statement: Statement) -> list[int]:
-    """Those whose numbers stand in its sentence."""
+def _by_sentence(statements: list[Statement]) -> list[list[Statement]]:
+    by_sentence: dict[Location, list[Statement]] = {}
+    for statement in statements:
+        by_sentence.setdefault(statement.location, []).append(statement)
+    return list(by_sentence.values())
+
+
+def _tests_beside(ties: Ties, statement: Statement) -> list[int]:
+    """Return the tests whose numbers stand in the statement's sentence."""
+    if ties.claims.passages[statement.passage].is_table:
+        return []
     start, _ = statement.location.span or (0, 0)
-    is_there = (ties.passage == statement.passage) & (ties.column("start") == start)
-    return list(dict.fromkeys(ties.test[is_there & ties.comparison.agreed() & ~ties.in_table].tolist()))
+    in_its_sentence = (ties.passage == statement.passage) & (ties.column("start") == start)
+    tests = ties.test[in_its_sentence & ties.comparison.agreed()]
+    return list(dict.fromkeys(tests.tolist()))
 
 
-def _sizes(hypotheses: list[Hypothesis]) -> Floats:
-    return np.abs([margin for hypothesis in hypotheses for margin in np.ravel([hypothesis.margin])]).astype(float)
+def _unsigned_margins(hypotheses: list[Hypothesis]) -> Floats:
+    """A hypothesis has one margin, or a lower and an upper one."""
+    margins = [np.array(hypothesis.margin, float, ndmin=1) for hypothesis in hypotheses]
+    return np.asarray(np.abs(np.concatenate(margins)))
 
 
-def _any_fits(stated: list[Statement], hypotheses: list[Hypothesis]) -> bool:
-    """As it was registered, or as its inverse, its distance from 1, or a percentage."""
-    margins = _sizes(hypotheses)
-    forms = np.concatenate([margins, 1 / margins, np.abs(1 - margins)])
-    forms = np.concatenate([forms, 100 * forms, forms / 100])
-    return any(
-        (np.abs(forms - float(one.value)) <= np.minimum(numbers.last_digit(one.value) / 2, forms / 50)).any()
-        for one in stated
-    )
+def _any_fits(statements: list[Statement], hypotheses: list[Hypothesis]) -> bool:
+    """A margin of 1.25 may also be stated as its inverse, 0.8, as its distance from 1, or as a percentage."""
+    margins = _unsigned_margins(hypotheses)
+    plain_forms = np.concatenate([margins, 1 / margins, np.abs(1 - margins)])
+    forms = np.concatenate([plain_forms, 100 * plain_forms, plain_forms / 100])
+    for statement in statements:
+        tolerance = np.minimum(numbers.last_digit(statement.value) / 2, forms / _COARSEST_ROUNDING)
+        if (np.abs(forms - float(statement.value)) <= tolerance).any():
+            return True
+    return False
 
 
-def _finding(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> Finding:
-    subject = messages.subject(statement.location, ties.claims.passages[statement.passage])
-    registered = " and ".join(dict.fromkeys(f"{margin:g}" for margin in _sizes(hypotheses)))
+def _refusal(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> Finding:
     return Finding(
         code="value-mismatch",
         ids=[hypothesis.id for hypothesis in hypotheses],
         locations=[statement.location],
-        message=f"{subject} gives the margin as {statement.value}, where the plan has {registered}. "
-        + messages.AS_REGISTERED,
+        message=f"{_describe(ties, statement, hypotheses)} {messages.AS_REGISTERED}",
     )
 
 
-def _as_a_question(ties: Ties, finding: Finding, statement: Statement) -> Finding:
+def _question(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> Finding:
     passage = ties.claims.passages[statement.passage]
     key = ties.answered.keys.of_place(passage.file, passage.place, "margin")
-    message = finding.message.removesuffix(messages.AS_REGISTERED) + "Is that the same margin, in other units?"
-    severity = "note" if ties.answered.is_aside(key, passage.file) else "asks"
-    return finding.model_copy(update={"code": "match-unsure", "severity": severity, "key": key, "message": message})
+    message = f"{_describe(ties, statement, hypotheses)} Is that the same margin, in other units?"
+    refusal = _refusal(ties, statement, hypotheses)
+    return ask_instead(refusal, ties.answered, code="match-unsure", key=key, message=message)
+
+
+def _describe(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> str:
+    subject = messages.subject(statement.location, ties.claims.passages[statement.passage])
+    margins = [f"{margin:g}" for margin in _unsigned_margins(hypotheses)]
+    registered = " and ".join(dict.fromkeys(margins))
+    return f"{subject} gives the margin as {statement.value}, where the plan has {registered}."

@@ -1,4 +1,9 @@
-"""A family's stated level, procedure, criterion or size, against the registered one."""
+"""A family's stated level, procedure, criterion or size, against the registered one.
+
+The `kind` of a parameter is one of the keys of `CODE_BY_KIND`, and its stated value is the paper's text.
+"""
+
+import re
 
 import numpy as np
 
@@ -8,9 +13,10 @@ from ledger.frames import numbers
 from ledger.grammar import count, some
 from ledger.model.plan import Family
 from ledger.model.verdict import Code
+from ledger.patterns import pattern
 from ledger.procedures import REGISTRY, registry
 
-CODES: dict[str, Code] = {
+CODE_BY_KIND: dict[str, Code] = {
     "level": "level-changed",
     "threshold": "level-changed",
     "procedure": "procedure-changed",
@@ -18,89 +24,111 @@ CODES: dict[str, Code] = {
     "tests": "family-changed",
     "discoveries": "decision-mismatch",
 }
-LEVELS = ("level", "threshold")
+LEVEL_KINDS = ("level", "threshold")
 MOST_THRESHOLDS = 1_000
 TRUNCATION = 0.05
 """The share of a level that may be cut off, as in 0.016 for 0.05/3."""
 
 _COARSEST_ROUNDING = 0.25  # of a level; 0.1 is no rounded 0.05
-_SLACK = 1 + 1e-9
+_ARITHMETIC_SLACK = 1 + 1e-9
+_NOUNS = {"tests": "number of tests", "discoveries": "number of rejections"}
+_BLANK_CELL = pattern(r"[-–—\s]*|NA", re.IGNORECASE)
 
 
-def is_among(stated: str, levels: list[float]) -> bool:
-    """Whether a stated level is a rounding of any of these."""
+def agrees(kind: str, stated: str, outcome: FamilyOutcome) -> bool:
+    family = outcome.family
+    if kind in LEVEL_KINDS:
+        # The family's own level is tried first, because its thresholds take a sort.
+        return is_a_rounding_of(stated, [family.level or np.nan]) or is_a_rounding_of(stated, implied_levels(outcome))
+    if kind == "procedure":
+        return _procedure_agrees(stated, outcome)
+    if kind == "criterion":
+        return family.criterion is not None and bool(vocabulary.CRITERIA[family.criterion].search(stated.lower()))
+    if kind == "tests":
+        return float(stated) in (outcome.m, len(outcome.span))
+    return bool(float(stated) == outcome.rejected.sum())
+
+
+def is_blank(cell: str) -> bool:
+    return _BLANK_CELL.fullmatch(cell) is not None
+
+
+def is_a_rounding_of(stated: str, levels: list[float]) -> bool:
+    """Say whether a stated level is any of these, rounded or cut short: 0.017 and 0.016 both stand for 0.05/3."""
     value = float(stated.lstrip("<>"))
-    true = np.asarray(levels, float)
-    by_rounding = np.minimum(numbers.last_digit(stated) / 2, _COARSEST_ROUNDING * true)
-    by_truncation = np.where(value <= true, TRUNCATION * true, 0)
-    return bool((np.abs(value - true) <= np.maximum(by_rounding, by_truncation) * _SLACK).any())
+    exact = np.asarray(levels, float)
+    lost_by_rounding = np.minimum(numbers.last_digit(stated) / 2, _COARSEST_ROUNDING * exact)
+    lost_by_truncation = np.where(value <= exact, TRUNCATION * exact, 0)
+    tolerance = np.maximum(lost_by_rounding, lost_by_truncation) * _ARITHMETIC_SLACK
+    return bool((np.abs(value - exact) <= tolerance).any())
 
 
 def implied_levels(outcome: FamilyOutcome) -> list[float]:
-    """The family's level, and each threshold that its plan gives a test."""
+    """Return the family's level, and each threshold that its plan gives a test."""
     family = outcome.family
     if family.level is None:
         return list(outcome.thresholds[:1])
-    levels = [family.level, family.level * float(outcome.ruling.gate.share), *family.options.get("levels", [])]
+    level_behind_gate = family.level * float(outcome.ruling.gate.share)
+    levels = [family.level, level_behind_gate, *family.options.get("levels", [])]
     if not family.method.is_uncorrected and outcome.m:
-        levels += [family.level / outcome.m, *outcome.thresholds[:MOST_THRESHOLDS].tolist()]
+        levels.append(family.level / outcome.m)
+        levels += outcome.thresholds[:MOST_THRESHOLDS].tolist()
     for boundaries in outcome.ruling.boundaries:
         levels += boundaries[:MOST_THRESHOLDS].tolist()
     return levels
 
 
+def _procedure_agrees(stated: str, outcome: FamilyOutcome) -> bool:
+    family = outcome.family
+    if outcome.m == 1 and not family.online and stated in REGISTRY:
+        return True  # for one test they are all the same
+    return is_a_fair_name(procedure_in(stated), family) or stated.strip().lower() == family.criterion
+
+
 def procedure_in(wording: str) -> str | None:
+    """Return the product's name for the procedure that some words name: "bh" for "Benjamini-Hochberg"."""
     if procedure := registry.called(wording):
         return procedure.name
     lowered = meanings.lowered(wording)
-    return next((name for name, phrases in vocabulary.PROCEDURES.items() if phrases.search(lowered)), None)
+    for name, phrases in vocabulary.PROCEDURES.items():
+        if phrases.search(lowered):
+            return name
+    return None
 
 
-def is_called(name: str | None, family: Family) -> bool:
-    """Whether a paper may fairly give this name of a procedure to the family's."""
+def is_a_fair_name(procedure: str | None, family: Family) -> bool:
+    """Say whether a paper may give this procedure's name to the one that the family registered."""
     method = family.method
-    if name not in REGISTRY or name in (method.name, method.kind_of):
-        return name in REGISTRY
-    if not method.is_recomputed:
-        return (procedure_in(family.options["method"]) or name) == name and REGISTRY[name].criterion == family.criterion
-    return method.is_uncorrected and REGISTRY[name].criterion == "per-test"
+    if procedure is None or procedure not in REGISTRY:
+        return False
+    if procedure in (method.name, method.kind_of):
+        return True
+    criterion = REGISTRY[procedure].criterion
+    if method.is_recomputed:
+        return method.is_uncorrected and criterion == "per-test"
+    # The correction was made elsewhere, by a method that the plan gives in its own words.
+    registered = procedure_in(family.options["method"])
+    return registered in (None, procedure) and criterion == family.criterion
 
 
-def agrees(kind: str, value: str, outcome: FamilyOutcome) -> bool:
+def describe_difference(kind: str, stated: str, families: list[FamilyOutcome]) -> str:
+    """End a sentence: "gives the level as 0.1, where the plan has 0.05 for family 'primary'"."""
+    if kind in LEVEL_KINDS and stated[0] not in "<>":
+        stated = f"{float(stated):.10g}"
+    elif kind == "procedure" and stated in REGISTRY:
+        stated = REGISTRY[stated].title
+    registered = [f"{_registered_value(kind, outcome)} for family '{outcome.family.id}'" for outcome in families]
+    return f"gives the {_NOUNS.get(kind, kind)} as {stated}, where the plan has {some(registered)}"
+
+
+def _registered_value(kind: str, outcome: FamilyOutcome) -> str:
     family = outcome.family
-    if kind in LEVELS:
-        is_its_own = is_among(value, [family.level or np.nan])
-        return is_its_own or is_among(value, implied_levels(outcome))  # the latter takes a sort
+    if kind in LEVEL_KINDS:
+        return f"{family.level:.10g}" if family.level else "no level"
     if kind == "procedure":
-        is_moot = outcome.m == 1 and not family.online and value in REGISTRY  # for one test they are all the same
-        return is_moot or is_called(procedure_in(value), family) or value.strip().lower() == family.criterion
+        return family.method.title
     if kind == "criterion":
-        return (
-            family.criterion is not None
-            and vocabulary.CRITERIA[str(family.criterion)].search(value.lower()) is not None
-        )
+        return family.criterion.upper() if family.criterion else "no criterion"
     if kind == "tests":
-        return float(value) in (outcome.m, len(outcome.span))
-    return bool(float(value) == outcome.rejected.sum())
-
-
-def difference(kind: str, value: str, families: list[FamilyOutcome]) -> str:
-    """Ends a sentence: "gives the level as 0.1, where the plan has 0.05 for family 'primary'"."""
-    what = {"tests": "number of tests", "discoveries": "number of rejections"}.get(kind, kind)
-    if kind in LEVELS and value[0] not in "<>":
-        value = f"{float(value):.10g}"
-    elif kind == "procedure" and value in REGISTRY:
-        value = REGISTRY[value].title
-    return f"gives the {what} as {value}, where the plan has {some(_registered(kind, one) for one in families)}"
-
-
-def _registered(kind: str, outcome: FamilyOutcome) -> str:
-    family = outcome.family
-    by_kind = {
-        **dict.fromkeys(LEVELS, f"{family.level:.10g}" if family.level else "no level"),
-        "procedure": family.method.title,
-        "criterion": family.criterion.upper() if family.criterion else "no criterion",
-        "tests": count(outcome.m, "test"),
-        "discoveries": f"{outcome.rejected.sum():,} rejected of {outcome.m:,}",
-    }
-    return f"{by_kind[kind]} for family '{family.id}'"
+        return count(outcome.m, "test")
+    return f"{outcome.rejected.sum():,} rejected of {outcome.m:,}"

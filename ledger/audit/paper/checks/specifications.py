@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from ledger.audit.paper import messages, outcome_titles
-from ledger.audit.paper.checks import margins
+from ledger.audit.paper.checks.findings import hedged
 from ledger.audit.paper.matching.ties import Ties
 from ledger.claims import meanings, statements, stemming, vocabulary
 from ledger.decide import directions, stages
@@ -17,148 +17,215 @@ from ledger.model.claims import WINS, Claim, Measure
 from ledger.model.plan import Hypothesis
 from ledger.model.verdict import Code, Finding
 
-_SPECIFIC = (Measure.DIFFERENCE, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO)
+_SPECIFIC_MEASURES = {Measure.DIFFERENCE, Measure.HAZARD_RATIO, Measure.ODDS_RATIO, Measure.RISK_RATIO}
 _SIDES = {1: "one-sided", 2: "two-sided"}
+_ROUNDING = 0.51  # of the last digit printed: a half, and room for arithmetic
+_SAME_CONFIDENCE = 0.1  # percentage points
+_GREATEST_CONFIDENCE = 99.999  # per cent; 100 has no quantile
 
 
-class _Fault(Struct, frozen=True):
-    said: str
-    """Ends a sentence, with {} for the test's name."""
+class _Misdescription(Struct, frozen=True):
+    description: str
+    """It ends a sentence whose subject is the claim."""
     is_sure: bool = True
     code: Code = "value-mismatch"
 
 
-class _Result(Struct, frozen=True):
-    """One tie."""
+class _TiedClaim(Struct, frozen=True):
+    """One tie, of a claim that a person wrote."""
 
     ties: Ties
     row: int
     claim: Claim
-    hypothesis: Hypothesis
+    test: int
 
-    def has_the_recorded(self, name: str) -> bool:
-        """On the recorded scale, to the digits printed."""
-        text, recorded = self.claim.printed.get(name, "ns"), self.ties.comparison.recorded[name][self.row]
-        is_a_number = text[0] not in "<>n" and recorded is not None
-        return is_a_number and abs(float(text) - recorded) <= numbers.last_digit(text) * 0.51
+    @property
+    def name(self) -> str:
+        return self.ties.name(self.row)
 
-    def time(self) -> _Fault | None:
-        registered = stemming.read(self.hypothesis.time or "")
-        of_its_name = stemming.read(self.hypothesis.label or self.hypothesis.id)
-        own = self.ties.names.own_words(self.claim).times or self.ties.names.read(self.claim.heading).times
-        stated = [days for days in own if days >= outcome_titles.SHORTEST_TIME and not of_its_name.has_time(days)]
-        if not (registered.times and stated and self.claim.printed) or any(map(registered.has_time, own)):
-            return None
-        said = f"gives the result of {{}} for another time than the registered one, {self.hypothesis.time}"
-        return _Fault(said, is_sure=bool(self.ties.in_table[self.row]))
+    def recorded(self, quantity: str) -> float | None:
+        value: float | None = self.ties.comparison.recorded[quantity][self.row]
+        return value
 
-    def measure(self) -> _Fault | None:
-        registered, stated = meanings.measure(self.hypothesis.measure or ""), Measure(self.claim.measure)
-        if registered == stated or not {registered, stated} <= {*_SPECIFIC} or not self.has_the_recorded("estimate"):
-            return None
-        named = stated.name.lower().replace("_", " ")
-        return _Fault(f"calls the estimate of {{}} a {named}, but it was registered as a {self.hypothesis.measure}")
-
-    def confidence(self) -> _Fault | None:
-        stated, registered = self.claim.confidence, 100 * (self.hypothesis.confidence or 0)
-        if not (stated and registered and self.has_the_recorded("lower") and self.has_the_recorded("upper")):
-            return None
-        is_its_one_sided_equal = self.claim.sides == 1 and abs(2 * stated - 100 - registered) < 0.1
-        lower, upper = self.claim.printed["lower"], self.claim.printed["upper"]
-        z_stated, z_registered = (
-            NormalDist().inv_cdf(0.5 + min(level, 99.999) / 200) for level in (stated, registered)
-        )
-        shift = abs(z_stated / z_registered - 1) * abs(float(upper) - float(lower)) / 2
-        if is_its_one_sided_equal or shift <= numbers.last_digit(lower):
-            return None
-        return _Fault(
-            f"calls the interval of {{}} a {stated:g}% one, but it is the registered {registered:g}% interval"
-        )
-
-    def sides(self) -> _Fault | None:
-        stated, registered = self.claim.sides, self.hypothesis.sides
-        if not stated or registered in (None, stated) or not self.has_the_recorded("p"):
-            return None
-        p, last_digit = float(self.claim.printed["p"]), numbers.last_digit(self.claim.printed["p"])
-        if p < 2 * last_digit:  # its half or double may round to the same
-            return None
-        said = f"calls the p-value of {{}} {_SIDES[stated]}, but it is that of the registered {_SIDES[3 - stated]} test"
-        return _Fault(said, is_sure=meanings.sides(meanings.lowered(self.claim.quote or "")) == stated)
-
-    def kind(self) -> _Fault | None:
-        wording = meanings.lowered(self.claim.wording or "")
-        if vocabulary.NEGATION.search(wording):
-            return None
-        is_rejected = self.ties.comparison.rejected[self.row]
-        if self.hypothesis.kind == "equivalence" and not is_rejected and vocabulary.EQUIVALENT.search(wording):
-            said = (
-                f"claims equivalence for {{}}, but {self.ties.expected.decision_with_reason(self.ties.test[self.row])}"
-            )
-            return _Fault(said, code="decision-mismatch")
-        if self.hypothesis.kind != "non-inferiority" or self.claim.says not in WINS:
-            return None
-        if not vocabulary.SUPERIOR.search(wording):
-            return None
-        said = "claims superiority for {}, but it was registered as a test of non-inferiority"
-        return _Fault(said, self._covers_no_effect(), "decision-mismatch")
-
-    def look(self) -> _Fault | None:
-        family = self.ties.expected.family_of(int(self.ties.test[self.row]))
-        if self.claim.interim < 1 or not family or not family.schedule.is_sequential:
-            return None
-        if not self.has_the_recorded("p") or self.claim.interim in self._looks_with_its_p(family):
-            return None
-        return _Fault(f"gives {{}} at interim analysis {self.claim.interim} the p-value of another look", is_sure=False)
-
-    def _looks_with_its_p(self, family: FamilyOutcome) -> list[int]:
-        index, text = self.ties.test[self.row] - family.span.start, self.claim.printed["p"]
-        by_look = zip(family.schedule.deciding, family.frames, strict=True)
-        distances = {look: abs(numbers.floats(frame, "p")[index] - float(text)) for look, frame in by_look}
-        return [look for look, distance in distances.items() if distance <= numbers.last_digit(text)]
-
-    def _covers_no_effect(self) -> bool:
-        lower, upper = (self.ties.comparison.recorded[name][self.row] for name in ("lower", "upper"))
-        no_effect = float(directions.is_of_a_ratio(self.hypothesis))
-        return lower is not None and upper is not None and lower <= no_effect <= upper
+    def prints_the_recorded(self, quantity: str) -> bool:
+        """Say whether the claim prints the recorded number itself: on no other scale, and not as a bound."""
+        printed = self.claim.printed.get(quantity)
+        recorded = self.recorded(quantity)
+        if printed is None or printed[0] in "<>n" or recorded is None:
+            return False
+        return abs(float(printed) - recorded) <= numbers.last_digit(printed) * _ROUNDING
 
 
-def changed(ties: Ties) -> Iterator[Finding]:
-    described = {
-        test: each
-        for test, each in ties.expected.hypotheses.items()
-        if each.time or each.measure or each.confidence or each.sides or each.kind
-    }
-    typeset = ties.claims.typeset
-    is_of_an_interim = ties.column("interim") > 0 if typeset else False
-    rows = np.flatnonzero((ties.claim < len(typeset)) & (np.isin(ties.test, list(described)) | is_of_an_interim))
-    for row in rows.tolist():
-        hypothesis = described.get(ties.test[row]) or Hypothesis(id="any")
-        result = _Result(ties, row, typeset[ties.claim[row]], hypothesis)
-        checks = (result.time, result.measure, result.confidence, result.sides, result.kind, result.look)
-        yield from (_finding(ties, row, fault) for check in checks if (fault := check()))
-    yield from margins.changed(ties)
-    yield from _spending(ties)
+def check_tests_are_described_as_registered(ties: Ties) -> Iterator[Finding]:
+    """A recorded result must not be passed off as that of another time, measure, interval, test or look."""
+    described = {test: listed for test, listed in ties.expected.hypotheses.items() if _is_described(listed)}
+    written_ties = len(ties.tying.ties)  # they come before those of long tables, which have no words
+    for row, test in enumerate(ties.test[:written_ties].tolist()):
+        claim = ties.claims.typeset[ties.claim[row]]
+        if test not in described and claim.interim < 1:
+            continue
+        tied = _TiedClaim(ties, row, claim, test)
+        faults = []
+        if hypothesis := described.get(test):
+            faults += [
+                _another_time(tied, hypothesis),
+                _another_measure(tied, hypothesis),
+                _another_confidence(tied, hypothesis),
+                _other_sides(tied, hypothesis),
+                _another_kind(tied, hypothesis),
+            ]
+        faults.append(_another_look(tied))
+        for fault in filter(None, faults):
+            yield _finding(tied, fault)
 
 
-def _finding(ties: Ties, row: int, fault: _Fault) -> Finding:
-    def describe(row: int) -> str:
-        return fault.said.replace("{}", ties.name(row), 1)
+def _is_described(hypothesis: Hypothesis) -> bool:
+    return bool(hypothesis.time or hypothesis.measure or hypothesis.confidence or hypothesis.sides or hypothesis.kind)
 
-    if fault.is_sure and ties.is_sure[row]:
-        return ties.finding(fault.code, np.array([row]), describe, messages.AS_REGISTERED)
+
+def _another_time(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:
+    registered = stemming.read(hypothesis.time or "")
+    if not registered.times or not tied.claim.printed:
+        return None
+    names = tied.ties.names
+    stated_times = names.own_words(tied.claim).times or names.read(tied.claim.heading).times
+    if any(map(registered.has_time, stated_times)):
+        return None
+    label = stemming.read(hypothesis.label or hypothesis.id)  # the time in "30-day mortality" is a part of its name
+    if not any(days >= outcome_titles.SHORTEST_TIME and not label.has_time(days) for days in stated_times):
+        return None
+    description = f"gives the result of {tied.name} for another time than the registered one, {hypothesis.time}"
+    return _Misdescription(description, is_sure=bool(tied.ties.in_table[tied.row]))
+
+
+def _another_measure(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:
+    registered = meanings.measure(hypothesis.measure or "")
+    stated = Measure(tied.claim.measure)
+    are_both_specific = {registered, stated} <= _SPECIFIC_MEASURES
+    if registered == stated or not are_both_specific or not tied.prints_the_recorded("estimate"):
+        return None
+    called = stated.name.lower().replace("_", " ")
+    return _Misdescription(
+        f"calls the estimate of {tied.name} a {called}, but it was registered as a {hypothesis.measure}"
+    )
+
+
+def _another_confidence(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:
+    stated = tied.claim.confidence
+    if not stated or not hypothesis.confidence:
+        return None
+    if not (tied.prints_the_recorded("lower") and tied.prints_the_recorded("upper")):
+        return None
+    registered = 100 * hypothesis.confidence
+    as_two_sided = 2 * stated - 100  # a one-sided 97.5% bound is an end of a 95% interval
+    if tied.claim.sides == 1 and abs(as_two_sided - registered) < _SAME_CONFIDENCE:
+        return None
+
+    lower = tied.claim.printed["lower"]
+    width = abs(float(tied.claim.printed["upper"]) - float(lower))
+    shift_of_each_end = abs(_critical_z(stated) / _critical_z(registered) - 1) * width / 2
+    if shift_of_each_end <= numbers.last_digit(lower):
+        return None
+    return _Misdescription(
+        f"calls the interval of {tied.name} a {stated:g}% one, but it is the registered {registered:g}% interval"
+    )
+
+
+def _critical_z(confidence: float) -> float:
+    """Return 1.96 for 95."""
+    return NormalDist().inv_cdf(0.5 + min(confidence, _GREATEST_CONFIDENCE) / 200)
+
+
+def _other_sides(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:
+    stated = tied.claim.sides
+    registered = hypothesis.sides
+    if not stated or registered is None or registered == stated or not tied.prints_the_recorded("p"):
+        return None
+    printed_p = tied.claim.printed["p"]
+    if float(printed_p) < 2 * numbers.last_digit(printed_p):  # its half or double may round to the same
+        return None
+    description = (
+        f"calls the p-value of {tied.name} {_SIDES[stated]}, but it is that of the registered {_SIDES[registered]} test"
+    )
+    sides_in_its_words = meanings.sides(meanings.lowered(tied.claim.quote or ""))
+    return _Misdescription(description, is_sure=sides_in_its_words == stated)
+
+
+def _another_kind(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:
+    wording = meanings.lowered(tied.claim.wording or "")
+    if vocabulary.NEGATION.search(wording):
+        return None
+    is_rejected = tied.ties.comparison.rejected[tied.row]
+    if hypothesis.kind == "equivalence" and not is_rejected and vocabulary.EQUIVALENT.search(wording):
+        truth = tied.ties.expected.decision_with_reason(tied.test)
+        return _Misdescription(f"claims equivalence for {tied.name}, but {truth}", code="decision-mismatch")
+    if hypothesis.kind == "non-inferiority" and tied.claim.says in WINS and vocabulary.SUPERIOR.search(wording):
+        description = f"claims superiority for {tied.name}, but it was registered as a test of non-inferiority"
+        return _Misdescription(description, is_sure=_covers_no_effect(tied, hypothesis), code="decision-mismatch")
+    return None
+
+
+def _covers_no_effect(tied: _TiedClaim, hypothesis: Hypothesis) -> bool:
+    lower = tied.recorded("lower")
+    upper = tied.recorded("upper")
+    no_effect = 1 if directions.is_of_a_ratio(hypothesis) else 0
+    return lower is not None and upper is not None and lower <= no_effect <= upper
+
+
+def _another_look(tied: _TiedClaim) -> _Misdescription | None:
+    stated_look = tied.claim.interim
+    if stated_look < 1:  # it speaks of no interim analysis, or does not say which
+        return None
+    family = tied.ties.expected.family_of(tied.test)
+    if not family or not family.schedule.is_sequential:
+        return None
+    if not tied.prints_the_recorded("p") or stated_look in _looks_with_its_p(tied, family):
+        return None
+    description = f"gives {tied.name} at interim analysis {stated_look} the p-value of another look"
+    return _Misdescription(description, is_sure=False)
+
+
+def _looks_with_its_p(tied: _TiedClaim, family: FamilyOutcome) -> Iterator[int]:
+    member = tied.test - family.span.start
+    printed_p = tied.claim.printed["p"]
+    for look, values in zip(family.schedule.deciding, family.frames, strict=True):
+        recorded_p = numbers.floats(values, "p")[member]
+        if abs(recorded_p - float(printed_p)) <= numbers.last_digit(printed_p):
+            yield look
+
+
+def _finding(tied: _TiedClaim, fault: _Misdescription) -> Finding:
+    def describe(_row: int) -> str:
+        return fault.description
+
+    rows = np.array([tied.row])
+    if fault.is_sure and tied.ties.is_sure[tied.row]:
+        return tied.ties.finding(fault.code, rows, describe, messages.AS_REGISTERED)
     ask = "Is this said of that registered test? If so, it must be described as registered."
-    return ties.question("match-unsure", np.array([row]), lambda row: f"seems to say this: it {describe(row)}", ask)
+    return tied.ties.question("match-unsure", rows, hedged(describe), ask)
 
 
-def _spending(ties: Ties) -> Iterator[Finding]:
-    """Boundaries that are given outright, or by Hwang-Shih-DeCani, may fairly go by the name of any function."""
-    tracks = [track for family in ties.expected.families for track in family.schedule.tracks]
-    registered = {track.spending.name: stages.spending_name(track.spending) for track in tracks}
+def check_spending_function_is_the_registered_one(ties: Ties) -> Iterator[Finding]:
+    """A paper that names the boundaries of its interim looks must name the registered ones."""
     stated = [statement for statement in ties.claims.statements if statement.kind == "spending"]
-    if not stated or not registered or not registered.keys() <= statements.SPENDING.keys():
+    registered = _spending_functions(ties.expected.families)
+    if not stated or not registered:
         return
-    if not any(statement.value in registered for statement in stated):
-        subject = messages.subject(stated[0].location, ties.claims.passages[stated[0].passage])
-        planned = " and ".join(registered.values())
-        message = f"{subject} names other boundaries than the plan's, which are {planned}. {messages.AS_REGISTERED}"
-        yield Finding(code="procedure-changed", locations=[stated[0].location], message=message)
+    if not registered.keys() <= statements.SPENDING.keys():
+        return  # boundaries that are given outright, or by Hwang-Shih-DeCani, may fairly go by any function's name
+    if any(statement.value in registered for statement in stated):
+        return
+    first = stated[0]
+    subject = messages.subject(first.location, ties.claims.passages[first.passage])
+    planned = " and ".join(registered.values())
+    message = f"{subject} names other boundaries than the plan's, which are {planned}. {messages.AS_REGISTERED}"
+    yield Finding(code="procedure-changed", locations=[first.location], message=message)
+
+
+def _spending_functions(families: list[FamilyOutcome]) -> dict[str, str]:
+    """Map each one's name in the plan to its name in a message."""
+    functions: dict[str, str] = {}
+    for family in families:
+        for track in family.schedule.tracks:
+            functions[track.spending.name] = stages.spending_name(track.spending)
+    return functions

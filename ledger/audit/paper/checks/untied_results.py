@@ -1,4 +1,7 @@
-"""The results that are no registered test, and what can be told of each from its own words and numbers."""
+"""The results that are no registered test, and what can be told of each from its own words and numbers.
+
+A result is known by the index of its claim.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,77 +10,70 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from ledger.audit.paper import messages
 from ledger.audit.paper.matching.ties import Ties
 from ledger.claims.stemming import Wording
 from ledger.frames import numbers
 from ledger.model.claims import DENIALS, RATIOS, WINS, AnalysisKind, Claim, Measure, Passage, Role, Says
 from ledger.model.dossier import EXPLORATORY
-from ledger.model.verdict import MOST_LOCATIONS, Code, Finding
 from ledger.patterns import pattern
-from ledger.procedures.core import TOLERANCE
+from ledger.procedures.core import TOLERANCE, Ints
 
-ANALYSIS, ROLE, SAYS = pl.col("analysis"), pl.col("role"), pl.col("says")
-HAS_EVIDENCE, IS_SIGNIFICANT = pl.col("has_evidence"), pl.col("is_significant")
-IN_TABLE, NAMES_A_TEST = pl.col("in_table"), pl.col("names_a_test")
+# The terms of conditions for `UntiedResults.where`.
+ANALYSIS = pl.col("analysis")
+ROLE = pl.col("role")
+SAYS = pl.col("says")
+HAS_EVIDENCE = pl.col("has_evidence")
+PRINTS_INTERVAL = pl.col("lower").is_not_null()
+IS_SIGNIFICANT = pl.col("is_significant")
+IN_TABLE = pl.col("in_table")
+NAMES_A_TEST = pl.col("names_a_test")
 IS_UNLABELLED = ANALYSIS <= AnalysisKind.MAIN
 IS_AN_EFFECT = (pl.col("measure") != Measure.UNNAMED) & ~pl.col("guessed")
 
 _EVIDENCE = (*numbers.PRINTED_EVIDENCE, "bf01", "adjusted", "p_text", "marked_p", "marked_adjusted", "neg_log10_p")
 _USUAL_Z = 1.96
-_COMPOSITE = pattern(r"\b(?:or|composite)\b|,")
-_MOST_COMPOSITES = 1_000
-_MOST_QUOTED = 2
+_COMPOSITE = pattern(r"\b(?:or|composite)\b|,")  # death, stroke or infarction
+_MOST_LABELS = 1_000  # that are searched for composites
 
 
-class Loose(Struct, frozen=True, dict=True):
+class UntiedResults(Struct, frozen=True, dict=True):
     ties: Ties
 
     @cached_property
     def frame(self) -> pl.DataFrame:
-        """Their rows of the claims' frame. A claim that may be what shows a test is asked about elsewhere."""
+        """These are their rows of the claims' frame, with the columns that the conditions need."""
         ties = self.ties
-        is_chosen = np.zeros(len(ties.claims.frame), bool)
-        is_chosen[ties.loose] = True
-        is_chosen[ties.claim[ties.comparison.decision == EXPLORATORY]] = True
-        is_chosen[[*ties.tying.unsure, *ties.tying.repeats]] = False
-        indices = np.flatnonzero(is_chosen)
-        naming = [claim for claim, one in ties.tying.other_analyses.items() if one.naming.is_full or one.agreed]
+        other_analyses = ties.tying.other_analyses.items()
+        naming_a_test = [claim for claim, candidate in other_analyses if candidate.naming.is_full or candidate.agreed]
         tables = [index for index, passage in enumerate(ties.claims.passages) if passage.is_table]
-        frame = ties.claims.frame[indices].with_columns(claim=pl.Series(indices))
+        claims = _untied_claims(ties)
+        frame = ties.claims.frame[claims].with_columns(claim=pl.Series(claims))
         frame = frame.with_columns(
             has_evidence=pl.any_horizontal(pl.col(_EVIDENCE).is_not_null()),
-            names_a_test=pl.col("claim").is_in(naming),
+            names_a_test=pl.col("claim").is_in(naming_a_test),
             in_table=pl.col("passage").is_in(tables),
         )
-        return frame.with_columns(is_significant=self._is_significant())
-
-    def _is_significant(self) -> pl.Expr:
-        level = self.ties.expected.levels[-1] * (1 + TOLERANCE)
-        by_p = []
-        for name in ("adjusted", "p", "marked_adjusted", "marked_p"):
-            is_a_lower_bound = pl.col(numbers.text_of(name)).str.starts_with(">").fill_null(False)
-            by_p.append(pl.when(pl.col(name).is_not_null()).then((pl.col(name) <= level) & ~is_a_lower_bound))
-        no_effect = pl.col("measure").is_in(RATIOS).cast(pl.Float64)
-        is_clear = (pl.col("lower") - no_effect) * (pl.col("upper") - no_effect) > 0
-        is_far = ((pl.col("estimate") - no_effect).abs() > _USUAL_Z * pl.col("se")) & ~IN_TABLE
-        by_estimate = IS_AN_EFFECT & ~self._in_a_table_of_p_values() & pl.coalesce(is_clear, is_far)
-        is_disclaimed = SAYS.is_in([*DENIALS, Says.UNTESTED, Says.NOMINAL])
-        return SAYS.is_in(WINS) | (pl.coalesce(*by_p, by_estimate, False) & ~is_disclaimed)
-
-    def _in_a_table_of_p_values(self) -> pl.Expr:
-        """There, a row with an interval and no p-value was not tested: it is a component, say."""
-        with_p = {claim.passage for claim in self.ties.claims.typeset if claim.printed.keys() & {"p", "adjusted"}}
-        return IN_TABLE & pl.col("passage").is_in(list(with_p))
+        return frame.with_columns(is_significant=_is_significant(ties))
 
     def where(self, *conditions: pl.Expr) -> list[int]:
         return self.frame.filter(*conditions)["claim"].to_list()
+
+    def by_place(self, claims: list[int]) -> Iterator[tuple[Passage, list[int]]]:
+        """Yield the first passage of each table or section, with its claims."""
+        first_passages: dict[str, Passage] = {}
+        claims_by_place: dict[str, list[int]] = {}
+        passage_indices = self.ties.claims.frame["passage"].gather(claims).to_list()
+        for claim, index in zip(claims, passage_indices, strict=True):
+            passage = self.ties.claims.passages[index]
+            first_passages.setdefault(passage.name, passage)
+            claims_by_place.setdefault(passage.name, []).append(claim)
+        return zip(first_passages.values(), claims_by_place.values(), strict=True)
 
     def is_typeset(self, index: int) -> bool:
         return index < len(self.ties.claims.typeset)
 
     def claim(self, index: int) -> Claim:
-        """A row of a long table has no words to go by."""
+        """A row of a long table has no words to go by, so its claim is empty."""
         return self.ties.claims.typeset[index] if self.is_typeset(index) else Claim()
 
     def wording(self, index: int) -> Wording:
@@ -88,27 +84,58 @@ class Loose(Struct, frozen=True, dict=True):
         return self.ties.names.read(self.ties.expected.outcome.plan.title, *self.ties.claims.titles).telling
 
     def is_a_component(self, index: int) -> bool:
-        """It is a part of a composite's name, or a row that is set in under a registered one."""
+        """Say whether it is a part of a composite's name, or a row that is set in under a registered one."""
         if not self.is_typeset(index):
             return False
-        claim, words = self.claim(index), self.wording(index).telling
+        words = self.wording(index).telling
         if words and any(words < composite for composite in self._composites):
             return True
-        return any((claim.passage, heading) in self._parents for heading in (claim.heading or "").split("; "))
+        claim = self.claim(index)
+        headings = (claim.heading or "").split("; ")
+        return any((claim.passage, heading) in self._registered_rows for heading in headings)
 
     @cached_property
     def _composites(self) -> list[frozenset[str]]:
-        labels = self.ties.expected.frame["label"].head(_MOST_COMPOSITES).drop_nulls()
+        labels = self.ties.expected.frame["label"].head(_MOST_LABELS).drop_nulls()
         return [self.ties.names.read(label).telling for label in labels if _COMPOSITE.search(label.lower())]
 
     @cached_property
-    def _parents(self) -> set[tuple[int, str | None]]:
-        tied = (self.claim(index) for index, _ in self.ties.tying.ties)
-        return {(claim.passage, claim.wording) for claim in tied if claim.printed}
+    def _registered_rows(self) -> set[tuple[int, str | None]]:
+        """Each is a passage, and the wording of a registered result there."""
+        tied_claims = (self.claim(index) for index, _ in self.ties.tying.ties)
+        return {(claim.passage, claim.wording) for claim in tied_claims if claim.printed}
+
+    def is_a_covariate(self, index: int) -> bool:
+        """Beside registered results, stars on numbers of no known kind are a covariate's, or compare with baseline."""
+        claim = self.claim(index)
+        return claim.guessed and "p" not in claim.printed and claim.passage in self._tables_of_results
+
+    @cached_property
+    def _tables_of_results(self) -> set[int]:
+        ties = self.ties
+        return set(np.unique(ties.passage[ties.comparison.shows & ties.in_table]).tolist())
+
+    def is_a_second_model(self, index: int) -> bool:
+        """Say whether it is another analysis of a rejected test, in the same row or sentence as the registered one."""
+        candidate = self.ties.tying.other_analyses.get(index)
+        if candidate is None:
+            return False
+        claim = self.claim(index)
+        tests_beside = self._tests_by_sentence.get((claim.passage, claim.start), [])
+        return candidate.test in tests_beside and self.ties.expected.is_rejected(candidate.test)
+
+    @cached_property
+    def _tests_by_sentence(self) -> dict[tuple[int, int], list[int]]:
+        """A sentence or a row is known by its passage and its start."""
+        tests: dict[tuple[int, int], list[int]] = {}
+        for index, test in self.ties.tying.ties:
+            claim = self.claim(index)
+            tests.setdefault((claim.passage, claim.start), []).append(test)
+        return tests
 
     @cached_property
     def unregistered_primaries(self) -> list[int]:
-        """The primary outcomes that are declared in words, and are like no registered test."""
+        """These declare a primary outcome in words, which is like no registered test."""
         declared = self.where(ROLE == Role.PRIMARY, IS_UNLABELLED, ~HAS_EVIDENCE, ~IN_TABLE)
         return [index for index in declared if self.wording(index).telling and not self._is_like_a_test(index)]
 
@@ -116,16 +143,40 @@ class Loose(Struct, frozen=True, dict=True):
         namings = self.ties.names.of_claim(self.claim(index), is_a_row=False).values()
         return any(naming.own and not naming.at_another_time for naming in namings)
 
-    def by_place(self, claims: list[int]) -> Iterator[tuple[Passage, list[int]]]:
-        """Each table or section with its claims."""
-        places: dict[str, tuple[Passage, list[int]]] = {}
-        for claim, index in zip(claims, self.ties.claims.frame["passage"].gather(claims).to_list(), strict=True):
-            passage = self.ties.claims.passages[index]
-            places.setdefault(passage.name, (passage, []))[1].append(claim)
-        yield from places.values()
 
-    def finding(self, code: Code, passage: Passage, claims: list[int], said: str, remedy: str) -> Finding:
-        locations = list(dict.fromkeys(self.ties.claims.locate(claims[:MOST_LOCATIONS])))
-        examples = [f"{messages.subject(location, passage)} {said}." for location in locations[:_MOST_QUOTED]]
-        total = len(locations) if len(claims) <= MOST_LOCATIONS else len(claims)
-        return Finding(code=code, locations=locations, message=f"{messages.listed(examples, total)} {remedy}")
+def _untied_claims(ties: Ties) -> Ints:
+    """A recorded exploratory row is one of these. A claim that may be what shows a test is asked about elsewhere."""
+    is_untied = np.zeros(len(ties.claims.frame), bool)
+    is_untied[ties.loose] = True
+    is_untied[ties.claim[ties.comparison.decision == EXPLORATORY]] = True
+    is_untied[[*ties.tying.unsure, *ties.tying.repeats]] = False
+    return np.flatnonzero(is_untied)
+
+
+def _is_significant(ties: Ties) -> pl.Expr:
+    """The words decide first, then an adjusted or a raw p-value, and then the estimate."""
+    level = ties.expected.levels[-1] * (1 + TOLERANCE)
+    by_p_values = [_is_under(name, level) for name in ("adjusted", "p", "marked_adjusted", "marked_p")]
+    by_estimate = IS_AN_EFFECT & ~_in_a_table_of_p_values(ties) & _is_clear_of_no_effect()
+    by_numbers = pl.coalesce(*by_p_values, by_estimate, False)
+    is_disclaimed = SAYS.is_in([*DENIALS, Says.UNTESTED, Says.NOMINAL])
+    return SAYS.is_in(WINS) | (by_numbers & ~is_disclaimed)
+
+
+def _is_under(quantity: str, level: float) -> pl.Expr:
+    """This is null where the quantity is not printed."""
+    is_a_lower_bound = pl.col(numbers.text_of(quantity)).str.starts_with(">").fill_null(False)
+    return pl.when(pl.col(quantity).is_not_null()).then((pl.col(quantity) <= level) & ~is_a_lower_bound)
+
+
+def _is_clear_of_no_effect() -> pl.Expr:
+    no_effect = pl.col("measure").is_in(RATIOS).cast(pl.Float64)
+    by_interval = (pl.col("lower") - no_effect) * (pl.col("upper") - no_effect) > 0
+    by_standard_error = (pl.col("estimate") - no_effect).abs() > _USUAL_Z * pl.col("se")
+    return pl.coalesce(by_interval, by_standard_error & ~IN_TABLE)
+
+
+def _in_a_table_of_p_values(ties: Ties) -> pl.Expr:
+    """There, a row with an interval and no p-value was not tested: it is a component, say."""
+    with_p = {claim.passage for claim in ties.claims.typeset if "p" in claim.printed or "adjusted" in claim.printed}
+    return IN_TABLE & pl.col("passage").is_in(list(with_p))

@@ -1,4 +1,4 @@
-"""Every printed value must be the recorded one."""
+"""Is every printed value the recorded one?"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,9 +14,10 @@ from ledger.frames import numbers
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools
 
-_REMEDY = "Print the recorded and recomputed values, which `ledger report` writes; label any other analysis as such."
 _MOST_SEARCHED = 1_000  # tests, for the one whose numbers a claim has
-_NAMES = {
+_DIGITS_SHOWN = 6
+_LONGEST_CELL = 60  # characters that a message quotes
+_PHRASES = {
     "adjusted": "an adjusted p of",
     "lower": "a lower limit of",
     "upper": "an upper limit of",
@@ -26,90 +27,132 @@ _NAMES = {
 }
 
 
-def is_wrong(ties: Ties) -> Bools:
-    """A false mark is a wrong decision, and is left to `decisions`."""
-    comparison = ties.comparison
-    others = [name for name in comparison.by_quantity if name not in (*MARKS, *PARTS)]
-    wrong = comparison.wrong(*others) if others else np.zeros(len(ties.claim), bool)
-    return np.asarray(wrong | estimates.are_wrong(ties))
+def find_wrong(ties: Ties) -> Bools:
+    """Mark the ties that print a wrong value. A false star is a wrong decision, and is left to `decisions`."""
+    is_wrong = estimates.find_wrong(ties)
+    for quantity, agreement in ties.comparison.by_quantity.items():
+        if quantity not in MARKS and quantity not in PARTS:
+            is_wrong |= agreement.wrong
+    return is_wrong
 
 
-def mismatches(ties: Ties, wrong: Bools) -> Iterator[Finding]:
-    for rows in ties.groups(wrong):
-        finding = ties.finding("value-mismatch", rows, partial(_describe, ties), _REMEDY)
-        only_adjusted = not ties.comparison.wrong(*numbers.EVIDENCE)[rows].any()
-        is_explained = only_adjusted and ties.comparison.wrong("adjusted")[rows].any()
-        yield diagnosis.of_adjusted(ties, rows, finding) if is_explained else finding
+def check_values_are_the_recorded_ones(ties: Ties, has_wrong_value: Bools) -> Iterator[Finding]:
+    """Each printed value must be the recorded or recomputed one, to the digits printed."""
+    if not has_wrong_value.any():
+        return
+    has_wrong_evidence = ties.comparison.wrong(*numbers.EVIDENCE)
+    has_wrong_adjusted = ties.comparison.wrong("adjusted")
+    remedy = "Print the recorded and recomputed values, which `ledger report` writes; label any other analysis as such."
+    for rows in ties.groups(has_wrong_value):
+        finding = ties.finding("value-mismatch", rows, partial(_describe, ties), remedy)
+        if has_wrong_adjusted[rows].any() and not has_wrong_evidence[rows].any():
+            finding = diagnosis.explain_adjusted_values(ties, rows, finding)
+        yield finding
 
 
-def _describe(ties: Ties, row: int) -> str:
-    comparison = ties.comparison
-    printed, recorded = comparison.printed.row(row, named=True), comparison.recorded.row(row, named=True)
-    names = [name for name, one in comparison.by_quantity.items() if one.wrong[row] and name not in MARKS]
-    name = names[0] if names else next(part for part in PARTS if printed[part] is not None)
-    shown = numbers.show(printed[name], printed[numbers.text_of(name)], digits=6)
-    kind = numbers.LOG_SCALES[name].evidence if name in numbers.LOG_SCALES else "bf10" if name == "bf01" else name
-    true = numbers.show(recorded[kind], recorded.get(numbers.text_of(kind)), digits=6)
-    if name == "adjusted":
-        truth = (
-            f"{'recomputed' if _is_recomputed(ties, row) else 'as recorded'} it is {true}"
-            if true
-            else ties.expected.decision_with_reason(int(ties.test[row]))
-        )
-    elif name != kind:
-        truth = f"the ledger has {kind} {true or 'no value'}"
-    else:
-        truth = f"the ledger has {true or 'no value'}"
-    return f"gives {ties.name(row)} {_NAMES.get(name, name.replace('_', ' '))} {shown}, but {truth}{_owner(ties, row)}"
-
-
-def _is_recomputed(ties: Ties, row: int) -> bool:
-    return bool(ties.comparison.of_family(lambda one: one.family.method.is_recomputed)[row])
-
-
-def _owner(ties: Ties, row: int) -> str:
-    """Names the other test whose numbers these are, if there is just one."""
-    printed = ties.comparison.printed.row(row, named=True)
-    tests = ties.expected.frame.head(min(ties.expected.registered, _MOST_SEARCHED)).with_row_index()
-    texts = {name: printed[numbers.text_of(name)] for name in ("p", "adjusted", "estimate", "lower")}
-    given = [name for name, text in texts.items() if text and text[0] not in "<>n"]
-    for name in given:
-        tests = tests.filter((pl.col(name) - printed[name]).abs() <= numbers.last_digit(texts[name]) / 2)
-    is_anothers = len(given) > 1 and len(tests) == 1 and tests["index"][0] != ties.test[row]
-    return f"; these are the numbers of {ties.expected.name(tests['index'][0])}" if is_anothers else ""
-
-
-def under_other_names(ties: Ties) -> Iterator[Finding]:
-    """A row whose id is one test's, and whose label is not."""
+def check_labels_go_with_their_ids(ties: Ties) -> Iterator[Finding]:
+    """A row that has one test's id must not have another label."""
+    if not ties.conflicts:
+        return
 
     def describe(row: int) -> str:
-        id_ = ties.expected.ids([int(ties.test[row])])[0]
-        return f"has the test {id_} beside '{ties.conflicts[int(ties.claim[row])]}', which is not its registered name"
+        (id_,) = ties.expected.ids([int(ties.test[row])])
+        label = ties.conflicts[int(ties.claim[row])]
+        return f"has the test {id_} beside '{label}', which is not its registered name"
 
-    if ties.conflicts:
-        for rows in ties.groups(np.isin(ties.claim, list(ties.conflicts))):
-            remedy = "Use the registered id and label, so that no result is shown under another's name."
-            yield ties.finding("value-mismatch", rows, describe, remedy)
+    remedy = "Use the registered id and label, so that no result is shown under another's name."
+    for rows in ties.groups(np.isin(ties.claim, list(ties.conflicts))):
+        yield ties.finding("value-mismatch", rows, describe, remedy)
 
 
-def doubtful_estimates(ties: Ties, wrong: Bools) -> Iterator[Finding]:
-    """Estimates that differ from the recorded ones, and may be another measure or the other way round."""
+def ask_about_doubtful_estimates(ties: Ties, has_wrong_value: Bools) -> Iterator[Finding]:
+    """An estimate that is not the recorded one may be another measure, or the other way round."""
     ask = "Is this another measure, or the groups compared the other way round? If so, the paper should say which."
-    for rows in ties.by_place(estimates.are_doubtful(ties) & ~wrong):
+    for rows in ties.by_place(estimates.find_doubtful(ties) & ~has_wrong_value):
         passage = ties.claims.passages[ties.passage[rows[0]]]
         key = ties.answered.keys.of_estimates(passage)
         if not ties.answered.is_aside(key, passage.file):
             yield ties.question("match-unsure", rows, partial(_describe, ties), ask, key)
 
 
-def unreadable(ties: Ties) -> Iterator[Finding]:
+def ask_about_unreadable_cells(ties: Ties) -> Iterator[Finding]:
+    """A cell that should hold a registered test's evidence or decision must clearly hold one."""
     cells = ties.comparison.printed["unreadable"]
     if not cells.count():
         return
 
     def describe(row: int) -> str:
-        return f"has '{cells[row][:60]}' for {ties.name(row)}, which is not clearly a p-value or a decision"
+        return f"has '{cells[row][:_LONGEST_CELL]}' for {ties.name(row)}, which is not clearly a p-value or a decision"
 
+    ask = "What is meant? Write a number such as 0.03 or <0.001, or: significant, not significant, not tested."
     for rows in ties.groups(cells.is_not_null().to_numpy() & ties.is_registered):
-        ask = "What is meant? Write a number such as 0.03 or <0.001, or: significant, not significant, not tested."
         yield ties.question("unread", rows, describe, ask)
+
+
+def _describe(ties: Ties, row: int) -> str:
+    quantity = _quantity_at_fault(ties, row)
+    phrase = _PHRASES.get(quantity, quantity.replace("_", " "))
+    printed = show_value(ties.comparison.printed, quantity, row)
+    description = f"gives {ties.name(row)} {phrase} {printed}, but {_describe_truth(ties, quantity, row)}"
+    owner = _only_test_with_its_numbers(ties, row)
+    if owner is not None and owner != ties.test[row]:
+        description += f"; these are the numbers of {ties.expected.name(owner)}"
+    return description
+
+
+def show_value(frame: pl.DataFrame, quantity: str, row: int) -> str:
+    """Write a printed or recorded value as a message gives it, or "" if there is none."""
+    cells = frame.row(row, named=True)
+    return numbers.show(cells[quantity], cells.get(numbers.text_of(quantity)), digits=_DIGITS_SHOWN)
+
+
+def _quantity_at_fault(ties: Ties, row: int) -> str:
+    for quantity, agreement in ties.comparison.by_quantity.items():
+        if agreement.wrong[row] and quantity not in MARKS:
+            return quantity
+    # No number is wrong in itself, so the fault is an estimate of another measure, or the other way round.
+    printed_parts = [part for part in PARTS if ties.comparison.printed[part][row] is not None]
+    return printed_parts[0]
+
+
+def _describe_truth(ties: Ties, quantity: str, row: int) -> str:
+    recorded_quantity = _recorded_as(quantity)
+    recorded = show_value(ties.comparison.recorded, recorded_quantity, row)
+    if quantity == "adjusted":
+        return _describe_adjusted(ties, int(ties.test[row]), recorded)
+    recorded = recorded or "no value"
+    if recorded_quantity != quantity:
+        return f"the ledger has {recorded_quantity} {recorded}"
+    return f"the ledger has {recorded}"
+
+
+def _recorded_as(quantity: str) -> str:
+    """The ledger has p for a printed -log10 p, and BF10 for a printed BF01."""
+    if quantity in numbers.LOG_SCALES:
+        return numbers.LOG_SCALES[quantity].evidence
+    return "bf10" if quantity == "bf01" else quantity
+
+
+def _describe_adjusted(ties: Ties, test: int, adjusted: str) -> str:
+    if not adjusted:
+        return ties.expected.decision_with_reason(test)
+    family = ties.expected.family_of(test)
+    if family and family.family.method.is_recomputed:
+        return f"recomputed it is {adjusted}"
+    return f"as recorded it is {adjusted}"
+
+
+def _only_test_with_its_numbers(ties: Ties, row: int) -> int | None:
+    """One number may agree by chance, so it takes two."""
+    printed = ties.comparison.printed.row(row, named=True)
+    agreements = []
+    for quantity in ("p", "adjusted", "estimate", "lower"):
+        text = printed[numbers.text_of(quantity)]
+        if text and text[0] not in "<>n":
+            distance = (pl.col(quantity) - printed[quantity]).abs()
+            agreements.append(distance <= numbers.last_digit(text) / 2)
+    if len(agreements) < 2:
+        return None
+    searched = ties.expected.frame.head(min(ties.expected.registered, _MOST_SEARCHED))
+    tests = searched.with_row_index().filter(agreements)["index"]
+    return int(tests[0]) if len(tests) == 1 else None

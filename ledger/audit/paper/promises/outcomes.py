@@ -1,353 +1,196 @@
-"""With a plan and no ledger: is each registered outcome in the paper, in its role and at its time?"""
+"""With a plan and no ledger: which outcome each claim is about, and whether the paper reports each outcome."""
 
-import re
-from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
+import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.audit.paper import messages, outcome_titles
+from ledger.audit.paper import outcome_titles
 from ledger.audit.paper.answers import Answered
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching import exact_rows
-from ledger.audit.paper.promises import sightings
-from ledger.audit.paper.promises.sightings import Search, Sighting, Status
-from ledger.claims import meanings, stemming, vocabulary
-from ledger.grammar import count, some
+from ledger.audit.paper.promises.occurrences import Occurrence, OutcomeSearch, ReportingStatus
+from ledger.claims import stemming
 from ledger.model.claims import AnalysisKind, Claim, Claims, Mention, Role
 from ledger.model.manuscript import Location
-from ledger.model.verdict import MOST_IDS, MOST_LISTED, MOST_LOCATIONS, Code, Finding, Question, TestSummary
-from ledger.patterns import pattern
-from ledger.procedures.core import Ints
+from ledger.procedures.core import Bools, Ints
 
+MOST_PLACES_OF_AN_OUTCOME = 5
 _MOST_BY_WORDS = 500  # a longer list is of genes or the like, which a paper calls by their ids
-_MOST_PLACES = 5
-_MOST_TIMES = 3  # a sentence with more lists visits, and says nothing of when this outcome was taken
-_SEVERAL_PRIMARIES = pattern(r"primary (?:outcome|end ?point)s were (.*)")
-_A_RANGE_OF_VALUES = pattern(r"\([^()]{0,60}\b(?:CI|IQR|range)\b[^()]{0,80}\)")  # (95% CI, 4-10 months)
-_SURE = 0.95  # of a name
-
-
-def _items(claim: Claim) -> list[Claim]:
-    """Each of "the co-primary outcomes were the pain score and the walking distance"."""
-    listed = _SEVERAL_PRIMARIES.search(claim.wording or "")
-    items = re.split(r",? and the |; ", listed[1]) if listed else []
-    return [replace(claim, wording=item) for item in items if stemming.names_something(item)] or [claim]
+_WHOLE_NAME = 0.95  # as a share of its weight
+_RESULT_COLUMNS = ("p", "adjusted", "e", "w", "bf10", "bf01", "estimate")
 
 
 class Outcomes(Struct, frozen=True, dict=True):
+    """An outcome is known by the position of its test."""
+
     claims: Claims
     expected: Expected
     answered: Answered
 
     @cached_property
-    def _search(self) -> Search:
-        labels: dict[int, list[str]] = {}
-        for test, hypothesis in list(self.expected.hypotheses.items())[:_MOST_BY_WORDS]:
-            labels[test] = [
-                outcome_titles.with_time(hypothesis.label or hypothesis.claim or hypothesis.id, hypothesis.time)
-            ]
+    def search(self) -> OutcomeSearch:
+        labels = {}
+        for test, hypothesis in islice(self.expected.hypotheses.items(), _MOST_BY_WORDS):
+            label = hypothesis.label or hypothesis.claim or hypothesis.id
+            labels[test] = [outcome_titles.with_time(label, hypothesis.time)]
         for wording, test in self.answered.wordings().items():
             labels.setdefault(test, [wording]).append(wording)
-        return Search(self.claims, labels)
+        return OutcomeSearch(self.claims, labels)
 
     @cached_property
-    def _sightings(self) -> dict[int, list[Sighting]]:
-        return {test: self._search.of_test(test) for test in self._search.labels}
+    def _occurrences(self) -> dict[int, list[Occurrence]]:
+        return {test: self.search.find(test) for test in self.search.labels}
 
-    def _registered_role(self, test: int) -> Role:
-        return Role(self.expected.roles[self.expected.frame["family"][test]])
+    def name(self, test: int) -> str:
+        """Return its title as a message gives it, without its time frame."""
+        label = self.search.label(test)
+        if not label:
+            return self.expected.name(test)
+        title, _ = outcome_titles.split(label)
+        return f"'{title}'"
 
-    def _naming(self, claim: Claim, test: int) -> Sighting:
+    def locate(self, occurrence: Occurrence) -> Location:
+        mention = occurrence.mention
+        return self.claims.passages[mention.passage].locate(mention.start, mention.stop, mention.quote)
+
+    def score(self, claim: Claim, test: int) -> Occurrence:
+        """Say how well the claim's own words name the outcome."""
         wording = " ; ".join(filter(None, [claim.heading, claim.id, claim.label, claim.wording, claim.other_name]))
         mention = Mention(claim.passage, claim.start, claim.stop, "", wording, claim.context or "", Role(claim.role))
-        return self._search.of_words(test, mention)
+        return self.search.score(test, mention)
+
+    # Which outcome each claim is about.
 
     @cached_property
-    def about(self) -> Ints:
-        """By claim: the one test that the checker gives it or that it surely names, or else -1."""
-        answer, is_aside = self.answered.by_claim
-        about = exact_rows.by_name(self.claims, self.expected).tests.copy()
-        for index, named in self._surely_named.items():
-            if about[index] < 0 and len(named) == 1:
-                about[index] = named[0]
-        return np.where(answer >= 0, answer, np.where(is_aside, -1, about))
+    def test_by_claim(self) -> Ints:
+        """Each claim has the one test that the checker gives it or that it surely names, or else -1."""
+        tests = exact_rows.by_name(self.claims, self.expected).tests.copy()
+        for index, named in self._surely_named_by_claim.items():
+            if tests[index] < 0 and len(named) == 1:
+                tests[index] = named[0]
+        answers, is_aside = self.answered.by_claim
+        tests[is_aside] = -1
+        return np.where(answers >= 0, answers, tests)
 
     @cached_property
-    def _surely_named(self) -> dict[int, list[int]]:
-        """By claim. A list of outcomes names several."""
+    def _surely_named_by_claim(self) -> dict[int, list[int]]:
+        """A list of outcomes names several."""
+        tests_by_sentence: dict[tuple[int, int], list[int]] = {}
+        for test, occurrences in self._occurrences.items():
+            for occurrence in occurrences:
+                mention = occurrence.mention
+                tests_by_sentence.setdefault((mention.passage, mention.start), []).append(test)
+
         named = {}
         for index, claim in enumerate(self.claims.typeset):
-            if claim.analysis != AnalysisKind.ASIDE and (claim.printed or claim.role or claim.says):
-                candidates = self._candidates.get((claim.passage, claim.start), [])
-                named[index] = [test for test in candidates if self._is_sure(claim, test)]
+            says_something = claim.printed or claim.role or claim.says
+            if says_something and claim.analysis != AnalysisKind.ASIDE:
+                candidates = tests_by_sentence.get((claim.passage, claim.start), [])
+                named[index] = [test for test in candidates if self._surely_names(claim, test)]
         return named
 
-    def _tests_of(self, index: int) -> list[int]:
-        if self.about[index] >= 0 or self.answered.by_claim[1][index]:
-            return [int(self.about[index])] if self.about[index] >= 0 else []
-        return self._surely_named.get(index, [])
-
-    @cached_property
-    def _other_roles(self) -> dict[int, int]:
-        """By test: the first claim that gives it another role than the registered one."""
-        claims: dict[int, int] = {}
-        for index, claim in enumerate(self.claims.typeset):
-            for test in self._tests_of(index) if claim.role else []:
-                if self._is_switched(claim, test):
-                    claims.setdefault(test, index)
-        return claims
-
-    @cached_property
-    def _candidates(self) -> dict[tuple[int, int], list[int]]:
-        """By sentence or row."""
-        candidates: dict[tuple[int, int], list[int]] = {}
-        for test, of_test in self._sightings.items():
-            for sighting in of_test:
-                candidates.setdefault((sighting.mention.passage, sighting.mention.start), []).append(test)
-        return candidates
-
-    def _stems(self, test: int) -> frozenset[str]:
-        return frozenset(stem for title in self._search.titles.get(test, []) for name in title.names for stem in name)
-
-    def _is_sure(self, claim: Claim, test: int) -> bool:
-        """All of its name is there, with no word beside it that would make another outcome of it."""
-        naming, title = self._naming(claim, test), self._search.titles[test][0]
-        if naming.share < _SURE or not naming.is_distinct or naming.at_another_time:
+    def _surely_names(self, claim: Claim, test: int) -> bool:
+        """All of its name must be there, with no word beside it that would make another outcome of it."""
+        occurrence = self.score(claim, test)
+        if occurrence.share < _WHOLE_NAME or not occurrence.is_distinct or occurrence.at_another_time:
             return False
-        stems = self._stems(test)
-        has_a_twin = any(
-            other != test and rest[0].names[:1] == title.names[:1] for other, rest in self._search.titles.items()
-        )
-        wording = self._search.read(naming.mention.wording)
-        is_modified = (
-            wording.modifiers_of(stems) - stemming.read(self._search.labels[test][0]).telling
-            or (wording.telling - stems) & stemming.read("composite").telling
-        )
-        return not is_modified and (naming.is_on_time or not has_a_twin)
+        stems = self.search.stems(test)
+        wording = self.search.read(occurrence.mention.wording)
+        in_label = stemming.read(self.search.label(test) or "").telling
+        has_a_modifier = wording.modifiers_of(stems) - in_label
+        is_of_a_composite = (wording.telling - stems) & stemming.read("composite").telling
+        if has_a_modifier or is_of_a_composite:
+            return False
+        return occurrence.is_on_time or not self._shares_its_name(test)
+
+    def _shares_its_name(self, test: int) -> bool:
+        """One outcome may be registered at two times, and then only the time tells them apart."""
+        full_name = self.search.title(test).names[:1]
+        return any(other != test and self.search.title(other).names[:1] == full_name for other in self.search.labels)
+
+    def _tests_named_by(self, claim: int) -> list[int]:
+        test = int(self.test_by_claim[claim])
+        if test >= 0:
+            return [test]
+        _, is_aside = self.answered.by_claim
+        if is_aside[claim]:
+            return []
+        return self._surely_named_by_claim.get(claim, [])
+
+    # Whether each outcome is reported.
 
     @cached_property
-    def statuses(self) -> list[Status]:
-        frame = self.claims.frame
-        has_numbers = frame.select(
-            frame[name].is_not_null() for name in ("p", "adjusted", "e", "w", "bf10", "bf01", "estimate")
-        )
-        is_shown = has_numbers.to_numpy().any(axis=1) & (frame["analysis"].to_numpy() != AnalysisKind.ASIDE)
-        shown = np.isin(np.arange(self.expected.registered), [*self.about[is_shown], *self.answered.shown])
-        statuses: list[Status] = ["reported" if is_there else "not found" for is_there in shown.tolist()]
-        primaries = [test for test in self._sightings if self._registered_role(test) == Role.PRIMARY]
-        for test, of_test in self._sightings.items():
-            if not shown[test]:
-                title, is_alone = self._search.titles[test][0], primaries == [test]
-                statuses[test] = sightings.status(of_test, title, stands_for_primary=is_alone, claims=self.claims)
-        if any(one.may_hold_results for _, one in self.claims.unread):
+    def statuses(self) -> list[ReportingStatus]:
+        """There is one for each registered test."""
+        is_shown = self._is_shown_with_numbers()
+        statuses: list[ReportingStatus] = ["reported" if shown else "not found" for shown in is_shown.tolist()]
+        primaries = self.in_role(Role.PRIMARY)
+        for test, occurrences in self._occurrences.items():
+            if not is_shown[test]:
+                statuses[test] = self.search.status(test, occurrences, is_the_only_primary=primaries == [test])
+        if any(part.may_hold_results for _, part in self.claims.unread):
             return ["unsure" if status == "not found" else status for status in statuses]
         return statuses
 
-    def _best(self, test: int) -> list[Sighting]:
-        """The places that a checker should look at first."""
-        of_test = self._sightings.get(test, [])
+    def _is_shown_with_numbers(self) -> Bools:
+        has_numbers = pl.any_horizontal(pl.col(_RESULT_COLUMNS).is_not_null())
+        is_a_result = self.claims.frame.select(has_numbers & (pl.col("analysis") != AnalysisKind.ASIDE)).to_series()
+        shown_tests = np.append(self.test_by_claim[is_a_result.to_numpy()], np.array(self.answered.shown, np.int64))
+        return np.isin(np.arange(self.expected.registered), shown_tests)
+
+    def best_occurrences(self, test: int) -> list[Occurrence]:
+        """Return the places that a checker should look at first."""
+        occurrences = self._occurrences.get(test, [])
+        naming = [occurrence for occurrence in occurrences if occurrence.names_it]
         if self.statuses[test] == "not found":
-            return [one for one in of_test if one.names_it][:_MOST_PLACES]
-        return ([one for one in of_test if one.names_it and one.is_a_result] or of_test)[:_MOST_PLACES]
+            return naming[:MOST_PLACES_OF_AN_OUTCOME]
+        results = [occurrence for occurrence in naming if occurrence.is_a_result]
+        return (results or occurrences)[:MOST_PLACES_OF_AN_OUTCOME]
 
-    def _locate(self, mention: Mention) -> Location:
-        return self.claims.passages[mention.passage].locate(mention.start, mention.stop, mention.quote)
+    # What role each outcome is given.
 
-    def ids(self) -> dict[int, str]:
-        """By claim."""
-        claims = np.flatnonzero(self.about[: len(self.claims.typeset) + MOST_LISTED] >= 0)
-        return dict(zip(claims.tolist(), self.expected.ids(self.about[claims]), strict=True))
+    def registered_role(self, test: int) -> Role:
+        family = self.expected.frame["family"][test]
+        return Role(self.expected.roles[family])
 
-    def tests(self) -> list[TestSummary]:
-        claims_of: dict[int, list[int]] = {}
-        for index in np.flatnonzero((self.about >= 0) & (self.about < MOST_LISTED)).tolist():
-            claims_of.setdefault(int(self.about[index]), []).append(index)
-        rows = self.expected.frame.head(min(self.expected.registered, MOST_LISTED)).select("id", "label", "family")
-        return [
-            self._summary(test, id_, label, family, claims_of.get(test, []))
-            for test, (id_, label, family) in enumerate(rows.rows())
-        ]
+    def in_role(self, role: int) -> list[int]:
+        """Return the outcomes that were registered in this role, of those that are looked for by words."""
+        return [test for test in self.search.labels if self.registered_role(test) == role]
 
-    def _summary(self, test: int, id_: str, label: str | None, family: int, claims: list[int]) -> TestSummary:
-        best = self._best(test)
-        with_p = [index for index in claims if self.claims.frame["p"][index] is not None]
-        tied = (with_p or ([] if best else claims))[:_MOST_PLACES]
-        locations = [
-            *self.claims.locate(tied),
-            *(self._locate(one.mention) for one in best),
-        ]
-        role = self._registered_role(test) if self._has_its_role(test) else None
-        if not role and test in self._other_roles:
-            role = Role(self.claims.typeset[self._other_roles[test]].role)
-        timed = [one for one in best if one.is_on_time] or best[:1]
-        wordings = [_A_RANGE_OF_VALUES.sub("", one.mention.wording) for one in timed[:1] if one.is_a_result]
-        times = [time for wording in wordings for time in stemming.times_in(wording)]
-        return TestSummary(
-            id=id_,
-            label=label or (self._search.labels[test][0] if test in self._search.labels else None),
-            family=self.expected.families[family].family.id,
-            p=self.claims.frame["p"][with_p[0]] if with_p else None,
-            adjusted=None,
-            decision=None,
-            status=self.statuses[test],
-            role=role.name.lower() if role else None,
-            time=", ".join(dict.fromkeys(times)) if 0 < len(set(times)) <= _MOST_TIMES else None,
-            locations=list(dict.fromkeys(locations)),
-        )
-
-    def findings(self) -> Iterator[Finding]:
-        yield from self._switched()
-        yield from self._unregistered_primaries()
-        for status in ("not found", "unsure"):
-            tests = [test for test, own in enumerate(self.statuses) if own == status][:MOST_IDS]
-            ids = self.expected.ids(tests)
-            if open_ := [test for test, id_ in zip(tests, ids, strict=True) if not self.answered.is_aside(id_, "")]:
-                yield self._not_found(open_) if status == "not found" else self._unsure(open_)
-
-    def _question(self, code: Code, tests: list[int], message: str) -> Finding:
-        """Each outcome is a part, whose key is its id."""
-        ids = self.expected.ids(tests)
-        places = [[self._locate(one.mention) for one in self._best(test)[:1]] for test in tests]
-        quotes = ["".join(f"{messages.place(one)}: {one.quote}" for one in of_test) for of_test in places]
-        parts = [Question(key=id_, quote=quote, candidates=[id_]) for id_, quote in zip(ids, quotes, strict=True)]
-        locations = [one for of_test in places for one in of_test] or [Location(self.claims.files[0], "")]
-        return Finding(
-            code=code,
-            severity="asks",
-            ids=ids,
-            key=ids[0],
-            candidates=ids,
-            parts=parts,
-            locations=locations[:MOST_LOCATIONS],
-            message=message,
-        )
-
-    def _called(self, test: int) -> str:
-        label = self._search.labels[test][0] if test in self._search.labels else None
-        return f"'{outcome_titles.split(label)[0]}'" if label else self.expected.name(test)
-
-    def _not_found(self, tests: list[int]) -> Finding:
-        total = self.statuses.count("not found") if len(tests) == MOST_IDS else len(tests)
-        names = some(map(self._called, tests[:20]), total, most=20, separator="; ")
-        message = (
-            f"No result was found for {count(total, 'registered outcome')}: {names}. Is each reported under another "
-            "name, in a figure or in a supplement? If not, the paper should give it, or say why it does not."
-        )
-        return self._question("test-omitted", tests, message)
-
-    def _unsure(self, tests: list[int]) -> Finding:
-        doubts = [f"{self._called(test)} ({self._doubt(test)})" for test in tests[:20]]
-        message = (
-            f"It is not clear that the paper reports {some(doubts, len(tests), most=20, separator='; ')}. "
-            "Where is each given, as it was registered?"
-        )
-        return self._question("match-unsure", tests, message)
-
-    def _doubt(self, test: int) -> str:
-        if not (best := self._best(test)):
-            return "it may be in the part that could not be read"
-        where = self._locate(best[0].mention).where
-        if best[0].names_it and best[0].at_another_time:
-            registered = outcome_titles.split(self._search.labels[test][0])[1] or "another time"
-            return f"registered for {registered}, but {where} has {some(stemming.times_in(best[0].mention.wording))}"
-        return f"{where} names it, with no values" if best[0].names_it else f"{where} has something like it"
-
-    def _switched(self) -> Iterator[Finding]:
-        """It is sure only where the paper never gives the outcome its registered role, and the time is the same."""
-        for test, index in self._other_roles.items():
-            claim = self.claims.typeset[index]
-            registered = self._registered_role(test)
-            location = self.claims.locate([index])[0]
-            said = (
-                f"{messages.subject(location, self.claims.passage_of(index))} calls {self._called(test)} "
-                f"{Role(claim.role).name.lower()}, but it was registered as {registered.name.lower()}."
-            )
-            finding = Finding(code="family-changed", ids=self.expected.ids([test]), locations=[location], message=said)
-            if self._has_only_that_role(claim, test):
-                remedy = "Give it its registered role, or say that it was changed, when and why."
-                yield finding.model_copy(update={"message": f"{said} {remedy}"})
-            else:
-                key, message = self.answered.keys.of_claim(index), f"{said} Is that the registered outcome?"
-                as_a_question = {"code": "match-unsure", "severity": "asks", "key": key, "candidates": finding.ids}
-                yield finding.model_copy(update=as_a_question | {"message": message})
-
-    def _is_switched(self, claim: Claim, test: int) -> bool:
-        registered = self._registered_role(test)
-        is_another_analysis = claim.role == Role.EXPLORATORY and bool(claim.printed) and self._has_its_role(test)
-        if not claim.role or not registered or claim.role == registered or is_another_analysis:
-            return False
-        in_that_role = (other for other in self._search.labels if self._registered_role(other) == claim.role)
-        stems = self._stems(test)
-        namings = (
-            self._naming(replace(claim, context=""), other) for other in in_that_role if stems & self._stems(other)
-        )
-        return not any(naming.names_it and not naming.at_another_time for naming in namings)
-
-    def _has_its_role(self, test: int) -> bool:
-        role = self._registered_role(test)
-        return any(one.names_it and one.mention.role == role for one in self._sightings.get(test, []))
-
-    def _has_only_that_role(self, claim: Claim, test: int) -> bool:
-        is_of_a_further_analysis = claim.role == Role.EXPLORATORY and bool(claim.printed)
-        return not self._has_its_role(test) and not is_of_a_further_analysis and not self.claims.discloses_changes
+    def is_given_its_role(self, test: int) -> bool:
+        role = self.registered_role(test)
+        occurrences = self._occurrences.get(test, [])
+        return any(occurrence.names_it and occurrence.mention.role == role for occurrence in occurrences)
 
     @cached_property
-    def unregistered(self) -> list[int]:
-        """The claims that call something primary which no registered outcome is much like, or is so at another time."""
-        is_aside = self.answered.by_claim[1]
-        firsts: dict[frozenset[str], int] = {}
+    def switching_claims(self) -> dict[int, int]:
+        """This has, by test, the first claim that gives it another role than the registered one."""
+        first_claims: dict[int, int] = {}
         for index, claim in enumerate(self.claims.typeset):
-            is_open = self.about[index] < 0 and not is_aside[index] and claim.analysis <= AnalysisKind.MAIN
-            if claim.role != Role.PRIMARY or not is_open or not self._says_what_is_primary(claim):
+            if not claim.role:
                 continue
-            stems = self._search.read(claim.wording or "").telling
-            is_new = not any(stems <= earlier or earlier <= stems for earlier in firsts)
-            if is_new and not all(map(self._is_like_a_registered_one, _items(claim))):
-                firsts[stems] = index
-        return list(firsts.values())
+            for test in self._tests_named_by(index):
+                if self._switches_role(claim, test):
+                    first_claims.setdefault(test, index)
+        return first_claims
 
-    def _is_like_a_registered_one(self, claim: Claim) -> bool:
-        """One at another time is asked about already, unless it is also reported at its own."""
-        for test in self._search.labels:
-            naming = self._naming(claim, test)
-            if naming.share >= sightings.HINTED and not (naming.at_another_time and self.statuses[test] == "reported"):
-                return True
-        return False
-
-    def _says_what_is_primary(self, claim: Claim) -> bool:
-        """Under a heading of primary outcomes stand many rows and sentences that are none."""
-        passage, wording = self.claims.passages[claim.passage], claim.wording or ""
-        if passage.part in ("introduction", "discussion") or not stemming.names_something(wording):
+    def _switches_role(self, claim: Claim, test: int) -> bool:
+        if self.registered_role(test) in (Role.UNSTATED, claim.role):
             return False
-        if vocabulary.POWER.search(wording.lower()):
-            return False
-        return "p" in claim.printed if passage.is_table else meanings.defines_a_role(meanings.lowered(wording))
+        if is_an_exploratory_result(claim) and self.is_given_its_role(test):
+            return False  # it is another analysis of the same outcome
+        return not self._names_a_kindred_outcome_in_its_role(claim, test)
 
-    def _unregistered_primaries(self) -> Iterator[Finding]:
-        if not (claims := self.unregistered[:MOST_LOCATIONS]):
-            return
-        locations = self.claims.locate(claims)
-        examples = [
-            f"{messages.subject(location, self.claims.passage_of(index))} gives a primary outcome that was not found "
-            "among the registered ones, or not at that time."
-            for index, location in zip(claims[: messages.MOST_EXAMPLES], locations, strict=False)
-        ]
-        primaries = [test for test in self._search.labels if self._registered_role(test) == Role.PRIMARY]
-        candidates = self.expected.ids(primaries)
-        parts = [
-            Question(key=self.answered.keys.of_claim(index), quote=location.quote, candidates=candidates)
-            for index, location in zip(claims, locations, strict=True)
-        ]
-        yield Finding(
-            code="test-unregistered",
-            severity="asks",
-            key=parts[0].key,
-            candidates=candidates,
-            parts=parts,
-            locations=locations,
-            message=f"{messages.listed(examples, len(claims))} Is it a registered outcome under another name? If not, "
-            "the paper should say that it was added or changed, when and why.",
-        )
+    def _names_a_kindred_outcome_in_its_role(self, claim: Claim, test: int) -> bool:
+        stems = self.search.stems(test)
+        kindred = [other for other in self.in_role(claim.role) if stems & self.search.stems(other)]
+        without_context = replace(claim, context="")
+        return any(self.score(without_context, other).names_it_as_registered for other in kindred)
+
+
+def is_an_exploratory_result(claim: Claim) -> bool:
+    return claim.role == Role.EXPLORATORY and bool(claim.printed)

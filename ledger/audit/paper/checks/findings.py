@@ -1,0 +1,70 @@
+"""What the checks share in making findings, and the last steps that every finding goes through."""
+
+from collections.abc import Callable
+
+from ledger.audit.paper.answers import Answered
+from ledger.model.verdict import Code, Finding
+
+_OF_A_WHOLE_FAMILY = ("level-changed", "procedure-changed")
+
+
+def finalise(findings: list[Finding], answered: Answered) -> list[Finding]:
+    """Return one finding for each fault, and then a note for each of the checker's answers.
+
+    Call it after every check, since a note says whether any check used its answer.
+    """
+    merged = _merge_by_family(findings)
+    softened = [_soften_if_misread(finding, answered) for finding in merged]
+    return [*softened, *answered.notes()]
+
+
+def _merge_by_family(findings: list[Finding]) -> list[Finding]:
+    """A family's changed level or procedure is one fault, however many places state it or follow from it."""
+    merged: list[Finding] = []
+    position_by_fault: dict[tuple[Code, str | None], int] = {}
+    for finding in findings:
+        fault = (finding.code, finding.family)
+        if fault in position_by_fault:
+            position = position_by_fault[fault]
+            merged[position] = _merge(merged[position], finding)
+            continue
+        if finding.code in _OF_A_WHOLE_FAMILY:
+            position_by_fault[fault] = len(merged)
+        merged.append(finding)
+    return merged
+
+
+def _merge(first: Finding, later: Finding) -> Finding:
+    # A finding that names no tests only states the same change again.
+    message = f"{first.message} {later.message}" if later.ids else first.message
+    ids = list(dict.fromkeys(first.ids + later.ids))
+    return first.model_copy(update={"message": message, "ids": ids, "locations": first.locations + later.locations})
+
+
+def _soften_if_misread(finding: Finding, answered: Answered) -> Finding:
+    """A misreading must never refuse, so what rests only on doubtful glyphs or cells is a question."""
+    if finding.severity != "refuses" or not finding.locations:
+        return finding
+    if not all(location.is_doubtful for location in finding.locations):
+        return finding
+    location = finding.locations[0]
+    key = answered.keys.of_place(location.file, location.where, "reading")
+    message = f"{finding.message} But a sign or a border there was hard to read in the PDF. Does it say this?"
+    return ask_instead(finding, answered, code="unread", key=key, message=message)
+
+
+def ask_instead(refusal: Finding, answered: Answered, *, code: Code, key: str, message: str) -> Finding:
+    """Turn a refusal into a question, or into a note if the checker has set that question aside."""
+    is_aside = answered.is_aside(key, refusal.locations[0].file)
+    severity = "note" if is_aside else "asks"
+    return refusal.model_copy(update={"code": code, "severity": severity, "key": key, "message": message})
+
+
+def hedged(describe: Callable[[int], str]) -> Callable[[int], str]:
+    """Reword the description of a fault for a claim that may be about something else."""
+    return lambda row: f"seems to say this: it {describe(row)}"
+
+
+def join_sentences(*sentences: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(filter(None, sentences))
