@@ -7,19 +7,11 @@ from ledger.errors import InputError
 from ledger.formats import load_json, squeezed, utf8
 from ledger.model.plan import PLACEHOLDER
 from ledger.registries import osf, trials
+from ledger.registries.trials import JsonObject
 
+_HYPOTHESIS_NUMBER = r"(?im)^\W*(?:H|Hypothesis )(\d+[a-z]?)\s*[:.)]"  # "H1:", "- Hypothesis 2b."
 
-def _blank(hint: str) -> str:
-    return f"{PLACEHOLDER}: {hint}"
-
-
-def _family(name: str, hypotheses: list[dict[str, str]]) -> dict[str, Any]:
-    return {
-        "id": name,
-        "level": _blank("such as 0.05"),
-        "procedure": _blank("such as holm; for fixed-sequence, put the hypotheses in their testing order"),
-        "hypotheses": hypotheses,
-    }
+_Hypotheses = list[dict[str, str]]
 
 
 def draft_from(data: bytes, name: str) -> dict[str, Any]:
@@ -31,7 +23,9 @@ def draft_of(record: Any, name: str, *, by_analysis: bool = True) -> dict[str, A
     try:
         if not by_analysis:
             record = {key: part for key, part in record.items() if key != "resultsSection"}
-        return _trial(record) if "protocolSection" in record else _osf(record["data"]["attributes"], name)
+        if "protocolSection" in record:
+            return _of_a_trial(record)
+        return _of_an_osf_registration(record["data"]["attributes"], name)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{name} is neither a ClinicalTrials.gov API v2 study with outcomes nor an OSF API v2 registration "
@@ -39,59 +33,87 @@ def draft_of(record: Any, name: str, *, by_analysis: bool = True) -> dict[str, A
         ) from error
 
 
-def _outcomes(record: dict[str, Any]) -> dict[str, list[dict[str, str]]]:
-    """By rank. An outcome with several posted analyses, as of several arms, has a hypothesis for each."""
-    module = record["protocolSection"]["outcomesModule"]
-    posted: dict[str, list[str]] = {}
-    for outcome in trials.posted_outcomes(record):
-        posted.setdefault(trials.wording(outcome), []).extend(trials.analyses(outcome))
-    families: dict[str, list[dict[str, str]]] = {}
-    seen = set()  # registries list one outcome twice to post it in two units
-    for rank in ("primary", "secondary"):
-        labels = dict.fromkeys(map(trials.wording, module.get(f"{rank}Outcomes", [])))
-        for number, label in enumerate([label for label in labels if label not in seen], 1):
-            seen.add(label)
-            endings = posted.get(label) or [""]
-            for part, ending in enumerate(endings, 1):
-                id_ = f"{rank}-{number}.{part}" if len(endings) > 1 else f"{rank}-{number}"
-                families.setdefault(rank, []).append({"id": id_, "label": label + ending})
-    return families
-
-
-def _trial(record: dict[str, Any]) -> dict[str, Any]:
-    protocol, families = record["protocolSection"], _outcomes(record)
-    identity, module = protocol["identificationModule"], protocol["outcomesModule"]
-    enrolment = protocol.get("designModule", {}).get("enrollmentInfo", {})
-    size = (
-        f"; the registry gives {enrolment['count']} ({enrolment.get('type', 'planned').lower()})"
-        if "count" in enrolment
-        else ""
-    )
+def _of_a_trial(record: JsonObject) -> dict[str, Any]:
+    protocol = record["protocolSection"]
+    outcomes = protocol["outcomesModule"]
+    families = [_family(rank, hypotheses) for rank, hypotheses in _hypotheses_by_rank(record).items()]
+    identity = protocol["identificationModule"]
+    size_hint = _size_hint(protocol)
+    other_outcomes = map(trials.wording, outcomes.get("otherOutcomes", []))
     return {
         "title": squeezed(identity.get("briefTitle") or identity["officialTitle"]),
         "prior_data": _blank("none, unseen or analysed"),
-        "stopping": {"rule": "fixed", "n": _blank(f"the planned size, or write another rule{size}")},
-        "families": [_family(rank, hypotheses) for rank, hypotheses in families.items()] or module["primaryOutcomes"],
-        "exploratory": list(dict.fromkeys(map(trials.wording, module.get("otherOutcomes", [])))),
+        "stopping": {"rule": "fixed", "n": _blank(size_hint)},
+        "families": families or outcomes["primaryOutcomes"],  # with none, the missing key is named in the error
+        "exploratory": list(dict.fromkeys(other_outcomes)),
         "notes": {"Registry": f"ClinicalTrials.gov {identity['nctId']}"},
     }
 
 
-def _osf(attributes: dict[str, Any], name: str) -> dict[str, Any]:
+def _size_hint(protocol: JsonObject) -> str:
+    hint = "the planned size, or write another rule"
+    enrolment = protocol.get("designModule", {}).get("enrollmentInfo", {})
+    if "count" not in enrolment:
+        return hint
+    kind = enrolment.get("type", "planned").lower()
+    return f"{hint}; the registry gives {enrolment['count']} ({kind})"
+
+
+def _hypotheses_by_rank(record: JsonObject) -> dict[str, _Hypotheses]:
+    outcomes = record["protocolSection"]["outcomesModule"]
+    endings_by_label: dict[str, list[str]] = {}
+    for outcome in trials.posted_outcomes(record):
+        endings_by_label.setdefault(trials.wording(outcome), []).extend(trials.analyses(outcome))
+
+    by_rank: dict[str, _Hypotheses] = {}
+    earlier_labels: set[str] = set()
+    for rank in ("primary", "secondary"):
+        # Registries list one outcome twice to post it in two units.
+        labels = dict.fromkeys(map(trials.wording, outcomes.get(f"{rank}Outcomes", [])))
+        new_labels = [label for label in labels if label not in earlier_labels]
+        earlier_labels.update(new_labels)
+        for number, label in enumerate(new_labels, 1):
+            hypotheses = _of_an_outcome(f"{rank}-{number}", label, endings_by_label.get(label) or [""])
+            by_rank.setdefault(rank, []).extend(hypotheses)
+    return by_rank
+
+
+def _of_an_outcome(id_: str, label: str, endings: list[str]) -> _Hypotheses:
+    """An outcome with several posted analyses, as of several arms, has a hypothesis for each."""
+    if len(endings) == 1:
+        return [{"id": id_, "label": label + endings[0]}]
+    return [{"id": f"{id_}.{number}", "label": label + ending} for number, ending in enumerate(endings, 1)]
+
+
+def _of_an_osf_registration(attributes: JsonObject, name: str) -> dict[str, Any]:
     answers = osf.answers(attributes, name)
-    parts = re.split(r"(?im)^\W*(?:H|Hypothesis )(\d+[a-z]?)\s*[:.)]", answers["Hypotheses"])
-    hypotheses = [
-        {"id": f"H{number}", "claim": squeezed(claim)} for number, claim in zip(parts[1::2], parts[2::2], strict=True)
-    ]
-    unsplit = {
-        "id": _blank("split this text into one hypothesis for each test"),
-        "claim": squeezed(answers["Hypotheses"]),
-    }
     stopping = squeezed(answers["Stopping rule"] or answers["Sample size"])
     return {
         "title": squeezed(attributes["title"]),
         "prior_data": osf.prior_data(answers["Existing data"]) or _blank("none, unseen or analysed"),
         "stopping": {"rule": "described", "text": stopping or _blank("when collection stops")},
-        "families": [_family("primary", hypotheses or [unsplit])],
+        "families": [_family("primary", _split_hypotheses(answers["Hypotheses"]))],
         "notes": {topic: squeezed(answers[topic]) for topic in osf.NOTES if answers[topic]},
     }
+
+
+def _split_hypotheses(text: str) -> _Hypotheses:
+    _, *parts = re.split(_HYPOTHESIS_NUMBER, text)
+    if not parts:
+        return [{"id": _blank("split this text into one hypothesis for each test"), "claim": squeezed(text)}]
+    numbers = parts[::2]
+    claims = parts[1::2]
+    return [{"id": f"H{number}", "claim": squeezed(claim)} for number, claim in zip(numbers, claims, strict=True)]
+
+
+def _family(id_: str, hypotheses: _Hypotheses) -> dict[str, Any]:
+    return {
+        "id": id_,
+        "level": _blank("such as 0.05"),
+        "procedure": _blank("such as holm; for fixed-sequence, put the hypotheses in their testing order"),
+        "hypotheses": hypotheses,
+    }
+
+
+def _blank(hint: str) -> str:
+    return f"{PLACEHOLDER}: {hint}"

@@ -39,17 +39,21 @@ _PRIOR_DATA = {
 
 
 def answers(attributes: dict[str, Any], name: str) -> dict[str, str]:
-    """By question, with line breaks kept. One that was not answered is blank."""
-    responses = {key.removesuffix(".question"): given for key, given in attributes["registration_responses"].items()}
-    texts = {key: given.strip() for key, given in responses.items() if isinstance(given, str)}
+    """Give the answer to each question, with its line breaks. One that was not answered is blank."""
+    responses = attributes["registration_responses"]
+    response_by_key = {key.removesuffix(".question"): response for key, response in responses.items()}
+    text_by_key = {key: response.strip() for key, response in response_by_key.items() if isinstance(response, str)}
     title = attributes.get("registration_supplement") or ""
+
+    # The title does not say which version of a form it is, so each that it could be is tried.
     readings = []
     for form, keys in _FORMS.items():
-        reading = {question: texts.get(key, "") for question, key in zip(_QUESTIONS, keys.split(), strict=True)}
+        reading = {question: text_by_key.get(key, "") for question, key in zip(_QUESTIONS, keys.split(), strict=True)}
         if form.startswith(title) and reading["Hypotheses"]:
             readings.append(reading)
-    if len(readings) > 1 or "q1" in responses:  # only the right form has the set answer on existing data in its place
-        readings = [one for one in readings if one["Existing data"].lower().startswith(tuple(_PRIOR_DATA))]
+    is_an_older_form = "q1" in response_by_key
+    if len(readings) > 1 or is_an_older_form:
+        readings = [reading for reading in readings if _is_aligned(reading)]
     if len(readings) != 1:
         raise InputError(
             f"{name} is on a form whose questions are not known ({title or 'it has no name'}), so nothing was read. "
@@ -58,5 +62,15 @@ def answers(attributes: dict[str, Any], name: str) -> dict[str, str]:
     return readings[0]
 
 
+def _is_aligned(reading: dict[str, str]) -> bool:
+    """Only by the right form's keys is one of the set answers on existing data found in its place."""
+    return reading["Existing data"].lower().startswith(tuple(_PRIOR_DATA))
+
+
 def prior_data(answer: str) -> str | None:
-    return next((value for start, value in _PRIOR_DATA.items() if squeezed(answer).lower().startswith(start)), None)
+    """Turn the answer on existing data into a plan's `prior_data`, if any fits."""
+    words = squeezed(answer).lower()
+    for start, value in _PRIOR_DATA.items():
+        if words.startswith(start):
+            return value
+    return None

@@ -1,45 +1,69 @@
 """What a registry's record or an unfinished plan promises, as a plan that a paper can be held to."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from ledger.model.plan import PLACEHOLDER
 
-_USUAL = {"title": "The plan", "stopping": {"rule": "described", "text": "Not stated"}}
+_UNTITLED = {"title": "The plan"}
+_NO_STOPPING_RULE = {"stopping": {"rule": "described", "text": "Not stated"}}
+_UNCORRECTED = {"level": "0.05", "procedure": "none"}
+
+_Fields = dict[str, Any]
+
+
+def filled_in(draft: _Fields) -> tuple[_Fields, bool]:
+    """Put something in each of a draft's blanks, and say whether every family had its own level and procedure."""
+    if not _is_a_list_of_mappings(draft.get("stages")):
+        plan, has_procedures = _filled_stage(draft)
+        return _UNTITLED | plan, has_procedures
+    stages = []
+    has_procedures = True
+    for stage in draft["stages"]:
+        filled, stage_has_procedures = filled_in(stage)
+        del filled["title"]  # only the whole plan has one
+        stages.append(filled)
+        has_procedures &= stage_has_procedures
+    return _UNTITLED | _without_blanks(draft) | {"stages": stages}, has_procedures
+
+
+def _filled_stage(draft: _Fields) -> tuple[_Fields, bool]:
+    families = draft.get("families")
+    if not _is_a_list_of_mappings(families):  # the plan's own validation will say what is wrong
+        return _NO_STOPPING_RULE | draft, False
+    filled_families = [_filled_family(family) for family in families]
+    stage = _NO_STOPPING_RULE | _without_blanks(draft) | {"families": filled_families}
+    return stage, all(map(_has_a_procedure, families))
+
+
+def _filled_family(family: _Fields) -> _Fields:
+    if not _has_a_procedure(family):
+        family = family | _UNCORRECTED
+    hypotheses = family.get("hypotheses")
+    if not isinstance(hypotheses, list):
+        return family
+    return family | {"hypotheses": [_with_an_id(hypothesis) for hypothesis in hypotheses]}
+
+
+def _with_an_id(hypothesis: Any) -> Any:
+    if isinstance(hypothesis, dict) and _is_blank(hypothesis.get("id", "")):
+        return hypothesis | {"id": "hypotheses"}
+    return hypothesis
+
+
+def _has_a_procedure(family: _Fields) -> bool:
+    return not _is_blank(family.get("level", "")) and not _is_blank(family.get("procedure", ""))
+
+
+def _without_blanks(fields: _Fields) -> _Fields:
+    return {key: value for key, value in fields.items() if not _is_blank(value)}
 
 
 def _is_blank(value: Any) -> bool:
+    """A mapping is blank if any part of it is."""
     if isinstance(value, dict):
         return any(map(_is_blank, value.values()))
     return value is None or (isinstance(value, str) and value.startswith(PLACEHOLDER))
 
 
-def filled_in(draft: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    """The draft with something in each blank, and whether every family had a level and a procedure of its own."""
-    stages = draft.get("stages")
-    if isinstance(stages, list) and all(isinstance(stage, dict) for stage in stages):
-        filled = [filled_in(stage) for stage in stages]
-        plan = {key: value for key, value in draft.items() if not _is_blank(value)}
-        plan["stages"] = [{key: value for key, value in stage.items() if key != "title"} for stage, _ in filled]
-        return {"title": _USUAL["title"]} | plan, all(is_decided for _, is_decided in filled)
-    families = draft.get("families")
-    if not isinstance(families, list) or not all(isinstance(family, dict) for family in families):
-        return _USUAL | draft, False
-    is_decided = [
-        not _is_blank(family.get("level", "")) and not _is_blank(family.get("procedure", "")) for family in families
-    ]
-    plan = {key: value for key, value in draft.items() if not _is_blank(value)}
-    plan["families"] = [_family(family, is_whole) for family, is_whole in zip(families, is_decided, strict=True)]
-    return _USUAL | plan, all(is_decided)
-
-
-def _family(family: dict[str, Any], is_decided: bool) -> dict[str, Any]:
-    family = family if is_decided else family | {"level": "0.05", "procedure": "none"}
-    if not isinstance(listed := family.get("hypotheses"), list):
-        return family
-    named = [
-        hypothesis | {"id": "hypotheses"}
-        if isinstance(hypothesis, dict) and _is_blank(hypothesis.get("id", ""))
-        else hypothesis
-        for hypothesis in listed
-    ]
-    return family | {"hypotheses": named}
+def _is_a_list_of_mappings(value: Any) -> TypeGuard[list[_Fields]]:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
