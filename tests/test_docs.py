@@ -18,8 +18,7 @@ from generated import ROOT
 from support import Lab, command, needs
 
 from ledger import Study
-from ledger.cli import commands
-from ledger.cli.app import STAGES
+from ledger.cli.app import STAGES, app
 from ledger.model import plan
 from ledger.model.verdict import Code
 from ledger.study.verbs.drafting import TEMPLATES
@@ -146,7 +145,7 @@ def test_every_code_key_and_command_is_documented():
         for key, field in model.model_fields.items()
     ]
     assert [key for key in keys if f"`{key}`" not in text("docs/plan.md")] == []
-    verbs = {each.callback.__name__ for each in commands.app.registered_commands}
+    verbs = {each.callback.__name__ for each in app.registered_commands}
     assert verbs == {verb for stage in STAGES.values() for verb in stage}
     assert [verb for verb in verbs if not re.search(rf"ledger (-C \S+ )?{verb}", "".join(map(text, PAGES)))] == []
 

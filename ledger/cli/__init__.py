@@ -5,9 +5,10 @@ import io
 import sys
 
 from ledger.cli import auditing, commands, terminal
+from ledger.cli.app import app
 from ledger.errors import LedgerError
 
-__all__ = ["auditing", "main", "run"]  # a command is registered as its module is imported
+__all__ = ["auditing", "commands", "main", "run"]  # a command is registered as its module is imported
 
 
 def main() -> None:
@@ -22,9 +23,9 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> None:
-    """Always ends in SystemExit."""
+    """Run one command. This always ends in SystemExit."""
     try:
-        commands.app(arguments, prog_name="ledger")
+        app(arguments, prog_name="ledger")
     except (LedgerError, OSError) as error:
-        terminal.say(f"error: {terminal.described(error)}", error=True)
-        raise SystemExit(getattr(error, "exit_code", 2)) from None
+        terminal.say(f"error: {terminal.message(error)}", error=True)
+        raise SystemExit(terminal.exit_code(error)) from None

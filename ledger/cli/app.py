@@ -18,18 +18,21 @@ STAGES = {
     "Witnesses": ("stamp", "sign", "bundle"),
     "Learn": ("demo",),
 }
+_NAME_WIDTH = 8  # of the longest command, so that the stages line up
+_HELP_WIDTH = 90
 
 
-class _Staged(TyperGroup):
+class _GroupWithStagedHelp(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for stage, names in STAGES.items():
+            rows = [(name.ljust(_NAME_WIDTH), self.commands[name].get_short_help_str(_HELP_WIDTH)) for name in names]
             with formatter.section(stage):
-                formatter.write_dl([(name.ljust(8), self.commands[name].get_short_help_str(90)) for name in names])
+                formatter.write_dl(rows)
 
 
 # Plain help: rich's would double the time that `--help` takes.
 app = typer.Typer(
-    cls=_Staged,
+    cls=_GroupWithStagedHelp,
     rich_markup_mode=None,
     add_completion=False,
     no_args_is_help=True,
@@ -39,8 +42,8 @@ app = typer.Typer(
 )
 
 
-def _version(asked: bool) -> None:
-    if asked:
+def _print_version(is_asked_for: bool) -> None:
+    if is_asked_for:
         typer.echo(f"study-ledger {__version__}")
         raise typer.Exit
 
@@ -49,20 +52,21 @@ def _version(asked: bool) -> None:
 def ledger(
     folder: Annotated[Path | None, typer.Option("-C", metavar="DIR", help="Work in this folder.")] = None,
     version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Freeze a study's plan, record its results, and verify a report against the registered family."""
-    if folder is not None:
-        if not folder.is_dir():
-            raise InputError(
-                f"-C {folder}: there is no such folder. Check the path, or make it with `ledger init {folder}`."
-            )
-        os.chdir(folder)
+    if folder is None:
+        return
+    if not folder.is_dir():
+        raise InputError(
+            f"-C {folder}: there is no such folder. Check the path, or make it with `ledger init {folder}`."
+        )
+    os.chdir(folder)
 
 
-def here() -> Study:
-    """The study that the current folder is in, looking upward as far as the top of its repository."""
+def current_study() -> Study:
+    """Find the study that the current folder is in, looking upward as far as the top of its repository."""
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / "plan.yaml").exists() or any(folder.glob("records/*-plan-*.yaml")):
             return Study(folder)

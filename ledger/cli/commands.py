@@ -1,31 +1,27 @@
-"""One function for each command. Its docstring is the command's help."""
+"""The authors' commands. Each is one function, whose docstring is its help."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ledger.cli import printing, terminal
-from ledger.cli.app import app, here
+from ledger.cli.app import app, current_study
 from ledger.cli.options import (
-    Draws,
-    Explanation,
-    Family,
-    Json,
-    Letter,
-    Look,
-    Map,
-    Questions,
-    Reason,
-    Size,
-    Stage,
-    Through,
+    DrawsOption,
+    ExplanationOption,
+    FamilyOption,
+    JsonOption,
+    LookOption,
+    MapOption,
+    ReasonOption,
+    SizeOption,
+    StageOption,
+    ThroughOption,
     file_option,
 )
-from ledger.errors import BEST_TO_WORST, InputError, LedgerError
+from ledger.errors import InputError
 from ledger.study import Study
-
-__all__ = ["app"]
 
 
 @app.command()
@@ -45,21 +41,19 @@ def init(
     Study(folder).init(template, source=source)
     if not (folder / ".git").exists():
         terminal.say("This folder is in a git repository already; the records will be committed there.")
-    there = "" if folder == Path() else f" -C {folder}"
-    terminal.say(
-        f"Wrote {folder / 'plan.yaml'}.\nNext: fill it in, then run `ledger{there} check` and `ledger{there} freeze`."
-    )
+    ledger = "ledger" if folder == Path() else f"ledger -C {folder}"
+    terminal.say(f"Wrote {folder / 'plan.yaml'}.\nNext: fill it in, then run `{ledger} check` and `{ledger} freeze`.")
 
 
 @app.command()
 def check(
     results: Annotated[Path | None, file_option(help="Try a mock table of results against it.")] = None,
-    family: Family = None,
-    draws: Draws = None,
+    family: FamilyOption = None,
+    draws: DrawsOption = None,
 ) -> None:
     """Validate the draft, and say what it guarantees."""
     with terminal.working("Checking"):
-        preview = here().check(results, family=family, draws=draws)
+        preview = current_study().check(results, family=family, draws=draws)
     printing.blocks(preview.blocks)
 
 
@@ -67,7 +61,7 @@ def check(
 def freeze() -> None:
     """Register the draft, and print its hash."""
     with terminal.working("Freezing"):
-        receipt = here().freeze()
+        receipt = current_study().freeze()
     terminal.say(
         f"Frozen and committed. The plan's hash is\n\n  {receipt}\n\nGive it to a registry or an editor now: "
         "it reveals nothing, and later shows that the plan came first.\n"
@@ -76,13 +70,13 @@ def freeze() -> None:
 
 
 @app.command()
-def amend(reason: Reason) -> None:
+def amend(reason: ReasonOption) -> None:
     """Register a changed draft.
 
     After a stage's first run or result, its families and stopping cannot change. A new stage can be added.
     """
     with terminal.working("Amending"):
-        receipt = here().amend(reason)
+        receipt = current_study().amend(reason)
     terminal.say(f"Amended and committed. The plan's hash is now\n\n  {receipt}")
 
 
@@ -103,24 +97,31 @@ def simulate(
     replications: Annotated[int | None, typer.Option(metavar="N", help="10,000, or fewer for a long family.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the random numbers.")] = 0,
     compare: Annotated[bool, typer.Option(help="Also try the other valid procedures.")] = True,
-    as_json: Json = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Simulate the draft's error rates and power."""
-    effects = {}
-    for each in effect or []:
-        name, _, size = each.rpartition("=")
-        try:
-            effects[name or "*"] = float(size)
-        except ValueError:
-            raise InputError(
-                f"--effect {each}: '{size}' is not a number. Write it like 2.8, or conversion=2.8."
-            ) from None
+    effects = dict(map(_parse_effect, effect or []))
     with terminal.progress("Simulating") as advance:
-        simulation = here().simulate(
-            effects, correlation=correlation, replications=replications, seed=seed, sides=sides, cohen=cohen,
-            compare=compare, progress=advance,
-        )  # fmt: skip
+        simulation = current_study().simulate(
+            effects,
+            correlation=correlation,
+            replications=replications,
+            seed=seed,
+            sides=sides,
+            cohen=cohen,
+            compare=compare,
+            progress=advance,
+        )
     printing.simulation(simulation, as_json)
+
+
+def _parse_effect(text: str) -> tuple[str, float]:
+    """An effect with no name is that of every hypothesis, which "*" stands for."""
+    name, _, size = text.rpartition("=")
+    try:
+        return name or "*", float(size)
+    except ValueError:
+        raise InputError(f"--effect {text}: '{size}' is not a number. Write it like 2.8, or conversion=2.8.") from None
 
 
 @app.command()
@@ -129,87 +130,81 @@ def run(
         list[str] | None, typer.Argument(metavar="COMMAND", help="After --. The plan's, by default.")
     ] = None,
     results: Annotated[Path | None, file_option(help="The file that it writes; the plan's, by default.")] = None,
-    draws: Draws = None,
-    stage: Stage = None,
-    n: Size = None,
-    look: Look = None,
-    through: Through = None,
-    reason: Explanation = None,
+    draws: DrawsOption = None,
+    stage: StageOption = None,
+    n: SizeOption = None,
+    look: LookOption = None,
+    through: ThroughOption = None,
+    reason: ExplanationOption = None,
     clean: Annotated[
         bool, typer.Option("--clean", help="Run in a scratch folder that holds only the code and the data.")
     ] = False,
 ) -> None:
     """Run the analysis, and record its start and its results."""
-    given = command[0] if command and len(command) == 1 else command
-    printing.recorded(
-        here().run(
-            given,
-            results=results,
-            draws=draws,
-            stage=stage,
-            n=n,
-            look=look,
-            through=through,
-            reason=reason,
-            clean=clean,
-        )
+    # A lone argument is a whole command line, in quotes.
+    analysis = command[0] if command and len(command) == 1 else command
+    recorded = current_study().run(
+        analysis, results=results, draws=draws, stage=stage, n=n, look=look, through=through, reason=reason, clean=clean
     )
+    printing.recorded(recorded)
 
 
 @app.command()
 def record(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, text, XLSX, Parquet or JSON.")],
-    family: Family = None,
-    draws: Draws = None,
-    stage: Stage = None,
-    n: Size = None,
-    look: Look = None,
-    through: Through = None,
-    reason: Explanation = None,
+    family: FamilyOption = None,
+    draws: DrawsOption = None,
+    stage: StageOption = None,
+    n: SizeOption = None,
+    look: LookOption = None,
+    through: ThroughOption = None,
+    reason: ExplanationOption = None,
     template: Annotated[bool, typer.Option("--template", help="Write FILE as a sheet to fill in.")] = False,
 ) -> None:
     """Record results that were made elsewhere."""
     if template:
-        here().template(file.absolute())
+        current_study().template(file.absolute())
         terminal.say(f"Wrote {file}.\nNext: fill it in, then run `ledger record {file}`.")
         return
     with terminal.working("Recording"):
-        recorded = here().record(
+        recorded = current_study().record(
             file.absolute(), family=family, draws=draws, stage=stage, n=n, look=look, through=through, reason=reason
         )
     printing.recorded(recorded)
 
 
 @app.command()
-def status(as_json: Json = False) -> None:
+def status(as_json: JsonOption = False) -> None:
     """Say where the study stands, and the next step."""
     with terminal.working("Reading"):
-        found = here().status()
-    printing.status(found, as_json)
+        study_status = current_study().status()
+    printing.status(study_status, as_json)
 
 
 @app.command()
-def log(as_json: Json = False) -> None:
+def log(as_json: JsonOption = False) -> None:
     """List the records."""
-    printing.log(here().log(), as_json)
+    printing.log(current_study().log(), as_json)
 
 
 @app.command()
 def deviate(
-    reason: Reason,
+    reason: ReasonOption,
     about: Annotated[
         list[str] | None,
         typer.Option(metavar="RECORD", help="Explain this record's departures: its number or hash."),
     ] = None,
 ) -> None:
     """Disclose a deviation, or explain a departure."""
-    terminal.say(f"Recorded the deviation {here().deviate(reason, about=about)}.")
+    record_hash = current_study().deviate(reason, about=about)
+    terminal.say(f"Recorded the deviation {record_hash}.")
 
 
 @app.command()
 def note(text: Annotated[str, typer.Argument(metavar="TEXT")]) -> None:
     """Record a remark. It is listed, and costs nothing."""
-    terminal.say(f"Recorded the note {here().note(text)}.")
+    record_hash = current_study().note(text)
+    terminal.say(f"Recorded the note {record_hash}.")
 
 
 @app.command()
@@ -218,7 +213,7 @@ def enroll(
     family: Annotated[str | None, typer.Option(metavar="ID", help="If there are several online families.")] = None,
 ) -> None:
     """Add the next hypotheses to an online family."""
-    printing.enrolled(here().enroll(ids, family=family), ids)
+    printing.enrolled(current_study().enroll(ids, family=family), ids)
 
 
 @app.command()
@@ -249,83 +244,14 @@ def report(
 ) -> None:
     """Write the complete report, or tables and values for a paper."""
     with terminal.working("Writing"):
-        written = here().report(output, registration=registration, tables=tables, values=values, style=style)
-    terminal.say("\n".join(f"Wrote {terminal.near(path)}." for path in written))
+        written = current_study().report(output, registration=registration, tables=tables, values=values, style=style)
+    terminal.say("\n".join(f"Wrote {terminal.short_path(path)}." for path in written))
 
 
 @app.command()
-def verify(
-    studies: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="STUDY", help="Folders or bundles; this one by default."),
-    ] = None,
-    reports: Annotated[
-        list[Path] | None,
-        file_option("--report", help="A report to check; every report.* by default. Repeat for more."),
-    ] = None,
-    receipts: Annotated[
-        list[str] | None, typer.Option("--receipt", metavar="HASH", help="A hash that the ledger must hold.")
-    ] = None,
-    pairs: Map = None,
-    roots: Annotated[
-        list[Path] | None, file_option("--tsa-root", help="A timestamp authority's root; certifi's by default.")
-    ] = None,
-    signers: Annotated[Path | None, file_option(help="Your allowed_signers file.")] = None,
-    output: Letter = None,
-    questions: Questions = None,
-    as_json: Json = False,
-) -> None:
-    """Recompute everything, and give the verdict. Changes nothing."""
-    if not studies or len(studies) == 1:
-        with terminal.working("Verifying"):
-            study = Study(studies[0]) if studies else here()
-            verdict = study.verify(
-                reports,
-                receipts=receipts,
-                map=pairs,
-                tsa_roots=roots,
-                signers=signers,
-                output=output,
-                questions=questions,
-                listings=as_json,
-            )
-        printing.verdict(verdict, as_json)
-        raise typer.Exit(verdict.exit_code)
-    if reports or receipts or pairs or output or questions:
-        raise InputError(
-            "--report, --receipt, --map, --questions and -o each belong to one study. "
-            "Verify the studies one at a time to use them."
-        )
-    codes = []
-    for path in studies:
-        try:
-            result: Any = Study(path).verify(tsa_roots=roots, signers=signers, listings=as_json)
-        except (LedgerError, OSError) as error:
-            result = error
-        terminal.say(printing.verdict_line("study", path, result, as_json))
-        codes.append(getattr(result, "exit_code", 2))
-    raise typer.Exit(max(codes, key=BEST_TO_WORST.index))
-
-
-@app.command()
-def subset(ids: Annotated[list[str], typer.Argument(metavar="ID")], as_json: Json = False) -> None:
+def subset(ids: Annotated[list[str], typer.Argument(metavar="ID")], as_json: JsonOption = False) -> None:
     """Say what may be claimed of hypotheses picked after the fact."""
-    printing.subset(here().subset(ids), as_json)
-
-
-@app.command()
-def replay(
-    study: Annotated[
-        Path | None, typer.Argument(metavar="STUDY", help="A folder or a bundle; this one by default.")
-    ] = None,
-    data: Annotated[
-        Path | None, file_option(metavar="DIR", help="The folder that has the data; the study's by default.")
-    ] = None,
-) -> None:
-    """Run the authors' recorded code, and compare its results."""
-    replays = (Study(study) if study else here()).replay(terminal.say, data=data)
-    terminal.say("\n".join(each.message for each in replays))
-    raise typer.Exit(any(each.reproduced is False for each in replays))
+    printing.subset(current_study().subset(ids), as_json)
 
 
 @app.command()
@@ -333,28 +259,30 @@ def stamp(
     tsa: Annotated[str, typer.Option(metavar="URL", help="An RFC 3161 authority. It is sent one hash.")],
 ) -> None:
     """Append an outside timestamp over the ledger's head."""
-    terminal.say(f"Recorded the timestamp {here().stamp(tsa)}.")
+    record_hash = current_study().stamp(tsa)
+    terminal.say(f"Recorded the timestamp {record_hash}.")
 
 
 @app.command()
 def sign(key: Annotated[Path, file_option(help="An SSH key.")]) -> None:
     """Append an SSH signature over the ledger's head."""
-    terminal.say(f"Recorded the signature {here().sign(key)}.")
+    record_hash = current_study().sign(key)
+    terminal.say(f"Recorded the signature {record_hash}.")
 
 
 @app.command()
 def bundle(
     output: Annotated[Path, file_option("-o", "--output", metavar="FILE.zip", help="The bundle to write.")],
     reports: Annotated[list[Path] | None, file_option("--report", help="A manuscript to check and add.")] = None,
-    pairs: Map = None,
+    map_file: MapOption = None,
     blind: Annotated[
         bool, typer.Option("--blind", help="Leave out names and signatures. Every hash stays the same.")
     ] = False,
 ) -> None:
     """Pack the records and reports for an editor."""
     with terminal.working("Packing"):
-        here().bundle(output, reports=reports, blind=blind, map=pairs)
-    terminal.say(f"Wrote {terminal.near(output)}. Anyone can check it with `ledger verify {output.name}`.")
+        current_study().bundle(output, reports=reports, blind=blind, map=map_file)
+    terminal.say(f"Wrote {terminal.short_path(output)}. Anyone can check it with `ledger verify {output.name}`.")
 
 
 @app.command()
@@ -368,4 +296,6 @@ def demo(
 
     from ledger.study.verbs import demo
 
-    demo.demo((folder or Path(mkdtemp(prefix="ledger-demo-"))).absolute(), terminal.say)
+    if folder is None:
+        folder = Path(mkdtemp(prefix="ledger-demo-"))
+    demo.demo(folder.absolute(), terminal.say)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,12 +27,14 @@ if TYPE_CHECKING:
     from ledger.study.verbs.progress import Status
     from ledger.study.verbs.recording import Recorded
 
-_MOST_ROWS = 40
+_WIDEST_LINE = 110
+_MOST_POWERS = 40  # rows of a simulation's table of hypotheses
 
 
 def blocks(content: list[Block]) -> None:
-    """Wrapped on a terminal; elsewhere each message stays on one line, for logs and grep."""
-    say(plain_text.text(content, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize))
+    """Text is wrapped on a terminal. Elsewhere each message stays on one line, for logs and grep."""
+    width = min(shutil.get_terminal_size().columns, _WIDEST_LINE) if sys.stdout.isatty() else sys.maxsize
+    say(plain_text.text(content, width))
 
 
 def _json(content: Any) -> None:
@@ -49,164 +52,158 @@ def verdict(result: Verdict, as_json: bool) -> None:
         blocks(without_ledger.for_the_terminal(result))
 
 
-def verdict_line(kind: str, path: Path, result: Verdict | Exception, as_json: bool) -> str:
-    """`kind` is the key under which JSON gives the path."""
+def verdict_line(path_key: str, path: Path, result: Verdict, as_json: bool) -> str:
+    """Give one of many verdicts in a line. JSON has the path under `path_key`."""
     if as_json:
-        content = {"error": str(result)} if isinstance(result, Exception) else result.model_dump(mode="json")
-        return json.dumps({kind: str(path), **content})
-    if isinstance(result, Exception):
-        return f"ERROR      {path}: {' '.join(str(result).split())}"
+        return json.dumps({path_key: str(path), **result.model_dump(mode="json")})
     if result.verdict == "verified" and not result.has_ledger:
         return f"{verdicts.NOTHING_FOUND.upper()}  {path}"
-    return f"{result.verdict.upper():<10} {path}" + (f": {', '.join(sorted(result.codes))}" if result.codes else "")
+    codes = f": {', '.join(sorted(result.codes))}" if result.codes else ""
+    return f"{result.verdict.upper():<10} {path}{codes}"
 
 
-def _standing(found: Status) -> list[Block]:
-    content: list[Block] = (
-        [verdicts.families(found.families, decided=found.stage != "frozen", pending=found.pending)]
-        if found.families
-        else []
-    )
-    if looks := found.looks:
-        crossed = some((f"{id_} (look {look})" for id_, look in looks.crossed.items()), most=10)
-        content.append(
-            DocumentParagraph(
-                f"Look {looks.latest}{f' of {looks.planned}' if looks.planned else ''}"
-                f"{f' in stage {looks.stage}' if looks.stage else ''}. Boundaries crossed: {crossed or 'none'}."
-            )
-        )
-    content += [
-        DocumentParagraph(f"The next test of {each.family}, {each.id}, faces a level of {each.level:.6g}.")
-        for each in found.next_tests
-    ]
-    return [*content, *verdicts.findings(found.findings), DocumentParagraph(f"Next: {found.next}")]
-
-
-def status(found: Status, as_json: bool) -> None:
+def error_line(path_key: str, path: Path, message: str, as_json: bool) -> str:
+    """Give what stands for a `verdict_line` where there is no verdict."""
     if as_json:
-        _json(found.model_dump(mode="json"))
-    elif found.stage == "draft":
-        blocks([Heading("The plan is a draft: nothing is registered yet."), *_standing(found)])
+        return json.dumps({path_key: str(path), "error": message})
+    return f"ERROR      {path}: {' '.join(message.split())}"
+
+
+def status(result: Status, as_json: bool) -> None:
+    if as_json:
+        _json(result.model_dump(mode="json"))
     else:
-        opening = (
-            f"{found.title}: {found.stage}, with {count(found.records, 'record')}."
-            if found.title
-            else "The ledger is damaged."
-        )
-        blocks(
-            [
-                Heading(opening),
-                Heading(f"Plan {found.plan}"),
-                DocumentParagraph(f"Head {found.head}"),
-                *_standing(found),
-            ]
-        )
+        blocks([*_opening(result), *_progress(result)])
+
+
+def _opening(result: Status) -> list[Block]:
+    if result.stage == "draft":
+        return [Heading("The plan is a draft: nothing is registered yet.")]
+    if result.title:
+        summary = f"{result.title}: {result.stage}, with {count(result.records, 'record')}."
+    else:
+        summary = "The ledger is damaged."
+    return [Heading(summary), Heading(f"Plan {result.plan}"), DocumentParagraph(f"Head {result.head}")]
+
+
+def _progress(result: Status) -> Iterator[Block]:
+    if result.families:
+        yield verdicts.families(result.families, decided=result.stage != "frozen", pending=result.pending)
+    if looks := result.looks:
+        of_planned = f" of {looks.planned}" if looks.planned else ""
+        in_stage = f" in stage {looks.stage}" if looks.stage else ""
+        crossings = [f"{id_} (look {look})" for id_, look in looks.crossed.items()]
+        crossed = some(crossings, most=10) or "none"
+        yield DocumentParagraph(f"Look {looks.latest}{of_planned}{in_stage}. Boundaries crossed: {crossed}.")
+    for test in result.next_tests:
+        yield DocumentParagraph(f"The next test of {test.family}, {test.id}, faces a level of {test.level:.6g}.")
+    yield from verdicts.findings(result.findings)
+    yield DocumentParagraph(f"Next: {result.next}")
 
 
 def recorded(result: Recorded) -> None:
-    found = result.status.model_copy(
-        update={"findings": [each for each in result.status.findings if each.severity != "note" or each.ids]}
-    )
-    blocks(
-        [
-            DocumentParagraph(" ".join([f"Recorded result {result.entry.number}, {result.hash}.", *result.remarks])),
-            *_standing(found),
-        ]
-    )
+    """Of the notes, only those about tests are printed here. `status` has them all."""
+    opening = " ".join([f"Recorded result {result.entry.number}, {result.hash}.", *result.remarks])
+    findings = [finding for finding in result.status.findings if finding.severity != "note" or finding.ids]
+    with_fewer_notes = result.status.model_copy(update={"findings": findings})
+    blocks([DocumentParagraph(opening), *_progress(with_fewer_notes)])
 
 
 def enrolled(result: Enrolled, ids: list[str]) -> None:
-    needs = (
-        f"p <= {result.level:.6g}"
-        if result.evidence == "p"
-        else f"e >= {1 / result.level:.6g}"
-        if result.level
-        else "more than any e-value"
-    )
+    if result.evidence == "p":
+        condition = f"p <= {result.level:.6g}"
+    elif result.level:
+        condition = f"e >= {1 / result.level:.6g}"
+    else:
+        condition = "more than any e-value"
     say(
         f"Enrolled {some(ids)} in {result.family}.\nThe next test, {result.next_test}, "
-        f"faces a level of {result.level:.6g}: it is rejected if {needs}."
+        f"faces a level of {result.level:.6g}: it is rejected if {condition}."
     )
 
 
 def log(entries: list[Entry[Record]], as_json: bool) -> None:
     if as_json:
-        _json(
-            [{"number": each.number, "hash": each.hash, "file": each.name, **each.record.plain()} for each in entries]
-        )
+        _json([_plain_entry(entry) for entry in entries])
     else:
         from ledger.report.study import history
 
         blocks([history.log(entries)])
 
 
-def subset(found: Subset, as_json: bool) -> None:
+def _plain_entry(entry: Entry[Record]) -> dict[str, Any]:
+    return {"number": entry.number, "hash": entry.hash, "file": entry.name, **entry.record.plain()}
+
+
+def subset(result: Subset, as_json: bool) -> None:
     if as_json:
-        _json(to_builtins(found))
+        _json(to_builtins(result))
         return
     bound = (
-        f"Of these {found.size:,}, at least {found.true_discoveries:,} are true discoveries, "
-        f"so at most {found.fdp_bound:.1%} are false. "
-        f"That holds with {1 - found.level:.4g} confidence for all subsets of '{found.family}' at once (closed "
-        f"testing with {found.local_test})."
+        f"Of these {result.size:,}, at least {result.true_discoveries:,} are true discoveries, "
+        f"so at most {result.fdp_bound:.1%} are false. "
+        f"That holds with {1 - result.level:.4g} confidence for all subsets of '{result.family}' at once (closed "
+        f"testing with {result.local_test})."
     )
-    keeps = {
-        True: "Reported on its own, this subset keeps the family's FDR guarantee.",
-        False: "Reported on its own, this subset does not keep the family's FDR guarantee.",
-        None: "The family's procedure says nothing of a subset's FDR; only this bound applies.",
-    }
-    blocks([DocumentParagraph(bound), DocumentParagraph(keeps[found.self_consistent])])
+    if result.self_consistent is None:
+        about_fdr = "The family's procedure says nothing of a subset's FDR; only this bound applies."
+    elif result.self_consistent:
+        about_fdr = "Reported on its own, this subset keeps the family's FDR guarantee."
+    else:
+        about_fdr = "Reported on its own, this subset does not keep the family's FDR guarantee."
+    blocks([DocumentParagraph(bound), DocumentParagraph(about_fdr)])
 
 
-def simulation(found: Simulation, as_json: bool) -> None:
+def simulation(result: Simulation, as_json: bool) -> None:
     if as_json:
-        _json(to_builtins(found, enc_hook=lambda table: table.to_dicts()))
+        _json(to_builtins(result, enc_hook=lambda frame: frame.to_dicts()))
         return
+    setting = DocumentParagraph(
+        f"{result.replications:,} simulated studies; {result.sides}-sided normal tests, "
+        f"correlation {result.correlation:g}, seed {result.seed}. ± is the Monte Carlo standard error."
+    )
+    remarks = [DocumentParagraph(remark) for remark in _remarks_on_a_simulation(result)]
+    blocks([setting, _rates_table(result), _powers_table(result), *remarks])
 
-    def estimate(each: SimulatedRate | None) -> str:
-        return "" if each is None else f"{each.value:.4f} ± {each.error:.4f}"
 
-    def row(rates: Rates, role: str) -> dict[str, str]:
-        name = {"Family": rates.family or "whole study", "Procedure": f"{rates.procedure or ''}{role}"}
-        return name | {
-            "FWER": estimate(rates.fwer),
-            "FDR": estimate(rates.fdr),
-            "Mean power": estimate(rates.power),
-        }
+def _rates_table(result: Simulation) -> DocumentTable:
+    rows = [_rates_row(result.study)]
+    for planned in result.families:
+        rows.append(_rates_row(planned, ending=" (planned)"))
+        rows += [_rates_row(rates) for rates in result.alternatives if rates.family == planned.family]
+    return table(rows)
 
-    rows = [row(found.study, "")]
-    for family in found.families:
-        rows += [
-            row(family, " (planned)"),
-            *(row(each, "") for each in found.alternatives if each.family == family.family),
-        ]
-    shown = found.hypotheses.head(_MOST_ROWS).iter_rows()
-    powers = [[id_, f"{effect:.3g}", f"{power:.4f} ± {error:.4f}"] for id_, effect, power, error in shown]
-    content: list[Block] = [
-        DocumentParagraph(
-            f"{found.replications:,} simulated studies; {found.sides}-sided normal tests, "
-            f"correlation {found.correlation:g}, seed {found.seed}. ± is the Monte Carlo standard error."
-        ),
-        table(rows),
-        DocumentTable(["Hypothesis", "Expected z", "Chance of rejection"], powers),
-    ]
-    if len(found.hypotheses) > _MOST_ROWS:
-        content.append(DocumentParagraph(f"These are the first {_MOST_ROWS}; --json gives them all."))
-    if found.left_out:
-        content.append(
-            DocumentParagraph(f"Left out, with no error rate that can be simulated here: {some(found.left_out)}.")
-        )
-    if size := found.expected_n:
-        content.append(
-            DocumentParagraph(
-                "Expected sample size, stopping once every hypothesis is rejected: "
-                f"{size.value:,.1f} ± {size.error:.1f}."
-            )
-        )
-    if not found.study.power:
-        content.append(
-            DocumentParagraph(
-                "Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`."
-            )
-        )
-    blocks(content)
+
+def _rates_row(rates: Rates, ending: str = "") -> dict[str, str]:
+    procedure = rates.procedure or ""
+    return {
+        "Family": rates.family or "whole study",
+        "Procedure": procedure + ending,
+        "FWER": _with_its_error(rates.fwer),
+        "FDR": _with_its_error(rates.fdr),
+        "Mean power": _with_its_error(rates.power),
+    }
+
+
+def _with_its_error(rate: SimulatedRate | None) -> str:
+    if rate is None:
+        return ""
+    return f"{rate.value:.4f} ± {rate.error:.4f}"
+
+
+def _powers_table(result: Simulation) -> DocumentTable:
+    rows = []
+    for id_, effect, power, error in result.hypotheses.head(_MOST_POWERS).iter_rows():
+        rows.append([id_, f"{effect:.3g}", f"{power:.4f} ± {error:.4f}"])
+    return DocumentTable(["Hypothesis", "Expected z", "Chance of rejection"], rows)
+
+
+def _remarks_on_a_simulation(result: Simulation) -> Iterator[str]:
+    if len(result.hypotheses) > _MOST_POWERS:
+        yield f"These are the first {_MOST_POWERS}; --json gives them all."
+    if result.left_out:
+        yield f"Left out, with no error rate that can be simulated here: {some(result.left_out)}."
+    if size := result.expected_n:
+        yield f"Expected sample size, stopping once every hypothesis is rejected: {size.value:,.1f} ± {size.error:.1f}."
+    if not result.study.power:
+        yield "Every null is true here. For power, add effects, such as `--effect 2.8` or `--effect ID=2.8`."

@@ -9,32 +9,43 @@ from pathlib import Path
 
 import typer
 
+from ledger.errors import Exit, LedgerError
 from ledger.report.document import printable
 
 _COLOURS = {"VERIFIED": "green", "QUALIFIED": "yellow", "REFUSED": "red"}
+_VERDICT_THAT_STARTS_A_LINE = rf"(?m)^({'|'.join(_COLOURS)})\b"
 _PATIENCE = 1.0  # seconds before work counts as long
 
 
 def say(text: str, *, error: bool = False) -> None:
-    def coloured(found: re.Match[str]) -> str:
-        return typer.style(found[0], fg=_COLOURS[found[0]], bold=True)
-
-    typer.echo(re.sub(rf"(?m)^({'|'.join(_COLOURS)})\b", coloured, printable(text)), err=error)
+    typer.echo(re.sub(_VERDICT_THAT_STARTS_A_LINE, _coloured, printable(text)), err=error)
 
 
-def described(error: Exception) -> str:
+def _coloured(verdict: re.Match[str]) -> str:
+    return typer.style(verdict[0], fg=_COLOURS[verdict[0]], bold=True)
+
+
+def message(error: LedgerError | OSError) -> str:
     if not isinstance(error, OSError):
         return str(error)
-    return f"{error.filename or 'A file'}: {error.strerror}. Check the path, its permissions and the space on the disk."
+    file = error.filename or "A file"
+    return f"{file}: {error.strerror}. Check the path, its permissions and the space on the disk."
 
 
-def near(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+def exit_code(error: LedgerError | OSError) -> int:
+    return error.exit_code if isinstance(error, LedgerError) else Exit.UNUSABLE.value
+
+
+def short_path(path: Path) -> Path:
+    """Give a path from the current folder, if it is inside that."""
+    if path.is_relative_to(Path.cwd()):
+        return path.relative_to(Path.cwd())
+    return path
 
 
 @contextmanager
 def progress(what: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, which moves with each call of (done, total), and pulses until the first."""
+    """Show a bar on a terminal. It moves with each call of (done, total), and pulses until the first."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -49,9 +60,9 @@ def progress(what: str) -> Iterator[Callable[[int, int], None]]:
 
 @contextmanager
 def working(what: str) -> Iterator[None]:
-    """Shows progress only once the work has proved long, so that quick commands never import rich."""
-    with ExitStack() as shown:
-        timer = threading.Timer(_PATIENCE, lambda: shown.enter_context(progress(what)))
+    """Show progress only once the work has proved long, so that quick commands never import rich."""
+    with ExitStack() as stack:
+        timer = threading.Timer(_PATIENCE, lambda: stack.enter_context(progress(what)))
         timer.start()
         try:
             yield

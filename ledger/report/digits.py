@@ -1,4 +1,7 @@
-"""Numbers for a reader: alike in precision down a column, and never rounded across a level or onto no effect."""
+"""Numbers for a reader: alike in precision down a column, and never rounded across a level or onto no effect.
+
+A cutoff is a number that a reader will hold a value against, such as a level or a boundary.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,49 +10,63 @@ from msgspec import Struct
 
 from ledger.frames import numbers
 
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_DECIMALS = 6  # beyond which a number is given with a power of ten
-_MOST_DIGITS = 17
-_SPREAD = 3  # decimals that a row may be padded by, to be like its column
+_LARGEST_IN_FULL = 1e12  # likewise
+_MOST_DIGITS = 17  # that a float has
+_MOST_PADDING = 3  # decimals that a row may be given beyond its need, to be like its column
 
 
-def with_a_power(value: float, digits: int = 2) -> str:
-    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
-    return f"{mantissa} × 10{str(int(power)).translate(_RAISED)}"
+def scientific(value: float, digits: int = 2) -> str:
+    """Print 0.000021 as `2.1 × 10⁻⁵`."""
+    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+    return f"{mantissa} × {_power_of_ten(exponent)}"
 
 
-def as_written(text: str) -> str:
-    """A bound, "ns", or a number beyond a float."""
-    mantissa, _, power = text.lower().partition("e")
-    if not power:
+def _power_of_ten(exponent: str) -> str:
+    return "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+
+
+def _as_written(text: str) -> str:
+    """Print what a float cannot hold: `<0.001`, `ns` or `1e-400`."""
+    mantissa, _, exponent = text.lower().partition("e")
+    if not exponent:
         return text
-    bound = mantissa[0] if mantissa[0] in "<>" else ""
-    return f"{bound}{float(mantissa.removeprefix(bound)):.3g} × 10{str(int(power)).translate(_RAISED)}"
+    relation = mantissa[0] if mantissa[0] in "<>" else ""
+    magnitude = float(mantissa.removeprefix(relation))
+    return f"{relation}{magnitude:.3g} × {_power_of_ten(exponent)}"
+
+
+def _is_a_bound_or_ns(text: str) -> bool:
+    return text.startswith(("<", ">", "n"))
 
 
 def fixed(value: float | None, decimals: int) -> str:
+    """Print a value with so many decimals, unless it is too small or too large for that. A missing one is blank."""
     if value is None or math.isnan(value):
         return ""
     if math.isinf(value):
         return str(value)
-    if value and (decimals > _MOST_DECIMALS or abs(value) >= 1e12):
-        return with_a_power(value, 3)
+    if value and (decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_IN_FULL):
+        return scientific(value, 3)
     text = f"{value:.{min(decimals, _MOST_DECIMALS)}f}"
-    return text.removeprefix("-") if not float(text) else text
+    if float(text) == 0:
+        return text.removeprefix("-")
+    return text
 
 
-def decimals_of(value: float) -> int:
-    """As many as it was recorded with."""
-    mantissa, _, power = f"{value:.12g}".partition("e")
-    return max(len(mantissa.partition(".")[2]) - int(power or 0), 0)
+def recorded_decimals(value: float) -> int:
+    mantissa, _, exponent = f"{value:.12g}".partition("e")
+    _, _, fraction = mantissa.partition(".")
+    return max(len(fraction) - int(exponent or 0), 0)
 
 
-def _decimals_for(size: float, digits: int) -> int:
-    return max(digits - 1 - math.floor(math.log10(size)), 0)
+def _decimals_to_show(size: float, significant_digits: int) -> int:
+    return max(significant_digits - 1 - math.floor(math.log10(size)), 0)
 
 
-class Estimate(Struct, frozen=True):
-    """An estimate with what says how sure it is. Any part may be None."""
+class EstimateParts(Struct, frozen=True):
+    """An estimate with its interval and its standard error. Any of them may be missing."""
 
     value: float | None
     lower: float | None = None
@@ -57,83 +74,118 @@ class Estimate(Struct, frozen=True):
     error: float | None = None
     no_effect: float = 0.0
 
-    @property
-    def parts(self) -> list[float]:
-        given = (self.value, self.lower, self.upper, self.error)
-        return [part for part in given if part is not None and math.isfinite(part)]
-
     def needed_decimals(self) -> int:
-        """Two or three digits of its uncertainty, or three of its own; and enough to keep its ends off no effect."""
-        width = 0.0 if self.lower is None or self.upper is None else self.upper - self.lower
-        uncertainties = [size for size in (width, self.error) if size and 0 < size < math.inf]
-        sizes = [abs(part) for part in self.parts if part]
-        scale = next(iter(uncertainties), max(sizes, default=100))
-        decimals = _decimals_for(scale, 2 if uncertainties and scale < 1 else 3)
+        """Give enough to show its precision and keep its ends off no effect, but no more than were recorded."""
+        parts = (self.value, self.lower, self.upper, self.error)
+        finite_parts = [part for part in parts if part is not None and math.isfinite(part)]
+        if not finite_parts:
+            return 0
+        decimals = self._decimals_for_precision(finite_parts)
+        decimals = self._clear_of_no_effect(decimals)
+        return min(decimals, max(map(recorded_decimals, finite_parts)))
+
+    def _decimals_for_precision(self, finite_parts: list[float]) -> int:
+        """Two or three digits of its uncertainty are enough; or three of its own, if that is not known."""
+        width = None if self.lower is None or self.upper is None else self.upper - self.lower
+        for uncertainty in (width, self.error):
+            if uncertainty and 0 < uncertainty < math.inf:
+                significant_digits = 2 if uncertainty < 1 else 3
+                return _decimals_to_show(uncertainty, significant_digits)
+        largest = max(map(abs, finite_parts))
+        return _decimals_to_show(largest, 3) if largest else 0
+
+    def _clear_of_no_effect(self, decimals: int) -> int:
+        """Add up to two decimals, so that a ratio's upper end of 0.996 is not printed as 1.00."""
         ends = [end for end in (self.lower, self.upper) if end is not None and end != self.no_effect]
-        enough = (
-            more for more in range(decimals, decimals + 2) if self.no_effect not in (round(end, more) for end in ends)
-        )
-        return min(next(enough, decimals + 2), max(map(decimals_of, self.parts), default=0))
+        for tried in (decimals, decimals + 1):
+            if all(round(end, tried) != self.no_effect for end in ends):
+                return tried
+        return decimals + 2
 
 
-def shared_decimals(estimates: Sequence[Estimate]) -> list[int]:
-    """For each row: those of its column, unless it is on a much larger scale than the finest."""
-    needed = [estimate.needed_decimals() for estimate in estimates]
-    return [max(other for other in set(needed) if other <= own + _SPREAD) for own in needed]
+def shared_decimals(estimates: Sequence[EstimateParts]) -> list[int]:
+    """Give each row the decimals of the finest in its column, leaving aside any that are on a much finer scale."""
+    needs = [estimate.needed_decimals() for estimate in estimates]
+    distinct_needs = set(needs)
+    padded = {}
+    for need in distinct_needs:
+        padded[need] = max(other for other in distinct_needs if other <= need + _MOST_PADDING)
+    return [padded[need] for need in needs]
 
 
-class Manner(Struct, frozen=True):
-    """How a field prints a p-value."""
+class PValueFormat(Struct, frozen=True):
+    """How a field's journals print a p-value."""
 
     decimals: int
     small_decimals: int
-    """For one under 0.01."""
+    """The decimals of one under 0.01."""
     floor: float | None = None
-    """Under this it is given as a bound, if that tells a reader enough."""
+    """A value under this is printed as a bound, unless a cutoff is under it too."""
     ceiling: float | None = None
+    """Likewise for a value over this."""
     has_leading_zero: bool = True
 
-    def probability(self, value: float, marks: Iterable[float] = (), text: str | None = None) -> str:
-        """It stays on its side of each of the `marks`, which are the levels that a reader will hold it against."""
-        shown = self._probability(value, [mark for mark in marks if mark > 0], text)
-        return shown if self.has_leading_zero or "×" in shown else shown.replace("0.", ".", 1)
+    def show(self, value: float, cutoffs: Iterable[float] = (), written: str | None = None) -> str:
+        """Print a value so that it stays on its side of each cutoff. `written` is its text, if a float loses some."""
+        text = self._with_leading_zero(value, [cutoff for cutoff in cutoffs if cutoff > 0], written)
+        if self.has_leading_zero or "×" in text:
+            return text
+        return text.replace("0.", ".", 1)
 
-    def _probability(self, value: float, marks: list[float], text: str | None) -> str:
-        is_a_number = text is None or text[0] not in "<>n"
-        if is_a_number and self.floor and value < self.floor <= min(marks, default=1):
+    def _with_leading_zero(self, value: float, cutoffs: list[float], written: str | None) -> str:
+        if written is not None and _is_a_bound_or_ns(written):
+            return _as_written(written)
+        if self.floor and value < self.floor <= min(cutoffs, default=1):
             return f"<{self.floor:g}"
-        if text is not None and not (is_a_number and value >= numbers.TINY):
-            return as_written(text)
+        is_within_floats = value >= numbers.TINY
+        if written is not None and not is_within_floats:
+            return _as_written(written)
         if math.isnan(value):
             return ""
-        if self.ceiling and value > self.ceiling >= max(marks, default=0):
+        if self.ceiling and value > self.ceiling >= max(cutoffs, default=0):
             return f">{self.ceiling:g}"
         decimals = self.small_decimals if value < 0.01 else self.decimals
-        is_small = 0 < value < 10.0**-decimals
-        for more in range(_MOST_DIGITS):
-            rounded = float(f"{value:.{1 + more}e}") if is_small else round(value, decimals + more)
-            if all(_side(rounded, mark) == _side(value, mark) for mark in marks):
-                break
-        return with_a_power(value, 2 + more) if is_small else f"{value:.{decimals + more}f}"
+        if 0 < value < 10.0**-decimals:
+            return scientific(value, _digits_keeping_sides(value, cutoffs))
+        return f"{value:.{_decimals_keeping_sides(value, cutoffs, decimals)}f}"
 
 
-def _side(value: float, mark: float) -> int:
-    return 0 if math.isclose(value, mark, rel_tol=1e-12) else 1 if value > mark else -1
-
-
-def evidence(value: float | None, text: str | None = None, marks: Iterable[float] = ()) -> str:
-    """An e-value, a Bayes factor, a score or a statistic: two decimals, or more to stay on its side of each mark."""
-    if text is not None and (text[0] in "<>n" or value is None or not numbers.TINY < abs(value) < 1 / numbers.TINY):
-        return as_written(text)
+def evidence(value: float | None, written: str | None = None, cutoffs: Iterable[float] = ()) -> str:
+    """Print an e-value, a Bayes factor, a score or a statistic, so that it stays on its side of each cutoff."""
+    if written is not None:
+        is_within_floats = value is not None and numbers.TINY < abs(value) < 1 / numbers.TINY
+        if _is_a_bound_or_ns(written) or not is_within_floats:
+            return _as_written(written)
     if value is None or not math.isfinite(value):
         return fixed(value, 0)
     if value and not 1e-3 <= abs(value) < 1e6:
-        return with_a_power(value, 3)
-    decimals = min(max(_decimals_for(abs(value) or 1, 2), 2), decimals_of(value))
-    marks = [mark for mark in marks if math.isfinite(mark)]
-    fitting = (
-        more
-        for more in range(decimals, _MOST_DIGITS)
-        if all(_side(round(value, more), mark) == _side(value, mark) for mark in marks)
-    )
-    return f"{value:.{next(fitting, _MOST_DIGITS)}f}"
+        return scientific(value, 3)
+    usual_decimals = max(_decimals_to_show(abs(value) or 1, 2), 2)
+    fewest_decimals = min(usual_decimals, recorded_decimals(value))
+    finite_cutoffs = [cutoff for cutoff in cutoffs if math.isfinite(cutoff)]
+    return f"{value:.{_decimals_keeping_sides(value, finite_cutoffs, fewest_decimals)}f}"
+
+
+def _decimals_keeping_sides(value: float, cutoffs: list[float], fewest: int) -> int:
+    """Against a level of 0.05, 0.04961 needs four decimals."""
+    for decimals in range(fewest, fewest + _MOST_DIGITS):
+        if _keeps_its_sides(value, round(value, decimals), cutoffs):
+            break
+    return decimals
+
+
+def _digits_keeping_sides(value: float, cutoffs: list[float]) -> int:
+    for digits in range(2, 2 + _MOST_DIGITS):
+        if _keeps_its_sides(value, float(f"{value:.{digits - 1}e}"), cutoffs):
+            break
+    return digits
+
+
+def _keeps_its_sides(value: float, rounded: float, cutoffs: list[float]) -> bool:
+    return all(_side(rounded, cutoff) == _side(value, cutoff) for cutoff in cutoffs)
+
+
+def _side(value: float, cutoff: float) -> int:
+    if math.isclose(value, cutoff, rel_tol=1e-12):
+        return 0
+    return 1 if value > cutoff else -1

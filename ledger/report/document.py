@@ -8,8 +8,20 @@ from msgspec import Struct
 
 JournalStyle = Literal["report", "apa", "medical", "economics"]
 
-_NUMBERS = re.compile(r"(?:[-−—<>\d.,+*×⁻⁰¹²³⁴-⁹ ()\[\]]|to|e(?=[-+\d])|inf)*|ns|missing")
-_SYMBOLS = re.compile(r"^(?:Note(?=\.)|Notes(?=:))|(?<![\w'’-])(?:[pntzeqW]|df|SE)(?![\w'’])")
+_CELL_OF_NUMBERS = re.compile(
+    r"""
+      (?: [-−—<>\d.,+*×⁻⁰¹²³⁴-⁹ ()\[\]]  # <0.001, 2.1 × 10⁻⁵, [−1.2, 0.4], 0.31*
+        | to                             # 0.48 to 0.80
+        | e(?=[-+\d])                    # 1e+06
+        | inf
+      )*
+    | ns
+    | missing
+    """,
+    re.VERBOSE,
+)
+# Control characters would drive a terminal. Neither they, nor surrogates, nor the last two are allowed in XML.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 
 
 class Heading(Struct, frozen=True):
@@ -24,10 +36,11 @@ class DocumentParagraph(Struct, frozen=True):
 
 
 class Banner(Struct, frozen=True):
-    """The verdict."""
+    """The verdict, set apart from the text."""
 
     kind: ClassVar = "banner"
     verdict: str
+    """Its name, which chooses the colour."""
     text: str
     label: str
 
@@ -35,6 +48,7 @@ class Banner(Struct, frozen=True):
 class Bullet(Struct, frozen=True):
     text: str
     lead: str = ""
+    """Words in bold before the text."""
     detail: str = ""
     """Lines to be shown as they are, such as a diff."""
 
@@ -49,17 +63,18 @@ class DocumentTable(Struct, frozen=True):
     header: list[str]
     rows: list[list[str]]
     caption: str = ""
-    results: bool = False
-    """Whether it shows decisions."""
+    has_decisions: bool = False
+    """Whether its last column holds decisions."""
     label: str = ""
     """Such as "Table 2", where it is numbered."""
     note: str = ""
 
-    @property
-    def numeric(self) -> list[bool]:
-        """Which columns to set flush right."""
-        columns = ([row[index] for row in self.rows] for index in range(len(self.header)))
-        return [index > 0 and all(map(_NUMBERS.fullmatch, cells)) for index, cells in enumerate(columns)]
+    def numeric_columns(self) -> list[bool]:
+        """Say of each column whether it holds only numbers. The first never does, since it names the rows."""
+        return [index > 0 and self._holds_only_numbers(index) for index in range(len(self.header))]
+
+    def _holds_only_numbers(self, column: int) -> bool:
+        return all(_CELL_OF_NUMBERS.fullmatch(row[column]) for row in self.rows)
 
 
 class Figure(Struct, frozen=True):
@@ -68,6 +83,7 @@ class Figure(Struct, frozen=True):
     draw: Callable[[Any], None]
     """Draws on matplotlib axes."""
     height: float = 3.0
+    """In inches."""
 
 
 Block = Heading | DocumentParagraph | Banner | Bullets | DocumentTable | Figure
@@ -81,34 +97,23 @@ class Document(Struct, frozen=True):
 
 
 def table(
-    rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), results: bool = False
+    rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), has_decisions: bool = False
 ) -> DocumentTable:
-    """From rows that share their keys, less the columns that are blank throughout."""
-    header = [name for name in (rows[0] if rows else keep) if name in keep or any(row[name] for row in rows)]
-    return DocumentTable(header, [[row[name] for name in header] for row in rows], caption, results)
-
-
-def runs(text: str, style: JournalStyle) -> list[tuple[str, bool]]:
-    """A header or a note in parts, each with whether it is in italics, as a journal sets a statistician's symbols."""
-    if style not in ("apa", "economics"):
-        return [(text, False)]
-    parts = re.split(f"({_SYMBOLS.pattern})", text)
-    return [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
-
-
-def with_symbols(text: str, style: JournalStyle, italic: str, escaped: Callable[[str], str]) -> str:
-    """In a markup language. `italic` has {} for a symbol, and `escaped` may drop the spaces at a part's ends."""
-    typed = []
-    for part, is_italic in runs(one_line(text), style):
-        inner = italic.replace("{}", part) if is_italic else escaped(part)
-        typed.append(" " * part.startswith(" ") + inner + " " * (part.endswith(" ") and part != " "))
-    return "".join(typed)
+    """Make a table of rows that share their keys. A column that is blank throughout is left out, unless in `keep`."""
+    titles = list(rows[0] if rows else keep)
+    header = [title for title in titles if title in keep or any(row[title] for row in rows)]
+    body = [[row[title] for title in header] for row in rows]
+    return DocumentTable(header, body, caption, has_decisions)
 
 
 def printable(text: str) -> str:
-    """Control characters would drive a terminal, and are not allowed in XML."""
-    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+    return re.sub(_UNPRINTABLE, "\ufffd", text)
 
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def comma_separated(*parts: str | None) -> str:
+    """Join the parts that are not blank."""
+    return ", ".join(filter(None, parts))

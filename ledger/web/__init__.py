@@ -18,23 +18,12 @@ from ledger.study.verbs.reviewing import Review
 from ledger.web.routes import application
 
 _LOOPBACK = "127.0.0.1"
-
-
-def listening(review: Review, port: int = 0) -> tuple[BaseWSGIServer, str]:
-    """A server that has yet to be started, and its address, which holds the token."""
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except OSError as error:
-        raise InputError(f"Port {port} cannot be used: {error.strerror}. Give another, or leave out --port.") from error
-    with listener:
-        port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        server = make_server(_LOOPBACK, port, application(review, token, port), threaded=True, fd=listener.fileno())
-    return server, f"http://{_LOOPBACK}:{port}/{token}/"
+_TOKEN_BYTES = 24
 
 
 def serve(files: Sequence[Path], port: int, say: Callable[[str], None], *, open_browser: bool) -> None:
-    """Until it is interrupted."""
-    gc.enable()  # which a command that soon ends does without
+    """Serve a review until the process is interrupted or terminated."""
+    gc.enable()  # the other commands end too soon to need it
     review = Review()
     if problems := review.add(files):
         raise InputError("\n".join(problems))
@@ -46,3 +35,17 @@ def serve(files: Sequence[Path], port: int, say: Callable[[str], None], *, open_
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.serve_forever()
+
+
+def listening(review: Review, port: int = 0) -> tuple[BaseWSGIServer, str]:
+    """Make a server that has yet to be started, and give its address, which holds the token. Port 0 is any free one."""
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"Port {port} cannot be used: {error.strerror}. Give another, or leave out --port.") from error
+    token = secrets.token_urlsafe(_TOKEN_BYTES)
+    with listener:
+        _, bound_port = listener.getsockname()
+        app = application(review, token, bound_port)
+        server = make_server(_LOOPBACK, bound_port, app, threaded=True, fd=listener.fileno())
+    return server, f"http://{_LOOPBACK}:{bound_port}/{token}/"

@@ -21,11 +21,11 @@ from ledger.study.verbs import demo
 from ledger.study.verbs.reviewing import Review
 from ledger.web import forms
 
-TOO_LARGE = (
+_TOO_LARGE = (
     f"That is more than the {limits.UPLOAD_BYTES.most // limits.MIB} MB that can be added at once, so nothing was "
     "added. Give a file so large on the command line: ledger review FILE."
 )
-_HEADERS = {
+_SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Cache-Control": "no-store",
@@ -34,7 +34,7 @@ _HEADERS = {
 }
 
 
-class _InMemory(Request):
+class _InMemoryRequest(Request):
     def _get_file_stream(self, *sizes_and_names: Any, **more: Any) -> IO[bytes]:
         """Flask would write a large upload to a temporary file."""
         return io.BytesIO()
@@ -42,21 +42,23 @@ class _InMemory(Request):
 
 def application(review: Review, token: str, port: int) -> Flask:
     app = Flask(__name__, static_url_path=f"/{token}/static")
-    app.request_class = _InMemory
+    app.request_class = _InMemoryRequest
     app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES.most
-    hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+    own_hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     @app.before_request
     def turn_away_strangers() -> None:
         """Another site can make a browser send a request here, but not with this Host, this Origin and the token."""
         host = request.headers.get("Host")
-        has_the_token = hmac.compare_digest(request.path.split("/")[1].encode(), token.encode())
-        if host not in hosts or request.headers.get("Origin") not in (None, f"http://{host}") or not has_the_token:
+        is_from_its_own_page = request.headers.get("Origin") in (None, f"http://{host}")
+        first_part_of_the_path = request.path.split("/")[1]
+        has_the_token = hmac.compare_digest(first_part_of_the_path.encode(), token.encode())
+        if not (host in own_hosts and is_from_its_own_page and has_the_token):
             abort(Response("Open the address that `ledger review` printed.", 403, mimetype="text/plain"))
 
     @app.after_request
-    def keep_to_itself(response: Response) -> Response:
-        response.headers.update(_HEADERS)
+    def add_security_headers(response: Response) -> Response:
+        response.headers.update(_SECURITY_HEADERS)
         return response
 
     app.register_blueprint(_Pages(review).blueprint(), url_prefix=f"/{token}")
@@ -66,19 +68,21 @@ def application(review: Review, token: str, port: int) -> Flask:
 class _Pages:
     def __init__(self, review: Review) -> None:
         self.review = review
-        self.busy = threading.Lock()
+        self.step_lock = threading.Lock()
         self.doing = ""
+        """What the step under way is busy with."""
         self.problems: list[str] = []
-        """With the last step, until the next."""
+        """What went wrong in the last step."""
         loaders = [PackageLoader("ledger.web"), PackageLoader("ledger.report.verdict")]
-        self.template = marked_paper.environment().overlay(loader=ChoiceLoader(loaders)).get_template("review.html")
+        templates = marked_paper.environment().overlay(loader=ChoiceLoader(loaders))
+        self.template = templates.get_template("review.html")
 
     def blueprint(self) -> Blueprint:
         pages = Blueprint("pages", __name__)
         pages.add_url_rule("/", view_func=self.page)
         pages.add_url_rule("/", view_func=self.step, methods=["POST"])
         pages.add_url_rule("/progress", view_func=self.progress)
-        pages.add_url_rule("/marked.css", view_func=self.style)
+        pages.add_url_rule("/marked.css", view_func=self.style_sheet)
         pages.add_url_rule("/pages/<int:paper>/<int:number>", view_func=self.picture)
         pages.add_url_rule("/verdict.<any(html, docx, txt):suffix>", view_func=self.letter)
         pages.add_url_rule("/answers.yaml", view_func=self.answers)
@@ -86,35 +90,46 @@ class _Pages:
 
     def page(self) -> str:
         snapshot = self.review.snapshot
-        view = snapshot.verdict and marked_paper.view(snapshot.verdict, snapshot.shown)
-        text = self.template.render(
+        view = None
+        answer_forms = None
+        if snapshot.verdict:
+            view = marked_paper.view_of(snapshot.verdict, snapshot.shown)
+            answer_forms = forms.AnswerForms(view)
+
+        def picture_url(paper_index: int, page_number: int) -> str:
+            """The address changes with the paper, since the page keeps the pictures that it has loaded."""
+            return f"pages/{paper_index}/{page_number}?of={id(snapshot.shown[paper_index])}"
+
+        html = self.template.render(
             snapshot=snapshot,
             view=view,
-            forms=view and forms.Forms(view),
-            picture=lambda paper, number: f"pages/{paper}/{number}?of={id(snapshot.shown[paper])}",
+            forms=answer_forms,
+            picture_url=picture_url,
             steps=self.review.steps,
             can_undo=bool(self.review.earlier),
             problems=self.problems,
             most_bytes=limits.UPLOAD_BYTES.most,
-            too_large=TOO_LARGE,
+            too_large=_TOO_LARGE,
         )
-        return printable(text)
+        return printable(html)
 
     def step(self) -> AnyResponse:
-        with self.busy:
+        with self.step_lock:
             self.doing = "Working"
             try:
-                self.problems = self._step() or []
+                self.problems = self._take_step() or []
             except RequestEntityTooLarge:
-                self.problems = [TOO_LARGE]
+                self.problems = [_TOO_LARGE]
             except (LedgerError, OSError) as error:
                 self.problems = [str(error)]
             finally:
                 self.doing = ""
         return redirect(request.path, 303)
 
-    def _step(self) -> list[str] | None:
-        review, form = self.review, request.form
+    def _take_step(self) -> list[str] | None:
+        """Return the problems with any files that could not be added."""
+        review = self.review
+        form = request.form
         steps: dict[str, Callable[[], list[str] | None]] = {
             "add": lambda: review.add(_uploads(), self._say),
             "demo": self._demo,
@@ -129,7 +144,8 @@ class _Pages:
         }
         if form.get("do") not in steps:
             abort(400)
-        if form.get("seen", review.steps, type=int) != review.steps and form["do"] != "add":
+        page_is_stale = form.get("seen", review.steps, type=int) != review.steps
+        if page_is_stale and form["do"] != "add":
             raise InputError("The review has changed in another tab, so that was not done. This is how it stands now.")
         return steps[form["do"]]()
 
@@ -143,8 +159,8 @@ class _Pages:
     def progress(self) -> dict[str, str]:
         return {"doing": self.doing}
 
-    def style(self) -> Response:
-        return Response(marked_paper.style(), mimetype="text/css")
+    def style_sheet(self) -> Response:
+        return Response(marked_paper.style_sheet(), mimetype="text/css")
 
     def picture(self, paper: int, number: int) -> Response:
         from ledger.formats.pdf import pictures
@@ -165,15 +181,21 @@ class _Pages:
         snapshot = self.review.snapshot
         if not snapshot.verdict:
             abort(404)
-        return _download(questions.as_map(snapshot.verdict, snapshot.answers_in_use).encode(), "answers.yaml")
+        as_map = questions.as_map(snapshot.verdict, snapshot.answers_in_use)
+        return _download(as_map.encode(), "answers.yaml")
 
 
 def _uploads() -> list[Upload]:
-    """Some browsers send a file's whole path."""
     files = [file for file in request.files.getlist("files") if file.filename]
     if not files:
         raise InputError("No file was chosen. Choose one, or drop it on this page.")
-    return [Upload(str(file.filename).replace("\\", "/").rpartition("/")[2], file.read()) for file in files]
+    return [Upload(_base_name(str(file.filename)), file.read()) for file in files]
+
+
+def _base_name(filename: str) -> str:
+    """Some browsers send a file's whole path."""
+    _, _, name = filename.replace("\\", "/").rpartition("/")
+    return name
 
 
 def _download(content: bytes, name: str) -> Response:

@@ -3,167 +3,163 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Collection, Iterator
+from functools import cache
+
+from msgspec import Struct
 
 from ledger import yaml_text
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.model.verdict import Verdict
-from ledger.report.study import methods, plan_text, printed_tests, results
-from ledger.report.study.journals import Field, is_corrected
-from ledger.report.study.printed_tests import Printed
-from ledger.report.writers import latex, markdown
-
-Values = dict[str, str]
+from ledger.report.study import methods, plan_text, printed_tests, results, sentences
+from ledger.report.study.journals import HouseStyle
+from ledger.report.study.printed_tests import PrintedTest
+from ledger.report.writers import latex_text, markdown
 
 HEADING = "Written by `ledger report --values`. Write it again in place of editing it."
-MOST_TESTS = 5_000  # of one family; TeX's memory holds little more
 
-_NUMBERS = "estimate lower upper se statistic df n events p e w bf10 adjusted threshold look".split()
-_DIGITS = "Zero One Two Three Four Five Six Seven Eight Nine".split()
-_FINDINGS = {
-    "rejected": "showed a statistically significant effect",
-    "not rejected": "showed no statistically significant effect",
-    "supported": "showed evidence for an effect",
-    "null supported": "showed evidence for the null hypothesis",
-    "inconclusive": "gave inconclusive evidence",
-    "not tested": "was not formally tested",
-    "descriptive": "is reported for description only",
-    "exploratory": "was an exploratory outcome",
-}
-_OF_A_MARGIN = {
-    ("equivalence", "rejected"): "was statistically equivalent",
-    ("equivalence", "not rejected"): "was not shown to be equivalent",
-    ("non-inferiority", "rejected"): "was non-inferior",
-    ("non-inferiority", "not rejected"): "was not shown to be non-inferior",
-}
+_MOST_TESTS = 5_000  # of one family; TeX's memory holds little more
+_NUMBERS_OF_A_TEST = "estimate lower upper se statistic df n events p e w bf10 adjusted threshold look".split()
+_DIGITS_IN_LETTERS = str.maketrans(
+    dict(zip("0123456789", "Zero One Two Three Four Five Six Seven Eight Nine".split(), strict=True))
+)
+_PART_OF_AN_ID = re.compile(r"[A-Za-z]+|[^\W_]")  # a word, or else one digit or letter of another script
+_FORMULA = re.compile(r"\$([^$]+)\$")
+_HASH = re.compile("[0-9a-f]{64}")
+
+_TextByKey = dict[str, str]
 
 
-def gathered(outcome: Outcome, verdict: Verdict, field: Field) -> dict[str, dict[str, Values]]:
-    """By kind ("study", "families" or "tests") and then by id. All of it is plain text."""
-    tests, families = {}, {}
+class Variables(Struct, frozen=True):
+    """All of it is plain text. The families and the tests are by id."""
+
+    study: _TextByKey
+    families: dict[str, _TextByKey]
+    tests: dict[str, _TextByKey]
+
+
+def gathered(outcome: Outcome, verdict: Verdict, house: HouseStyle) -> Variables:
+    families = {}
+    tests = {}
     for family in results.reportable(outcome):
         families[family.family.id] = _of_a_family(outcome, family)
-        indices = printed_tests.shown_rows(family, most=MOST_TESTS, top=MOST_TESTS)
-        for test in printed_tests.of_family(outcome, family, indices, field.manner):
-            tests[test.id] = _of_a_test(test, family, field)
-    tests |= {test.id: _of_a_test(test, None, field) for test in printed_tests.exploratory(outcome, field.manner)}
+        indices = printed_tests.shown_rows(family, most=_MOST_TESTS, top=_MOST_TESTS)
+        for test in printed_tests.of_family(outcome, family, indices, house.p_format):
+            tests[test.id] = _of_a_test(test, family, house)
+    for test in printed_tests.exploratory(outcome, house.p_format):
+        tests[test.id] = _of_a_test(test, None, house)
     study = {"plan": outcome.state.in_force.hash, "methods": methods.paragraph(outcome, verdict)}
-    return {"study": {"": study}, "families": families, "tests": tests}
+    return Variables(study, families, tests)
 
 
-def _of_a_family(outcome: Outcome, family: FamilyOutcome) -> Values:
-    level = family.family.level
-    values = {
-        "procedure": family.family.method.title,
-        "level": plan_text.level(level) if level else "",
-        "tests": f"{family.m:,}",
-        "rejected": f"{family.rejected.sum():,}",
-        "sentence": methods.of_family(outcome, family),
-    }
-    return {key: text for key, text in values.items() if text}
+def _of_a_family(outcome: Outcome, family: FamilyOutcome) -> _TextByKey:
+    texts = {"procedure": family.family.method.title}
+    if family.family.level:
+        texts["level"] = plan_text.level(family.family.level)
+    texts["tests"] = f"{family.m:,}"
+    texts["rejected"] = f"{family.rejected.sum():,}"
+    texts["sentence"] = methods.of_family(outcome, family)
+    return texts
 
 
-def _of_a_test(test: Printed, family: FamilyOutcome | None, field: Field) -> Values:
-    interval = _interval(test, field)
-    result = ", ".join(_result(test, family, interval, field)).replace("-", "−").replace("−sided", "-sided")
-    measure = f"{test.measure or 'estimate'} = " if test.estimate else ""
-    in_brackets = f" ({measure}{result})" if result else ""
-    subject = test.label[0].upper() + test.label[1:] if test.label else f"The outcome {test.id}"
-    values = {
+def _of_a_test(test: PrintedTest, family: FamilyOutcome | None, house: HouseStyle) -> _TextByKey:
+    result = sentences.result(test, family, house)
+    texts = {
         "label": test.name,
-        **{name: re.sub("^-", "−", getattr(test, name)) for name in _NUMBERS},
-        "interval": interval.replace("-", "−"),
+        **{key: _with_its_sign(getattr(test, key)) for key in _NUMBERS_OF_A_TEST},
+        "interval": sentences.interval(test, house),
         "decision": test.decision,
-        "result": measure + result,
-        "sentence": f"{subject} {_finding(test, family)}{in_brackets}.",
+        "result": result,
+        "sentence": sentences.sentence(test, family, result),
     }
-    return {key: text for key, text in values.items() if text}
+    return {key: text for key, text in texts.items() if text}
 
 
-def _interval(test: Printed, field: Field) -> str:
-    if not test.has_interval:
-        return ""
-    ends = f"[{test.lower}, {test.upper}]" if field.style == "apa" else f"{test.lower} to {test.upper}"
-    return f"{test.confidence} CI {ends}".strip()
+def _with_its_sign(number: str) -> str:
+    return "−" + number[1:] if number.startswith("-") else number
 
 
-def _result(test: Printed, family: FamilyOutcome | None, interval: str, field: Field) -> Iterator[str]:
-    """The parts of what stands in brackets after a finding, from its estimate on."""
-    yield from filter(None, [test.estimate, interval])
-    if test.se and test.estimate and not interval:
-        yield f"SE = {test.se}"
-    if family and family.evidence == "statistic" and test.statistic:
-        yield f"t({test.df}) = {test.statistic}" if test.df else f"t = {test.statistic}"
-    p = field.p[0]
-    sides = "one-sided " if family and family.sides(test.hypothesis) == 1 else ""
-    nominal = "nominal " if test.decision == "not tested" else ""
-    named = {"e": test.e, "W": test.w, "BF10": test.bf10, f"{nominal}{sides}{p}": test.p}
-    named[f"adjusted {p}"] = test.adjusted if family and is_corrected(family) else ""
-    for name, text in named.items():
-        if text == "ns":
-            yield text
-        elif text:
-            yield f"{name} {text[0]} {text[1:]}" if text[0] in "<>" else f"{name} = {text}"
+def as_latex(variables: Variables) -> str:
+    """Define a macro for each text: the p of the test "week_4" is `\\ledgerWeekFourP`."""
+    groups = [("ledger", variables.study)]
+    groups += [(f"ledgerFamily{_in_letters(id_)}", texts) for id_, texts in variables.families.items()]
+    groups += [(f"ledger{_in_letters(id_)}", texts) for id_, texts in variables.tests.items()]
+
+    lines = []
+    taken: set[str] = set()
+    for stem, texts in groups:
+        names = _free_names(stem, texts, taken)
+        taken.update(names)
+        for name, text in zip(names, texts.values(), strict=True):
+            lines.append(rf"\newcommand{{\{name}}}{{{_macro_body(text)}}}")
+        lines.append("")
+    return f"% {HEADING}\n" + latex_text.with_stand_ins("\n".join(lines))
 
 
-def _finding(test: Printed, family: FamilyOutcome | None) -> str:
-    kind = test.hypothesis.kind if test.hypothesis else None
-    finding = _OF_A_MARGIN.get((kind or "", test.decision), _FINDINGS[test.decision])
-    if test.decision == "not rejected" and not (test.p or test.e or test.w or test.statistic):
-        finding = "had no value, and is not counted as significant"
-    if test.is_opposite:
-        finding = "showed a statistically significant effect, opposite to the registered direction"
-    is_interim = family and test.look and family.stage.terms.planned_looks not in (None, int(test.look))
-    return f"{finding} at interim analysis {test.look}" if is_interim else finding
+def _free_names(stem: str, texts: _TextByKey, taken: set[str]) -> list[str]:
+    """Ids that differ only in their signs have the same stem, so the later one gets an X."""
+    while True:
+        names = [stem + _ending(key) for key in texts]
+        if taken.isdisjoint(names):
+            return names
+        stem += "X"
+
+
+@cache
+def _ending(key: str) -> str:
+    return _in_letters(key.replace("bf10", "bf"))
 
 
 def _in_letters(id_: str) -> str:
-    """A macro's name can hold nothing else: "week_4" becomes WeekFour."""
-    parts = re.findall(r"[A-Za-z]+|\d|[^\W_]", unicodedata.normalize("NFKD", id_))
-    spelt = (part if part.isascii() else f"U{ord(part):x}" for part in parts)
-    return "".join(re.sub("[0-9]", lambda digit: _DIGITS[int(digit[0])], part[0].upper() + part[1:]) for part in spelt)
+    """A macro's name can hold only letters, so "week_4" becomes WeekFour, and "β" is spelt by its code point."""
+    name = ""
+    for part in _PART_OF_AN_ID.findall(unicodedata.normalize("NFKD", id_)):
+        if part.isascii():
+            name += part[0].upper() + part[1:]
+        else:
+            name += f"U{ord(part):x}"
+    return name.translate(_DIGITS_IN_LETTERS)
 
 
-def _macros(stem: str, keys: Collection[str]) -> list[str]:
-    return [stem + _in_letters(key.replace("bf10", "bf")) for key in keys]
+def _macro_body(text: str) -> str:
+    body = _fit_for_a_formula(latex_text.escaped(text))
+    body = _HASH.sub(_breakable, body)
+    if latex_text.needs_t1(text):
+        return rf"{{\fontencoding{{T1}}\selectfont {body}}}"
+    return body
 
 
-def as_latex(gathered_values: dict[str, dict[str, Values]]) -> str:
-    lines, taken = list[str](), set[str]()
-    for kind, by_id in gathered_values.items():
-        for id_, values in by_id.items():
-            stem = f"ledger{'Family' if kind == 'families' else ''}{_in_letters(id_)}"
-            while not taken.isdisjoint(_macros(stem, values)):  # of ids that differ only in signs, the later gives way
-                stem += "X"
-            taken.update(names := _macros(stem, values))
-            for name, text in zip(names, values.values(), strict=True):
-                lines.append(f"\\newcommand{{\\{name}}}{{{_typed(text)}}}")
-            lines.append("")
-    return f"% {HEADING}\n" + latex.with_stand_ins("\n".join(lines))
+def _fit_for_a_formula(latex: str) -> str:
+    """Set a number's signs so that its macro works both in text and between dollars."""
+    with_dollars_hidden = latex.replace(r"\$", "\0")
+    latex = _FORMULA.sub(r"\\ensuremath{\1}", with_dollars_hidden).replace("\0", r"\$")
+    return latex.replace(r"\textless{}", r"\ensuremath{<}").replace(r"\textgreater{}", r"\ensuremath{>}")
 
 
-def _typed(text: str) -> str:
-    """A number's signs are set so that they work in a formula too."""
-    typed = re.sub(r"\$([^$]+)\$", r"\\ensuremath{\1}", latex.escaped(text).replace(r"\$", "\0"))
-    typed = (
-        typed.replace("\0", r"\$")
-        .replace(r"\textless{}", r"\ensuremath{<}")
-        .replace(r"\textgreater{}", r"\ensuremath{>}")
-    )
-    typed = re.sub("[0-9a-f]{64}", lambda hash_: r"\allowbreak{}".join(textwrap.wrap(hash_[0], 8)), typed)
-    return rf"{{\fontencoding{{T1}}\selectfont {typed}}}" if latex.ONLY_IN_T1.search(text) else typed
+def _breakable(hash_: re.Match[str]) -> str:
+    return r"\allowbreak{}".join(textwrap.wrap(hash_[0], 8))
 
 
-def as_quarto(gathered_values: dict[str, dict[str, Values]]) -> str:
-    """Quarto reads each value as Markdown, and takes a full stop in a key for a step inwards."""
-    content: dict[str, dict[str, Values] | Values] = {}
-    for kind, by_id in gathered_values.items():
-        by_key: dict[str, Values] = {}
-        for id_, values in by_id.items():
-            key = re.sub(r"[^\w-]+", "_", id_)
-            while key in by_key:
-                key += "_"
-            by_key[key] = {name: markdown.escaped(text).replace("@", r"\@") for name, text in values.items()}
-        content[kind] = by_key[""] if kind == "study" else by_key
+def as_quarto(variables: Variables) -> str:
+    content = {
+        "study": _as_markdown(variables.study),
+        "families": _by_quarto_key(variables.families),
+        "tests": _by_quarto_key(variables.tests),
+    }
     return f"# {HEADING}\n" + yaml_text.dump(content).decode()
+
+
+def _by_quarto_key(texts_by_id: dict[str, _TextByKey]) -> dict[str, _TextByKey]:
+    """Quarto takes a full stop in a key for a step inwards, so signs become underscores."""
+    by_key: dict[str, _TextByKey] = {}
+    for id_, texts in texts_by_id.items():
+        key = re.sub(r"[^\w-]+", "_", id_)
+        while key in by_key:
+            key += "_"
+        by_key[key] = _as_markdown(texts)
+    return by_key
+
+
+def _as_markdown(texts: _TextByKey) -> _TextByKey:
+    """Quarto reads each value as Markdown, in which @ starts a citation."""
+    return {key: markdown.escaped(text).replace("@", r"\@") for key, text in texts.items()}

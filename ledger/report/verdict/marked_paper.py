@@ -1,178 +1,205 @@
 """The marked-up paper: the verdict, its findings and the registered tests, beside the paper that they are about."""
 
 import base64
-import re
 import textwrap
-from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from jinja2 import Environment
+from markupsafe import Markup
 from msgspec import Struct
 
 from ledger.model.manuscript import Location, Paper
 from ledger.model.verdict import Finding, TestSummary, Verdict
-from ledger.report.digits import Manner
-from ledger.report.document import Banner, Block, printable
+from ledger.report.digits import PValueFormat
+from ledger.report.document import Banner, Block, comma_separated, printable
 from ledger.report.verdict import paper_layout, verdicts, without_ledger
-from ledger.report.verdict.marks import Marks, State, state_of, worst
-from ledger.report.verdict.paper_layout import Page, Shown
+from ledger.report.verdict.marks import Agreement, Marks, agreement_of, worst
+from ledger.report.verdict.paper_layout import LaidOutPage, LaidOutPaper
+from ledger.report.writers import templating
 
 _MOST_TESTS = 300
 _MOST_NOTES = 100
-_MOST_LINKS = 12  # from one finding
-_P = Manner(3, 4)
-_DECISIONS = {"rejected": "significant", "not rejected": "not significant"}
+_MOST_LINKS = 12  # from one finding or test
+_P_FORMAT = PValueFormat(decimals=3, small_decimals=4)
+_PLAINER_DECISIONS = {"rejected": "significant", "not rejected": "not significant"}
+_COMMAND_OR_OPTION = "ledger [^`]+|--[^`]+"  # other backticks may be in a quotation from the paper
 
 
-class Link(Struct, frozen=True):
-    """To a place in the paper."""
-
+class PlaceLink(Struct, frozen=True):
     mark: int
     where: str
 
 
-class Listed(Struct, frozen=True):
-    """A finding, by its number."""
-
+class ListedFinding(Struct, frozen=True):
     number: int
     finding: Finding
-    links: list[Link]
+    links: list[PlaceLink]
 
     @property
-    def state(self) -> str:
-        state = state_of(self.finding)
-        return "note" if state == "other" else state
+    def css_class(self) -> str:
+        agreement = agreement_of(self.finding)
+        return "note" if agreement == "other" else agreement
 
 
-class Test(Struct, frozen=True):
+class ListedTest(Struct, frozen=True):
     number: int
     summary: TestSummary
-    state: State
+    agreement: Agreement
     status: str
-    values: str
-    links: list[Link]
+    details: str
+    links: list[PlaceLink]
     findings: list[int]
 
 
-class View(Struct, frozen=True, dict=True):
+class VerdictView(Struct, frozen=True, dict=True):
+    """All that the templates show."""
+
     verdict: Verdict
     banner: Banner
-    findings: list[Listed]
+    findings: list[ListedFinding]
     notes_left_out: int
-    tests: list[Test]
-    papers: list[Shown]
+    tests: list[ListedTest]
+    papers: list[LaidOutPaper]
     closing: list[Block]
     """What the verdict rests on, and what it leaves unchecked."""
     marks: Marks
 
     @cached_property
-    def numbers_of_tests(self) -> set[int]:
-        """Of those that are listed."""
+    def numbers_of_listed_tests(self) -> set[int]:
         return {test.number for test in self.tests}
 
 
-def view(verdict: Verdict, papers: list[Paper]) -> View:
-    marks = Marks(verdict)
-    papers_shown = [paper_layout.shown(paper, marks.in_file(paper.manuscript.name)) for paper in papers]
-    names_files = len(papers) > 1
-
-    def links(locations: list[Location]) -> list[Link]:
-        by_mark = {marks.at(location).number: _where(location, names_files) for location in locations}
-        return [Link(*pair) for pair in by_mark.items()][:_MOST_LINKS]
-
-    listed = [Listed(number, one, links(one.locations)) for number, one in enumerate(verdict.findings, 1)]
-    notes = sum(finding.severity == "note" for finding in verdict.findings)
-    left_out = max(notes - _MOST_NOTES, 0)
-    banner = verdicts.banner(verdict) if verdict.has_ledger else without_ledger.banner(verdict)
-    closing = verdicts.closing(verdict) if verdict.has_ledger else without_ledger.closing(verdict)
-    tests = _tests(verdict, links)
-    return View(verdict, banner, listed[: len(listed) - left_out], left_out, tests, papers_shown, closing, marks)
+_LinksTo = Callable[[list[Location]], list[PlaceLink]]
 
 
-def _where(location: Location, with_file: bool) -> str:
-    has_no_heading = location.where == "Text" and location.quote
-    where = f"“{textwrap.shorten(location.quote, 32, placeholder='…')}”" if has_no_heading else location.where
-    parts = [location.file if with_file or not where else "", where]
-    return ", ".join(filter(None, [*parts, f"page {location.page}" if location.page else ""]))
+def page(verdict: Verdict, papers: list[Paper]) -> bytes:
+    """Write one file, which runs no script and loads nothing."""
+    view = view_of(verdict, papers)
+    picture_urls = [_picture_urls(paper, laid_out) for paper, laid_out in zip(papers, view.papers, strict=True)]
 
+    def picture_url(paper_index: int, page_number: int) -> str:
+        return picture_urls[paper_index][page_number]
 
-def _tests(verdict: Verdict, links: Callable[[list[Location]], list[Link]]) -> list[Test]:
-    """Of very many, those that need attention come first."""
-    concerning: dict[str, list[int]] = {}
-    for number, finding in enumerate(verdict.findings, 1):
-        for id_ in finding.ids if finding.severity in ("refuses", "asks") else []:
-            concerning.setdefault(id_, []).append(number)
-    numbered = list(enumerate(verdict.tests, 1))
-    if len(numbered) > _MOST_TESTS:
-        numbered.sort(key=lambda pair: (pair[1].id not in concerning, pair[1].decision != "rejected"))
-    tests = []
-    for number, test in numbered[:_MOST_TESTS]:
-        findings = concerning.get(test.id, [])
-        states = [state_of(verdict.findings[n - 1]) for n in findings]
-        seen = verdict.seen.get(test.id)
-        state = worst([*states, "agrees" if test.status == "reported" and not seen else "other"])
-        status = f"Seen by the checker in {seen}; its values there were not checked" if seen else _status(test, state)
-        tests.append(Test(number, test, state, status, _values(test), links(test.locations), findings))
-    return tests
-
-
-def _status(test: TestSummary, state: State) -> str:
-    if test.status != "reported":
-        return {"not found": "Not found", "unsure": "Unclear"}[test.status]
-    return {"disagrees": "Misreported", "question": "Reported, with a question"}.get(state, "Reported")
-
-
-def _values(test: TestSummary) -> str:
-    named = {"p": test.p, "adjusted": test.adjusted if test.adjusted != test.p else None}
-    parts = [f"{name} {_P.probability(value)}" for name, value in named.items() if value is not None]
-    called = f"called {test.role}" if test.role else None
-    return ", ".join(
-        filter(
-            None, [_DECISIONS.get(test.decision or "", test.decision), *parts, called, test.time and f"at {test.time}"]
-        )
-    )
+    template = environment().get_template("marked.html")
+    html = template.render(view=view, style=Markup(style_sheet()), picture_url=picture_url)
+    return printable(html).encode()
 
 
 @cache
 def environment() -> Environment:
-    def prose(text: str) -> Markup:
-        return Markup(re.sub("`(ledger [^`]+|--[^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-    templates = Environment(
-        loader=PackageLoader("ledger.report.verdict"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=StrictUndefined,
-    )
-    templates.filters["prose"] = prose
-    return templates
+    return templating.environment("ledger.report.verdict", code=_COMMAND_OR_OPTION)
 
 
-def style() -> str:
+def style_sheet() -> str:
     return (files("ledger.report.verdict") / "templates/marked.css").read_text(encoding="utf-8")
 
 
-def page(verdict: Verdict, papers: list[Paper]) -> bytes:
-    """One file, which runs no script and loads nothing."""
-    seen = view(verdict, papers)
-    pictures = [_pictures(paper, one) for paper, one in zip(papers, seen.papers, strict=True)]
-    text = (
-        environment()
-        .get_template("marked.html")
-        .render(view=seen, style=Markup(style()), picture=lambda paper, number: pictures[paper][number])
-    )
-    return printable(text).encode()
-
-
-def _pictures(paper: Paper, as_shown: Shown) -> Mapping[int, str]:
+def _picture_urls(paper: Paper, laid_out: LaidOutPaper) -> dict[int, str]:
+    """Give each page of a PDF as a data URL, by its number."""
     if not paper.pdf:
         return {}
     from ledger.formats.pdf import pictures
 
-    drawn = pictures.pictures(paper.pdf, [part.number for part in as_shown.parts if isinstance(part, Page)])
-    return {
-        number: f"data:{pictures.MEDIA_TYPE};base64,{base64.b64encode(data).decode()}" for number, data in drawn.items()
-    }
+    page_numbers = [part.number for part in laid_out.parts if isinstance(part, LaidOutPage)]
+    urls = {}
+    for number, picture in pictures.pictures(paper.pdf, page_numbers).items():
+        urls[number] = f"data:{pictures.MEDIA_TYPE};base64,{base64.b64encode(picture).decode()}"
+    return urls
+
+
+def view_of(verdict: Verdict, papers: list[Paper]) -> VerdictView:
+    marks = Marks(verdict)
+    laid_out = [paper_layout.lay_out(paper, marks.in_file(paper.manuscript.name)) for paper in papers]
+    links_to = partial(_links, marks, names_files=len(papers) > 1)
+    if verdict.has_ledger:
+        banner = verdicts.banner(verdict)
+        closing = verdicts.closing(verdict)
+    else:
+        banner = without_ledger.banner(verdict)
+        closing = without_ledger.closing(verdict)
+
+    note_count = sum(finding.severity == "note" for finding in verdict.findings)
+    notes_left_out = max(note_count - _MOST_NOTES, 0)
+    listed = verdict.findings[: len(verdict.findings) - notes_left_out]  # the notes come last
+    findings = [ListedFinding(number, finding, links_to(finding.locations)) for number, finding in enumerate(listed, 1)]
+    tests = _listed_tests(verdict, links_to)
+    return VerdictView(verdict, banner, findings, notes_left_out, tests, laid_out, list(closing), marks)
+
+
+def _links(marks: Marks, locations: list[Location], *, names_files: bool) -> list[PlaceLink]:
+    where_by_mark = {marks.at(location).number: _where(location, names_files) for location in locations}
+    links = [PlaceLink(mark, where) for mark, where in where_by_mark.items()]
+    return links[:_MOST_LINKS]
+
+
+def _where(location: Location, names_files: bool) -> str:
+    where = location.where
+    if where == "Text" and location.quote:  # it is under no heading
+        first_words = textwrap.shorten(location.quote, 32, placeholder="…")
+        where = f"“{first_words}”"
+    file = location.file if names_files or not where else ""
+    page = f"page {location.page}" if location.page else ""
+    return comma_separated(file, where, page)
+
+
+def _listed_tests(verdict: Verdict, links_to: _LinksTo) -> list[ListedTest]:
+    findings_by_id = _open_findings_by_id(verdict)
+
+    def least_urgent_last(numbered_test: tuple[int, TestSummary]) -> tuple[bool, bool]:
+        _, test = numbered_test
+        return test.id not in findings_by_id, test.decision != "rejected"
+
+    numbered = list(enumerate(verdict.tests, 1))
+    if len(numbered) > _MOST_TESTS:
+        numbered.sort(key=least_urgent_last)
+
+    listed = []
+    for number, test in numbered[:_MOST_TESTS]:
+        finding_numbers = findings_by_id.get(test.id, [])
+        seen_in = verdict.seen.get(test.id)
+        agreements = [agreement_of(verdict.findings[finding_number - 1]) for finding_number in finding_numbers]
+        if test.status == "reported" and not seen_in:
+            agreements.append("agrees")
+        agreement = worst([*agreements, "other"])
+        status = _status(test, agreement, seen_in)
+        links = links_to(test.locations)
+        listed.append(ListedTest(number, test, agreement, status, _details(test), links, finding_numbers))
+    return listed
+
+
+def _open_findings_by_id(verdict: Verdict) -> dict[str, list[int]]:
+    """Give the numbers of the findings that refuse or ask about each test."""
+    numbers_by_id = defaultdict(list)
+    for number, finding in enumerate(verdict.findings, 1):
+        if finding.severity in ("refuses", "asks"):
+            for id_ in finding.ids:
+                numbers_by_id[id_].append(number)
+    return dict(numbers_by_id)
+
+
+def _status(test: TestSummary, agreement: Agreement, seen_in: str | None) -> str:
+    if seen_in:
+        return f"Seen by the checker in {seen_in}; its values there were not checked"
+    if test.status == "reported" and agreement == "disagrees":
+        return "Misreported"
+    if test.status == "reported" and agreement == "question":
+        return "Reported, with a question"
+    return without_ledger.STATUS_IN_WORDS[test.status]
+
+
+def _details(test: TestSummary) -> str:
+    parts = []
+    if test.decision:
+        parts.append(_PLAINER_DECISIONS.get(test.decision, test.decision))
+    if test.p is not None:
+        parts.append(f"p {_P_FORMAT.show(test.p)}")
+    if test.adjusted is not None and test.adjusted != test.p:
+        parts.append(f"adjusted {_P_FORMAT.show(test.adjusted)}")
+    if test.role:
+        parts.append(f"called {test.role}")
+    if test.time:
+        parts.append(f"at {test.time}")
+    return ", ".join(parts)

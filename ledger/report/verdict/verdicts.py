@@ -22,24 +22,37 @@ if TYPE_CHECKING:
     from ledger.model.verdict import FamilySummary, Finding, Verdict, Witness
 
 NOTHING_FOUND = "Nothing found, no ledger checked"
+
 _MOST_NOTES = 20
 _HOW_TO_ANSWER = (
     "A question is no accusation. The authors can settle it by rewording the paper. The person checking can answer it: "
     "`--questions answers.yaml` writes a file to fill in, and `--map answers.yaml` reads it back."
 )
+_STATUSES_OF_A_WITNESS = {
+    "trusted": "Trusted",
+    "unconfirmed": "Unconfirmed (it could not be traced to a source that you trust)",
+    "absent": "Detached",
+}
+
+
+def letter(verdict: Verdict) -> Document:
+    title = f"Verdict on {verdict.title}" if verdict.title else "Verdict"
+    blocks = [banner(verdict), *findings(verdict.findings), *how_to_answer(verdict), *closing(verdict)]
+    return Document(title, blocks=blocks)
 
 
 def banner(verdict: Verdict) -> Banner:
-    checked = f"Checked {', '.join(verdict.reports)} against the ledger."
-    if not verdict.reports:
-        checked = "No report was checked, only the ledger."
+    if verdict.reports:
+        sentences = [f"Checked {', '.join(verdict.reports)} against the ledger."]
+    else:
+        sentences = ["No report was checked, only the ledger."]
     if verdict.manuscripts_unchecked:
-        checked += f" The study holds {some(verdict.manuscripts_unchecked)}: to check a paper, give it with --report."
+        manuscripts = some(verdict.manuscripts_unchecked)
+        sentences.append(f"The study holds {manuscripts}: to check a paper, give it with --report.")
     if verdict.no_git:
-        checked += " Its git history was not checked, since git is not installed."
-    return Banner(
-        verdict.verdict, " ".join([checked, meaning(verdict), *verdict.on_trust]), verdict.verdict.capitalize()
-    )
+        sentences.append("Its git history was not checked, since git is not installed.")
+    sentences += [meaning(verdict), *verdict.on_trust]
+    return Banner(verdict.verdict, " ".join(sentences), verdict.verdict.capitalize())
 
 
 def meaning(verdict: Verdict) -> str:
@@ -54,17 +67,22 @@ def meaning(verdict: Verdict) -> str:
     return "It keeps to the frozen plan."
 
 
-def findings(found: list[Finding]) -> Iterator[Block]:
-    notes = [finding for finding in found if finding.severity == "note"]
-    items = []
-    for finding in [*(each for each in found if each.severity != "note"), *notes[:_MOST_NOTES]]:
-        text, _, detail = finding.message.partition("\n")
-        lead = "note" if finding.code == "note" else f"{finding.code} ({finding.severity})"
-        items.append(Bullet(text, lead, f'Key: "{finding.key}"' if finding.key else detail))
+def findings(all_findings: list[Finding]) -> Iterator[Block]:
+    """List the findings that bear on the verdict, and then the first notes."""
+    weighty = [finding for finding in all_findings if finding.severity != "note"]
+    notes = [finding for finding in all_findings if finding.severity == "note"]
+    items = [_finding(finding) for finding in [*weighty, *notes[:_MOST_NOTES]]]
     if len(notes) > _MOST_NOTES:
         items.append(Bullet(f"{len(notes) - _MOST_NOTES:,} more; `ledger verify --json` lists them all.", "note"))
     if items:
         yield Bullets(items)
+
+
+def _finding(finding: Finding) -> Bullet:
+    first_line, _, later_lines = finding.message.partition("\n")
+    lead = "note" if finding.code == "note" else f"{finding.code} ({finding.severity})"
+    detail = f'Key: "{finding.key}"' if finding.key else later_lines
+    return Bullet(first_line, lead, detail)
 
 
 def how_to_answer(verdict: Verdict) -> Iterator[Block]:
@@ -72,80 +90,83 @@ def how_to_answer(verdict: Verdict) -> Iterator[Block]:
         yield DocumentParagraph(_HOW_TO_ANSWER)
 
 
+def closing(verdict: Verdict) -> Iterator[Block]:
+    """Say what the verdict rests on, and what it leaves unchecked."""
+    if verdict.families:
+        yield Heading("Recomputed from the ledger")
+        yield families(verdict.families, pending=verdict.pending)
+        yield DocumentParagraph(verdict.guarantee or "")
+    if clean_runs := [run.number for run in verdict.runs if run.clean]:
+        subject = f"Run {clean_runs[0]} was" if len(clean_runs) == 1 else f"Runs {some(clean_runs)} were"
+        yield DocumentParagraph(f"{subject} clean: made in a scratch folder that held only the code and the data.")
+    yield hashes(verdict)
+    if verdict.witnesses:
+        yield Heading("Witnesses")
+        yield Bullets([_witness(witness) for witness in verdict.witnesses])
+    yield from not_checked(verdict)
+    yield DocumentParagraph(basis(verdict))
+
+
 def families(summaries: list[FamilySummary], *, decided: bool = True, pending: Collection[str] = ()) -> DocumentTable:
-    rows = [
-        {
-            "Family": each.id,
-            "Stage": each.stage or "",
-            "Criterion": each.criterion or "",
-            "Level": f"{each.level:.10g}" if each.level else "",
-            "Procedure": each.procedure,
-            "Tests": str(each.tests),
-            "Discoveries": str(each.rejected) if decided and each.stage not in pending else "",
+    """No discoveries are shown unless the study is `decided`, nor for the stages that are `pending`."""
+    rows = []
+    for family in summaries:
+        level = f"{family.level:.10g}" if family.level else ""
+        discoveries = str(family.rejected) if decided and family.stage not in pending else ""
+        row = {
+            "Family": family.id,
+            "Stage": family.stage or "",
+            "Criterion": family.criterion or "",
+            "Level": level,
+            "Procedure": family.procedure,
+            "Tests": str(family.tests),
+            "Discoveries": discoveries,
         }
-        for each in summaries
-    ]
+        rows.append(row)
     return table(rows)
 
 
 def hashes(verdict: Verdict) -> DocumentTable:
-    return DocumentTable(
-        ["Item", "SHA-256"], [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]]
-    )
+    rows = [["Plan", verdict.plan or "unknown"], ["Ledger head", verdict.head or "unknown"]]
+    return DocumentTable(["Item", "SHA-256"], rows)
 
 
 def _witness(witness: Witness) -> Bullet:
-    source = "".join([f" by {witness.by}" if witness.by else "", f" at {witness.time}" if witness.time else ""])
-    later = f"{count(len(witness.after), 'record')} after it" if witness.after else "none after it"
-    status = {
-        "trusted": "Trusted",
-        "unconfirmed": "Unconfirmed (it could not be traced to a source that you trust)",
-        "absent": "Detached",
-    }
-    return Bullet(
-        f"{status[witness.status]}{source}. It covers {count(len(witness.covers), 'record')}, "
-        f"up to {witness.record[:8]}, with {later}.",
-        witness.kind,
-    )
+    status = _STATUSES_OF_A_WITNESS[witness.status]
+    if witness.by:
+        status += f" by {witness.by}"
+    if witness.time:
+        status += f" at {witness.time}"
+    covered = count(len(witness.covers), "record")
+    later = count(len(witness.after), "record") if witness.after else "none"
+    return Bullet(f"{status}. It covers {covered}, up to {witness.record[:8]}, with {later} after it.", witness.kind)
+
+
+def not_checked(verdict: Verdict) -> Iterator[Block]:
+    if verdict.not_checked:
+        yield Heading("Not checked")
+        yield Bullets([Bullet(text) for text in verdict.not_checked])
 
 
 def basis(verdict: Verdict) -> str:
-    trusted = [each for each in verdict.witnesses if each.status == "trusted"]
-    if any(each.kind != "signature" for each in trusted):
-        unpinned = len(set.intersection(*(set(each.after) for each in trusted if each.kind != "signature")))
-        rests = "This rests on the ledger and on the witnesses above"
-        rests += f"; for {count(unpinned, 'later record')}, times are the authors' own word." if unpinned else "."
-    else:
-        rests = (
-            "This rests on the ledger as the authors hold it: without a receipt or timestamp, times are their own word."
-        )
     return (
-        f"{rests} No ledger can show that nobody saw the data earlier, "
+        f"{_what_it_rests_on(verdict.witnesses)} No ledger can show that nobody saw the data earlier, "
         "ran other analyses elsewhere or registered a rival plan."
     )
 
 
-def letter(verdict: Verdict) -> Document:
-    blocks = [banner(verdict), *findings(verdict.findings), *how_to_answer(verdict), *closing(verdict)]
-    return Document(f"Verdict on {verdict.title}" if verdict.title else "Verdict", blocks=blocks)
-
-
-def closing(verdict: Verdict) -> list[Block]:
-    blocks: list[Block] = []
-    if verdict.families:
-        blocks += [
-            Heading("Recomputed from the ledger"),
-            families(verdict.families, pending=verdict.pending),
-            DocumentParagraph(verdict.guarantee or ""),
-        ]
-    if clean := [str(run.number) for run in verdict.runs if run.clean]:
-        subject = f"Run {clean[0]} was" if len(clean) == 1 else f"Runs {some(clean)} were"
-        blocks.append(
-            DocumentParagraph(f"{subject} clean: made in a scratch folder that held only the code and the data.")
+def _what_it_rests_on(witnesses: list[Witness]) -> str:
+    """A signature says who, but not when."""
+    of_time = [witness for witness in witnesses if witness.status == "trusted" and witness.kind != "signature"]
+    if not of_time:
+        return (
+            "This rests on the ledger as the authors hold it: without a receipt or timestamp, times are their own word."
         )
-    blocks.append(hashes(verdict))
-    if verdict.witnesses:
-        blocks += [Heading("Witnesses"), Bullets([_witness(each) for each in verdict.witnesses])]
-    if verdict.not_checked:
-        blocks += [Heading("Not checked"), Bullets([Bullet(each) for each in verdict.not_checked])]
-    return [*blocks, DocumentParagraph(basis(verdict))]
+    after_each_witness = [set(witness.after) for witness in of_time]
+    uncovered = set.intersection(*after_each_witness)
+    if not uncovered:
+        return "This rests on the ledger and on the witnesses above."
+    return (
+        "This rests on the ledger and on the witnesses above; "
+        f"for {count(len(uncovered), 'later record')}, times are the authors' own word."
+    )

@@ -4,7 +4,7 @@ import io
 import warnings
 from typing import Any, Literal
 
-from ledger.report.document import Figure
+from ledger.report.document import Figure, one_line
 
 WIDTH = 6.4  # inches
 INK = "#1f2933"
@@ -42,3 +42,9 @@ def svg_element(figure: Figure) -> str:
     """Render a figure as SVG, without the XML prologue."""
     svg_file = render(figure, "svg").decode()
     return svg_file[svg_file.index("<svg") :]
+
+
+def shortened(text: str, most: int) -> str:
+    """Make a user's text into a label of at most so many characters."""
+    label = one_line(text)
+    return label if len(label) <= most else label[: most - 1] + "…"

@@ -1,37 +1,19 @@
 """Tables to \\input into a manuscript. They need no package, and fit the page of LaTeX's plainest class."""
 
 import math
-import re
 import textwrap
-from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.formats.latex.commands import PRINTED_SYMBOLS
-from ledger.report.document import DocumentTable, JournalStyle, one_line, with_symbols
+from ledger.report.document import DocumentTable, JournalStyle
+from ledger.report.writers import columns, latex_text, symbols
+from ledger.report.writers.columns import ColumnNeeds
+from ledger.report.writers.latex_text import escaped
 
-_MATHS = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
-    psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq neq approx infty ll gg equiv"""
-_ESCAPES = str.maketrans({
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*"},  # after the end of a row, a bracket or star would be its argument
-    **{PRINTED_SYMBOLS[f"\\{name}"]: f"$\\{name}$" for name in _MATHS.split()},
-    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "−": r"$-$",
-    "|": r"\textbar{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
-})  # fmt: skip
-ONLY_IN_T1 = re.compile('["ąĄęĘįĮųŲǫǪ˛þÞðÐđĐŋŊ«»‹›‚„]')  # LaTeX's default font encoding lacks these
-# pdfLaTeX stops at a character that it does not know. This has it print the character's number instead.
-_STAND_IN = (
-    r"\ifcsname u8:\detokenize{{{0}}}\endcsname\else"
-    r"\expandafter\def\csname u8:\detokenize{{{0}}}\endcsname{{[U+{1:04X}]\allowbreak}}\fi"
-)
-_POWER = re.compile(" × 10([⁻⁰¹²³⁴-⁹]+)")
-_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_MAY_BE_UNKNOWN = re.compile("[^\0-ſα-ω–-…]")
-
-_PAGE_WIDTH, _PAGE_HEIGHT = 345, 460  # points, less room for a caption
+_PAGE_WIDTH = 345  # points
+_PAGE_HEIGHT = 460  # points, less room for a caption
+_HEIGHT_ABOVE_A_NOTE = 0.7 * _PAGE_HEIGHT
 _GAP = 6  # points between columns
 _LONGEST_WORD = 10  # characters, after which a name may break
 _WORKINGS = ("Rank", "Threshold", "Local FDR")  # left to the full report, sooner than shrink the type
@@ -40,152 +22,197 @@ _MOST_FLOATS = 12  # that LaTeX is asked to hold at once
 
 class _Font(Struct, frozen=True):
     command: str
-    character: float
-    """Points, on the wide side."""
-    line: float
+    character_width: float
+    """In points, on the wide side."""
+    line_height: float
 
 
-_FONTS = [_Font("small", 4.9, 11), _Font("footnotesize", 4.5, 9.5), _Font("scriptsize", 4.2, 8), _Font("tiny", 3.7, 6)]
+_USUAL_FONTS = [_Font("small", 4.9, 11), _Font("footnotesize", 4.5, 9.5)]
+_SMALL_FONTS = [_Font("scriptsize", 4.2, 8), _Font("tiny", 3.7, 6)]
+
+
+class _Column(Struct, frozen=True):
+    wraps_at: int | None
+    """In characters. It is None if the column is as wide as its widest cell."""
+    is_numeric: bool
+
+
+class _Layout(Struct, frozen=True):
+    font: _Font
+    columns: list[_Column]
 
 
 def tables(given: list[DocumentTable], style: JournalStyle = "report") -> str:
-    floats = [text for table in given for text in _floats(table, style)]
-    groups = ["\n".join(floats[start : start + _MOST_FLOATS]) for start in range(0, len(floats), _MOST_FLOATS)]
-    return with_stand_ins("\\clearpage\n\n".join(groups))
+    floats = []
+    for table in given:
+        floats += _floats(table, style)
+    batches = ["\n".join(floats[start : start + _MOST_FLOATS]) for start in range(0, len(floats), _MOST_FLOATS)]
+    return latex_text.with_stand_ins("\\clearpage\n\n".join(batches))
 
 
-def with_stand_ins(body: str) -> str:
-    unusual = sorted({character for character in body if not character.isascii()})
-    return "".join(_STAND_IN.format(character, ord(character)) + "\n" for character in unusual) + body
-
-
-def _floats(table: DocumentTable, style: JournalStyle) -> Iterator[str]:
-    """One for each page."""
-    font, widths = _fitted(table)
-    if font not in _FONTS[:2]:
+def _floats(table: DocumentTable, style: JournalStyle) -> list[str]:
+    """Write a float for each page that the table takes."""
+    layout = _fit(table)
+    if layout.font not in _USUAL_FONTS:
         table = _without_workings(table)
-        font, widths = _fitted(table)
-    header, rows = table.header, table.rows
-    columns = ""
-    for width, is_numeric in zip(widths, table.numeric, strict=True):
-        unwrapped = "l" if not is_numeric else "r" if style == "report" else "c"
-        columns += unwrapped if width is None else f"p{{{width * font.character / _PAGE_WIDTH:.3f}\\linewidth}}"
-    opening, closing = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
-    if style != "report":  # as wide as its note
-        opening = rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{columns}@{{}}}}"
-        closing = r"\end{tabular*}"
-    note = rf"\par\smallskip\parbox{{\linewidth}}{{{_with_symbols(table.note, style)}}}" if table.note else ""
-    for number, page in enumerate(_pages(rows, widths, font, _PAGE_HEIGHT * (0.7 if table.note else 1))):
-        caption = table.caption + (" (continued)" if number else "")
-        needs_t1 = any(ONLY_IN_T1.search(text) for row in [[caption, table.note], header, *page] for text in row)
-        lines = [
-            r"\begin{table}[htbp]",
-            rf"\centering\{font.command}\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
-            r"\renewcommand{\arraystretch}{1.15}\setlength{\belowcaptionskip}{4pt}" if style != "report" else "",
-            r"\fontencoding{T1}\selectfont" if needs_t1 else "",
-            rf"\caption{{{escaped(caption)}}}" if table.caption else "",
-            opening,
-            r"\hline\hline" if style == "economics" else r"\hline",
-            _header(table, widths, style),
-            r"\hline",
-            *(_row(row, widths, table.numeric) for row in page),
-            r"\hline",
-            closing,
-            note,
-            r"\end{table}",
-        ]
-        yield "\n".join(filter(None, lines)) + "\n"
+        layout = _fit(table)
+    floats = []
+    caption = table.caption
+    for rows in _rows_by_page(table, layout):
+        floats.append(_float(replace(table, rows=rows, caption=caption), layout, style))
+        caption = f"{table.caption} (continued)"
+    return floats
 
 
 def _without_workings(table: DocumentTable) -> DocumentTable:
-    kept = [index for index, title in enumerate(table.header) if title not in _WORKINGS]
-    header, *rows = ([row[index] for index in kept] for row in [table.header, *table.rows])
+    return _with_columns(table, [index for index, title in enumerate(table.header) if title not in _WORKINGS])
+
+
+def _with_columns(table: DocumentTable, indices: list[int]) -> DocumentTable:
+    header = [table.header[index] for index in indices]
+    rows = [[row[index] for index in indices] for row in table.rows]
     return replace(table, header=header, rows=rows)
 
 
-def _fitted(table: DocumentTable) -> tuple[_Font, list[int | None]]:
-    """The largest font that fits, and the width in characters of each column that must wrap."""
-    columns = list(zip(table.header, *table.rows, strict=True))
-    wanted, least = [], []
-    for (title, *cells), is_numeric in zip(columns, table.numeric, strict=True):
-        longest_word = max(_width(word) + (text is title) for text in [title, *cells] for word in text.split(" "))
-        widest = max(map(_width, cells), default=0)
-        least.append(max(longest_word, widest) if is_numeric else min(longest_word, _LONGEST_WORD))
-        wanted.append(max(widest, _width(title)))
-    for font in _FONTS:
-        spare = (_PAGE_WIDTH - _GAP * len(columns)) / font.character - sum(least)
-        for_comfort = min(sum(wanted) - sum(least), _LONGEST_WORD) if font in _FONTS[:2] else 0
-        if spare >= for_comfort:
-            break
-    widths = list(least)
-    for gives_to_numbers in (False, True):  # a name that wraps looks worse than a header that does
-        chosen = [index for index, is_numeric in enumerate(table.numeric) if is_numeric == gives_to_numbers]
-        lacking = sum(wanted[index] - least[index] for index in chosen)
-        share = min(max(spare, 0) / max(lacking, 1), 1)
-        for index in chosen:
-            widths[index] += int(share * (wanted[index] - least[index]))
-        spare -= share * lacking
-    return font, [width if width < wide else None for width, wide in zip(widths, wanted, strict=True)]
+def _fit(table: DocumentTable) -> _Layout:
+    needs = columns.measure(table, _width, _LONGEST_WORD)
+    font = _largest_font(needs)
+    spare = _room(font, len(needs)) - columns.least_width(needs)
+
+    # Text is served first, since a name that wraps looks worse than a header that does.
+    of_text = [column for column in needs if not column.is_numeric]
+    of_numbers = [column for column in needs if column.is_numeric]
+    share_for_text = columns.share_granted(of_text, spare)
+    spare -= share_for_text * sum(column.lacking for column in of_text)
+    share_for_numbers = columns.share_granted(of_numbers, spare)
+
+    fitted = []
+    for column in needs:
+        share = share_for_numbers if column.is_numeric else share_for_text
+        width = column.least + int(share * column.lacking)
+        wraps_at = width if width < column.wanted else None
+        fitted.append(_Column(wraps_at, column.is_numeric))
+    return _Layout(font, fitted)
+
+
+def _largest_font(needs: list[ColumnNeeds]) -> _Font:
+    for font in _USUAL_FONTS:
+        if _room(font, len(needs)) >= columns.comfortable_width(needs, slack=_LONGEST_WORD):
+            return font
+    for font in _SMALL_FONTS:
+        if _room(font, len(needs)) >= columns.least_width(needs):
+            return font
+    return _SMALL_FONTS[-1]
+
+
+def _room(font: _Font, column_count: int) -> float:
+    """Count the characters that fit across the page."""
+    return (_PAGE_WIDTH - _GAP * column_count) / font.character_width
 
 
 def _width(text: str) -> int:
-    """In characters, of which a stop, a space or a bracket is about half."""
-    return math.ceil(len(text) - 0.45 * sum(map(text.count, " .,[]()")) + 0.5 * sum(map(text.count, "−<>×%")))
+    """Measure text in characters. A stop, a space or a bracket is about half of one, and a sign one and a half."""
+    narrow = sum(map(text.count, " .,[]()"))
+    wide = sum(map(text.count, "−<>×%"))
+    return math.ceil(len(text) - 0.45 * narrow + 0.5 * wide)
 
 
-def _pages(rows: list[list[str]], widths: list[int | None], font: _Font, room: float) -> list[list[list[str]]]:
+def _rows_by_page(table: DocumentTable, layout: _Layout) -> list[list[list[str]]]:
+    room = _HEIGHT_ABOVE_A_NOTE if table.note else _PAGE_HEIGHT
     pages: list[list[list[str]]] = [[]]
     height = 0.0
-    for row in rows:
-        lines = max(_lines(cell, width) if width else 1 for cell, width in zip(row, widths, strict=True))
-        height += lines * font.line
-        if height > room and pages[-1] and row[0]:  # a row with no name goes with the one above
+    for row in table.rows:
+        row_height = max(map(_line_count, row, layout.columns)) * layout.font.line_height
+        height += row_height
+        goes_with_the_row_above = not row[0]
+        if height > room and pages[-1] and not goes_with_the_row_above:
             pages.append([])
-            height = lines * font.line
+            height = row_height
         pages[-1].append(row)
     return pages
 
 
-def _lines(text: str, width: int) -> int:
-    as_printed = _MAY_BE_UNKNOWN.sub("[U+0000] ", text)
-    return len(textwrap.wrap(as_printed, width))
+def _line_count(cell: str, column: _Column) -> int:
+    if not column.wraps_at:
+        return 1
+    return len(textwrap.wrap(latex_text.at_its_longest(cell), column.wraps_at))
 
 
-def _header(table: DocumentTable, widths: list[int | None], style: JournalStyle) -> str:
+def _float(table: DocumentTable, layout: _Layout, style: JournalStyle) -> str:
+    lines = [r"\begin{table}[htbp]", rf"\centering\{layout.font.command}\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}"]
+    if style != "report":
+        lines.append(r"\renewcommand{\arraystretch}{1.15}\setlength{\belowcaptionskip}{4pt}")
+    all_rows = [[table.caption, table.note], table.header, *table.rows]
+    if any(latex_text.needs_t1("".join(row)) for row in all_rows):
+        lines.append(r"\fontencoding{T1}\selectfont")
+    if table.caption:
+        lines.append(rf"\caption{{{escaped(table.caption)}}}")
+    lines += _tabular(table, layout, style)
+    if table.note:
+        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{_with_symbols(table.note, style)}}}")
+    lines.append(r"\end{table}")
+    return "\n".join(lines) + "\n"
+
+
+def _tabular(table: DocumentTable, layout: _Layout, style: JournalStyle) -> list[str]:
+    column_types = "".join(_column_type(column, layout.font, style) for column in layout.columns)
     if style == "report":
-        return _row(table.header, widths, table.numeric)
-    titles = [_with_symbols(title, style) for title in table.header]
-    return _aligned(
-        [rf"\textbf{{{title}}}" for title in titles] if style == "medical" else titles, widths, table.numeric
-    )
+        opening = rf"\begin{{tabular}}{{{column_types}}}"
+        closing = r"\end{tabular}"
+    else:  # a journal's table is as wide as its note
+        opening = rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{column_types}@{{}}}}"
+        closing = r"\end{tabular*}"
+    top_rule = r"\hline\hline" if style == "economics" else r"\hline"
+    body = [_row(row, layout) for row in table.rows]
+    return [opening, top_rule, _header(table.header, layout, style), r"\hline", *body, r"\hline", closing]
+
+
+def _column_type(column: _Column, font: _Font, style: JournalStyle) -> str:
+    if column.wraps_at is not None:
+        share_of_the_line = column.wraps_at * font.character_width / _PAGE_WIDTH
+        return rf"p{{{share_of_the_line:.3f}\linewidth}}"
+    if not column.is_numeric:
+        return "l"
+    return "r" if style == "report" else "c"
+
+
+def _header(titles: list[str], layout: _Layout, style: JournalStyle) -> str:
+    if style == "report":
+        return _row(titles, layout)
+    cells = [_with_symbols(title, style) for title in titles]
+    if style == "medical":
+        cells = [rf"\textbf{{{cell}}}" for cell in cells]
+    return _joined(cells, layout)
 
 
 def _with_symbols(text: str, style: JournalStyle) -> str:
-    return with_symbols(text, style, r"\textit{{}}", escaped)
+    return symbols.in_markup(text, style, r"\textit{{}}", escaped)
 
 
-def _row(cells: list[str], widths: list[int | None], numeric: list[bool]) -> str:
-    typed = [_breakable(cell, width) if width else escaped(cell) for cell, width in zip(cells, widths, strict=True)]
-    return _aligned(typed, widths, numeric)
+def _row(texts: list[str], layout: _Layout) -> str:
+    return _joined([_cell(text, column) for text, column in zip(texts, layout.columns, strict=True)], layout)
 
 
-def _aligned(typed: list[str], widths: list[int | None], numeric: list[bool]) -> str:
-    cells = []
-    for text, width, is_numeric in zip(typed, widths, numeric, strict=True):
-        alignment = r"\centering " if is_numeric else r"\raggedright "
-        cells.append(alignment + text if width else text)
-    return " & ".join(cells) + (r" \tabularnewline" if widths[-1] else r" \\")
-
-
-def _breakable(text: str, width: int) -> str:
+def _cell(text: str, column: _Column) -> str:
     """A word that is wider than its column may break after any character."""
-    if max(map(len, text.split()), default=0) <= width:
+    words = text.split()
+    if not column.wraps_at or max(map(len, words), default=0) <= column.wraps_at:
         return escaped(text)
-    words = (r"\allowbreak{}".join(map(escaped, word)) if len(word) > width else escaped(word) for word in text.split())
-    return " ".join(words)
+    breakable_words = []
+    for word in words:
+        pieces = list(word) if len(word) > column.wraps_at else [word]
+        breakable_words.append(r"\allowbreak{}".join(map(escaped, pieces)))
+    return " ".join(breakable_words)
 
 
-def escaped(text: str) -> str:
-    without_ligatures = re.sub("(?<=[-,])(?=[-,])", "{}", one_line(text).translate(_ESCAPES))
-    with_powers = _POWER.sub(lambda power: rf"${{}}\times 10^{{{power[1].translate(_LOWERED)}}}$", without_ligatures)
-    return with_powers.replace("$$", "${}$")
+def _joined(cells: list[str], layout: _Layout) -> str:
+    aligned = [_alignment(column) + cell for cell, column in zip(cells, layout.columns, strict=True)]
+    # An alignment in the last cell gives \\ another meaning.
+    end_of_row = r"\tabularnewline" if layout.columns[-1].wraps_at else r"\\"
+    return f"{' & '.join(aligned)} {end_of_row}"
+
+
+def _alignment(column: _Column) -> str:
+    if not column.wraps_at:
+        return ""
+    return r"\centering " if column.is_numeric else r"\raggedright "

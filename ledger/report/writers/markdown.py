@@ -1,9 +1,6 @@
 """A document as Markdown."""
 
 import re
-from collections.abc import Iterator
-
-from msgspec.structs import replace
 
 from ledger.report.document import (
     Banner,
@@ -16,70 +13,103 @@ from ledger.report.document import (
     JournalStyle,
     one_line,
     printable,
-    with_symbols,
 )
-from ledger.report.writers.plain_text import padded
+from ledger.report.writers import plain_text, symbols
 
-
-def escaped(text: str) -> str:
-    marks = (
-        r"[\\`*\[\]|~^$]|(?<![^\W_])_|_(?![^\W_])|<(?![\d.])|<(?=\S*@)|&(?=[#\w]+;)|^[-+>=#](?!\d)|#$|(?<=^\d)[.)](?= )"
-    )
-    return re.sub(marks, lambda found: "\\" + found[0], one_line(text))
-
-
-def _markdown_prose(text: str) -> str:
-    """Keeps the backticks around a command, inside which nothing is markup."""
-    parts = re.split("(`[^`]+`(?!`))", one_line(text))
-    return "".join(
-        part if index % 2 else " " * part.startswith(" ") + escaped(part) + " " * (part.endswith(" ") and len(part) > 1)
-        for index, part in enumerate(parts)
-    )
-
-
-def _with_symbols(text: str, style: JournalStyle) -> str:
-    return with_symbols(text, style, "*{}*", escaped)
-
-
-def _markdown_table(table: DocumentTable, style: JournalStyle) -> Iterator[str]:
-    caption = escaped(table.caption)
-    if style == "apa":
-        yield from [f"**{table.label}**", "", f"*{caption}*", ""]
-    elif table.caption:
-        yield from [f"**{table.label}.** {caption}" if table.label else f"Table: {caption}", ""]
-    marked = replace(
-        table,
-        header=[_with_symbols(title, style) for title in table.header],
-        rows=[list(map(escaped, row)) for row in table.rows],
-    )
-    header, *rows = padded(marked, table.numeric)
-    rule = ["-" * max(len(cell) - 1, 1) + "-:"[right] for cell, right in zip(header, table.numeric, strict=True)]
-    yield from (f"| {' | '.join(row)} |" for row in [header, rule, *rows])
-    if table.note:
-        yield from ["", _with_symbols(table.note, style)]
+_MARKUP = re.compile(
+    r"""
+      [\\`*\[\]|~^$]              # markup wherever it stands
+    | (?<![^\W_])_ | _(?![^\W_])  # _emphasis_, but not week_4
+    | <(?![\d.])                  # <b>, but not <0.001
+    | <(?=\S*@)                   # <1@example.org>
+    | &(?=[\#\w]+;)               # &amp;
+    | ^[-+>=\#](?!\d)             # the start of a list, a quotation or a heading, but not -0.5
+    | \#$                         # the end of a heading
+    | (?<=^\d)[.)](?=[ ])         # "1. " starts a numbered list
+    """,
+    re.VERBOSE,
+)
+_COMMAND = "(`[^`]+`(?!`))"
 
 
 def text(document: Document) -> str:
-    def lines(block: Block) -> Iterator[str]:
-        if isinstance(block, Banner):
-            yield f"**{block.label}.** {escaped(block.text)}"
-        elif isinstance(block, Heading):
-            yield f"{'#' * block.level} {escaped(block.text)}"
-        elif isinstance(block, DocumentParagraph):
-            yield _markdown_prose(block.text)
-        elif isinstance(block, Bullets):
-            for item in block.items:
-                yield f"- {f'**{escaped(item.lead)}:** ' if item.lead else ''}{_markdown_prose(item.text)}"
-                yield from (
-                    ["", *(f"      {printable(line)}" for line in item.detail.splitlines()), ""] if item.detail else []
-                )
-        elif isinstance(block, DocumentTable):
-            yield from _markdown_table(block, document.style)
+    blocks: list[Block] = []
+    if document.title:
+        blocks.append(Heading(document.title, 1))
+    if document.byline:
+        blocks.append(DocumentParagraph(document.byline))
+    blocks += document.blocks
+    parts = ["\n".join(_lines(block, document.style)).rstrip() for block in blocks]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
-    opening: list[Block] = [
-        *([Heading(document.title, 1)] if document.title else []),
-        *([DocumentParagraph(document.byline)] if document.byline else []),
-    ]
-    return (
-        "\n\n".join(filter(None, ("\n".join(lines(block)).rstrip() for block in [*opening, *document.blocks]))) + "\n"
-    )
+
+def _lines(block: Block, style: JournalStyle) -> list[str]:
+    match block:
+        case Banner():
+            return [f"**{block.label}.** {escaped(block.text)}"]
+        case Heading():
+            hashes = "#" * block.level
+            return [f"{hashes} {escaped(block.text)}"]
+        case DocumentParagraph():
+            return [_escaped_around_commands(block.text)]
+        case Bullets():
+            return _bullet_lines(block)
+        case DocumentTable():
+            return _table_lines(block, style)
+    return []  # a figure
+
+
+def _bullet_lines(bullets: Bullets) -> list[str]:
+    lines = []
+    for item in bullets.items:
+        lead = f"**{escaped(item.lead)}:** " if item.lead else ""
+        lines.append(f"- {lead}{_escaped_around_commands(item.text)}")
+        if item.detail:
+            code_block = [f"      {printable(line)}" for line in item.detail.splitlines()]
+            lines += ["", *code_block, ""]
+    return lines
+
+
+def _table_lines(table: DocumentTable, style: JournalStyle) -> list[str]:
+    numeric = table.numeric_columns()
+    titles = [_with_symbols(title, style) for title in table.header]
+    body = [list(map(escaped, row)) for row in table.rows]
+    header, *rows = plain_text.padded([titles, *body], numeric)
+    rule = [_rule_under(title, is_numeric) for title, is_numeric in zip(header, numeric, strict=True)]
+
+    lines = _caption_lines(table, style)
+    lines += [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
+    if table.note:
+        lines += ["", _with_symbols(table.note, style)]
+    return lines
+
+
+def _caption_lines(table: DocumentTable, style: JournalStyle) -> list[str]:
+    caption = escaped(table.caption)
+    if style == "apa":
+        return [f"**{table.label}**", "", f"*{caption}*", ""]
+    if not table.caption:
+        return []
+    if table.label:
+        return [f"**{table.label}.** {caption}", ""]
+    return [f"Table: {caption}", ""]
+
+
+def _rule_under(title: str, is_flush_right: bool) -> str:
+    dashes = "-" * max(len(title) - 1, 1)
+    return f"{dashes}:" if is_flush_right else f"{dashes}-"
+
+
+def _with_symbols(words: str, style: JournalStyle) -> str:
+    return symbols.in_markup(words, style, "*{}*", escaped)
+
+
+def _escaped_around_commands(words: str) -> str:
+    """Keep the backticks around a command, inside which nothing is markup."""
+    parts = re.split(_COMMAND, one_line(words))  # the commands are at the odd indices
+    parts[::2] = [symbols.escape_between_spaces(part, escaped) for part in parts[::2]]
+    return "".join(parts)
+
+
+def escaped(words: str) -> str:
+    return _MARKUP.sub(lambda sign: "\\" + sign[0], one_line(words))

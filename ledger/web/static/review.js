@@ -18,6 +18,7 @@ function showWork(text) {
   byId("working").firstElementChild.textContent = text && `${text}…`;
 }
 
+// What the server is busy with, or "" if it is idle.
 async function doing() {
   return (await (await fetch("progress")).json()).doing;
 }
@@ -99,7 +100,9 @@ function startPointing(button) {
 function stopPointing() {
   document.body.classList.remove("pointing");
   byId("pointing").hidden = true;
-  for (const target of pointedAt ? targets() : []) target.tabIndex = -1;
+  if (pointedAt) {
+    for (const target of targets()) target.tabIndex = -1;
+  }
   pointedAt = null;
 }
 
@@ -109,9 +112,15 @@ function cancelPointing() {
   button?.focus();
 }
 
+// Asks which of several results is meant. It gives that one's key, or "" if the dialog is cancelled.
 function choose(results) {
   const dialog = byId("choosing");
-  const buttons = results.map(([key, numbers]) => Object.assign(document.createElement("button"), { value: key, textContent: numbers }));
+  const buttons = results.map(([key, numbers]) => {
+    const button = document.createElement("button");
+    button.value = key;
+    button.textContent = numbers;
+    return button;
+  });
   dialog.querySelector("div").replaceChildren(...buttons);
   dialog.returnValue = "";
   dialog.showModal();
@@ -120,12 +129,14 @@ function choose(results) {
 
 async function pointTo(element) {
   const test = pointedAt.dataset.point;
-  const places = JSON.parse(byId("places").textContent);
+  const resultsByMark = JSON.parse(byId("places").textContent);
   const marks = element.closest("[data-marks]")?.dataset.marks.split(" ") ?? [];
-  const results = [...new Map(marks.flatMap((mark) => places[mark] ?? []))];
+  const results = [...new Map(marks.flatMap((mark) => resultsByMark[mark] ?? []))];
   const around = element.closest("[data-place]");
   if (!around) return;
-  const key = results.length > 1 ? await choose(results) : (results[0]?.[0] ?? "");
+  let key = ""; // it stays blank for a place that has no results
+  if (results.length === 1) [[key]] = results;
+  if (results.length > 1) key = await choose(results);
   const place = `${around.closest("article").dataset.file}, ${around.dataset.place}`;
   if (key || !results.length) send(fieldsOf(Object.entries({ do: "point", test, key, place })));
 }

@@ -2,7 +2,7 @@
 #let tones = (verified: "#1a7f4b", qualified: "#b7791f", unsettled: "#1d5fa8", refused: "#b42318")
 
 // A hash has no place to break a line, so give it some.
-#let loose(words) = words.replace(regex("[0-9a-f]{32}"), found => found.text + "\u{200b}")
+#let breakable(words) = words.replace(regex("[0-9a-f]{32}"), half => half.text + "\u{200b}")
 
 #set document(title: doc.title, date: none)
 #set page(paper: "a4", margin: 2cm, numbering: "1")
@@ -17,7 +17,7 @@
   if part.kind == "heading" {
     heading(level: part.level - 1, part.text)
   } else if part.kind == "paragraph" {
-    par(loose(part.text))
+    par(breakable(part.text))
   } else if part.kind == "banner" {
     let tone = rgb(tones.at(part.verdict))
     block(width: 100%, inset: 10pt, fill: tone.lighten(90%), stroke: (left: 3pt + tone))[
@@ -26,7 +26,7 @@
   } else if part.kind == "bullets" {
     list(..part.items.map(item => {
       if item.lead != "" { strong(item.lead + ": ") }
-      loose(item.text)
+      breakable(item.text)
       if item.detail != "" { text(size: 8.5pt, raw(item.detail, block: true)) }
     }))
   } else if part.kind == "figure" {
@@ -40,7 +40,7 @@
       align: (x, y) => if part.numeric.at(x) { right } else { left },
       stroke: (x, y) => (bottom: if y == 0 { 0.8pt } else { 0.3pt + luma(200) }),
       table.header(..part.header.map(strong)),
-      ..part.rows.flatten().map(loose),
+      ..part.rows.flatten().map(breakable),
     )
   }
 }
