@@ -74,8 +74,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
     not_checked = list(summaries.not_checked(ties))
     if not listings:
         return Checked(findings, not_checked)
-    listed_tests = summaries.tests(ties, coverage)
-    listed_claims = summaries.claims(consistency, summaries.ids(ties))
+    listed_tests, listed_claims = summaries.tests_and_claims(ties, coverage, consistency)
     return Checked(findings, not_checked, listed_tests, listed_claims)
 
 

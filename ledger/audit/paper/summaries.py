@@ -34,14 +34,39 @@ _DETAILS = {
 }
 
 
+class _Locator:
+    """It locates a claim only once, though most are listed both under their test and on their own."""
+
+    def __init__(self, paper: Claims) -> None:
+        self._paper = paper
+        self._by_claim: dict[int, Location] = {}
+
+    def locate(self, indices: list[int]) -> list[Location]:
+        new_indices = [index for index in indices if index not in self._by_claim]
+        self._by_claim.update(zip(new_indices, self._paper.locate(new_indices), strict=True))
+        return [self._by_claim[index] for index in indices]
+
+
+def tests_and_claims(
+    ties: Ties, coverage: Coverage, consistency: Consistency
+) -> tuple[list[TestSummary], list[ClaimSummary]]:
+    """List the first tests and the first claims of a paper that has a ledger."""
+    locator = _Locator(ties.claims)
+    return _summarise_tests(ties, coverage, locator), _summarise_claims(consistency, _test_ids(ties), locator)
+
+
+def claims(consistency: Consistency, test_ids: dict[int, str]) -> list[ClaimSummary]:
+    """List the first claims of a paper that has no ledger. `test_ids` is by claim."""
+    return _summarise_claims(consistency, test_ids, _Locator(consistency.claims))
+
+
 # Each test
 
 
-def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
-    """List the first registered tests, each with whether and where the paper reports it."""
+def _summarise_tests(ties: Ties, coverage: Coverage, locator: _Locator) -> list[TestSummary]:
     expected = ties.expected
     listed_count = min(expected.registered, MOST_LISTED)
-    locations = _locations_by_test(ties, listed_count)
+    locations = _locations_by_test(ties, listed_count, locator)
     statuses = _statuses(coverage, listed_count)
     family_ids = [outcome.family.id for outcome in expected.families]
     frame = expected.frame.head(listed_count).select("id", "label", "family", "p", "adjusted", "state")
@@ -61,9 +86,9 @@ def tests(ties: Ties, coverage: Coverage) -> list[TestSummary]:
     return summaries
 
 
-def _locations_by_test(ties: Ties, listed_count: int) -> dict[int, list[Location]]:
+def _locations_by_test(ties: Ties, listed_count: int, locator: _Locator) -> dict[int, list[Location]]:
     rows = np.flatnonzero(ties.test < listed_count)[:_MOST_LOCATED]
-    locations = ties.claims.locate(ties.claim[rows].tolist())
+    locations = locator.locate(ties.claim[rows].tolist())
     by_test = defaultdict(list)
     for test, location in zip(ties.test[rows].tolist(), locations, strict=True):
         by_test[test].append(location)
@@ -80,21 +105,20 @@ def _statuses(coverage: Coverage, listed_count: int) -> np.ndarray:
 # Each claim
 
 
-def ids(ties: Ties) -> dict[int, str]:
+def _test_ids(ties: Ties) -> dict[int, str]:
     """For each claim that may be listed, give the id of the first test that it is about."""
     row_count = np.searchsorted(ties.claim, len(ties.claims.typeset) + MOST_LISTED)
     tied_claims, first_rows = np.unique(ties.claim[:row_count], return_index=True)
     return dict(zip(tied_claims.tolist(), ties.expected.ids(ties.test[first_rows]), strict=True))
 
 
-def claims(consistency: Consistency, test_ids: dict[int, str]) -> list[ClaimSummary]:
-    """List the first claims that have a number, or are about a test. `test_ids` is by claim."""
-    paper = consistency.claims
+def _summarise_claims(consistency: Consistency, test_ids: dict[int, str], locator: _Locator) -> list[ClaimSummary]:
     frame = _listed_claims(consistency, test_ids)
-    indices = frame["index"].to_list()
+    locations = locator.locate(frame["index"].to_list())
+    keys = _keys(consistency.claims, frame)
     values = frame.select("id", "p", "relation", "statistic", "estimate", "lower", "upper", "consistent")
     summaries = []
-    for row, location, key in zip(values.iter_rows(), paper.locate(indices), _keys(paper, frame), strict=True):
+    for row, location, key in zip(values.iter_rows(), locations, keys, strict=True):
         id_, p, relation, statistic, estimate, lower, upper, consistent = row
         summary = ClaimSummary(
             file=location.file,
@@ -117,7 +141,7 @@ def claims(consistency: Consistency, test_ids: dict[int, str]) -> list[ClaimSumm
 
 
 def _listed_claims(consistency: Consistency, test_ids: dict[int, str]) -> pl.DataFrame:
-    """Give their rows of `Claims.frame`, with their indices and with the values that a `ClaimSummary` has."""
+    """Give the first rows of `Claims.frame` that have a number or a test, with the values that are listed."""
     paper = consistency.claims
     is_consistent = {index: recomputed.is_consistent for index, recomputed in consistency.by_claim.items()}
     statistics = {}
@@ -139,7 +163,7 @@ def _listed_claims(consistency: Consistency, test_ids: dict[int, str]) -> pl.Dat
 
 
 def _keys(paper: Claims, frame: pl.DataFrame) -> Iterator[str]:
-    """`Keys.of_claim` would look up each row of a long table on its own, which takes longer than all the rest."""
+    """Yield what `Keys.of_claim` gives, without its slow look into the frame for each row of a long table."""
     keys = Keys(paper)
     for index, passage, start in frame.select("index", "passage", "start").iter_rows():
         if index < len(paper.typeset):
