@@ -71,6 +71,13 @@ def test_a_margin(guardrails, said, margin, expected):
     expect(verdict, expected)
 
 
+@pytest.mark.parametrize(("p", "expected"), [(0.012, "verified"), (0.31, "decision-mismatch latency")])
+def test_a_claim_of_equivalence(lab, p, expected):
+    latency = {"id": "latency", "label": "Page latency", "kind": "equivalence", "margin": [-20, 20]}
+    lab.recorded(family("holm", [latency]), values={"latency": p})
+    expect(check(lab, paper("", results=f"Page latency was equivalent (p = {p}).")), expected)
+
+
 def test_a_p_against_a_margin_is_not_held_to_its_interval(guardrails):
     assert guardrails.verify(guardrails.report("own.md")).findings == []
 
