@@ -61,6 +61,14 @@ def test_the_family_cut_to_five(lab):
     )
 
 
+def test_an_uncorrected_family_cut_to_five_and_put_through_bh(lab):
+    lab.recorded(family("none"))
+    rows = without(under("bh", values=dict(list(P.items())[:5])), "p", "decision")
+    verdict = lab.verify(lab.table("paper.csv", rows))
+    refused(verdict, "test-omitted", "family-changed")
+    assert "these adjusted values are BH over the 5 tests shown" in message(verdict, "family-changed")
+
+
 @pytest.mark.parametrize("odd_one", ["Safety outcomes", "SAFETY OUTCOMES", "Safety outcomes.", "–"])
 def test_one_family_may_be_given_the_authors_own_name(twenty, odd_one):
     first, *others = (row | {"family": "Safety outcomes"} for row in twenty.rows())

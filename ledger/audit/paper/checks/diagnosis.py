@@ -154,7 +154,9 @@ def _procedure_swapped(family: FamilyOutcome) -> list[_Analysis]:
 def _cut_and_swapped(family: FamilyOutcome, subset: Ints) -> list[_Analysis]:
     if len(subset) == family.m:
         return []
-    return [_Analysis(swapped.procedure, subset) for swapped in _procedure_swapped(family)[1:]]
+    procedures = [swapped.procedure for swapped in _procedure_swapped(family)]
+    # Uncorrected values are the same over any subset, so they cannot show that the family was cut.
+    return [_Analysis(procedure, subset) for procedure in procedures if not procedure.is_uncorrected]
 
 
 def _adjusted_values(shown: _ShownFamily, analysis: _Analysis, level: float | None = None) -> Floats:
