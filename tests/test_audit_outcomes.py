@@ -167,6 +167,16 @@ def test_another_stated_level(audit):
     expect(audit(f"Walking distance did not differ (p = .3). {REST}", **options), "level-changed")
 
 
+def test_an_answer_about_a_stated_level_is_known_to_be_used(audit):
+    options = planned() | {"methods": "The significance level was 0.05. For the model, alpha was set at 0.10."}
+    results = f"Walking distance did not differ (p = .3). {REST}"
+    (question,) = findings(audit(results, **options))
+    verdict = audit(results, map={question.key: {"aside": "It is of another analysis."}}, **options)
+    expect(verdict, "verified")
+    (note,) = verdict.findings
+    assert "changed nothing" not in note.message
+
+
 def test_a_draft_from_the_registry_and_a_frozen_record_serve_as_plans(audit, lab):
     audit()
     lab.init(source="trial.json")

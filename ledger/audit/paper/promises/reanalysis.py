@@ -42,7 +42,7 @@ def check_conclusions_survive_the_procedure(outcomes: Outcomes, promise: Promise
     at_best = _outcome_with(promise, least_p)
     # The values as printed make for plainer messages, where they decide alike.
     expected = Expected(as_printed if np.array_equal(as_printed.decision, at_best.decision) else at_best)
-    ties = tie(outcomes.claims, expected, Answered(outcomes.answered.answers, outcomes.claims, expected))
+    ties = tie(outcomes.claims, expected, outcomes.answered)
     yield from family_statements.check_families_are_described_as_registered(ties)
 
     is_found = ~np.isnan(printed_p)
