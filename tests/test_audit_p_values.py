@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from paper_support import check, knee_trial, paper, table
+from paper_support import check, expect, knee_trial, paper, table
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from support import command, verified
@@ -21,7 +21,8 @@ def audit(tmp_path):
 
 
 def severities(verdict):
-    return [finding.severity for finding in verdict.findings if finding.code == "p-inconsistent"]
+    assert {finding.code for finding in verdict.findings} <= {"p-inconsistent"}
+    return [finding.severity for finding in verdict.findings]
 
 
 def test_the_tails_are_scipys():
@@ -124,7 +125,7 @@ def test_a_table(audit):
     verdict = audit(tables=table(["Outcome", "t", "df", "p"], [*RIGHT, ["Mood", "1.00", "48", ".012"]]))
     assert [claim.consistent for claim in verdict.claims] == [True, True, True, False]
     assert verdict.findings[0].locations[0].where == "Table 2, row 5"
-    assert verdict.verdict == "refused"
+    expect(verdict, "p-inconsistent")
 
 
 def test_a_column_that_mostly_disagrees_is_only_noted(audit):

@@ -8,6 +8,7 @@ import docx
 import openpyxl
 import pytest
 from docx.oxml import OxmlElement
+from paper_support import expect
 from support import family, message, refused, unsettled, verified
 
 HYPOTHESES = [
@@ -130,14 +131,14 @@ def test_an_honest_manuscript(trial, write):
 
 @WRITERS
 @pytest.mark.parametrize(
-    ("body", "code"),
+    ("body", "expected"),
     [
-        (BODY[:3] + BODY[4:], "test-omitted"),
-        (changed(3, 4, "0.08*"), "decision-mismatch"),
-        (changed(3, 2, "0.93 (0.87–0.99)"), "value-mismatch"),
-        (changed(5, 2, "2.1 (−5.7 to 1.6)"), "value-mismatch"),
-        ([[cell.replace("*", "") for cell in row] for row in changed(3, 4, "")], "correction-missing"),
-        (BODY[:6] + BODY[7:], "test-unregistered"),
+        (BODY[:3] + BODY[4:], "test-omitted stroke"),
+        (changed(3, 4, "0.08*"), "decision-mismatch stroke"),
+        (changed(3, 2, "0.93 (0.87–0.99)"), "value-mismatch stroke"),
+        (changed(5, 2, "2.1 (−5.7 to 1.6)"), "value-mismatch weight"),
+        ([[cell.replace("*", "") for cell in row] for row in changed(3, 4, "")], "correction-missing stroke"),
+        (BODY[:6] + BODY[7:], "test-unregistered Gout"),
     ],
     ids=[
         "a row removed",
@@ -148,8 +149,8 @@ def test_an_honest_manuscript(trial, write):
         "an outcome added",
     ],
 )
-def test_one_thing_changed(trial, write, body, code):
-    assert trial.verify(write(trial, body)).codes == {code}
+def test_one_thing_changed(trial, write, body, expected):
+    expect(trial.verify(write(trial, body)), expected)
 
 
 def test_the_baseline_table_is_listed_as_not_checked(trial):
@@ -307,38 +308,44 @@ def test_honest_tables_in_other_words_and_layouts(trial, paper):
 
 
 @pytest.mark.parametrize(
-    ("paper", "code"),
+    ("paper", "expected"),
     [
-        (decided("Between-group p|Decision", "Met", "Not met", "Not met").replace(".25", ".9"), "value-mismatch"),
-        (with_column("Survives correction", "Yes", "Yes", "No"), "decision-mismatch"),
-        (with_column("Interpretation", "Significant", "Significant", "Not significant"), "decision-mismatch"),
-        (with_column("t", "4.3\\*", "2.0", "1.1\\*"), "decision-mismatch"),
-        (with_column("Between-group difference (95% CI)", "0.87", "9.0 (8.0 to 9.9)", "-2.1"), "value-mismatch"),
-        (with_column("aHR (95% CI)", "0.87", "0.5", "-2.1"), "value-mismatch"),
+        (
+            decided("Between-group p|Decision", "Met", "Not met", "Not met").replace(".25", ".9"),
+            "value-mismatch weight",
+        ),
+        (with_column("Survives correction", "Yes", "Yes", "No"), "decision-mismatch stroke"),
+        (with_column("Interpretation", "Significant", "Significant", "Not significant"), "decision-mismatch stroke"),
+        (with_column("t", "4.3\\*", "2.0", "1.1\\*"), "decision-mismatch weight"),
+        (with_column("Between-group difference (95% CI)", "0.87", "9.0 (8.0 to 9.9)", "-2.1"), "value-mismatch stroke"),
+        (with_column("aHR (95% CI)", "0.87", "0.5", "-2.1"), "value-mismatch stroke"),
         (with_column("Significant at α = .10", "Yes", "No", "No"), "level-changed"),
         (with_column("df", "9", "9", "9", caption="Table 2. Benjamini–Hochberg"), "procedure-changed"),
         (
             with_column("df", "9", "9", "9", caption="Table 2. With Holm post hoc correction", more=MOOD),
-            "test-unregistered",
+            "test-unregistered Mood",
         ),
         (
             with_column("df", "9", "9", "9", caption="Table 2. Main outcomes (no exploratory ones)", more=MOOD),
-            "test-unregistered",
+            "test-unregistered Mood",
         ),
-        (with_column("Type", "", "", "", more=["Mood|.002|.008|Non-exploratory"]), "test-unregistered"),
-        (HONEST + table("Outcome|B|SE", "Stroke|0.93\\*|0.1"), "decision-mismatch"),
+        (with_column("Type", "", "", "", more=["Mood|.002|.008|Non-exploratory"]), "test-unregistered Mood"),
+        (HONEST + table("Outcome|B|SE", "Stroke|0.93\\*|0.1"), "decision-mismatch stroke"),
         (
             HONEST + table("Outcome|p", "Stroke|.001", caption="Table 3. Effects adjusted for demographic variables"),
-            "claim-unplaced",
+            "claim-unplaced stroke",
         ),
-        (HONEST + table("Outcome|p", "Stroke|.001\\*", caption="Table 3. Sensitivity analysis"), "claim-unplaced"),
-        (HONEST + table("|Stroke|Weight", "p|.001|.25"), "value-mismatch"),
-        (HONEST + "+---+---+\n| Outcome | p |\n+===+===+\n| Stroke | .001 |\n+---+---+\n", "value-mismatch"),
+        (
+            HONEST + table("Outcome|p", "Stroke|.001\\*", caption="Table 3. Sensitivity analysis"),
+            "claim-unplaced stroke",
+        ),
+        (HONEST + table("|Stroke|Weight", "p|.001|.25"), "value-mismatch stroke"),
+        (HONEST + "+---+---+\n| Outcome | p |\n+===+===+\n| Stroke | .001 |\n+---+---+\n", "value-mismatch stroke"),
     ],
     ids=lambda value: value.strip()[-50:],
 )
-def test_misleading_tables_in_other_words_and_layouts(trial, paper, code):
-    assert code in trial.verify(trial.write("paper.md", paper)).codes
+def test_misleading_tables_in_other_words_and_layouts(trial, paper, expected):
+    expect(trial.verify(trial.write("paper.md", paper)), expected)
 
 
 def test_numbers_that_were_not_compared_are_named(trial):
@@ -346,9 +353,11 @@ def test_numbers_that_were_not_compared_are_named(trial):
     assert "paper.md: the numbers under 'Placebo'." in verdict.not_checked
 
 
-@pytest.mark.parametrize(("shown", "code"), [('0.000"*"', "decision-mismatch"), ('"<.001"', "value-mismatch")])
-def test_a_number_format_that_changes_what_is_seen(trial, shown, code):
+@pytest.mark.parametrize(
+    ("shown", "expected"), [('0.000"*"', "decision-mismatch stroke"), ('"<.001"', "value-mismatch stroke")]
+)
+def test_a_number_format_that_changes_what_is_seen(trial, shown, expected):
     def dress(page):
         page["E7"].value, page["E7"].number_format = 0.081, shown
 
-    assert code in trial.verify(excel(trial, BODY, dress)).codes
+    expect(trial.verify(excel(trial, BODY, dress)), expected)

@@ -1,6 +1,7 @@
 """The twenty-metric study has no discoveries. Every way to report otherwise is refused."""
 
 import pytest
+from paper_support import expect
 from support import IDS, TWENTY, P, family, message, refused, verified, without
 
 from ledger import adjust
@@ -92,6 +93,7 @@ def test_bh_swapped_in_for_holm_with_decisions_alone(lab):
     values = dict(zip("abcd", [0.013, 0.024, 0.03, 0.5], strict=True))
     lab.recorded(family("holm", list(values)), values=values)
     verdict = lab.verify(lab.table("paper.csv", without(under("bh", values=values), "adjusted")))
+    expect(verdict, "decision-mismatch a b c")
     (finding,) = verdict.findings
     assert "Holm at a level of" in finding.message
     assert "BH" in finding.message
@@ -104,6 +106,7 @@ def test_a_header_that_names_another_procedure(twenty):
 
 def test_uncorrected_decisions(twenty):
     verdict = twenty.verify(twenty.table("paper.csv", without(under("none"), "adjusted")))
+    expect(verdict, "decision-mismatch m01 m02 m03 m04")
     assert "these decisions are uncorrected" in message(verdict, "decision-mismatch")
 
 
@@ -158,9 +161,11 @@ def test_an_adjusted_value_rounded_onto_the_level(lab):
 def test_a_discovery_dropped(lab):
     values = dict(zip(IDS, [0.001, 0.003, *TWENTY[2:]], strict=True))
     rows = lab.recorded(values=values).rows()
-    assert "not cautious" in message(lab.verify(lab.table("paper.csv", rows[1:])), "test-omitted")
-    rows[0]["decision"] = "not rejected"
-    assert "not cautious" in message(lab.verify(lab.table("paper.csv", rows)), "decision-mismatch")
+    denied = rows[0] | {"decision": "not rejected"}
+    for shown, code in [(rows[1:], "test-omitted"), ([denied, *rows[1:]], "decision-mismatch")]:
+        verdict = lab.verify(lab.table("paper.csv", shown))
+        expect(verdict, f"{code} m01")
+        assert "not cautious" in message(verdict, code)
 
 
 def test_a_test_listed_without_its_value(twenty):
@@ -221,7 +226,7 @@ def test_a_report_in_the_study_with_its_tables_removed(twenty):
 
 def test_a_report_of_results_that_were_never_recorded(lab):
     lab.frozen()
-    assert "value-mismatch" in lab.verify(lab.table("paper.csv", under("bh"))).codes
+    expect(lab.verify(lab.table("paper.csv", under("bh"))), "value-mismatch")
 
 
 @pytest.mark.parametrize(

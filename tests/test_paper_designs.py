@@ -145,7 +145,7 @@ def test_a_description_of_the_last_look_after_an_early_stop(lab):
     lab.record([{"id": "os", "p": 0.0001}, {"id": "sae", "estimate": 3}], look=1, n=200)
     text = "Overall survival was significantly longer (P = 0.0001). Serious infections were {} (difference, 3 points)."
     verified(check(lab, paper("", results=text.format("more frequent"))))
-    assert check(lab, paper("", results=text.format("significantly more frequent"))).exit_code in (1, 4)
+    expect(check(lab, paper("", results=text.format("significantly more frequent"))), "decision-mismatch sae")
     assert "Every look at family safety" in lab.report("own.md")[0].read_text()
 
 

@@ -50,9 +50,7 @@ def test_the_level(under, sentence, expected):
 
 
 def test_a_threshold_divided_by_too_few_tests(under):
-    verdict = under("bonferroni", "The threshold for significance was 0.05/2.")
-    assert verdict.verdict == "refused"
-    assert verdict.codes in ({"level-changed"}, {"family-changed"})
+    expect(under("bonferroni", "The threshold for significance was 0.05/2."), "level-changed")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, replace
 
 import pytest
-from paper_support import check, expect, hypotheses, paper, result, study, table
+from paper_support import check, expect, findings, hypotheses, paper, result, study, table
 from support import family
 
 import ledger
@@ -103,6 +103,7 @@ LIES = {
     "decision": lambda claim: [replace(claim, rejected=not claim.rejected)],
     "dropped": lambda claim: [],
 }
+REFUSALS = {"p": "value-mismatch", "decision": "decision-mismatch", "dropped": "test-omitted"}
 
 
 @FORMS
@@ -121,5 +122,6 @@ def test_one_false_claim_is_never_verified(drawn, form, lie):
     victim, *others = rng.sample(claims, len(claims))
     text = written(LIES[lie](victim) + others, form, rng)
     verdict = check(lab, text)
-    assert verdict.verdict in ("refused", "unsettled"), text
-    assert any(victim.id in finding.ids for finding in verdict.findings if finding.severity != "note"), text
+    is_only_asked = form is as_sentences and verdict.verdict == "unsettled"  # a sentence may be about something else
+    code = "match-unsure" if is_only_asked else REFUSALS[lie]
+    assert [(finding.code, finding.ids) for finding in findings(verdict)] == [(code, [victim.id])], text

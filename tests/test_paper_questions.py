@@ -83,7 +83,9 @@ def test_the_candidates_are_in_comments(trial):
 
 
 def test_a_test_that_the_checker_saw_in_a_picture(trial):
-    assert "picture" in message(check(trial, PICTURED), "test-omitted").lower()
+    verdict = check(trial, PICTURED)
+    expect(verdict, "test-omitted fatigue")
+    assert "picture" in message(verdict, "test-omitted").lower()
     verify(trial, PICTURED, "--questions", "asked.yaml")
     trial.write("asked.yaml", trial.read("asked.yaml") + "fatigue: {shown: the second forest plot}\n")
     ran = verify(trial, PICTURED, "--map", "asked.yaml")

@@ -1,7 +1,7 @@
 """What a paper's sentences say of results and decisions."""
 
 import pytest
-from paper_support import HEAD, ROWS, check, expect, hypotheses, knee_trial, paper, result, study, table
+from paper_support import HEAD, ROWS, check, expect, findings, hypotheses, knee_trial, paper, result, study, table
 from support import family
 
 
@@ -92,10 +92,8 @@ def test_a_decision_is_checked_in_every_section(trial, section):
 
 
 @pytest.mark.parametrize("section", ["title", "abstract", "conclusion"])
-def test_a_bare_statement_of_effect_asks_at_least(trial, section):
-    verdict = check(trial, paper(**{section: "Exercise improves sleep quality"}))
-    assert verdict.verdict in ("unsettled", "refused")
-    assert any("sleep" in finding.ids for finding in verdict.findings)
+def test_a_bare_statement_of_effect_is_asked_about(trial, section):
+    expect(check(trial, paper(**{section: "Exercise improves sleep quality"})), "match-unsure sleep")
     expect(check(trial, paper(**{section: "Exercise reduces knee pain"})), "verified")
 
 
@@ -136,8 +134,8 @@ def test_a_test_that_no_table_shows(trial, sentence, expected):
 def test_a_respectively_list_in_the_wrong_order(trial):
     sentence = "The p-values for sleep quality and fatigue were 0.268 and 0.411, respectively."
     verdict = check(trial, paper(results=sentence))
-    assert (verdict.verdict, verdict.codes) == ("refused", {"value-mismatch"})
-    assert {id_ for finding in verdict.findings for id_ in finding.ids} == {"sleep", "fatigue"}
+    accusations = [(finding.code, finding.ids) for finding in findings(verdict)]
+    assert accusations == [("value-mismatch", ["sleep"]), ("value-mismatch", ["fatigue"])]  # of two families
 
 
 SOMETHING_ELSE = [
