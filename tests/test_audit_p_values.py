@@ -1,5 +1,7 @@
 """P-values against the numbers beside them, in a paper with no ledger and no plan."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from paper_support import check, expect, knee_trial, paper, table
@@ -8,6 +10,8 @@ from statsmodels.stats.multitest import multipletests
 from support import command, verified
 
 from ledger import audit_paper
+from ledger.audit.paper.arithmetic import recomputing
+from ledger.model.claims import QUANTITIES, Claim, Measure, Passage
 from ledger.procedures.tails import chi_square_tail, f_tail
 
 
@@ -98,6 +102,13 @@ def test_a_result(audit, result, consistent, severity):
     assert [claim.consistent for claim in verdict.claims if claim.relation or severity][-1] == consistent
     assert severities(verdict) == [severity] * bool(severity)
     assert verdict.verdict == ("refused" if severity == "refuses" else "verified")
+
+
+def test_a_claim_that_is_passed_over_for_speed_has_nothing_to_recompute():
+    passage = Passage("paper.md", 0, "Results")
+    for quantities in combinations(QUANTITIES, 3):
+        claim = Claim(measure=Measure.DIFFERENCE, printed=dict(zip(quantities, ["0.1", "0.2", "0.3"], strict=True)))
+        assert recomputing.has_a_basis(claim) or not recomputing.allowed_ranges(claim, passage)
 
 
 def test_a_statistic_goes_with_the_p_after_it(audit):
