@@ -1,6 +1,7 @@
 """The public verbs. This is the only layer in which files, git, the audit and the reports meet.
 
-Each verb imports its own module, so that `verify` does not wait for what only `report` needs.
+`verbs/` has the work of each verb, and `runs/` the machinery that starts an analysis. The modules beside this one are
+what the verbs share. Each verb imports its own module, so that `verify` does not wait for what only `report` needs.
 """
 
 from __future__ import annotations
@@ -23,38 +24,38 @@ if TYPE_CHECKING:
     from ledger.study.verbs.recording import Recorded
     from ledger.study.verbs.replaying import Replay
 
-File = str | os.PathLike[str]
-Files = File | Iterable[File] | None
-
-
-def _each(given: Any) -> list[Any]:
-    return [] if given is None else [given] if isinstance(given, str | int | os.PathLike) else list(given)
+FilePath = str | os.PathLike[str]
+FilePaths = FilePath | Iterable[FilePath] | None
 
 
 def audit_paper(
-    papers: Files,
-    plan: File | None = None,
+    papers: FilePaths,
+    plan: FilePath | None = None,
     *,
-    map: File | Mapping[str, Any] | None = None,
-    output: Files = None,
-    questions: File | None = None,
+    map: FilePath | Mapping[str, Any] | None = None,
+    output: FilePaths = None,
+    questions: FilePath | None = None,
     listings: bool = True,
 ) -> Verdict:
-    """The verdict on one paper, with its supplements, where there is no ledger.
+    """Give the verdict on one paper, with its supplements, where there is no ledger.
 
     `plan` is a plan.yaml, or a ClinicalTrials.gov or OSF record. The other arguments are those of `Study.verify`.
     """
     from ledger.study import verdict_files
     from ledger.study.verbs import auditing
 
-    files = [Path(name).absolute() for name in _each(papers)]
-    answers = verdict_files.answers_of(Path(map) if isinstance(map, str | os.PathLike) else map)
-    registered = None if plan is None else Path(plan)
-    letters = [Path(name) for name in _each(output)]
-    to_show = verdict_files.show_the_paper(letters)
-    case = auditing.examine(files, registered, to_show=to_show)
-    verdict = case.verdict(answers, listings=listings or to_show)
-    verdict_files.write_letters(verdict, case.papers, letters, [*files, *filter(None, [registered])])
+    paper_paths = [Path(name).absolute() for name in _as_list(papers)]
+    plan_path = None if plan is None else Path(plan)
+    letters = [Path(name) for name in _as_list(output)]
+    map_given = Path(map) if isinstance(map, str | os.PathLike) else map
+    answers = verdict_files.read_answers(map_given)
+    keep_papers = verdict_files.any_shows_papers(letters)
+
+    case = auditing.examine(paper_paths, plan_path, keep_papers=keep_papers)
+    verdict = case.verdict(answers, listings=listings or keep_papers)
+
+    checked_files = [*paper_paths, plan_path] if plan_path else paper_paths
+    verdict_files.write_letters(verdict, case.papers, letters, checked_files)
     if questions is not None:
         verdict_files.write_questions(verdict, answers, Path(questions))
     return verdict
@@ -66,34 +67,38 @@ class Study:
     Every method raises `LedgerError` for what the command would print as an error.
     """
 
-    def __init__(self, path: File = ".") -> None:
+    def __init__(self, path: FilePath = ".") -> None:
         self.path = Path(path).resolve()
 
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
 
-    def _file(self, name: File) -> Path:
-        return (self.path.parent if self.path.is_file() else self.path) / name
+    def _file(self, name: FilePath) -> Path:
+        folder = self.path.parent if self.path.is_file() else self.path
+        return folder / name
 
-    def _files(self, names: Files) -> list[Path]:
-        return [self._file(name) for name in _each(names)]
+    def _optional_file(self, name: FilePath | None) -> Path | None:
+        return None if name is None else self._file(name)
 
-    def _table(self, results: Any) -> Any:
-        return self._file(results) if isinstance(results, str | os.PathLike) else results
+    def _files(self, names: FilePaths) -> list[Path]:
+        return [self._file(name) for name in _as_list(names)]
 
-    def init(self, template: str | None = None, *, source: File | None = None) -> Path:
+    def _file_or_object(self, given: Any) -> Any:
+        """Find a file that is given by name. A frame, a mapping or None stays as it is."""
+        return self._file(given) if isinstance(given, str | os.PathLike) else given
+
+    def init(self, template: str | None = None, *, source: FilePath | None = None) -> Path:
         """Write a draft from a template, a registry's record or an earlier study."""
         from ledger.study.verbs import drafting
 
-        return drafting.init(
-            self.path, template, None if source is None else Path(os.path.normpath(self._file(source)))
-        )
+        source_path = None if source is None else Path(os.path.normpath(self._file(source)))
+        return drafting.init(self.path, template, source_path)
 
     def check(self, results: Any = None, *, draws: Any = None, family: str | None = None) -> Preview:
         """Validate the draft, and try mock `results` against it. Writes nothing."""
         from ledger.study.verbs import previewing
 
-        return previewing.check(self.path, self._table(results), family, self._table(draws))
+        return previewing.check(self.path, self._file_or_object(results), family, self._file_or_object(draws))
 
     def simulate(
         self,
@@ -107,11 +112,21 @@ class Study:
         compare: bool = True,
         progress: Callable[[int, int], None] | None = None,
     ) -> Simulation:
-        """The draft's error rates and power. An effect is the expected z, by id, family or '*' for all."""
+        """Estimate the draft's error rates and power. An effect is the expected z, by id, family or '*' for all."""
         from ledger.study.verbs import previewing
 
-        given = effects if isinstance(effects, Mapping) else {"*": effects}
-        return previewing.simulate(self.path, given, correlation, replications, seed, sides, cohen, compare, progress)
+        effect_by_name = effects if isinstance(effects, Mapping) else {"*": effects}
+        return previewing.simulate(
+            self.path,
+            effect_by_name,
+            correlation=correlation,
+            replications=replications,
+            seed=seed,
+            sides=sides,
+            cohen=cohen,
+            compare=compare,
+            progress=progress,
+        )
 
     def freeze(self) -> str:
         """Register the draft. Returns the plan's hash."""
@@ -129,14 +144,14 @@ class Study:
         """Add the next hypotheses to an online family."""
         from ledger.study.verbs import enrolling
 
-        return enrolling.enroll(self.path, _each(ids), family)
+        return enrolling.enroll(self.path, _as_list(ids), family)
 
     def run(
         self,
         command: str | Sequence[str] | None = None,
         *,
-        results: File | None = None,
-        draws: File | None = None,
+        results: FilePath | None = None,
+        draws: FilePath | None = None,
         stage: str | None = None,
         n: int | None = None,
         look: int | None = None,
@@ -150,8 +165,14 @@ class Study:
         """
         from ledger.study.verbs import recording, running
 
-        stated = recording.Circumstances(n, look, through, reason, stage)
-        return running.run(self.path, command, self._table(results), self._table(draws), stated, clean)
+        request = running.RunRequest(
+            command=command,
+            results=self._file_or_object(results),
+            draws=self._file_or_object(draws),
+            circumstances=recording.Circumstances(n, look, through, reason, stage),
+            clean=clean,
+        )
+        return running.run(self.path, request)
 
     def record(
         self,
@@ -168,39 +189,44 @@ class Study:
         """Record results from a file, a pandas or polars frame, or a mapping such as {id: p}."""
         from ledger.study.verbs import recording
 
-        stated = recording.Circumstances(n, look, through, reason, stage)
-        return recording.record(self.path, self._table(results), stated, family, self._table(draws))
+        circumstances = recording.Circumstances(n, look, through, reason, stage)
+        return recording.record(
+            self.path, self._file_or_object(results), circumstances, family, self._file_or_object(draws)
+        )
 
-    def template(self, file: File) -> Path:
+    def template(self, file: FilePath) -> Path:
         """Write a sheet with a row for each registered test, to fill in and record."""
         from ledger.study.verbs import reporting
 
-        return reporting.template(self.path, self._file(file))
+        return reporting.write_template(self.path, self._file(file))
 
     def deviate(self, reason: str, *, about: str | int | Iterable[str | int] | None = None) -> str:
         """Disclose a deviation or, with `about`, explain those records' departures."""
         from ledger.study.verbs import recording
 
-        return recording.deviate(self.path, reason, _each(about))
+        return recording.deviate(self.path, reason, _as_list(about))
 
     def note(self, text: str) -> str:
+        """Add a remark, which every verdict lists at no cost."""
         from ledger.study.verbs import recording
 
         return recording.note(self.path, text)
 
     def status(self) -> Status:
+        """Say where the study stands, and what to do next."""
         from ledger.study.verbs import progress
 
         return progress.status(self.path)
 
     def log(self) -> list[Entry[Record]]:
+        """List the records, oldest first."""
         from ledger.study.verbs import progress
 
         return progress.log(self.path)
 
     def report(
         self,
-        output: Files = None,
+        output: FilePaths = None,
         *,
         registration: bool = False,
         tables: str | None = None,
@@ -214,62 +240,69 @@ class Study:
         from ledger.errors import InputError
         from ledger.study.verbs import reporting
 
-        if registration + (tables is not None) + values > 1:
+        kinds_asked_for = [registration, tables is not None, values]
+        if sum(kinds_asked_for) > 1:
             raise InputError(
                 "--registration, --tables and --values each write a file of their own. Give one at a time."
             )
         if style is not None and not values:
             raise InputError(f"--style goes with --values. For a journal's tables, write --tables {style}.")
+        paths = self._files(output)
         if tables is not None:
-            return reporting.tables(self.path, self._files(output), tables)
+            return reporting.write_tables(self.path, paths, tables)
         if values:
-            return reporting.values(self.path, self._files(output), style)
-        return reporting.report(self.path, self._files(output), registration)
+            return reporting.write_values(self.path, paths, style)
+        if registration:
+            return reporting.write_registration(self.path, paths)
+        return reporting.write_report(self.path, paths)
 
     def verify(
         self,
-        reports: Files = None,
+        reports: FilePaths = None,
         *,
         receipts: str | Iterable[str] | None = None,
-        map: File | Mapping[str, Any] | None = None,
-        tsa_roots: Files = None,
-        signers: File | None = None,
-        output: Files = None,
-        questions: File | None = None,
+        map: FilePath | Mapping[str, Any] | None = None,
+        tsa_roots: FilePaths = None,
+        signers: FilePath | None = None,
+        output: FilePaths = None,
+        questions: FilePath | None = None,
         listings: bool = True,
     ) -> Verdict:
-        """The verdict. Changes nothing in the study; `output` writes it as a letter, and `questions` as a map.
+        """Give the verdict, and change nothing in the study. `output` writes it as a letter, `questions` as a map.
 
         Without `listings`, its `tests` and `claims` are empty, which saves time on a long report.
         """
         from ledger.study import verdict_files
         from ledger.study.verbs import verifying
 
-        reports, letters = self._files(reports), self._files(output)
-        to_show = verdict_files.show_the_paper(letters)
-        checker = verifying.Checker(
-            reports=reports,
-            own_reports=not reports,
-            receipts=_each(receipts),
-            answers=verdict_files.answers_of(self._table(map)),
-            roots=self._files(tsa_roots),
-            signers=None if signers is None else self._file(signers),
-            to_show=to_show,
+        report_paths = self._files(reports)
+        letters = self._files(output)
+        answers = verdict_files.read_answers(self._file_or_object(map))
+        checked_receipts = [verifying.parse_receipt(receipt) for receipt in _as_list(receipts)]
+        options = verifying.VerifyOptions(
+            reports=report_paths,
+            with_own_reports=not report_paths,
+            tsa_roots=self._files(tsa_roots),
+            signers=self._optional_file(signers),
+            keep_papers=verdict_files.any_shows_papers(letters),
         )
-        case = verifying.examine(self.path, checker)
-        listings = listings or to_show or questions is not None
-        verdict = case.audit(checker.answers, checker.receipts, listings=listings).verdict
-        verdict_files.write_letters(verdict, case.papers, letters, reports)
+
+        case = verifying.examine(self.path, options)
+        needs_listings = listings or options.keep_papers or questions is not None
+        verdict = case.audit(answers, checked_receipts, listings=needs_listings).verdict
+
+        verdict_files.write_letters(verdict, case.papers, letters, report_paths)
         if questions is not None:
-            verdict_files.write_questions(verdict, checker.answers, self._file(questions))
+            verdict_files.write_questions(verdict, answers, self._file(questions))
         return verdict
 
     def subset(self, ids: str | Iterable[str]) -> Subset:
-        """What may be said of some hypotheses picked after the fact."""
+        """Work out what may be said of some hypotheses that were picked after the fact."""
         from ledger.decide import subsets
         from ledger.study.verbs import verifying
 
-        return subsets.subset(verifying.unrefused(self.path, "say nothing of a subset")[0], _each(ids))
+        outcome, _ = verifying.unrefused(self.path, "say nothing of a subset")
+        return subsets.subset(outcome, _as_list(ids))
 
     def stamp(self, tsa: str) -> str:
         """Append an RFC 3161 timestamp over the head. This is the one verb that uses the network."""
@@ -277,20 +310,31 @@ class Study:
 
         return witnessing.stamp(self.path, tsa)
 
-    def sign(self, key: File) -> str:
+    def sign(self, key: FilePath) -> str:
         """Append an SSH signature over the head."""
         from ledger.study.verbs import witnessing
 
         return witnessing.sign(self.path, self._file(key))
 
-    def bundle(self, output: File, *, reports: Files = None, blind: bool = False, map: File | None = None) -> Path:
+    def bundle(
+        self, output: FilePath, *, reports: FilePaths = None, blind: bool = False, map: FilePath | None = None
+    ) -> Path:
         """Pack the records and reports for an editor."""
         from ledger.study.verbs import bundling
 
-        return bundling.bundle(self.path, self._file(output), self._files(reports), blind, self._table(map))
+        return bundling.bundle(self.path, self._file(output), self._files(reports), blind, self._file_or_object(map))
 
-    def replay(self, announce: Callable[[str], None] = print, *, data: File | None = None) -> list[Replay]:
+    def replay(self, announce: Callable[[str], None] = print, *, data: FilePath | None = None) -> list[Replay]:
         """Run the authors' recorded code in a scratch folder. `data` is a folder with the data files."""
         from ledger.study.verbs import replaying
 
-        return replaying.replay(self.path, None if data is None else self._file(data), announce)
+        return replaying.replay(self.path, self._optional_file(data), announce)
+
+
+def _as_list(given: Any) -> list[Any]:
+    """An argument may be None, one name or number, or several."""
+    if given is None:
+        return []
+    if isinstance(given, str | int | os.PathLike):
+        return [given]
+    return list(given)

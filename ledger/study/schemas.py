@@ -14,6 +14,8 @@ SCHEMA_NAMES = ("plan", "record", "verdict")
 def schema(name: str) -> str:
     if name == "verdict":
         body = Verdict.model_json_schema(mode="serialization")
+    elif name == "plan":
+        body = TypeAdapter(Plan).json_schema()
     else:
-        body = TypeAdapter(Plan if name == "plan" else AnyRecord).json_schema()
+        body = TypeAdapter(AnyRecord).json_schema()
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **body}, indent=2) + "\n"

@@ -9,95 +9,147 @@ from pathlib import Path
 
 from ledger.analysis import commands, file_kinds
 from ledger.errors import InputError
+from ledger.patterns import pattern
 
 # Only these are ever asked. Any other program might take `--version` as a reason to run the analysis.
-_NAMES = {
-    r"python[\d.]*|py": "python",
-    r"Rscript|R": "R",
-    r"julia": "julia",
-    r"stata(?:-mp|-se)?": "stata",
-    r"g?make": "make",
-    r"snakemake": "snakemake",
-    r"quarto": "quarto",
+_FILE_NAMES_BY_PROGRAM = {
+    "python": r"python[\d.]*|py",
+    "R": r"Rscript|R",
+    "julia": r"julia",
+    "stata": r"stata(?:-mp|-se)?",
+    "make": r"g?make",
+    "snakemake": r"snakemake",
+    "quarto": r"quarto",
 }
-_PROGRAM_FOR = {".py": "python", ".smk": "python", ".r": "Rscript", ".rmd": "Rscript", ".jl": "julia", ".do": "stata"}
-_PROGRAM_FOR_KERNEL = {"python": "python", "r": "Rscript", "julia": "julia"}
+_PROGRAM_BY_SUFFIX = {
+    ".py": "python",
+    ".smk": "python",
+    ".r": "Rscript",
+    ".rmd": "Rscript",
+    ".jl": "julia",
+    ".do": "stata",
+}
+_PROGRAM_BY_KERNEL = {"python": "python", "r": "Rscript", "julia": "julia"}
+_SECONDS_TO_ANSWER = 30
+
+_BETWEEN_STEPS = pattern(r"&&|\|\|?|[;\n]")
 _WORD = r"""(?:"[^"]*"|'[^']*'|[^\s"'])+"""
-_STEP = re.compile(
-    rf"""\s* (?P<lead> (?:
+_STEP = pattern(
+    rf"""\s*
+        (?P<launcher> (?:
             \w+=(?:{_WORD})? \s+                                          # OMP_NUM_THREADS=1
           | (?: env | time | nice | nohup ) \s+
           | (?: \S*/ )? (?: uv | poetry | pipenv | pdm | pixi | conda | mamba | micromamba ) \s+ run \s+
             (?: (?: -n | -p | -e | --name | --prefix | --python | --with ) \s+ {_WORD} \s+ | -\S+ \s+ )*
-        )* ) (?P<program> {_WORD} )""",
+        )* )
+        (?P<program> {_WORD} )""",
     re.VERBOSE,
 )
-_PREPARES = re.compile(r"\s*(?:cd |export |module |(?:source|\.) \S*activate\b|(?:conda|mamba|micromamba) activate\b)")
-_ELSEWHERE = re.compile(r"\b(?:docker|podman|singularity|apptainer|ssh|srun|sbatch)\b|--use-conda")
-_VERSION = re.compile(r"(?m)(?:^|(?<= ))\d+(?:\.\d+)+|^\d+$")
-_PATIENCE = 30  # seconds
+_SETS_UP_THE_SHELL = pattern(
+    r"""\s* (?: (?: cd | export | module ) [ ]
+              | (?: source | \. ) [ ] \S* activate \b                     # source .venv/bin/activate
+              | (?: conda | mamba | micromamba ) [ ] activate \b )""",
+    re.VERBOSE,
+)
+_RUNS_ELSEWHERE = pattern(r"\b(?:docker|podman|singularity|apptainer|ssh|srun|sbatch)\b|--use-conda")
+_ASSIGNMENT = pattern(r"\w+=")  # OMP_NUM_THREADS=1
+_SHELL_SYNTAX = pattern(r"[$(){}~%;&|<>`*?#]")
+_VERSION = pattern(
+    r"""(?: ^ | (?<=[ ]) ) \d+ (?:\.\d+)+     # Python 3.11.4
+      | ^ \d+ $                               # 18, as Stata prints it
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def execute(command: str, folder: Path, seed: int | None) -> int:
-    """Through the shell, as the plan's writer would type it."""
-    environment = {name: value for name, value in os.environ.items() if name != "LEDGER_SEED"}
-    environment |= {} if seed is None else {"LEDGER_SEED": str(seed)}
+    """Run a command through the shell, as the plan's writer would type it, and give its exit code."""
+    environment = dict(os.environ)
+    environment.pop("LEDGER_SEED", None)
+    if seed is not None:
+        environment["LEDGER_SEED"] = str(seed)
     return subprocess.run(command, shell=True, cwd=folder, env=environment, check=False).returncode
 
 
 def require_startable(command: str, folder: Path) -> None:
     """A run is on record once it starts, so a mistyped program is caught before. Windows's shell cannot be asked."""
-    program = next((word for word in commands.words(command) if not re.match(r"\w+=", word)), "")
-    if os.name == "nt" or re.search(r"[$(){}~%;&|<>`*?#]", program):
+    program = _first_program(command)
+    if os.name == "nt" or _SHELL_SYNTAX.search(program):
         return
-    question = f"test -x {shlex.quote(program)}" if "/" in program else f"command -v {shlex.quote(program)}"
-    if subprocess.run(question, shell=True, cwd=folder, capture_output=True, check=False).returncode:
+    test = "test -x" if "/" in program else "command -v"
+    answer = subprocess.run(f"{test} {shlex.quote(program)}", shell=True, cwd=folder, capture_output=True, check=False)
+    if answer.returncode:
         raise InputError(
             f"`{command}` cannot start: '{program}' is not a program here. Install it, or correct the command. "
             "Nothing was recorded."
         )
 
 
-def name_of(program: str) -> str | None:
-    """What a record calls a program, if it is one whose version can be asked."""
-    file = re.split(r"[/\\]", program.strip("\"'"))[-1].removesuffix(".exe")
-    return next((name for pattern, name in _NAMES.items() if re.fullmatch(pattern, file)), None)
+def _first_program(command: str) -> str:
+    for word in commands.words(command):
+        if not _ASSIGNMENT.match(word):
+            return word
+    return ""
 
 
-def versions(command: str, folder: Path, languages: Collection[str]) -> dict[str, str]:
-    """Of the programs that the command starts; then of the other `languages`, as its last step would find them."""
-    found: dict[str, str | None] = {}
-    prepared = lead = ""
-    for text in re.split(r"&&|\|\|?|[;\n]", command):
-        if _PREPARES.match(text):
-            prepared += f"{text} && "
+def known_name(program: str) -> str | None:
+    """Give a record's name for a program whose version can be asked: `python` for `/usr/bin/python3.11`."""
+    path = program.strip("\"'").replace("\\", "/")
+    file_name = path.rpartition("/")[2].removesuffix(".exe")
+    for name, file_names in _FILE_NAMES_BY_PROGRAM.items():
+        if re.fullmatch(file_names, file_name):
+            return name
+    return None
+
+
+def interpreters_for(code: dict[str, bytes]) -> list[str]:
+    """List the programs that usually run these files."""
+    programs = [_PROGRAM_BY_SUFFIX.get(file_kinds.suffix(path)) for path in code]
+    for path, data in code.items():
+        if file_kinds.suffix(path) == ".ipynb":
+            kernels = re.findall(rb'"language": "(\w+)"', data)
+            programs += [_PROGRAM_BY_KERNEL.get(kernel.decode().lower()) for kernel in kernels]
+    return [program for program in dict.fromkeys(programs) if program]
+
+
+def versions(command: str, folder: Path, interpreters: Collection[str]) -> dict[str, str]:
+    """Ask the programs that the command starts, and then the other `interpreters`, as its last step would find them.
+
+    Of `cd src && uv run python fit.py`, the question is `cd src && uv run python --version`.
+    """
+    answers: dict[str, str | None] = {}
+    set_up = ""
+    before_the_program = ""
+    for text in _BETWEEN_STEPS.split(command):
+        if _SETS_UP_THE_SHELL.match(text):
+            set_up += f"{text} && "
         elif step := _STEP.match(text):
-            lead = prepared + step["lead"]
-            if (name := name_of(step["program"])) and name not in found:
-                found[name] = _version(lead + step["program"], name, folder)
-    for program in [] if _ELSEWHERE.search(command) else languages:
-        if (name := name_of(program)) and name not in found:
-            version = _version(lead + program, name, folder)
-            found[name] = version and f"{version} (on the PATH)"
-    return {name: version for name, version in found.items() if version}
+            before_the_program = set_up + step["launcher"]
+            name = known_name(step["program"])
+            if name and name not in answers:
+                answers[name] = _ask_version(before_the_program + step["program"], name, folder)
+    if not _RUNS_ELSEWHERE.search(command):
+        for program in interpreters:
+            name = known_name(program)
+            if name and name not in answers:
+                version = _ask_version(before_the_program + program, name, folder)
+                answers[name] = f"{version} (on the PATH)" if version else None
+    return {name: version for name, version in answers.items() if version}
 
 
-def languages_of(code: dict[str, bytes]) -> list[str]:
-    """The programs that usually run these files."""
-    programs = [_PROGRAM_FOR.get(file_kinds.suffix(path)) for path in code]
-    notebooks = [data for path, data in code.items() if file_kinds.suffix(path) == ".ipynb"]
-    kernels = [name.decode().lower() for data in notebooks for name in re.findall(rb'"language": "(\w+)"', data)]
-    return list(dict.fromkeys(filter(None, [*programs, *map(_PROGRAM_FOR_KERNEL.get, kernels)])))
-
-
-def _version(start: str, name: str, folder: Path) -> str | None:
-    """Stata has no such option, and is asked at its prompt."""
-    option, typed = ("-q", "display c(stata_version)\nexit\n") if name == "stata" else ("--version", "")
+def _ask_version(invocation: str, name: str, folder: Path) -> str | None:
+    if name == "stata":  # it has no option for this, and is asked at its prompt
+        question = f"{invocation} -q"
+        typed = b"display c(stata_version)\nexit\n"
+    else:
+        question = f"{invocation} --version"
+        typed = b""
     try:
         answer = subprocess.run(
-            f"{start} {option}", shell=True, cwd=folder, input=typed.encode(), capture_output=True, timeout=_PATIENCE
+            question, shell=True, cwd=folder, input=typed, capture_output=True, timeout=_SECONDS_TO_ANSWER
         )
     except subprocess.TimeoutExpired:
         return None
-    version = _VERSION.search((answer.stdout + answer.stderr).decode(errors="replace"))
+    printed = (answer.stdout + answer.stderr).decode(errors="replace")
+    version = _VERSION.search(printed)
     return version[0] if version and not answer.returncode else None

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from msgspec import Struct
 from pydantic import ValidationError
 
@@ -20,8 +21,9 @@ from ledger.model.dossier import Answers
 from ledger.model.manuscript import Paper
 from ledger.model.plan import Plan
 from ledger.model.verdict import Verdict
-from ledger.store.sources import Upload
-from ledger.study import loading, manuscripts
+from ledger.store.sources import Folder, Upload
+from ledger.study import loading, papers
+from ledger.study.loading import UserFile
 
 
 class PaperCase(Struct, frozen=True):
@@ -35,56 +37,83 @@ class PaperCase(Struct, frozen=True):
         return audit_alone(self.claims, self.promise, answers, listings=listings)
 
 
-def examine(files: Sequence[Path | Upload], plan: Path | Upload | None, *, to_show: bool = False) -> PaperCase:
+def examine(files: Sequence[UserFile], plan_file: UserFile | None, *, keep_papers: bool = False) -> PaperCase:
     if not files:
         raise InputError("Give the paper to check, as a PDF, Word, XML, LaTeX, Markdown or HTML file.")
-    if folders := [file.name for file in files if isinstance(file, Path) and file.is_dir()]:
-        raise InputError(f"{folders[0]} is a folder. Give the files of one paper, or audit the folder with no plan.")
-    promise = read_promise(plan, files) if plan else None
-    own = promise.outcome.plan if promise else None
-    lists = {posixpath.basename(name) for name in own.id_files.values()} if own else set()
-    given = [file for file in dict.fromkeys(files) if isinstance(file, Path) or file.name not in lists]
-    papers = manuscripts.papers_of(given, Path.cwd(), own, to_show=to_show)
-    claims = reading.read([paper.manuscript for paper in papers], own, with_mentions=promise is not None)
-    return PaperCase(claims, promise, papers if to_show else [])
+    for file in files:
+        if isinstance(file, Path) and file.is_dir():
+            raise InputError(f"{file.name} is a folder. Give the files of one paper, or audit the folder with no plan.")
+    promise = read_promise(plan_file, files) if plan_file else None
+    plan = promise.outcome.plan if promise else None
+    paper_files = list(dict.fromkeys(files))
+    if plan:
+        paper_files = _without_id_lists(paper_files, plan)
+    all_papers = papers.read_given(paper_files, Path.cwd(), plan, keep_pdfs=keep_papers)
+    claims = reading.read([paper.manuscript for paper in all_papers], plan, with_mentions=promise is not None)
+    kept_papers = all_papers if keep_papers else []
+    return PaperCase(claims, promise, kept_papers)
 
 
-def read_promise(path: Path | Upload, others: Sequence[Path | Upload] = ()) -> Promise:
-    """`others` are the files that came with an upload, which may be its lists of ids."""
-    content = _content(path)
+def _without_id_lists(files: list[UserFile], plan: Plan) -> list[UserFile]:
+    """The lists of ids that a plan names are uploaded among the papers."""
+    list_names = {posixpath.basename(name) for name in plan.id_files.values()}
+    return [file for file in files if isinstance(file, Path) or file.name not in list_names]
+
+
+def read_promise(plan_file: UserFile, other_files: Sequence[UserFile] = ()) -> Promise:
+    """`other_files` are those that came with an upload, among which may be its lists of ids."""
+    fields = _read_plan_fields(plan_file)
     from ledger.registries import promises
 
-    filled, has_procedures = promises.filled_in(content)
+    filled_in, has_procedures = promises.filled_in(fields)
     try:
-        plan = plan_rules.settle(Plan.model_validate(filled))
-        lists = _lists(plan, path, others)
+        plan = plan_rules.settle(Plan.model_validate(filled_in))
+        id_lists = _read_id_lists(plan, plan_file, other_files)
         roster.check_grids(plan)
-        outcome = hypothetical.outcome(plan, lists)
+        outcome = hypothetical.outcome(plan, id_lists)
         _ = outcome.roster  # building it is the check
     except ValidationError as error:
-        raise InputError(f"{path.name} is no plan: {plan_errors.explain(error)}") from error
+        raise InputError(f"{plan_file.name} is no plan: {plan_errors.explain(error)}") from error
     except PlanError as error:
-        raise InputError(f"{path.name}: {error}") from error
-    return Promise(plan.notes.get("Registry", path.name), outcome, has_procedures)
+        raise InputError(f"{plan_file.name}: {error}") from error
+    return Promise(plan.notes.get("Registry", plan_file.name), outcome, has_procedures)
 
 
-def _content(path: Path | Upload) -> dict[str, Any]:
-    """Of a draft, a frozen plan's record, or a registry's record as it was registered."""
-    data = formats.utf8(loading.content_of(path))
-    if path.name.lower().endswith(".json") or data.lstrip().startswith(b'{"'):
+def _read_plan_fields(file: UserFile) -> dict[str, Any]:
+    """The file may be a draft, a frozen plan's record, or a registry's record, which is taken as it was registered."""
+    data = formats.utf8(loading.read_document(file))
+    if file.name.lower().endswith(".json") or data.lstrip().startswith(b'{"'):
         from ledger.registries import drafts
 
-        record = formats.load_json(data, path.name)
-        if not isinstance(record, dict) or "families" not in record:
-            return drafts.draft_of(record, path.name, by_analysis=False)
-    content = yaml_text.load(data, path.name)
-    if not isinstance(content, Mapping):
-        raise InputError(f"{path.name} is no plan. Give a plan.yaml, or a ClinicalTrials.gov or OSF record as JSON.")
-    return dict(content["content"] if "kind" in content and isinstance(content.get("content"), Mapping) else content)
+        record = formats.load_json(data, file.name)
+        is_a_plan = isinstance(record, dict) and "families" in record
+        if not is_a_plan:
+            return drafts.draft_of(record, file.name, by_analysis=False)
+    fields = yaml_text.load(data, file.name)
+    if not isinstance(fields, Mapping):
+        raise InputError(f"{file.name} is no plan. Give a plan.yaml, or a ClinicalTrials.gov or OSF record as JSON.")
+    is_a_frozen_record = "kind" in fields and isinstance(fields.get("content"), Mapping)
+    return dict(fields["content"]) if is_a_frozen_record else dict(fields)
 
 
-def _lists(plan: Plan, file: Path | Upload, others: Sequence[Path | Upload]) -> dict[str, Any]:
+def _read_id_lists(plan: Plan, plan_file: UserFile, other_files: Sequence[UserFile]) -> dict[str, pl.DataFrame]:
     from ledger import results
 
-    names = plan.id_files
-    return {id_: results.read_ids(manuscripts.beside_plan(file, others, name), name) for id_, name in names.items()}
+    id_lists = {}
+    for family_id, name in plan.id_files.items():
+        data = _read_beside_plan(name, plan_file, other_files)
+        id_lists[family_id] = results.read_ids(data, name)
+    return id_lists
+
+
+def _read_beside_plan(name: str, plan_file: UserFile, other_files: Sequence[UserFile]) -> bytes:
+    """A plan that somebody sent may name no file outside its own folder."""
+    if isinstance(plan_file, Upload):
+        data = papers.find_upload(other_files, name)
+        if_absent = "which was not given. Give the two together."
+    else:
+        data = papers.read_within(Folder(plan_file.parent), "", name)
+        if_absent = "which is not in its folder. Put it there."
+    if data is None:
+        raise InputError(f"The plan lists its hypotheses in {name}, {if_absent}")
+    return data

@@ -1,7 +1,7 @@
 """`init`: a draft from a template, from a registry's record, or from an earlier study."""
 
 import re
-from importlib.resources import files
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,9 @@ import polars as pl
 
 from ledger import yaml_text
 from ledger.decide import draft
+from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
+from ledger.model.chain import Ledger
 from ledger.model.plan import PLACEHOLDER
 from ledger.registries import drafts
 from ledger.store import appending
@@ -18,96 +20,109 @@ from ledger.study import loading, schemas
 from ledger.study.verbs import verifying
 
 TEMPLATES = ("simple", "ab-test", "trial", "oncology", "multi-study", "pre-analysis", "screen", "online")
-SCHEMA = "plan.schema.json"
-_LISTED = 200  # more discoveries than this go in a file
+_SCHEMA_FILE = "plan.schema.json"
+_ID_FILE = "hypotheses.csv"
+_MOST_LISTED_IN_THE_PLAN = 200  # more hypotheses than this go in a file
 _OPENING = f"""\
-# yaml-language-server: $schema={SCHEMA}
+# yaml-language-server: $schema={_SCHEMA_FILE}
 # Replace each {PLACEHOLDER} and make the rest your own. Then run `ledger check`, and `ledger freeze`.
 """
+_PLACEHOLDER_WITH_A_HINT = re.compile(rf'(?m)"{PLACEHOLDER}: (?P<hint>[^"\\]*)"$')
+_KEYS_CARRIED_OVER = frozenset(
+    "id label claim test time measure confidence sides kind margin direction reference".split()
+)
+"""These say what a hypothesis is. Its other keys belong to the earlier study's design."""
 
 
 def init(root: Path, template: str | None, source: Path | None) -> Path:
-    if template and source:
-        raise InputError("Give --template or --from, not both.")
-    if template and template not in TEMPLATES:
-        raise InputError(f"There is no template '{template}'. {did_you_mean(template, TEMPLATES)}")
-    if source is None:
-        written = {draft.FILE: (files("ledger.study") / f"templates/{template or 'simple'}.yaml").read_bytes()}
-    elif source.is_dir() or source.suffix.lower() == ".zip":
-        written = _from_study(source.resolve())
-    else:
-        written = {draft.FILE: _yaml(drafts.draft_from(loading.read_file(source, source.name), source.name))}
-    for name in [*written, FOLDER]:
-        if (root / name).exists() and (name != FOLDER or any((root / name).glob("*.yaml"))):
-            raise InputError(
-                f"{root / name} exists, and was left as it is. Edit it, or start the new study in another folder."
-            )
+    files = _starting_files(template, source)
+    _require_no_study(root, list(files))
     root.mkdir(parents=True, exist_ok=True)
     appending.init_repository(root)
-    written |= {draft.FILE: _OPENING.encode() + written[draft.FILE], SCHEMA: schemas.schema("plan").encode()}
-    for name, data in written.items():
+    files[draft.FILE] = _OPENING.encode() + files[draft.FILE]
+    files[_SCHEMA_FILE] = schemas.schema("plan").encode()
+    for name, data in files.items():
         (root / name).write_bytes(data)
     return root / draft.FILE
 
 
-def _yaml(plan: dict[str, Any]) -> bytes:
-    """With a hint beside each thing that only the researcher can say."""
+def _starting_files(template: str | None, source: Path | None) -> dict[str, bytes]:
+    if template and source:
+        raise InputError("Give --template or --from, not both.")
+    if source is None:
+        return {draft.FILE: _read_template(template or "simple")}
+    if source.is_dir() or source.suffix.lower() == ".zip":
+        return _confirmation_of(source.resolve())
+    registry_record = loading.read_file(source, source.name)
+    return {draft.FILE: _as_yaml(drafts.draft_from(registry_record, source.name))}
+
+
+def _read_template(name: str) -> bytes:
+    if name not in TEMPLATES:
+        raise InputError(f"There is no template '{name}'. {did_you_mean(name, TEMPLATES)}")
+    return (resources.files("ledger.study") / f"templates/{name}.yaml").read_bytes()
+
+
+def _require_no_study(root: Path, new_files: list[str]) -> None:
+    in_the_way = [root / name for name in new_files if (root / name).exists()]
+    if any((root / FOLDER).glob("*.yaml")):
+        in_the_way.append(root / FOLDER)
+    if in_the_way:
+        raise InputError(
+            f"{in_the_way[0]} exists, and was left as it is. Edit it, or start the new study in another folder."
+        )
+
+
+def _as_yaml(plan: dict[str, Any]) -> bytes:
+    """Write a draft in which the hint after each placeholder has become a comment."""
     text = yaml_text.dump(plan).decode()
-    return re.sub(rf'(?m)"{PLACEHOLDER}: ([^"\\]*)"$', rf"{PLACEHOLDER}  # \1", text).encode()
+    return _PLACEHOLDER_WITH_A_HINT.sub(rf"{PLACEHOLDER}  # \g<hint>", text).encode()
 
 
-def _from_study(source: Path) -> dict[str, bytes]:
-    """What was found or explored there becomes what is to be confirmed here, on new data."""
-    checked = verifying.verify(source, verifying.Checker())
-    outcome = checked.outcome
+def _confirmation_of(study: Path) -> dict[str, bytes]:
+    """What an earlier study found or explored becomes what is to be confirmed here, on new data."""
+    outcome = verifying.examine(study).recomputation.outcome
     if outcome is None:
-        raise InputError(f"The study in {source.name} is damaged. `ledger verify` says how.")
-    ids = pl.concat(
-        [*(each.values["id"].filter(each.rejected) for each in outcome.families), outcome.exploratory["id"]]
-    )
+        raise InputError(f"The study in {study.name} is damaged. `ledger verify` says how.")
+    discoveries = [decided.values["id"].filter(decided.rejected) for decided in outcome.families]
+    ids = pl.concat([*discoveries, outcome.exploratory["id"]])
     if ids.is_empty():
         raise InputError(
-            f"The study in {source.name} has no discoveries and no exploratory results to confirm. "
+            f"The study in {study.name} has no discoveries and no exploratory results to confirm. "
             "Start with `ledger init`."
         )
-    kept = {
-        "id",
-        "label",
-        "claim",
-        "test",
-        "time",
-        "measure",
-        "confidence",
-        "sides",
-        "kind",
-        "margin",
-        "direction",
-        "reference",
-    }
-    listed = {
-        each.id: {key: value for key, value in each.plain().items() if key in kept}
-        for family in outcome.plan.families
-        for each in family.listed
-    }
-    for id_ in (each for family in outcome.families for each in family.against_direction):
-        listed[id_] |= {"direction": f"{PLACEHOLDER}: the estimate went against the direction registered"}
-    digests = [digest for entry in outcome.state.ledger.entries for digest in entry.record.digests().values()]
-    long = len(ids) > _LISTED
-    plan = {
-        "title": f"Confirmation of: {outcome.plan.title}",
-        "follows": {
-            "head": checked.verdict.head,
-            "data": list(dict.fromkeys(each.sha256 for each in digests)),
-        },
+    if len(ids) > _MOST_LISTED_IN_THE_PLAN:
+        plan = _confirmatory_plan(outcome, {"file": _ID_FILE})
+        return {draft.FILE: _as_yaml(plan), _ID_FILE: ids.to_frame("id").write_csv().encode()}
+    descriptions = _descriptions_by_id(outcome)
+    plan = _confirmatory_plan(outcome, [descriptions.get(id_, {"id": id_}) for id_ in ids])
+    return {draft.FILE: _as_yaml(plan)}
+
+
+def _descriptions_by_id(outcome: Outcome) -> dict[str, dict[str, Any]]:
+    descriptions = {}
+    for decided in outcome.families:
+        for hypothesis in decided.family.listed:
+            fields = hypothesis.plain()
+            descriptions[hypothesis.id] = {key: fields[key] for key in fields if key in _KEYS_CARRIED_OVER}
+        for id_ in decided.against_direction:
+            descriptions[id_]["direction"] = f"{PLACEHOLDER}: the estimate went against the direction registered"
+    return descriptions
+
+
+def _confirmatory_plan(earlier: Outcome, hypotheses: object) -> dict[str, Any]:
+    ledger = earlier.state.ledger
+    return {
+        "title": f"Confirmation of: {earlier.plan.title}",
+        "follows": {"head": ledger.entries[-1].hash, "data": _hashes_of_data(ledger)},
         "prior_data": "none",
         "stopping": {"rule": "fixed", "n": f"{PLACEHOLDER}: the size of the new sample"},
-        "families": [
-            {
-                "id": "confirmation",
-                "level": 0.05,
-                "procedure": "holm",
-                "hypotheses": {"file": "hypotheses.csv"} if long else [listed.get(id_, {"id": id_}) for id_ in ids],
-            }
-        ],
+        "families": [{"id": "confirmation", "level": 0.05, "procedure": "holm", "hypotheses": hypotheses}],
     }
-    return {draft.FILE: _yaml(plan)} | ({"hypotheses.csv": ids.to_frame("id").write_csv().encode()} if long else {})
+
+
+def _hashes_of_data(ledger: Ledger) -> list[str]:
+    hashes = []
+    for entry in ledger.entries:
+        hashes += [digest.sha256 for digest in entry.record.digests().values()]
+    return list(dict.fromkeys(hashes))

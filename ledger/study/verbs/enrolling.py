@@ -12,9 +12,7 @@ from ledger.errors import InputError, did_you_mean
 from ledger.frames import lookup
 from ledger.model.plan import Family, Plan
 from ledger.model.records import Enrolment
-from ledger.study import locking
-from ledger.study.attachments import Attachments
-from ledger.study.verbs import registering
+from ledger.study import locking, proposals
 
 
 class Enrolled(Struct, frozen=True):
@@ -30,12 +28,12 @@ class Enrolled(Struct, frozen=True):
 def enroll(root: Path, ids: list[str], family_id: str | None) -> Enrolled:
     with locking.writing(root) as writer:
         state = writer.state
-        registering.require_frozen_draft(root, state)
+        proposals.require_frozen_draft(root, state)
         family = _online_family(state.plan, family_id)
         new_ids = pl.Series([str(id_).strip() for id_ in ids], dtype=pl.String)
         _require_new(new_ids, state)
         entry = writer.append(Enrolment, family=family.id, ids=new_ids.to_list())
-    outcome = Outcome.of(state.extended(Attachments().beside(state.ledger, entry)))
+    outcome = Outcome.of(writer.state)
     decided = outcome.families[state.plan.families.index(family)]
     assert decided.next_test
     next_id, level = decided.next_test

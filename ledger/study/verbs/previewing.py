@@ -9,24 +9,26 @@ from msgspec import Struct
 
 from ledger.analysis import commands, file_kinds
 from ledger.decide import gates, hypothetical
+from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
 from ledger.errors import InputError
 from ledger.grammar import count, some
-from ledger.model.plan import Plan
+from ledger.model.plan import Analysis, Plan
 from ledger.report.document import Block, DocumentParagraph, Heading
 from ledger.report.study import registration, results
 from ledger.report.writers import plain_text
 from ledger.store import bundles
 from ledger.store.sources import Folder
-from ledger.study import intake, loading
-from ledger.study.runs.codebase import Codebase
-from ledger.study.verbs import registering
-from ledger.study.verbs.registering import Draft
+from ledger.study import analysis_output, loading, proposals
+from ledger.study.analysis_output import AnalysisOutput
+from ledger.study.proposals import Proposal
 
 if TYPE_CHECKING:
     from ledger.decide.simulation import Simulation
 
-_MOST_FILES = 200
+_MOST_FILES_LISTED = 200
+_MOST_FILES_IN_A_WARNING = 20
+_MOST_IDS_NAMED = 5
 
 
 class Preview(Struct, frozen=True):
@@ -38,54 +40,39 @@ class Preview(Struct, frozen=True):
         return plain_text.text(self.blocks)
 
 
-def _frozen(root: Path) -> State | None:
+def check(root: Path, mock_results: Any, family_id: str | None, mock_draws: Any) -> Preview:
+    state = _state_if_frozen(root)
+    proposal = proposals.prepare(root, loading.read_draft(root), state)
+    plan = proposal.plan
+    blocks: list[Block] = [Heading(f"{plan.title}: the plan can keep its promise.")]
+    blocks += registration.promises(plan, proposal.roster)
+    blocks += map(DocumentParagraph, _remarks_on_code(proposal))
+    blocks += map(DocumentParagraph, _remarks_on_authors(proposal))
+    if mock_results is not None:
+        draws = analysis_output.for_all_families(mock_draws)
+        mock = analysis_output.read({family_id: mock_results}, draws, root, plan, proposal.roster)
+        blocks += _mock_report(proposal, mock)
+    blocks.append(DocumentParagraph(_next_step(root, state, plan)))
+    bound = gates.bound(plan.families, proposal.roster.sizes)
+    return Preview(plan, bound.value, blocks)
+
+
+def _state_if_frozen(root: Path) -> State | None:
     return loading.undamaged(root) if loading.has_records(Folder(root)) else None
 
 
-def check(root: Path, mock: Any, family: str | None, draws: Any) -> Preview:
-    state = _frozen(root)
-    ready = registering.prepare(root, state)
-    blocks: list[Block] = [
-        Heading(f"{ready.plan.title}: the plan can keep its promise."),
-        *registration.promises(ready.plan, ready.roster),
-    ]
-    blocks += map(DocumentParagraph, [*_code_to_freeze(root, ready), *_names_in_records(ready)])
-    if mock is not None:
-        resamples: intake.Sources = {} if draws is None else {None: draws}
-        blocks += _try(ready, intake.read({family: mock}, resamples, root, ready.plan, ready.roster))
-    if state is None:
-        blocks.append(DocumentParagraph("Next: register it with `ledger freeze`."))
-    elif changed := registering.draft_changes(root, state):
-        blocks.append(
-            DocumentParagraph(
-                f"It differs from the frozen plan in {' and '.join(changed)}. Next: `ledger amend --reason TEXT`."
-            )
-        )
-    else:
-        blocks.append(DocumentParagraph(f"It is the frozen plan, {state.in_force.hash}."))
-    return Preview(ready.plan, gates.bound(ready.plan.families, ready.roster.sizes).value, blocks)
-
-
-def _code_to_freeze(root: Path, ready: Draft) -> Iterator[str]:
-    code, analyses = ready.fields["code"], [stage.analysis for stage in ready.plan.stages]
-    if not code and not any(analysis.command for analysis in analyses):
-        return
+def _remarks_on_code(proposal: Proposal) -> Iterator[str]:
+    code = proposal.code
+    analyses = [stage.analysis for stage in proposal.plan.stages]
     if code:
-        yield f"The code, which is copied into the ledger: {some(code, most=_MOST_FILES)}."
-    else:
+        yield f"The code, which is copied into the ledger: {some(code, most=_MOST_FILES_LISTED)}."
+        if any(analysis.command and not analysis.code for analysis in analyses):
+            yield "That is the source that git tracks or the command names. To choose for yourself, list analysis.code."
+    elif any(analysis.command for analysis in analyses):
         yield "No code would be frozen. Add your scripts to git, or list them as analysis.code."
-    if code and any(analysis.command and not analysis.code for analysis in analyses):
-        yield "That is the source that git tracks or the command names. To choose for yourself, list analysis.code."
-    codebase = Codebase(root, ready.plan)
-    if others := codebase.other_sources(code):
-        yield f"Not frozen, though a verdict names any that change: {some(others, most=_MOST_FILES)}."
-    if needed := codebase.mentioned_in(code):
-        yield f"The code names {some(needed, most=20)}, which `run --clean` and `replay` will lack unless you list it."
-    if unseen := [path for path in codebase.untracked if path not in code and path not in others]:
-        yield f"Not in git, so a change would go unnoticed: {some(unseen, most=20)}. Add any that the analysis uses."
-    unlisted = {path for analysis in analyses for path in codebase.left_out_of_folders(analysis, code)}
-    if left_out := sorted(unlisted - others.keys()):
-        yield f"Left out of the code's folders, unless you list them by name: {some(left_out, most=_MOST_FILES)}."
+    else:
+        return
+    yield from _remarks_on_other_files(proposal, analyses)
     if any(file_kinds.is_pipeline(commands.words(analysis.command or ""), code) for analysis in analyses):
         yield (
             "This is a pipeline, so a stale or edited intermediate file could reach the results. "
@@ -93,40 +80,75 @@ def _code_to_freeze(root: Path, ready: Draft) -> Iterator[str]:
         )
 
 
-def _names_in_records(ready: Draft) -> Iterator[str]:
-    texts = {path: ready.attachments.files[file] for path, file in ready.fields["code"].items()}
-    texts["The plan's text"] = ready.fields["content"].model_dump_json().encode()
-    for place, data in texts.items() if ready.plan.authors else ():
-        if name := bundles.name_in(data, ready.plan.authors or []):
+def _remarks_on_other_files(proposal: Proposal, analyses: list[Analysis]) -> Iterator[str]:
+    code = proposal.code
+    codebase = proposal.codebase
+    watched = codebase.other_sources(code)
+    if watched:
+        yield f"Not frozen, though a verdict names any that change: {some(watched, most=_MOST_FILES_LISTED)}."
+    if mentioned := codebase.mentioned_in(code):
+        names = some(mentioned, most=_MOST_FILES_IN_A_WARNING)
+        yield f"The code names {names}, which `run --clean` and `replay` will lack unless you list it."
+    if unwatched := [path for path in codebase.untracked if path not in code and path not in watched]:
+        names = some(unwatched, most=_MOST_FILES_IN_A_WARNING)
+        yield f"Not in git, so a change would go unnoticed: {names}. Add any that the analysis uses."
+    in_code_folders: set[str] = set()
+    for analysis in analyses:
+        in_code_folders.update(codebase.left_out_of_groups(analysis, code))
+    if left_out := sorted(in_code_folders - watched.keys()):
+        names = some(left_out, most=_MOST_FILES_LISTED)
+        yield f"Left out of the code's folders, unless you list them by name: {names}."
+
+
+def _remarks_on_authors(proposal: Proposal) -> Iterator[str]:
+    authors = proposal.plan.authors
+    if not authors:
+        return
+    text_by_place = proposal.attachments.contents_of(proposal.code)
+    text_by_place["The plan's text"] = proposal.fields["content"].model_dump_json().encode()
+    for place, text in text_by_place.items():
+        if author := bundles.name_in(text, authors):
             yield (
-                f"{place} names {name}. Once frozen, that cannot be left out of a blind bundle; if you will need one, "
-                "remove it now."
+                f"{place} names {author}. Once frozen, that cannot be left out of a blind bundle; "
+                "if you will need one, remove it now."
             )
 
 
-def _try(ready: Draft, mock: intake.Intake) -> Iterator[Block]:
-    found = mock.found
-    outcome = hypothetical.outcome(ready.plan, ready.lists, found.table, mock.draws)
-    matched = np.count_nonzero(found.positions >= 0)
+def _mock_report(proposal: Proposal, mock: AnalysisOutput) -> list[Block]:
+    id_lists = proposals.frames_of(proposal.id_lists)
+    outcome = hypothetical.outcome(proposal.plan, id_lists, mock.results.table, mock.draws)
+    matched = np.count_nonzero(mock.results.positions >= 0)
+    registered = count(len(proposal.roster.ids), "registered test")
     remarks = [
-        f"The mock table has {matched:,} of the {count(len(ready.roster.ids), 'registered test')}. "
-        "Nothing was recorded.",
-        *found.remarks,
+        f"The mock table has {matched:,} of the {registered}. Nothing was recorded.",
+        *mock.results.remarks,
+        *_remarks_on_gaps(outcome),
     ]
-    for each in outcome.families:
-        if each.lacks_draws:
-            remarks.append(f"Family '{each.family.id}' needs its draws too: give them with --draws.")
-        elif not each.family.missing and (absent := each.values["id"].filter(each.missing)).len():
-            remarks.append(
-                f"With no value for {some(absent.head(5), len(absent))}, real results would be result-missing."
-            )
-    yield DocumentParagraph(" ".join(remarks))
-    yield from results.all_tables(outcome)
+    return [DocumentParagraph(" ".join(remarks)), *results.all_tables(outcome)]
+
+
+def _remarks_on_gaps(outcome: Outcome) -> Iterator[str]:
+    for decided in outcome.families:
+        if decided.lacks_draws:
+            yield f"Family '{decided.family.id}' needs its draws too: give them with --draws."
+        elif not decided.family.missing and decided.missing.any():
+            absent = decided.values["id"].filter(decided.missing)
+            names = some(absent.head(_MOST_IDS_NAMED), len(absent))
+            yield f"With no value for {names}, real results would be result-missing."
+
+
+def _next_step(root: Path, state: State | None, drafted: Plan) -> str:
+    if state is None:
+        return "Next: register it with `ledger freeze`."
+    if changed := proposals.draft_changes(root, state, drafted):
+        return f"It differs from the frozen plan in {' and '.join(changed)}. Next: `ledger amend --reason TEXT`."
+    return f"It is the frozen plan, {state.in_force.hash}."
 
 
 def simulate(
     root: Path,
     effects: Mapping[str, float],
+    *,
     correlation: float,
     replications: int | None,
     seed: int,
@@ -135,26 +157,41 @@ def simulate(
     compare: bool,
     progress: Callable[[int, int], None] | None,
 ) -> "Simulation":
+    """A simulation needs only the draft's hypotheses, so its code need not exist yet."""
     from ledger.decide import simulation
 
-    ready = registering.prepare(root, _frozen(root), to_register=False)
-    plan, hypotheses = ready.plan, ready.roster
-    expected_z = simulation.effects_of(hypotheses, effects)
+    state = _state_if_frozen(root)
+    drafted = loading.read_draft(root)
+    plan = drafted.plan
+    roster, _ = proposals.read_hypotheses(root, drafted, state)
+    expected_z = simulation.effects_of(roster, effects)
     if cohen:
         _require_no_margin(plan, effects)
-        expected_z = simulation.from_cohens_d(plan, hypotheses, expected_z)
-    if replications is None:
-        replications = simulation.usual_replications(plan, hypotheses)
+        expected_z = simulation.from_cohens_d(plan, roster, expected_z)
+    total = simulation.usual_replications(plan, roster) if replications is None else replications
+
+    def advance(done: int) -> None:
+        if progress:
+            progress(done, total)
+
     return simulation.simulate(
-        plan, hypotheses, expected_z, correlation=correlation, sides=sides, replications=replications, seed=seed,
-        compare=compare, advance=lambda done: progress(done, replications) if progress else None,
-    )  # fmt: skip
+        plan,
+        roster,
+        expected_z,
+        correlation=correlation,
+        sides=sides,
+        replications=total,
+        seed=seed,
+        compare=compare,
+        advance=advance,
+    )
 
 
 def _require_no_margin(plan: Plan, effects: Mapping[str, float]) -> None:
     for family in plan.families:
         for hypothesis in family.listed:
-            if hypothesis.margin is not None and effects.keys() & {"*", family.id, hypothesis.id}:
+            has_an_effect = any(name in effects for name in ("*", family.id, hypothesis.id))
+            if has_an_effect and hypothesis.margin is not None:
                 raise InputError(
                     f"'{hypothesis.id}' is tested against a margin, so Cohen's d does not give its power. Leave out "
                     "--cohen, and give its expected z: how many standard errors the truth lies inside the margin."

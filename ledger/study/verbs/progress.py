@@ -6,6 +6,7 @@ from typing import Literal
 
 from ledger.audit import Audit, stopping
 from ledger.decide import draft
+from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.stages import Progress
 from ledger.decide.stopping import ended_early
@@ -15,7 +16,7 @@ from ledger.model.fields import Model
 from ledger.model.records import Record
 from ledger.model.verdict import MOST_IDS, FamilySummary, Finding
 from ledger.store.reading import FOLDER, Reading
-from ledger.study import loading, manuscripts
+from ledger.study import loading, report_names
 from ledger.study.verbs import verifying
 
 
@@ -24,9 +25,9 @@ class Looks(Model):
     latest: int
     planned: int | None
     crossed: dict[str, int]
-    """The look at which each rejected hypothesis crossed its boundary."""
+    """Each rejected hypothesis has the look at which it crossed its boundary."""
     go_on: bool
-    """Whether the rule leaves no choice but to take the next look."""
+    """It is set if the rule leaves no choice but to take the next look."""
     may_go_on: bool
 
 
@@ -45,40 +46,48 @@ class Status(Model):
     families: list[FamilySummary] = []
     findings: list[Finding] = []
     looks: Looks | None = None
-    """Of the stage with looks that has the latest result."""
+    """Among the stages with looks, these are of the one that has the latest result."""
     pending: list[str] = []
-    """The stages that have no results."""
+    """These stages have no results."""
     next_tests: list[NextTest] = []
     next: str
 
 
 def status(root: Path) -> Status:
     source = loading.source_of(root)
-    loading.require_checked_out(root)
     if not loading.has_records(source) and draft.FILE in source.names(""):
-        return Status(
-            stage="draft",
-            next="Fill in plan.yaml, try it with `ledger check`, then register it with `ledger freeze`.",
-        )
-    return status_of(verifying.verify(root, verifying.Checker()), manuscripts.own_reports(source))
+        loading.require_checked_out(root)
+        advice = "Fill in plan.yaml, try it with `ledger check`, then register it with `ledger freeze`."
+        return Status(stage="draft", next=advice)
+    audited = verifying.examine(root).audit()
+    return status_of(audited, has_a_report=bool(report_names.own_reports(source)))
 
 
-def status_of(checked: Audit, reports: list[str]) -> Status:
-    verdict, outcome = checked.verdict, checked.outcome
+def log(root: Path) -> list[Entry[Record]]:
+    source = loading.source_of(root)
+    reading = Reading(source)
+    entries = reading.records()
+    if reading.damage:
+        first = reading.damage[0]
+        raise InputError(f"{FOLDER}/{first.name} {first.problem}. `ledger verify` lists all the damage.")
+    if not entries:
+        raise loading.not_frozen(source, root)
+    return entries
+
+
+def status_of(audited: Audit, *, has_a_report: bool) -> Status:
+    verdict = audited.verdict
+    outcome = audited.outcome
     if outcome is None:
-        return Status(
-            stage="damaged",
-            plan=verdict.plan,
-            head=verdict.head,
-            findings=verdict.findings,
-            next="Restore the records named above.",
-        )
+        advice = "Restore the records named above."
+        return Status(stage="damaged", plan=verdict.plan, head=verdict.head, findings=verdict.findings, next=advice)
     # An interim look is a departure only if it turns out to be the last.
     unfinished = stopping.ended_early(outcome)
-    findings = [each for each in verdict.findings if each not in unfinished]
-    looks = _looks(outcome)
+    findings = [finding for finding in verdict.findings if finding not in unfinished]
+    with_looks = _latest_stage_with_looks(outcome)
+    looks = _looks_of(outcome, with_looks) if with_looks else None
     return Status(
-        stage="frozen" if not outcome.state.results else "reported" if reports else "results",
+        stage=_phase(outcome, has_a_report),
         title=outcome.plan.title,
         plan=verdict.plan,
         head=verdict.head,
@@ -87,78 +96,98 @@ def status_of(checked: Audit, reports: list[str]) -> Status:
         findings=findings,
         looks=looks,
         pending=verdict.pending,
-        next_tests=[
-            NextTest(family=each.family.id, id=each.next_test[0], level=each.next_test[1])
-            for each in outcome.families
-            if each.next_test
-        ],
-        next=_next_step(outcome, findings, looks, reports),
+        next_tests=_next_tests(outcome),
+        next=_next_step(outcome, findings, looks, has_a_report),
     )
 
 
-def _looks(outcome: Outcome) -> Looks | None:
-    with_looks = [stage for stage in outcome.stages if stage.terms.has_looks and stage.results]
-    if not with_looks:
-        return None
-    stage = max(with_looks, key=lambda each: max(each.results))
-    families = outcome.families_of(stage)
-    crossed = {
-        id_: int(look)
-        for each in families
-        for id_, look in zip(
-            each.values["id"].filter(each.rejected).head(MOST_IDS), each.deciding_looks[each.rejected], strict=False
-        )
-    }
-    latest, planned = stage.taken[-1], stage.terms.planned_looks
-    undecided = not all(each.rejected.all() for each in families)
+def _phase(outcome: Outcome, has_a_report: bool) -> Literal["frozen", "results", "reported"]:
+    if not outcome.state.results:
+        return "frozen"
+    return "reported" if has_a_report else "results"
+
+
+def _latest_stage_with_looks(outcome: Outcome) -> Progress | None:
+    with_looks = [progress for progress in outcome.stages if progress.terms.has_looks and progress.results]
+    return max(with_looks, key=lambda progress: max(progress.results), default=None)
+
+
+def _looks_of(outcome: Outcome, progress: Progress) -> Looks:
+    families = outcome.families_of(progress)
+    latest = progress.taken[-1]
+    planned = progress.terms.planned_looks
+    is_all_rejected = all(decided.rejected.all() for decided in families)
     return Looks(
-        stage=stage.stage.id or None,
+        stage=progress.stage.id or None,
         latest=latest,
         planned=planned,
-        crossed=crossed,
-        go_on=ended_early(outcome, stage) is not None,
-        may_go_on=planned is None or (latest < planned and undecided),
+        crossed=_look_of_each_rejection(families),
+        go_on=ended_early(outcome, progress) is not None,
+        may_go_on=planned is None or (latest < planned and not is_all_rejected),
     )
 
 
-def _analyse(stage: Progress) -> str:
-    """The command that records its next results."""
-    verb = "run" if stage.stage.analysis.command else "record FILE"
-    needs_draws = verb != "run" and any(family.method.takes_draws for family in stage.stage.families)
-    options = [
-        f"--stage {shlex.quote(stage.stage.id)}" if stage.stage.id else "",
-        "--draws FILE" if needs_draws else "",
-        stage.terms.options.format(look=max(stage.taken, default=0) + 1),
-    ]
-    return f"`{' '.join(filter(None, ['ledger', verb, *options]))}`"
+def _look_of_each_rejection(families: list[FamilyOutcome]) -> dict[str, int]:
+    look_by_id: dict[str, int] = {}
+    for decided in families:
+        ids = decided.values["id"].filter(decided.rejected).head(MOST_IDS)
+        looks = decided.deciding_looks[decided.rejected][:MOST_IDS].tolist()
+        look_by_id.update(zip(ids, looks, strict=True))
+    return look_by_id
 
 
-def _next_step(outcome: Outcome, findings: list[Finding], looks: Looks | None, reports: list[str]) -> str:
-    if any(each.severity == "refuses" for each in findings):
+def _next_tests(outcome: Outcome) -> list[NextTest]:
+    next_tests = []
+    for decided in outcome.families:
+        if decided.next_test:
+            id_, level = decided.next_test
+            next_tests.append(NextTest(family=decided.family.id, id=id_, level=level))
+    return next_tests
+
+
+def _next_step(outcome: Outcome, findings: list[Finding], looks: Looks | None, has_a_report: bool) -> str:
+    if any(finding.severity == "refuses" for finding in findings):
         return "Mend or explain the findings marked 'refuses'; until then, `ledger verify` refuses the study."
-    running = next((stage for stage in outcome.stages if looks and stage.stage.id == (looks.stage or "")), None)
-    if looks and running and looks.go_on:
-        return f"No boundary was crossed, so the rule says to go on: {_analyse(running)}."
-    for family in outcome.families:
-        if family.next_test or (not family.stage.results and len(family.span) and family.is_open):
-            return f"Collect the data, then record the analysis with {_analyse(family.stage)}."
-    finish = "check the report with `ledger verify`" if reports else "write the report with `ledger report`"
-    if looks and running and looks.may_go_on:
-        why = "A boundary was crossed" if looks.crossed else "No boundary was crossed"
-        only = " (for futility only)" if looks.planned and not looks.crossed else ""
-        return f"{why}. The rule lets you stop{only} and {finish}, or go on with {_analyse(running)}."
-    if any(each.family.online for each in outcome.families):
+    if looks and looks.go_on:
+        return f"No boundary was crossed, so the rule says to go on: {_command_for_next_look(outcome)}."
+    for decided in outcome.families:
+        awaits_results = not decided.stage.results and len(decided.span) > 0 and decided.is_open
+        if decided.next_test or awaits_results:
+            return f"Collect the data, then record the analysis with {_command_to_record(decided.stage)}."
+
+    finish = "check the report with `ledger verify`" if has_a_report else "write the report with `ledger report`"
+    if looks and looks.may_go_on:
+        return f"{_leave_to_stop(looks)} and {finish}, or go on with {_command_for_next_look(outcome)}."
+    if any(family.online for family in outcome.plan.families):
         return f"Enroll the next hypothesis with `ledger enroll ID`, or {finish}."
-    return f"The rule says to stop: {finish}." if looks else f"{finish[0].upper()}{finish[1:]}."
+    if looks:
+        return f"The rule says to stop: {finish}."
+    return f"{finish.capitalize()}."
 
 
-def log(root: Path) -> list[Entry[Record]]:
-    reading = Reading(source := loading.source_of(root))
-    entries = reading.records()
-    if reading.damage:
-        raise InputError(
-            f"{FOLDER}/{reading.damage[0].name} {reading.damage[0].problem}. `ledger verify` lists all the damage."
-        )
-    if not entries:
-        raise loading.not_frozen(source, root)
-    return entries
+def _leave_to_stop(looks: Looks) -> str:
+    if looks.crossed:
+        return "A boundary was crossed. The rule lets you stop"
+    if looks.planned:
+        return "No boundary was crossed. The rule lets you stop (for futility only)"
+    return "No boundary was crossed. The rule lets you stop"
+
+
+def _command_for_next_look(outcome: Outcome) -> str:
+    progress = _latest_stage_with_looks(outcome)
+    assert progress
+    return _command_to_record(progress)
+
+
+def _command_to_record(progress: Progress) -> str:
+    """Write out the command that records a stage's next results, as in `ledger run --stage pilot --look 2`."""
+    stage = progress.stage
+    words = ["ledger run"] if stage.analysis.command else ["ledger record FILE"]
+    if stage.id:
+        words.append(f"--stage {shlex.quote(stage.id)}")
+    if not stage.analysis.command and any(family.method.takes_draws for family in stage.families):
+        words.append("--draws FILE")
+    next_look = max(progress.taken, default=0) + 1
+    if options := progress.terms.options.format(look=next_look):
+        words.append(options)
+    return f"`{' '.join(words)}`"

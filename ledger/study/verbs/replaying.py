@@ -1,7 +1,6 @@
 """`replay`: the one checking verb that runs the authors' code."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.analysis import commands
+from ledger.audit.departures import describe_turns
+from ledger.audit.reruns import origin_of
 from ledger.decide import sensitivity
 from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
@@ -16,158 +17,202 @@ from ledger.errors import InputError, LedgerError
 from ledger.frames import lookup, numbers
 from ledger.grammar import count, some
 from ledger.model.chain import Entry
-from ledger.model.plan import by_family
+from ledger.model.plan import OutputPaths, by_family
 from ledger.model.records import Result, Run
 from ledger.store import datafiles
-from ledger.study import attachments, intake, loading
+from ledger.study import analysis_output, digests, loading
+from ledger.study.analysis_output import AnalysisOutput
+from ledger.study.attachments import Attachments
 from ledger.study.runs import programs, scratch
+
+_MOST_ROWS_NAMED = 5
 
 
 class Replay(Struct, frozen=True):
     run: str
     reproduced: bool | None
-    """None if its data were not at hand, or it came from no run."""
+    """It is None if the data were not at hand, or the result came from no run."""
     message: str
 
 
-def replay(root: Path, data: Path | None, announce: Callable[[str], None]) -> list[Replay]:
-    """Each run whose values still count, on the data files that match its hashes."""
+def replay(root: Path, data_folder: Path | None, announce: Callable[[str], None]) -> list[Replay]:
+    """Replay each run whose values still count, on the data files that match its hashes."""
     state = loading.undamaged(root)
-    if root.is_file() and data is None and any(stage.analysis.data for stage in state.plan.stages):
+    if root.is_file() and data_folder is None and any(stage.analysis.data for stage in state.plan.stages):
         raise InputError("A bundle holds no data. Give the folder that has them, with --data DIR.")
-    home, found = (data or root).resolve(), []
-    for result in _counting(state):
-        run = state.ledger[result.record.run or ""]
-        left_out = {name: _left_out(home, name, run.record, state) for name in run.record.data}
-        if unmatched := [name for name, files in left_out.items() if files is None]:
-            problem = f"{some(unmatched)} is absent, or is not the file that it hashed"
-            found.append(Replay(run.hash, None, f"The {run} was not replayed: {problem}."))
-        else:
-            without = [path for files in left_out.values() for path in files or []]
-            found.append(_replay(root, home, without, state, result, announce))
-    if not found:
+    home = (data_folder or root).resolve()
+    replays = [_replay_result(root, home, state, result, announce) for result in _results_that_count(state)]
+    if not replays:
         raise InputError("No result came from `ledger run`, so there is nothing to replay.")
-    if all(each.reproduced is None for each in found):
+    if all(replayed.reproduced is None for replayed in replays):
         raise InputError(
-            f"{found[-1].message} Ask the authors for the data, "
+            f"{replays[-1].message} Ask the authors for the data, "
             "and put them in place or name their folder with --data DIR."
         )
-    by_hand = [entry for entry in state.results if not entry.record.run]
-    return found + [
-        Replay(each.hash, None, f"The {each} was recorded from a file, and was not replayed.") for each in by_hand
-    ]
+    for result in state.results:
+        if not result.record.run:
+            replays.append(Replay(result.hash, None, f"The {result} was recorded from a file, and was not replayed."))
+    return replays
 
 
-def _left_out(home: Path, name: str, run: Run, state: State) -> list[Path] | None:
-    """The results that lie among some data, without which those have the run's hash. None if they have not."""
-    path, outputs = home / name, [home / output for output in run.outputs]
+def _results_that_count(state: State) -> list[Entry[Result]]:
+    """List the results of runs, less those whose every row a later run gave again."""
+    latest_first = []
+    given_later: dict[tuple[str | None, int | None], pl.Series] = {}
+    for result in reversed(state.results):
+        if not isinstance(origin_of(state.ledger, result).record, Run):
+            continue
+        ids = state.ledger.table(result.record.table)["id"]
+        stage_and_look = (result.record.stage, result.record.look)
+        later_ids = given_later.get(stage_and_look, ids.clear())
+        if not ids.is_in(later_ids.implode()).all():
+            latest_first.append(result)
+            given_later[stage_and_look] = pl.concat([later_ids, ids])
+    return latest_first[::-1]
+
+
+def _replay_result(
+    root: Path, home: Path, state: State, result: Entry[Result], announce: Callable[[str], None]
+) -> Replay:
+    """`home` is the folder that has the data."""
+    run: Entry[Run] = origin_of(state.ledger, result)
+    not_data = []
+    unmatched = []
+    for name in run.record.data:
+        left_out = _files_left_out_of_hash(home, name, run.record, state)
+        if left_out is None:
+            unmatched.append(name)
+        else:
+            not_data += left_out
+    if unmatched:
+        problem = f"{some(unmatched)} is absent, or is not the file that it hashed"
+        return Replay(run.hash, None, f"The {run} was not replayed: {problem}.")
+
+    command = scratch.adapt_command(_runnable_command(root, state, run), home)
+    announce(_announcement(run, command))
+    code = {path: state.ledger.files[file] for path, file in run.record.code.items()}
+    with scratch.folder_with(code, run.record.data, run.record.outputs, home, not_data) as folder:
+        return _run_and_compare(command, folder, state, run, result)
+
+
+def _files_left_out_of_hash(home: Path, name: str, run: Run, state: State) -> list[Path] | None:
+    """Find the results files without which these data have the run's hash. Give None if they do not have it."""
+    path = home / name
     if not path.exists():
         return None
-    recorded = attachments.recorded_files(path, state)
-    known = attachments.digests_of_format_1(state) & {run.data[name]}
-    ways = [outputs, [*outputs, *recorded]] if recorded else [outputs]
-    return next((without for without in ways if datafiles.digest(path, without, known) == run.data[name]), None)
+    expected = run.data[name]
+    of_format_1 = digests.of_format_1(state) & {expected}
+    outputs = [home / output for output in run.outputs]
+    if datafiles.digest(path, outputs, of_format_1) == expected:
+        return outputs
+    recorded = digests.recorded_results_in(path, state)
+    if recorded and datafiles.digest(path, outputs + recorded, of_format_1) == expected:
+        return outputs + recorded
+    return None
 
 
-def _counting(state: State) -> list[Entry[Result]]:
-    """The results of runs, less those whose every row a later run gave again."""
-    kept, later = [], dict[tuple[str | None, int | None], pl.Series]()
-    for entry in reversed(state.results):
-        ids, look = state.ledger.table(entry.record.table)["id"], (entry.record.stage, entry.record.look)
-        seen = later.get(look, ids.clear())
-        if (
-            entry.record.run
-            and isinstance(state.ledger[entry.record.run].record, Run)
-            and not ids.is_in(seen.implode()).all()
-        ):
-            kept.append(entry)
-            later[look] = pl.concat([seen, ids])
-    return kept[::-1]
-
-
-def _command(root: Path, state: State, run: Entry[Run]) -> str:
+def _runnable_command(root: Path, state: State, run: Entry[Run]) -> str:
     """A record holds no absolute path. The draft may still know where the program is; else the PATH must."""
-    recorded = run.record.command
-    program, space, rest = recorded.partition(" ")
-    with suppress(InputError):
-        analysis = state.stage_in(loading.read_draft(root)[0], run).analysis
-        drafted = (analysis.command or "").partition(" ")[0]
-        is_installed = program.removeprefix(commands.ELIDED) not in run.record.code
-        if commands.public(drafted, analysis) == program and is_installed:
-            return drafted + space + rest.replace(commands.ELIDED, "")
-    return recorded.replace(commands.ELIDED, "")
+    recorded_program, space, arguments = run.record.command.partition(" ")
+    program = _program_in_draft(root, state, run, recorded_program) or recorded_program.replace(commands.ELIDED, "")
+    return program + space + arguments.replace(commands.ELIDED, "")
 
 
-def _replay(
-    root: Path,
-    home: Path,
-    without: list[Path],
-    state: State,
-    result: Entry[Result],
-    announce: Callable[[str], None],
-) -> Replay:
-    run: Entry[Run] = state.ledger[result.record.run or ""]
-    record, command = run.record, scratch.moved(_command(root, state, run), home)
-    announce(
-        f"About to run the authors' code from the {run}, with your permissions, in a scratch folder:\n  {command}\n"
-        f"  code: {some(record.code) or 'none was frozen'}; data: {some(record.data) or 'none'}; seed: {record.seed}"
+def _program_in_draft(root: Path, state: State, run: Entry[Run], recorded_program: str) -> str | None:
+    """Give the draft's path for the run's program, if that is an installed one and not among the recorded code."""
+    try:
+        drafted = loading.read_draft(root).plan
+    except InputError:
+        return None
+    analysis = state.stage_in(drafted, run).analysis
+    program = (analysis.command or "").partition(" ")[0]
+    is_installed = recorded_program.removeprefix(commands.ELIDED) not in run.record.code
+    if is_installed and commands.public(program, analysis) == recorded_program:
+        return program
+    return None
+
+
+def _announcement(run: Entry[Run], command: str) -> str:
+    code = some(run.record.code) or "none was frozen"
+    data = some(run.record.data) or "none"
+    return (
+        f"About to run the authors' code from the {run}, with your permissions, in a scratch folder:\n"
+        f"  {command}\n"
+        f"  code: {code}; data: {data}; seed: {run.record.seed}"
     )
-    code = {path: state.ledger.files[file] for path, file in record.code.items()}
-    with scratch.folder_with(code, record.data, record.outputs, home, without) as folder:
-        programs.require_startable(command, folder)
-        if exit_code := programs.execute(command, folder, record.seed):
-            if not record.code:
-                raise InputError(
-                    f"The {run} cannot be replayed: its command failed, and the plan froze no code for it."
-                )
-            return Replay(run.hash, False, f"The {run} did not come back: its code ended with exit code {exit_code}.")
-        results, draws = (
-            {family: scratch.place(folder, name) for family, name in by_family(files).items()}
-            for files in (record.results, record.draws)
-        )
-        try:
-            again = intake.read(results, draws, folder, state.plan, state.roster)
-        except LedgerError as error:
-            return Replay(run.hash, False, f"The {run} did not come back: {error}")
+
+
+def _run_and_compare(command: str, folder: Path, state: State, run: Entry[Run], result: Entry[Result]) -> Replay:
+    programs.require_startable(command, folder)
+    if exit_code := programs.execute(command, folder, run.record.seed):
+        if not run.record.code:
+            raise InputError(f"The {run} cannot be replayed: its command failed, and the plan froze no code for it.")
+        return _not_reproduced(run, f"its code ended with exit code {exit_code}.")
+    results_files = _places_in(folder, run.record.results)
+    draws_files = _places_in(folder, run.record.draws)
+    try:
+        again = analysis_output.read(results_files, draws_files, folder, state.plan, state.roster)
+    except LedgerError as error:
+        return _not_reproduced(run, str(error))
+
     recorded = state.ledger.table(result.record.table)
-    problem = _differences(recorded, again.found.table) or _other_draws(state, result, again)
-    if problem := problem or _other_decisions(state, result, again):
-        return Replay(run.hash, False, f"The {run} did not come back: {problem}.")
+    difference = (
+        _other_values(recorded, again.results.table)
+        or _other_draws(state, result, again)
+        or _other_decisions(state, result, again)
+    )
+    if difference:
+        return _not_reproduced(run, f"{difference}.")
     return Replay(run.hash, True, f"The {run} came back: {count(len(recorded), 'row')} as recorded.")
 
 
-def _other_draws(state: State, result: Entry[Result], again: intake.Intake) -> str:
-    for family, stored in (result.record.draws or {}).items():
+def _not_reproduced(run: Entry[Run], why: str) -> Replay:
+    return Replay(run.hash, False, f"The {run} did not come back: {why}")
+
+
+def _places_in(folder: Path, outputs: OutputPaths | None) -> dict[str | None, Path]:
+    return {family_id: scratch.make_place(folder, name) for family_id, name in by_family(outputs).items()}
+
+
+def _other_values(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
+    """Say how the two tables differ. Like the next two functions, give "" if they do not."""
+    rows = lookup.locate(recorded["id"], again["id"])
+    if (rows < 0).any() or len(again) > len(recorded):
+        all_ids = pl.concat([recorded["id"], again["id"]])
+        in_one_alone = all_ids.filter(all_ids.is_unique())
+        return f"only one of the two tables has {some(in_one_alone.head(_MOST_ROWS_NAMED))}"
+    in_recorded_order = again[rows]
+    differences = []
+    for column, differing_rows in numbers.differences(recorded, in_recorded_order, numbers.RERUN).items():
+        was = numbers.floats(recorded, column)
+        now = numbers.floats(in_recorded_order, column)
+        for row in differing_rows[:_MOST_ROWS_NAMED].tolist():
+            differences.append(f"{column} of {recorded['id'][row]} was {was[row]:.10g} and is now {now[row]:.10g}")
+    return some(differences, separator="; ")
+
+
+def _other_draws(state: State, result: Entry[Result], again: AnalysisOutput) -> str:
+    for family_id, stored in (result.record.draws or {}).items():
         recorded = state.ledger.table(stored)
-        if family not in again.draws or numbers.differences(recorded, again.draws[family], numbers.RERUN):
-            return f"the draws of '{family}' differ"
+        if family_id not in again.draws or numbers.differences(recorded, again.draws[family_id], numbers.RERUN):
+            return f"the draws of '{family_id}' differ"
     return ""
 
 
-def _other_decisions(state: State, result: Entry[Result], again: intake.Intake) -> str:
-    """What would have been decided otherwise, had the result held the values that came back."""
-    stored = attachments.Attachments()
-    tables = {
-        "table": stored.add_table(again.found.table, None),
-        "draws": {family: stored.add_table(again.draws[family], None) for family in result.record.draws or {}},
-    }
-    replayed = replace(result, record=result.record.model_copy(update=tables))
-    entries = [replayed if entry is result else entry for entry in state.ledger.entries]
-    supposed = state.extended(stored.beside(replace(state.ledger, entries=entries)))
-    counted = range(state.results.index(result) + 1)
-    before, after = Outcome.of(state).counting(counted), Outcome.of(supposed).counting(counted)
-    turned = sensitivity.turned(before, after)
-    return some(sensitivity.turns(before, after, turned[:5]), len(turned), separator="; ")
+def _other_decisions(state: State, result: Entry[Result], again: AnalysisOutput) -> str:
+    """Values that differ by no more than a rerun may can still fall on the other side of a threshold."""
+    up_to_this_result = range(state.results.index(result) + 1)
+    as_recorded = Outcome.of(state).counting(up_to_this_result)
+    as_replayed = Outcome.of(_with_replayed_values(state, result, again)).counting(up_to_this_result)
+    return describe_turns(as_recorded, as_replayed, sensitivity.turned(as_recorded, as_replayed))
 
 
-def _differences(recorded: pl.DataFrame, again: pl.DataFrame) -> str:
-    rows = lookup.locate(recorded["id"], again["id"])
-    if (rows < 0).any() or len(again) > len(recorded):
-        odd = pl.concat([recorded["id"], again["id"]])
-        return f"only one of the two tables has {some(odd.filter(odd.is_unique()).head(5))}"
-    again, found = again[rows], []
-    for column, wrong in numbers.differences(recorded, again, numbers.RERUN).items():
-        was, now = numbers.floats(recorded, column), numbers.floats(again, column)
-        for row in wrong[:5].tolist():
-            found.append(f"{column} of {recorded['id'][row]} was {was[row]:.10g} and is now {now[row]:.10g}")
-    return some(found, separator="; ")
+def _with_replayed_values(state: State, result: Entry[Result], again: AnalysisOutput) -> State:
+    """Give the state as it would be, had this result held the values that came back."""
+    attachments = Attachments()
+    table = attachments.add_table(again.results.table)
+    draws = {family_id: attachments.add_table(again.draws[family_id]) for family_id in result.record.draws or {}}
+    replayed = replace(result, record=result.record.model_copy(update={"table": table, "draws": draws}))
+    entries = list(state.ledger.entries)
+    entries[state.ledger.position[result.hash]] = replayed
+    return state.extended(replace(attachments.added_to(state.ledger), entries=entries))
