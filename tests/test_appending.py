@@ -16,7 +16,7 @@ import yaml
 from support import LEDGER, PYTHON, P, environment, message, needs, verified
 
 from ledger import InputError, LedgerError
-from ledger.store import files, git
+from ledger.store import appending, files, git
 
 
 def changed(lab):
@@ -147,6 +147,19 @@ def carries_on(lab, kinds):
     assert lab.git("status", "--porcelain", "--untracked-files=all", "records") == ""
     verified(lab.clone(f"{lab.path.name}-clone").verify())
     return len(found)
+
+
+def test_a_draft_that_is_edited_during_the_wait_for_the_lock_is_checked_again(lab, monkeypatch):
+    locked = appending.locked
+
+    def after_an_edit(study):
+        lab.edit("plan.yaml", "level: 0.05", "level: 5")
+        return locked(study)
+
+    monkeypatch.setattr(appending, "locked", after_an_edit)
+    with pytest.raises(InputError, match=r"plan\.yaml, line"):
+        lab.draft().freeze()
+    assert not (lab.path / "records").exists()
 
 
 def copies(lab):
