@@ -175,6 +175,12 @@ def test_a_bundle_is_not_packed_from_a_refused_study_nor_passed_once_edited(twen
     refused(Study(twenty.path / "edited.zip").verify(), "value-mismatch")
 
 
+def test_a_bundle_is_not_packed_from_a_bundle(twenty):
+    with pytest.raises(InputError, match="Unpack it first"):
+        Study(twenty.bundle("study.zip")).bundle("again.zip")
+    assert not (twenty.path / "again.zip").exists()
+
+
 AUTHOR = "Zoë Example-Author"
 
 

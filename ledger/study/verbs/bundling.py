@@ -28,6 +28,8 @@ Contents = dict[str, bytes]
 def bundle(root: Path, output: Path, given_papers: list[Path], blind: bool, map_file: Path | None) -> Path:
     formats.suffix_of(output.name, ["zip"])
     _require_no_zip(given_papers)
+    if root.is_file():
+        raise InputError(f"{root.name} is a file, and a bundle is packed from a study's folder. Unpack it first.")
 
     # The ledger is first judged alone, since that is the verdict that a report written here must quote.
     case = verifying.examine(root)
