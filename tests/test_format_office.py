@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import zipfile
 
 import docx
@@ -195,3 +196,23 @@ def test_a_formula_counts_only_once_computed(stored, seen):
 
     manuscript = read(rewritten(saved(workbook(["=1/2", "a"])), store), "a.xlsx")
     assert (rows(manuscript.tables[0]), len(doubts(manuscript))) == ([(seen, "a")], int(seen is None))
+
+
+def with_rows(rows_xml):
+    """Give a workbook whose one sheet has these rows."""
+
+    def replace_rows(parts):
+        sheet = "xl/worksheets/sheet1.xml"
+        parts[sheet] = re.sub(
+            rb"<sheetData>.*</sheetData>", f"<sheetData>{rows_xml}</sheetData>".encode(), parts[sheet]
+        )
+
+    book = workbook(["a"])
+    book.calculation.fullCalcOnLoad = False
+    return rewritten(saved(book), replace_rows)
+
+
+def test_a_formula_that_gives_a_blank_is_not_a_struck_number():
+    blank = '<c t="str"><f>IF(B1=7,"",1)</f><v></v></c>'
+    manuscript = read(with_rows(f"<row>{blank}<c><v>7</v></c></row>"), "a.xlsx")
+    assert (rows(manuscript.tables[0]), manuscript.unread) == ([(None, "7")], [])

@@ -113,7 +113,8 @@ class _Reader:
 
     def _is_struck(self, cell: xml.Node) -> bool:
         """Say whether a cell that shows nothing does so because a number in it is struck through."""
-        stored = "".join(map(str, cell.itertext()))
+        parts = [part for part in cell if xml.local_name(part) != "f"]
+        stored = "".join(str(text) for part in parts for text in part.itertext())
         if cell.get("t") == "s" and stored:
             stored = "".join(map(str, self._strings[int(stored)].itertext()))
         return any(map(str.isdigit, stored))
