@@ -15,6 +15,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from test_format_builder import doubts, paragraphs, read, rows, texts
 
+from ledger.errors import InputError
 from ledger.limits import LimitError
 
 COMPATIBILITY = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
@@ -198,21 +199,60 @@ def test_a_formula_counts_only_once_computed(stored, seen):
     assert (rows(manuscript.tables[0]), len(doubts(manuscript))) == ([(seen, "a")], int(seen is None))
 
 
+def with_sheet_xml(data, change):
+    def edit(parts):
+        parts["xl/worksheets/sheet1.xml"] = change(parts["xl/worksheets/sheet1.xml"])
+
+    return rewritten(data, edit)
+
+
 def with_rows(rows_xml):
     """Give a workbook whose one sheet has these rows."""
-
-    def replace_rows(parts):
-        sheet = "xl/worksheets/sheet1.xml"
-        parts[sheet] = re.sub(
-            rb"<sheetData>.*</sheetData>", f"<sheetData>{rows_xml}</sheetData>".encode(), parts[sheet]
-        )
-
     book = workbook(["a"])
     book.calculation.fullCalcOnLoad = False
-    return rewritten(saved(book), replace_rows)
+    return with_sheet_xml(saved(book), lambda sheet: re.sub(rb"<row.*</row>", rows_xml.encode(), sheet))
 
 
 def test_a_formula_that_gives_a_blank_is_not_a_struck_number():
     blank = '<c t="str"><f>IF(B1=7,"",1)</f><v></v></c>'
     manuscript = read(with_rows(f"<row>{blank}<c><v>7</v></c></row>"), "a.xlsx")
     assert (rows(manuscript.tables[0]), manuscript.unread) == ([(None, "7")], [])
+
+
+SPELLINGS_OF_A_SHEET = {
+    "prefixes": lambda sheet: re.sub(rb"<(/?)(?=\w)", rb"<\1x:", sheet).replace(b"xmlns=", b"xmlns:x="),
+    "no addresses": lambda sheet: re.sub(rb' r="\w+"| t="n"', b"", sheet),
+    "single quotes": lambda sheet: re.sub(rb"<[^>]*>", lambda tag: tag[0].replace(b'"', b"'"), sheet),
+    "a cell in a comment": lambda sheet: sheet.replace(b"</row>", b"<!-- <c><v>9</v></c> --></row>"),
+    "character data": lambda sheet: sheet.replace(b"<v>0.5<", b"<v>&#48;<![CDATA[.5]]><"),
+    "UTF-16": lambda sheet: sheet.decode().encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS_OF_A_SHEET)
+def test_a_sheet_is_read_the_same_however_its_xml_is_spelled(spelling):
+    book = workbook([0.5, "<c t='b'> & χ"], [7, "#N/A"])
+    data = with_sheet_xml(saved(book), SPELLINGS_OF_A_SHEET[spelling])
+    assert rows(read(data, "a.xlsx").tables[0]) == [("0.5", "<c t='b'> & χ"), ("7", "#N/A")]
+
+
+@pytest.mark.parametrize("rows_xml", ["<row><c><v>1</v></row>", "<row><c><v>one</v></c></row>"])
+def test_a_damaged_sheet_is_refused(rows_xml):
+    with pytest.raises(InputError, match="damaged"):
+        read(with_rows(rows_xml), "a.xlsx")
+
+
+def test_a_value_in_the_last_cell_of_a_sheet_is_refused_before_it_is_laid_out():
+    with pytest.raises(LimitError, match="cells"):
+        read(with_rows('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'), "a.xlsx")
+
+
+def test_numbers_are_spelled_as_python_spells_them():
+    numbers = [digits * 10.0**power for digits in (0, 1, -1 / 3, 0.304, 9.999) for power in range(-20, 25)]
+    data = with_rows("".join(f"<row><c><v>{number:.17E}</v></c></row>" for number in numbers))
+    assert rows(read(data, "a.xlsx").tables[0]) == [(repr(number),) for number in numbers]
+
+
+def test_characters_before_the_runs_of_a_string_are_read():
+    data = with_rows('<row><c t="inlineStr"><is><t>0.0</t><r><t>4</t></r></is></c></row>')
+    assert rows(read(data, "a.xlsx").tables[0]) == [("0.04",)]

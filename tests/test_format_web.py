@@ -166,3 +166,16 @@ def test_a_wrapped_row_in_a_table_under_a_list():
 
 def test_a_table_that_is_quoted_as_code_is_no_table():
     assert read("- Typed:\n\n      | id | p |\n      |-|-|\n      | a | 1 |\n", "a.md").tables == []
+
+
+@pytest.mark.parametrize("characters", ["a  b", "\n  0.03 ", " &nbsp; a", "𝑝\u200b", " ", "1.5 (+2)/3%; x=−1:"])
+@pytest.mark.parametrize(
+    ("name", "template"),
+    [("a.html", "<table><tr><td>x<td>y<tr><td>{}<td>1</table>"), ("a.md", "| | |\n|-|-|\n| x | y |\n| {} | 1 |")],
+)
+def test_a_cell_is_read_the_same_with_and_without_markup(characters, name, template):
+    if name == "a.md":
+        characters = characters.replace("\n", "")
+    bare = read(template.format(characters), name).tables[0]
+    marked_up = read(template.format(f"{characters}<i></i>"), name).tables[0]
+    assert (rows(bare), bare.indented, bare.bold) == (rows(marked_up), marked_up.indented, marked_up.bold)

@@ -6,10 +6,11 @@ from ledger.patterns import pattern
 
 _LEVEL = "0123456789-−–+=()∗⋆abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ∘"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺⁼⁽⁾**ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ𐞥ʳˢᵗᵘᵛʷˣʸᶻᴬᴮᶜᴰᴱᶠᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾ𐞥ᴿˢᵀᵁⱽᵂˣʸᶻ°"
-_RAISE = str.maketrans(_LEVEL, _RAISED)
+_TO_RAISED = str.maketrans(_LEVEL, _RAISED)
 RAISED_MARKS = "".join(dict.fromkeys(_RAISED.removesuffix("°")))
+"""The characters that may tie a cell to its note."""
 
-_NO_WIDTH = pattern("[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff]")
+_NO_WIDTH = pattern("[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff]")  # soft hyphens, joiners and the like
 _MATHS_LETTER = pattern("[\U0001d400-\U0001d7ff\ufb00-\ufb04]")  # as in 𝑝, and the ligatures
 
 
@@ -29,7 +30,7 @@ def squeezed(text: str) -> str:
 
 def raised(text: str) -> str:
     """Set text in Unicode's superscripts. A sign that has none, such as a dagger, stays as it is."""
-    return as_seen(text).translate(_RAISE)
+    return as_seen(text).translate(_TO_RAISED)
 
 
 def as_seen(text: str) -> str:

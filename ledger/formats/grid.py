@@ -1,21 +1,21 @@
 """Cells, merged or not, to a rectangle of text and then to a Table."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import polars as pl
+from msgspec import Struct
 
 from ledger import limits
-from ledger.formats.styled import BLANK, Text
+from ledger.formats.styled import NO_TEXT, Text
 from ledger.model.manuscript import Table
 
 Rectangle = list[list[Text]]
+"""Rows of one length, in which a merged cell's text is repeated in all that it covers."""
+
+_FREE_CELLS_FOR_EACH_FILLED = 20  # spans and blanks count towards their limit only past this
 
 
-_FOR_EACH_FILLED = 20  # cells of spans and blanks that any table may have
-
-
-class Cell(NamedTuple):
+class Cell(Struct, frozen=True, gc=False):
     """A cell at its top left corner, counted from 0, with the rows and columns that it covers."""
 
     row: int
@@ -25,81 +25,102 @@ class Cell(NamedTuple):
     width: int = 1
 
 
-class Expander:
-    """Expands the tables of one file, which share the limits: many tables must not add up to a huge one."""
+class TableSize(Struct, frozen=True):
+    """What a table will take once its merged cells are expanded."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    height: int
+    width: int
+    filled: int
+    """The cells that have text, with a merged one counted once."""
+    covered: int
+    """The places that those cover. Where merged cells overlap, this may be more than the table has."""
+    characters: int
+
+
+class Allowance:
+    """The tables of one file share the limits, since many small ones must not add up to a huge one."""
+
+    def __init__(self, file_name: str) -> None:
+        self._file_name = file_name
         self._cells = 0
         self._filled = 0
         self._characters = 0
 
-    def expand(self, cells: Sequence[Cell], height: int) -> Rectangle:
-        """Repeat each merged cell's text in all that it covers. A blank cell never overwrites another."""
-        width = max((cell.column + cell.width for cell in cells), default=0)
-        filled = [cell for cell in cells if cell.text.content]
-        self._check(filled, height, width)
-        rectangle = [[BLANK] * width for _ in range(height)]
-        for cell in filled:
-            for row in rectangle[cell.row : cell.row + cell.height]:
-                row[cell.column : cell.column + cell.width] = [cell.text] * cell.width
-        return rectangle
-
-    def _check(self, cells: Sequence[Cell], height: int, width: int) -> None:
-        covered = 0
-        for cell in cells:
-            area = min(cell.height, height - cell.row) * cell.width
-            covered += area
-            self._characters += area * len(cell.text.content)
-        self._cells += max(covered, height * width)
-        limits.TABLE_COLUMNS.check(width, self._name)
-        limits.DOCUMENT_CELLS.check(self._cells, self._name)
-        self._filled += len(cells)
-        limits.ADDED_CELLS.check(self._cells - _FOR_EACH_FILLED * self._filled, self._name)
-        limits.DOCUMENT_BYTES.check(self._characters, self._name)
+    def spend(self, size: TableSize) -> None:
+        """Refuse the file if this table takes it past a limit. Call this before the table is expanded."""
+        self._cells += max(size.covered, size.height * size.width)
+        self._filled += size.filled
+        self._characters += size.characters
+        added_cells = self._cells - _FREE_CELLS_FOR_EACH_FILLED * self._filled
+        limits.TABLE_COLUMNS.check(size.width, self._file_name)
+        limits.DOCUMENT_CELLS.check(self._cells, self._file_name)
+        limits.ADDED_CELLS.check(added_cells, self._file_name)
+        limits.DOCUMENT_BYTES.check(self._characters, self._file_name)
 
 
-def flowed(rows: Sequence[Sequence[tuple[Text, int, int]]], name: str) -> list[Cell]:
-    """Place cells as HTML does, past any that reach down from above. Each comes with its height and width."""
-    cells = []
-    free_from: dict[int, int] = {}  # for a column, the first row that no cell from above covers
-    covered = 0
-    for row, contents in enumerate(rows):
-        column = 0
-        for text, height, width in contents:
-            while free_from.get(column, 0) > row:
-                column += 1
-            covered += min(height, len(rows) - row) * width
-            limits.TABLE_COLUMNS.check(column + width, name)
-            limits.DOCUMENT_CELLS.check(covered, name)
-            cells.append(Cell(row, column, text, height, width))
-            if height > 1:
-                free_from.update(dict.fromkeys(range(column, column + width), row + height))
-            column += width
-    return cells
+def size_of(cells: Sequence[Cell], height: int) -> TableSize:
+    width = filled = covered = characters = 0
+    for cell in cells:
+        if cell.column + cell.width > width:
+            width = cell.column + cell.width
+        if not cell.text.content:
+            continue
+        rows_left = height - cell.row
+        rows_covered = cell.height if cell.height < rows_left else rows_left
+        area = rows_covered * cell.width
+        filled += 1
+        covered += area
+        characters += area * len(cell.text.content)
+    return TableSize(height, width, filled, covered, characters)
+
+
+def expand(cells: Sequence[Cell], size: TableSize) -> Rectangle:
+    """Put each cell's text in all the places that it covers. A blank cell never overwrites another."""
+    rectangle = [[NO_TEXT] * size.width for _ in range(size.height)]
+    for cell in cells:
+        if not cell.text.content:
+            continue
+        if cell.height == cell.width == 1 and cell.row < size.height:
+            rectangle[cell.row][cell.column] = cell.text
+            continue
+        for row in rectangle[cell.row : cell.row + cell.height]:
+            row[cell.column : cell.column + cell.width] = [cell.text] * cell.width
+    return rectangle
 
 
 def table_of(rectangle: Rectangle, header_rows: int = 0) -> Table:
     """Make a table that has no label, caption or notes yet."""
-    header = [[text.content for text in row] for row in rectangle[:header_rows]]
+    header = [_contents(row) for row in rectangle[:header_rows]]
     body = rectangle[header_rows:]
-    columns = []
-    for index in range(len(rectangle[0])):
-        contents = [row[index].content or None for row in body]
-        columns.append(pl.Series(str(index), contents, dtype=pl.String))
-    return Table(header, pl.DataFrame(columns), bold=_bold(body), indented=_indented(body), first_row=len(header) + 1)
+    rows = []
+    for row in body:
+        rows.append([text.content or None for text in row])
+    width = len(rectangle[0])
+    schema = dict.fromkeys(map(str, range(width)), pl.String)
+    indents = {index: row[0].indent for index, row in enumerate(body) if row[0].content}
+    return Table(
+        header,
+        pl.DataFrame(rows, schema, orient="row"),
+        bold=_bold_places(body),
+        indented=indented_rows(indents),
+        first_row=len(header) + 1,
+    )
 
 
-def _bold(body: Rectangle) -> frozenset[tuple[int, int]]:
-    bold = set()
+def _contents(row: list[Text]) -> list[str]:
+    return [text.content for text in row]
+
+
+def _bold_places(body: Rectangle) -> frozenset[tuple[int, int]]:
+    places = set()
     for row, texts in enumerate(body):
         for column, text in enumerate(texts):
             if text.is_bold or text.has_bold_number:
-                bold.add((row, column))
-    return frozenset(bold)
+                places.add((row, column))
+    return frozenset(places)
 
 
-def _indented(body: Rectangle) -> frozenset[int]:
-    indents = {row: texts[0].indent for row, texts in enumerate(body) if texts[0].content}
+def indented_rows(indents: Mapping[int, float]) -> frozenset[int]:
+    """Given the indent of each row whose first cell has text, pick those that are set in further than the least."""
     margin = min(indents.values(), default=0)
     return frozenset(row for row, indent in indents.items() if indent > margin)

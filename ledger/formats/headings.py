@@ -3,137 +3,169 @@
 from msgspec.structs import replace
 
 from ledger.formats import conventions
-from ledger.formats.stream import Exhibit, Item, Passage
+from ledger.formats.stream import Exhibit, RawParagraph, StreamItem
 from ledger.patterns import pattern
 
 _LONGEST_TITLE = 300
-_MOST_WORDS = 14
-_STATES_A_VALUE = pattern(r"[=<>≤≥]\s?[-−]?\.?\d")
-_RUN_IN_ABSTRACT = pattern(r"(?:Abstract|ABSTRACT) ?[.:—–] ?(?=\S)")
-_CAPITAL_WORD = pattern("[A-Z]{4}")
+_MOST_WORDS_IN_A_HEADING = 14
+_STATED_VALUE = pattern(r"[=<>≤≥]\s?[-−]?\.?\d")  # = .03
+_RUN_IN_ABSTRACT = pattern(r"(?:Abstract|ABSTRACT) ?[.:—–] ?(?=\S)")  # Abstract: We study
+_WORD_IN_CAPITALS = pattern("[A-Z]{4}")
 
 
-def infer(items: list[Item], *, trust_markup: bool) -> list[Item]:
+def infer(items: list[StreamItem], *, trust_markup: bool) -> list[StreamItem]:
     """Mark the title and the headings. With `trust_markup`, a file that marks headings gains only the usual ones."""
     items = _with_abstract_heading(items)
     _mark_title(items)
-    marked = {heading.level for heading in _headings(items)}
-    by_looks = not (marked and trust_markup)
-    previous: Item | None = None
-    for item in items:
-        if isinstance(item, Passage) and _may_be_heading(item, previous):
-            _guess(item, marked, by_looks)
-        previous = item
+    _guess_headings(items, trust_markup)
     _nest_abstract(_headings(items))
     return items
 
 
-def _headings(items: list[Item]) -> list[Passage]:
-    return [item for item in items if isinstance(item, Passage) and item.role == "heading"]
+def _headings(items: list[StreamItem]) -> list[RawParagraph]:
+    return [item for item in items if isinstance(item, RawParagraph) and item.role == "heading"]
 
 
-def _with_abstract_heading(items: list[Item]) -> list[Item]:
-    """Split a paragraph that starts with "Abstract:" in two."""
+def _with_abstract_heading(items: list[StreamItem]) -> list[StreamItem]:
+    """Split the first paragraph that starts with "Abstract:" in two."""
     for index, item in enumerate(items):
-        if isinstance(item, Passage) and item.role == "text" and (start := _RUN_IN_ABSTRACT.match(item.text)):
-            item.text = item.text[start.end() :]
-            item.places = [replace(place, start=max(place.start - start.end(), 0)) for place in item.places]
-            return [*items[:index], Passage("Abstract"), *items[index:]]
+        if not isinstance(item, RawParagraph) or item.role != "text":
+            continue
+        if run_in := _RUN_IN_ABSTRACT.match(item.text):
+            cut = run_in.end()
+            item.text = item.text[cut:]
+            item.places = [replace(place, start=max(place.start - cut, 0)) for place in item.places]
+            return [*items[:index], RawParagraph("Abstract"), *items[index:]]
     return items
 
 
-def _mark_title(items: list[Item]) -> None:
-    passages = [item for item in items if isinstance(item, Passage)]
-    titles = [passage for passage in passages if passage.role == "title"]
+def _mark_title(items: list[StreamItem]) -> None:
+    paragraphs = [item for item in items if isinstance(item, RawParagraph)]
+    titles = [paragraph for paragraph in paragraphs if paragraph.role == "title"]
     for later in titles[1:]:  # the title's style is also used to set off other lines
         later.role = "text"
         later.is_bold = True
-    if titles or not passages:
+    if titles:
         return
-    headings = _headings(items)
-    if headings and _is_top_heading(headings) and _may_be_title(headings[0].text):
-        before = passages[: passages.index(headings[0])]
-        if not any(conventions.is_usual_heading(passage.text) for passage in before):
-            headings[0].role = "title"
-            return
-    first = passages[0]
-    opening = [item for item in items if isinstance(item, Passage | Exhibit)][:2]
-    opens_the_file = len(opening) == 2 and not any(isinstance(item, Exhibit) for item in opening)
-    if opens_the_file and first.role == "text" and _may_be_title(first.text) and not first.text.endswith((".", ":")):
-        first.role = "title"
+    if title := _heading_that_is_the_title(paragraphs, _headings(items)) or _first_line_that_is_the_title(items):
+        title.role = "title"
 
 
-def _is_top_heading(headings: list[Passage]) -> bool:
+def _heading_that_is_the_title(paragraphs: list[RawParagraph], headings: list[RawParagraph]) -> RawParagraph | None:
+    if not headings:
+        return None
     first, *others = headings
-    if first.level == 1:
-        return True
-    return bool(others) and all(other.level > first.level for other in others)
+    is_above_the_others = bool(others) and all(other.level > first.level for other in others)
+    if not (first.level == 1 or is_above_the_others) or not _may_be_title(first.text):
+        return None
+    earlier = paragraphs[: paragraphs.index(first)]
+    if any(conventions.is_usual_heading(paragraph.text) for paragraph in earlier):
+        return None
+    return first
+
+
+def _first_line_that_is_the_title(items: list[StreamItem]) -> RawParagraph | None:
+    """A line that is all of the file, or that has a table right under it, is no title."""
+    blocks = [item for item in items if isinstance(item, RawParagraph | Exhibit)]
+    if len(blocks) < 2:
+        return None
+    first, second = blocks[:2]
+    if isinstance(first, Exhibit) or isinstance(second, Exhibit):
+        return None
+    if first.role == "text" and _may_be_title(first.text) and not first.text.endswith((".", ":")):
+        return first
+    return None
 
 
 def _may_be_title(text: str) -> bool:
     if len(text) > _LONGEST_TITLE or conventions.is_usual_heading(text) or conventions.table_caption(text):
         return False
-    return not text.startswith(("1 ", "1. "))
+    is_first_section = text.startswith(("1 ", "1. "))
+    return not is_first_section
 
 
-def _may_be_heading(passage: Passage, previous: Item | None) -> bool:
-    text = passage.text
-    if passage.role not in ("text", "list item") or len(text) > conventions.LONGEST_HEADING:
+def _guess_headings(items: list[StreamItem], trust_markup: bool) -> None:
+    marked_levels = {heading.level for heading in _headings(items)}
+    goes_by_looks = not (marked_levels and trust_markup)
+    previous: StreamItem | None = None
+    for item in items:
+        if isinstance(item, RawParagraph) and _may_be_heading(item, previous):
+            level = _level_by_wording(item.text, marked_levels)
+            if level is None and goes_by_looks:
+                level = _level_by_looks(item, marked_levels)
+            if level is not None:
+                item.role = "heading"
+                item.level = level
+                item.is_guessed = True
+        previous = item
+
+
+def _may_be_heading(paragraph: RawParagraph, previous: StreamItem | None) -> bool:
+    text = paragraph.text
+    is_bold_list_item = paragraph.role == "list item" and paragraph.is_bold
+    if not (paragraph.role == "text" or is_bold_list_item) or len(text) > conventions.LONGEST_HEADING:
         return False
-    if conventions.table_caption(text, is_set_off=True) or conventions.figure_caption(text, is_set_off=True):
+    if conventions.any_caption(text, is_set_off=True):
         return False
-    if isinstance(previous, Passage):
-        caption = conventions.table_caption(previous.text) or conventions.figure_caption(previous.text)
+    if isinstance(previous, RawParagraph):
+        caption = conventions.any_caption(previous.text)
         if caption and not caption.title:
             return False  # this is the title under a label
-    return not conventions.is_note(text) and not _STATES_A_VALUE.search(text)
+    return not conventions.is_note(text) and not _STATED_VALUE.search(text)
 
 
-def _guess(passage: Passage, marked: set[int], by_looks: bool) -> None:
-    text = passage.text
-    top = min(marked, default=1)
-    depth = conventions.section_depth(text)
-    is_short = text.count(" ") < _MOST_WORDS and not text.endswith((",", ";"))
+def _level_by_wording(text: str, marked_levels: set[int]) -> int | None:
+    """Give the level of a heading that most papers have, such as "Methods"."""
+    if not conventions.is_usual_heading(text) or text[0].islower():
+        return None
+    top_level = min(marked_levels, default=1)
+    return top_level + max(conventions.section_depth(text) - 1, 0)
+
+
+def _level_by_looks(paragraph: RawParagraph, marked_levels: set[int]) -> int | None:
+    """Give the level of a short line that is numbered, in capitals or bold."""
+    text = paragraph.text
+    top_level = min(marked_levels, default=1)
+    is_short = text.count(" ") < _MOST_WORDS_IN_A_HEADING and not text.endswith((",", ";"))
     is_phrase = is_short and not text.endswith((".", ":"))
-    in_capitals = text.isupper() and bool(_CAPITAL_WORD.search(text))
-    if passage.role == "list item" and not passage.is_bold:
-        return
-    if conventions.is_usual_heading(text) and not text[0].islower():
-        level = top + max(depth - 1, 0)
-    elif not by_looks:
-        return
-    elif depth and (is_phrase or passage.is_bold) and text.partition(" ")[2][:1].isupper():
-        level = top + depth - 1
-    elif in_capitals and is_phrase:
-        level = top + bool(marked)
-    elif passage.is_bold and is_short:
-        level = max(marked, default=top) + 1
-    else:
-        return
-    passage.role = "heading"
-    passage.level = level
-    passage.is_guessed = True
+    if conventions.starts_as_numbered_heading(text) and (is_phrase or paragraph.is_bold):
+        return top_level + conventions.section_depth(text) - 1
+    if is_phrase and text.isupper() and _WORD_IN_CAPITALS.search(text):
+        return top_level + 1 if marked_levels else top_level
+    if is_short and paragraph.is_bold:
+        return max(marked_levels, default=top_level) + 1
+    return None
 
 
-def _nest_abstract(headings: list[Passage]) -> None:
+def _nest_abstract(headings: list[RawParagraph]) -> None:
     """Put the parts of a structured abstract under it, where their headings look like those of the main text."""
     names = [conventions.section_name(heading.text) for heading in headings]
     if "abstract" not in names:
         return
-    start = names.index("abstract") + 1
-    level = headings[start - 1].level
-    stop = start
-    while stop < len(names) and conventions.is_abstract_part(names[stop]):
-        starts_again = stop > start and names[stop] in ("introduction", "background", *names[start:stop])
-        if starts_again:
-            break
-        stop += 1
-    has_results = any(name.startswith(("result", "finding")) for name in names[start:stop])
-    has_later_results = any(name.startswith(("result", "finding")) for name in names[stop:])
-    if has_results and has_later_results:
-        for part in headings[start:stop]:
-            part.level = level + 1
-        start = stop
-    for following in headings[start : start + 1]:
+    abstract_index = names.index("abstract")
+    abstract_level = headings[abstract_index].level
+    first_part = abstract_index + 1
+    after_abstract = first_part + _count_abstract_parts(names[first_part:])
+    for part in headings[first_part:after_abstract]:
+        part.level = abstract_level + 1
+    if after_abstract < len(headings):
+        following = headings[after_abstract]
         if following.is_guessed and not conventions.is_abstract_part(following.text):
-            following.level = min(following.level, level)
+            following.level = min(following.level, abstract_level)
+
+
+def _count_abstract_parts(names: list[str]) -> int:
+    """Count the headings after "Abstract" that are its own. They are so only if the results come twice."""
+    parts: list[str] = []
+    for name in names:
+        starts_again = bool(parts) and name in ("introduction", "background", *parts)
+        if starts_again or not conventions.is_abstract_part(name):
+            break
+        parts.append(name)
+    if _has_results(parts) and _has_results(names[len(parts) :]):
+        return len(parts)
+    return 0
+
+
+def _has_results(names: list[str]) -> bool:
+    return any(name.startswith(("result", "finding")) for name in names)

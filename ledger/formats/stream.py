@@ -9,7 +9,9 @@ from ledger.model.manuscript import Place, Table
 Role = Literal["title", "heading", "text", "list item", "code", "caption", "figure caption", "footnote"]
 
 
-class Passage(Struct):
+class RawParagraph(Struct):
+    """A paragraph that may yet turn out to be a heading, a table's caption or note, or a reference."""
+
     text: str
     role: Role = "text"
     level: int = 0
@@ -26,13 +28,14 @@ class Exhibit(Struct):
 
     table: Table
     position: int
+    """It is the file's nth table, counted from 1."""
     label: str = ""
     caption: str = ""
     notes: list[str] = []
     floats: bool = False
     """The typesetter may move it, so the paragraphs around it are seldom its own."""
     continues: "Exhibit | None" = None
-    """The table of which it is more, on the next page or column, unless it has a label of its own."""
+    """It is the rest of that table, on the next page or column, unless it has a label of its own."""
 
 
 class Gap(Struct):
@@ -41,12 +44,14 @@ class Gap(Struct):
     what: str
     may_hold_results: bool
     where: str = ""
-    """If blank, the section that it stands in."""
+    """If this is blank, the gap is named by the section that it stands in."""
     page: int | None = None
 
 
 class SectionEnd(Struct):
+    """The sections at this level and below end here, though no heading follows."""
+
     level: int
 
 
-Item = Passage | Exhibit | Gap | SectionEnd
+StreamItem = RawParagraph | Exhibit | Gap | SectionEnd

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.formats.grid import Cell
 from ledger.formats.latex import commands, tabularray
@@ -194,6 +195,6 @@ def _with_decimals_joined(cells: list[Cell], decimal_columns: list[int]) -> list
         if joined and joined[-1].row == cell.row and joined[-1].column == first:
             whole_part = joined.pop()
             number = f"{whole_part.text.content}.{cell.text.content}".removesuffix(".")
-            cell = whole_part._replace(text=whole_part.text._replace(content=number))
-        joined.append(cell._replace(column=first, width=last - first + 1))
+            cell = replace(whole_part, text=replace(whole_part.text, content=number))
+        joined.append(replace(cell, column=first, width=last - first + 1))
     return joined

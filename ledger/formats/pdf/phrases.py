@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.formats.pdf import signs
 from ledger.formats.pdf.layers import Piece, TextLayer
@@ -86,7 +87,7 @@ class Phrase(Struct, dict=True, eq=False):
             previous_right = piece.right
         text = line.text()
         if UNKNOWN_SIGN in text.content:
-            return text._replace(content=signs.guess_between_numbers(text.content))
+            return replace(text, content=signs.guess_between_numbers(text.content))
         return text
 
     @cached_property

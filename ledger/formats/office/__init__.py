@@ -1,0 +1,1 @@
+"""Word documents and Excel workbooks, which are both zip packages of XML."""

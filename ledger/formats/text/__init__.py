@@ -1,0 +1,1 @@
+"""Plain text: CSV and its kin, the printouts of programs, and papers with tables typed in them."""
