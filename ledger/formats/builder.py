@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ledger import limits
 from ledger.formats import captions, conventions, grid, headings, outline
-from ledger.formats.stream import Exhibit, Gap, RawParagraph, Role, SectionEnd, StreamItem
-from ledger.formats.styled import Text
+from ledger.formats.stream import Exhibit, Gap, ParagraphRole, RawParagraph, SectionEnd, StreamItem
+from ledger.formats.styled import StyledText
 from ledger.model.manuscript import Manuscript, Place
 
 _PLACES_OF_A_PICTURES_CAPTION = (-1, +1, -2)  # from the picture, likeliest first; at -2 a title stands between
@@ -21,7 +21,9 @@ class Builder:
         self._table_count = 0
         self._character_count = 0
 
-    def paragraph(self, text: Text, role: Role = "text", level: int = 0, places: Sequence[Place] = ()) -> None:
+    def paragraph(
+        self, text: StyledText, role: ParagraphRole = "text", level: int = 0, places: Sequence[Place] = ()
+    ) -> None:
         """Add a paragraph. Of a blank one, only the footnotes are added."""
         if not text.content:
             for footnote in text.footnotes:
@@ -32,7 +34,7 @@ class Builder:
         paragraph = RawParagraph(text.content, role, level, text.is_bold, footnotes=text.footnotes, places=list(places))
         self._items.append(paragraph)
 
-    def heading(self, text: Text, level: int) -> None:
+    def heading(self, text: StyledText, level: int) -> None:
         self.paragraph(text, "heading", level)
 
     def end_section(self, level: int) -> None:

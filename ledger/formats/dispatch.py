@@ -97,7 +97,7 @@ def _read_text(data: bytes, name: str, suffix: str, rate_header: RateHeader, fet
     if suffix in _MARKUP:
         return _read_markup(data.decode(), name, suffix, fetch)
     if suffix == "txt":
-        from ledger.formats import plain
+        from ledger.formats.text import plain
 
         if plain.is_prose(data, name, rate_header):
             limits.DOCUMENT_BYTES.check(len(data), name)

@@ -6,10 +6,10 @@ import polars as pl
 from msgspec import Struct
 
 from ledger import limits
-from ledger.formats.styled import NO_TEXT, Text
+from ledger.formats.styled import NO_TEXT, StyledText
 from ledger.model.manuscript import Table
 
-Rectangle = list[list[Text]]
+Rectangle = list[list[StyledText]]
 """Rows of one length, in which a merged cell's text is repeated in all that it covers."""
 
 _FREE_CELLS_FOR_EACH_FILLED = 20  # spans and blanks count towards their limit only past this
@@ -20,7 +20,7 @@ class Cell(Struct, frozen=True, gc=False):
 
     row: int
     column: int
-    text: Text
+    text: StyledText
     height: int = 1
     width: int = 1
 
@@ -107,7 +107,7 @@ def table_of(rectangle: Rectangle, header_rows: int = 0) -> Table:
     )
 
 
-def _contents(row: list[Text]) -> list[str]:
+def _contents(row: list[StyledText]) -> list[str]:
     return [text.content for text in row]
 
 

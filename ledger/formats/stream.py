@@ -6,14 +6,14 @@ from msgspec import Struct
 
 from ledger.model.manuscript import Place, Table
 
-Role = Literal["title", "heading", "text", "list item", "code", "caption", "figure caption", "footnote"]
+ParagraphRole = Literal["title", "heading", "text", "list item", "code", "caption", "figure caption", "footnote"]
 
 
 class RawParagraph(Struct):
     """A paragraph that may yet turn out to be a heading, a table's caption or note, or a reference."""
 
     text: str
-    role: Role = "text"
+    role: ParagraphRole = "text"
     level: int = 0
     """A heading's level, where 1 is outermost."""
     is_bold: bool = False

@@ -16,17 +16,17 @@ _RUNS_IN_AN_ENDING = 40
 _CHARACTERS_FROM_EACH_RUN = 80
 
 
-class Style(Struct, frozen=True, gc=False):
+class RunStyle(Struct, frozen=True, gc=False):
     bold: bool = False
     raised: bool = False
     hidden: bool = False
     """It is hidden, struck out or deleted, so a reader does not take it as said."""
 
 
-PLAIN = Style()
+PLAIN = RunStyle()
 
 
-class Text(Struct, frozen=True, gc=False):
+class StyledText(Struct, frozen=True, gc=False):
     """The text of one paragraph or cell."""
 
     content: str = ""
@@ -38,7 +38,7 @@ class Text(Struct, frozen=True, gc=False):
     footnotes: tuple[str, ...] = ()
 
 
-NO_TEXT = Text()
+NO_TEXT = StyledText()
 
 
 class Line(Struct, eq=False, gc=False):
@@ -51,7 +51,7 @@ class Line(Struct, eq=False, gc=False):
     _bold_runs: list[str] = []
     _light_runs: list[str] = []
 
-    def add(self, run: str, style: Style = PLAIN) -> None:
+    def add(self, run: str, style: RunStyle = PLAIN) -> None:
         if style.hidden or not run:
             return
         if self.is_blank:
@@ -64,7 +64,7 @@ class Line(Struct, eq=False, gc=False):
             self._light_runs.append(run)
         self._runs.append(run)
 
-    def add_spaced(self, run: str, style: Style = PLAIN) -> None:
+    def add_spaced(self, run: str, style: RunStyle = PLAIN) -> None:
         """Add a run from a format in which leading spaces are seen."""
         if self.is_blank and not style.hidden:
             self.indent += len(run) - len(run.lstrip())
@@ -81,16 +81,16 @@ class Line(Struct, eq=False, gc=False):
         last_runs = self._runs[-_RUNS_IN_AN_ENDING:]
         return "".join(run[-_CHARACTERS_FROM_EACH_RUN:] for run in last_runs)
 
-    def text(self) -> Text:
+    def text(self) -> StyledText:
         content = squeezed(as_seen("".join(self._runs)))
         is_bold = has_bold_number = False
         if bold_characters := "".join(self._bold_runs).strip():
             is_bold = not _LETTER_OR_DIGIT.search("".join(self._light_runs))
             has_bold_number = bool(_DIGIT.search(bold_characters))
-        return Text(content, is_bold, has_bold_number, self.indent, tuple(self.footnotes))
+        return StyledText(content, is_bold, has_bold_number, self.indent, tuple(self.footnotes))
 
 
-def plain_text(characters: str) -> Text:
+def plain_text(characters: str) -> StyledText:
     """Give the text of characters that have no markup. Their leading spaces are its indent."""
     indent = len(characters) - len(characters.lstrip())
-    return Text(squeezed(as_seen(characters)), indent=indent)
+    return StyledText(squeezed(as_seen(characters)), indent=indent)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ledger.formats import plain
 from ledger.formats.builder import Builder
 from ledger.formats.latex import commands, macros, tabular
 from ledger.formats.latex.counters import Counters, LabelTarget
@@ -11,7 +10,8 @@ from ledger.formats.latex.cursor import Cursor
 from ledger.formats.latex.floats import Float
 from ledger.formats.latex.inline import CommandHandler, InlineSetter
 from ledger.formats.latex.syntax import PARAGRAPH, BraceGroup, Environment, TexNode, TexNodes, source_of
-from ledger.formats.styled import Line, Style, Text
+from ledger.formats.styled import Line, RunStyle, StyledText
+from ledger.formats.text import plain
 from ledger.patterns import pattern
 
 NUMBER_WITHIN = ("\\numberwithin", "\\counterwithin")
@@ -76,13 +76,13 @@ class BlockSetter(InlineSetter):
         self.set(nodes)
         self._end_paragraph()
 
-    def _block_command(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _block_command(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._effects += 1
         self._block_handlers[command](command, cursor, style)
 
     # Paragraphs
 
-    def line_break(self, command: str, cursor: Cursor, style: Style) -> None:
+    def line_break(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         super().line_break(command, cursor, style)
         if command == PARAGRAPH or (self._float and not self.in_maths):
             self._end_paragraph()
@@ -98,7 +98,7 @@ class BlockSetter(InlineSetter):
         self.line = Line()
         self.in_maths = False
 
-    def _text_of(self, nodes: TexNodes) -> Text:
+    def _text_of(self, nodes: TexNodes) -> StyledText:
         """Set nodes apart from the paragraph that is under way."""
         outer_line = self.line
         was_inline = self._is_inline
@@ -113,13 +113,13 @@ class BlockSetter(InlineSetter):
         self.in_maths = was_in_maths
         return text
 
-    def _item(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _item(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._end_paragraph()
         mark = cursor.option() or ()
         is_note_mark = self._in_notes and len(self._text_of(mark).content) <= _LONGEST_NOTE_MARK
-        self.set([BraceGroup(mark), " "], Style(raised=is_note_mark))
+        self.set([BraceGroup(mark), " "], RunStyle(raised=is_note_mark))
 
-    def _footnote(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _footnote(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.option()
         footnote = self._text_of(cursor.argument()).content
         if footnote:
@@ -127,7 +127,7 @@ class BlockSetter(InlineSetter):
 
     # Environments
 
-    def set_environment(self, environment: Environment, style: Style) -> None:
+    def set_environment(self, environment: Environment, style: RunStyle) -> None:
         self._effects += 1
         name = environment.name.rstrip("*")
         if name in _DRAWINGS:
@@ -143,7 +143,7 @@ class BlockSetter(InlineSetter):
             self._set_block(name, environment, style)
             self._end_paragraph()
 
-    def _set_block(self, name: str, environment: Environment, style: Style) -> None:
+    def _set_block(self, name: str, environment: Environment, style: RunStyle) -> None:
         if name == "abstract":
             self._set_abstract(environment.nodes)
         elif name == "verbatim" and not self._float:
@@ -166,7 +166,7 @@ class BlockSetter(InlineSetter):
 
     # Tables and figures
 
-    def _set_table(self, table: tabular.TypedTable, style: Style) -> None:
+    def _set_table(self, table: tabular.TypedTable, style: RunStyle) -> None:
         if self._is_inline and table.only_stacks_lines:
             for row in table.rows:
                 for cell in row:
@@ -185,7 +185,7 @@ class BlockSetter(InlineSetter):
         if is_its_own_float:
             self._end_float()
 
-    def _text_of_cell(self, known_texts: dict[TexNodes, Text], cell: TexNodes) -> Text:
+    def _text_of_cell(self, known_texts: dict[TexNodes, StyledText], cell: TexNodes) -> StyledText:
         """Most cells of a long table repeat an earlier one. They are set only once, unless setting has effects."""
         text = known_texts.get(cell)
         if text is not None:
@@ -206,7 +206,7 @@ class BlockSetter(InlineSetter):
         if lone and lone["command"] not in self.handlers and not _LAYOUT_WORD.search(lone["command"]):
             self.name_unknown_value(lone["command"])
 
-    def _caption(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _caption(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         is_starred = cursor.take_if("*")
         counter = self._float.counter if self._float else "table"
         if command == "\\captionof":
@@ -218,15 +218,15 @@ class BlockSetter(InlineSetter):
         text = self._text_of(cursor.argument())
         if self._float is None:
             self._end_paragraph()
-            self.builder.paragraph(Text(f"{label}. {text.content}".lstrip(". ")), "caption")
+            self.builder.paragraph(StyledText(f"{label}. {text.content}".lstrip(". ")), "caption")
         elif self._in_subfloat:
-            self._float.add_text(Text(f"Panel: {text.content}"))
+            self._float.add_text(StyledText(f"Panel: {text.content}"))
         elif is_starred and self._float.label:  # after the real caption, \caption* holds notes
             self._float.add_text(text)
         else:
             self._float.add_caption(label, text)
 
-    def _picture(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _picture(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.skip("*[{")
         self._add_picture()
 
@@ -244,20 +244,20 @@ class BlockSetter(InlineSetter):
 
     # The title and the sections
 
-    def _title(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _title(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.option()
         self.builder.paragraph(self._text_of(cursor.argument()), "title")
 
-    def _abstract(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _abstract(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._end_paragraph()
         self._set_abstract(cursor.argument())
 
     def _set_abstract(self, nodes: Sequence[TexNode]) -> None:
-        self.builder.heading(Text("Abstract"), 1)
+        self.builder.heading(StyledText("Abstract"), 1)
         self.set_paragraphs(nodes)
         self.builder.end_section(1)
 
-    def _heading(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _heading(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._end_paragraph()
         is_starred = cursor.take_if("*")
         if not is_starred and command != "\\paragraph":
@@ -265,22 +265,22 @@ class BlockSetter(InlineSetter):
         cursor.option()
         self.builder.heading(self._text_of(cursor.argument()), _HEADING_LEVELS[command])
 
-    def _appendix(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _appendix(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._end_paragraph()
         self.counters.start_appendix()
-        self.builder.heading(Text("Appendix"), 1)
+        self.builder.heading(StyledText("Appendix"), 1)
 
-    def _bibliography(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _bibliography(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.argument()
         self._end_paragraph()
         self.builder.end_section(1)
 
     # Numbers and references
 
-    def _label(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _label(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self.counters.label(cursor.name())
 
-    def _reference(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _reference(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.take_if("*")
         printed = []
         for key in map(str.strip, cursor.name().split(",")):
@@ -293,10 +293,10 @@ class BlockSetter(InlineSetter):
                 printed.append(target.number)
         self.line.add(" and ".join(printed), style)
 
-    def _table_format(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _table_format(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self.counters.table_format = source_of(cursor.argument())[:_LONGEST_TABLE_FORMAT]
 
-    def _set_counter(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _set_counter(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         counter = cursor.name()
         value = cursor.name()[:_LONGEST_COUNTER_VALUE]
         if not value.removeprefix("-").isdecimal():
@@ -306,7 +306,7 @@ class BlockSetter(InlineSetter):
         else:
             self.counters.set(counter, int(value))
 
-    def _number_within(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _number_within(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.take_if("*")
         counter = cursor.name()
         level = cursor.name()
@@ -318,13 +318,13 @@ class BlockSetter(InlineSetter):
     def name_unknown_value(self, command: str) -> None:
         self._name_unread(f"the value of {command[:_LONGEST_QUOTED_NAME]}, which is defined outside the manuscript")
 
-    def _made_when_typeset(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _made_when_typeset(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.skip("*[{")
         if command == "\\import":  # which takes a folder and then a file
             cursor.argument()
         self._name_unread(f"what {command} brings in when the file is typeset")
 
-    def _unread(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _unread(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._name_unread(source_of(cursor.argument()))
 
     def _name_unread(self, what: str) -> None:

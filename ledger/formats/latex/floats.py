@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ledger.formats.builder import Builder
 from ledger.formats.stream import Exhibit
-from ledger.formats.styled import Text
+from ledger.formats.styled import StyledText
 
 _PANEL_TITLE_STARTS = ("panel", "(")  # "Panel A: Men", "(a) Men"
 
@@ -35,11 +35,11 @@ class Float(Struct):
     def label(self) -> str:
         return self._captions[-1].label if self._captions else ""
 
-    def add_caption(self, label: str, text: Text) -> None:
+    def add_caption(self, label: str, text: StyledText) -> None:
         self._captions.append(_FloatCaption(label, text.content, len(self.exhibits)))
-        self.add_text(Text(footnotes=text.footnotes))
+        self.add_text(StyledText(footnotes=text.footnotes))
 
-    def add_text(self, text: Text) -> None:
+    def add_text(self, text: StyledText) -> None:
         for content in (text.content, *text.footnotes):
             if content:
                 self._loose_texts.append(_LooseText(content, len(self.exhibits)))
@@ -63,9 +63,9 @@ class Float(Struct):
     def _finish_as_figure(self, builder: Builder) -> None:
         for caption in self._captions:
             parts = [part for part in (caption.label, caption.text) if part]
-            builder.paragraph(Text(". ".join(parts)), "figure caption")
+            builder.paragraph(StyledText(". ".join(parts)), "figure caption")
         for loose in self._loose_texts:
-            builder.paragraph(Text(loose.text), "figure caption")
+            builder.paragraph(StyledText(loose.text), "figure caption")
 
     def _caption_of(self, table_index: int) -> _FloatCaption:
         """The first caption shows whether the author puts them above their tables or below."""

@@ -8,11 +8,11 @@ from ledger.formats.latex import commands, syntax
 from ledger.formats.latex.cursor import Cursor
 from ledger.formats.latex.environments import with_environments
 from ledger.formats.latex.syntax import BraceGroup, Environment, TexNode, source_of
-from ledger.formats.styled import PLAIN, Line, Style, Text
+from ledger.formats.styled import PLAIN, Line, RunStyle, StyledText
 from ledger.model.manuscript import CITATION
 from ledger.patterns import pattern
 
-CommandHandler = Callable[[str, Cursor, Style], None]
+CommandHandler = Callable[[str, Cursor, RunStyle], None]
 """Sets one command, whose arguments it takes from the cursor."""
 
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
@@ -29,7 +29,7 @@ _HSPACE_WIDTH = 4
 _PHANTOM_WIDTH = 2
 
 
-def formula(source: str, name: str) -> Text:
+def formula(source: str, name: str) -> StyledText:
     """Give the text of a formula that stands in a file of another format."""
     nodes: Sequence[TexNode] = with_environments(syntax.parse(source, name), name)
     for node in nodes:
@@ -73,7 +73,7 @@ class InlineSetter:
             "_": self._underscore,
         }
 
-    def set(self, nodes: Sequence[TexNode], style: Style = PLAIN) -> None:
+    def set(self, nodes: Sequence[TexNode], style: RunStyle = PLAIN) -> None:
         cursor = Cursor(nodes)
         for node in cursor:
             if not isinstance(node, str):
@@ -83,11 +83,11 @@ class InlineSetter:
             elif node[0] != "\\":
                 self._set_text(node, style)
             elif node in commands.IS_BOLD_FROM_HERE:
-                style = Style(bold=commands.IS_BOLD_FROM_HERE[node], raised=style.raised)
+                style = RunStyle(bold=commands.IS_BOLD_FROM_HERE[node], raised=style.raised)
             elif self._stands_for_a_p_value(cursor):
                 self.name_unknown_value(node)
 
-    def _set_nested(self, node: BraceGroup | Environment | syntax.Verbatim, style: Style) -> None:
+    def _set_nested(self, node: BraceGroup | Environment | syntax.Verbatim, style: RunStyle) -> None:
         if isinstance(node, BraceGroup):
             self.set(node.nodes, style)
         elif isinstance(node, Environment):
@@ -95,7 +95,7 @@ class InlineSetter:
         else:
             self.line.add(node.text, style)
 
-    def _set_text(self, text: str, style: Style) -> None:
+    def _set_text(self, text: str, style: RunStyle) -> None:
         if self.in_maths:
             text = text.replace("-", "−")
         elif "--" in text or "`" in text or "''" in text:
@@ -103,7 +103,7 @@ class InlineSetter:
         self.line.add(text, style)
         self.recent_text.append(text)
 
-    def set_environment(self, environment: Environment, style: Style) -> None:
+    def set_environment(self, environment: Environment, style: RunStyle) -> None:
         cursor = Cursor(environment.nodes)
         was_in_maths = self.in_maths
         if environment.name.rstrip("*") in commands.MATHS:
@@ -130,33 +130,33 @@ class InlineSetter:
 
     # Characters and spaces
 
-    def _symbol(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _symbol(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self.line.add(commands.PRINTED_SYMBOLS[command], style)
         if command[1].isalpha() and not self.in_maths:  # the space only ends the command's name
             cursor.skip_spaces()
 
-    def _accent(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _accent(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         letter = source_of(cursor.argument()).lstrip("\\")
         if letter:
             self.line.add(unicodedata.normalize("NFC", letter + commands.ACCENTS[command]), style)
         else:
             self.line.add(command[1], style)  # \~{} prints a tilde
 
-    def line_break(self, command: str, cursor: Cursor, style: Style) -> None:
+    def line_break(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         if command == "\\\\":
             skip_row_spacing(cursor)
         self.line.add(" ")
 
-    def _space(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _space(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self.line.set_in(commands.SPACE_WIDTHS[command])
 
-    def _horizontal_space(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _horizontal_space(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.take_if("*")
         length = cursor.name()
         if not length.startswith(("-", "0pt")):
             self.line.set_in(_HSPACE_WIDTH)
 
-    def _skip_length(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _skip_length(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         """Drop the `2pt` of `\\kern 2pt and so on`, which starts the same run of text as the words after it."""
         cursor.skip_spaces()
         following = cursor.peek()
@@ -170,30 +170,30 @@ class InlineSetter:
 
     # Commands that style, hide or replace their arguments
 
-    def _bold(self, command: str, cursor: Cursor, style: Style) -> None:
-        self.set(cursor.argument(), Style(bold=True, raised=style.raised))
+    def _bold(self, command: str, cursor: Cursor, style: RunStyle) -> None:
+        self.set(cursor.argument(), RunStyle(bold=True, raised=style.raised))
 
-    def _raised(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _raised(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         mark = cursor.option() if command == "\\tmark" else cursor.argument()
-        self.set(mark or (), Style(bold=style.bold, raised=True))
+        self.set(mark or (), RunStyle(bold=style.bold, raised=True))
 
-    def _unprinted(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _unprinted(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.skip(commands.UNPRINTED_ARGUMENTS[command])
         if command in ("\\phantom", "\\hphantom") and self.line.is_blank:
             self.line.set_in(_PHANTOM_WIDTH)
 
-    def _first_of_two(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _first_of_two(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.option()
         self.set(cursor.argument(), style)
         cursor.argument()
 
-    def _cite(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _cite(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.skip("*[[{")
-        self.line.add(CITATION, Style(bold=style.bold))
+        self.line.add(CITATION, RunStyle(bold=style.bold))
 
     # Maths
 
-    def _dollar(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _dollar(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         """In `$a$$b$` the two dollars end one formula and start another. In `$$a$$` they go together."""
         if not self.in_maths:
             self._in_double_dollars = cursor.take_if("$")
@@ -201,41 +201,41 @@ class InlineSetter:
             cursor.take_if("$")
         self.in_maths = not self.in_maths
 
-    def _maths_bracket(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _maths_bracket(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self.in_maths = _OPENS_MATHS[command]
 
-    def _text_in_maths(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _text_in_maths(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         was_in_maths = self.in_maths
         self.in_maths = False
         self.set(cursor.argument(), style)
         self.in_maths = was_in_maths
 
-    def _underscore(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _underscore(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         """A subscript is set level with the rest: `$H_0$` gives "H0"."""
         if not self.in_maths:
             self.line.add("_", style)
 
-    def _delimiter(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _delimiter(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         delimiter = cursor.argument()
         if delimiter != (".",):  # \right. is invisible
             self.set(delimiter, style)
 
-    def _fraction(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _fraction(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         numerator = cursor.argument()
         denominator = cursor.argument()
         self.set([*numerator, "/", *denominator], style)
 
     # The numbers and units of siunitx
 
-    def _number(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _number(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.option()
         self.set(cursor.argument(), style)
 
-    def _quantity(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _quantity(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         self._number(command, cursor, style)
         self._set_unit(cursor, style)
 
-    def _range(self, command: str, cursor: Cursor, style: Style) -> None:
+    def _range(self, command: str, cursor: Cursor, style: RunStyle) -> None:
         cursor.option()
         lower = cursor.argument()
         upper = cursor.argument()
@@ -243,7 +243,7 @@ class InlineSetter:
         if command != "\\numrange":
             self._set_unit(cursor, style)
 
-    def _set_unit(self, cursor: Cursor, style: Style) -> None:
+    def _set_unit(self, cursor: Cursor, style: RunStyle) -> None:
         cursor.option()
         unit = cursor.argument()
         if unit not in (("\\percent",), ("\\%",)):

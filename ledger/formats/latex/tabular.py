@@ -12,7 +12,7 @@ from ledger.formats.latex import commands, tabularray
 from ledger.formats.latex.cursor import Cursor
 from ledger.formats.latex.inline import skip_row_spacing
 from ledger.formats.latex.syntax import BraceGroup, Environment, TexNode, TexNodes, source_of
-from ledger.formats.styled import Text
+from ledger.formats.styled import StyledText
 from ledger.patterns import pattern
 
 TypedRow = tuple[TexNodes, ...]
@@ -128,7 +128,7 @@ def _take_rows(cursor: Cursor) -> list[TypedRow]:
     return [*head, *rows, *foot]
 
 
-def place_cells(table: TypedTable, text_of: Callable[[TexNodes], Text]) -> tuple[list[Cell], int]:
+def place_cells(table: TypedTable, text_of: Callable[[TexNodes], StyledText]) -> tuple[list[Cell], int]:
     """Place the cells, and count the rows. A line that holds only rules or spacing is no row."""
     cells: list[Cell] = []
     row = 0
@@ -175,7 +175,7 @@ def _count(nodes: TexNodes) -> int:
     return int(count["number"]) if count else 1
 
 
-def _spanning_cell(row: int, column: int, text: Text, extent: _Extent) -> Cell:
+def _spanning_cell(row: int, column: int, text: StyledText, extent: _Extent) -> Cell:
     if extent.height >= 0:
         return Cell(row, column, text, max(extent.height, 1), extent.width)
     height = min(-extent.height, row + 1)

@@ -14,7 +14,7 @@ from ledger.formats.characters import raised, squeezed
 from ledger.formats.conventions import Caption
 from ledger.formats.markup.elements import Element, table_rows
 from ledger.formats.markup.walker import Walker
-from ledger.formats.styled import PLAIN, Style, Text
+from ledger.formats.styled import PLAIN, RunStyle, StyledText
 from ledger.formats.xml import XmlNode
 from ledger.model.manuscript import CITATION, UNKNOWN_SIGN, Manuscript
 from ledger.patterns import pattern
@@ -127,7 +127,7 @@ class _ArticleWalker(Walker):
             "fn": self._footnote,
         }
 
-    def _text_of_child(self, element: Element, *tags: str) -> Text:
+    def _text_of_child(self, element: Element, *tags: str) -> StyledText:
         return self.text_of(*element.elements(*tags))
 
     # Sections
@@ -147,7 +147,7 @@ class _ArticleWalker(Walker):
         for group in metadata.elements("title-group"):
             self.builder.paragraph(self._text_of_child(group, "article-title", "subtitle"), "title")
         for abstract in metadata.elements("abstract"):
-            self.builder.heading(Text("Abstract"), 1)
+            self.builder.heading(StyledText("Abstract"), 1)
             self._section_level = 1
             title = self._text_of_child(abstract, "title")
             if conventions.section_name(title.content) in ("abstract", "summary", ""):
@@ -156,7 +156,7 @@ class _ArticleWalker(Walker):
                 self._section(abstract, PLAIN)
         self._section_level = 0
 
-    def _section(self, section: Element, style: Style) -> None:
+    def _section(self, section: Element, style: RunStyle) -> None:
         if self.is_inline:
             self.visit_children(section, style)
             return
@@ -164,7 +164,7 @@ class _ArticleWalker(Walker):
         self._section_level += 1
         title = self._text_of_child(section, "title")
         if not title.content and section.tag == "app":
-            title = Text("Appendix")
+            title = StyledText("Appendix")
         self.builder.heading(title, self._section_level)
         self._add_section_body(section)
         self.builder.end_section(self._section_level)
@@ -178,7 +178,7 @@ class _ArticleWalker(Walker):
 
     # Within a paragraph
 
-    def _between_spaces(self, element: Element, style: Style) -> None:
+    def _between_spaces(self, element: Element, style: RunStyle) -> None:
         self.line.add(" ")
         if element.tag == "disp-formula":
             self._best_form(element, style)
@@ -188,7 +188,7 @@ class _ArticleWalker(Walker):
             self.visit_children(element, style)
         self.line.add(" ")
 
-    def _best_form(self, element: Element, style: Style) -> None:
+    def _best_form(self, element: Element, style: RunStyle) -> None:
         """Read a formula or a table once, though it is given in several forms."""
         all_forms = element.elements(*_BEST_FORM_FIRST, *_PICTURES)
         for tag in _BEST_FORM_FIRST:
@@ -198,12 +198,12 @@ class _ArticleWalker(Walker):
                 return
         self.visit_children(element, style)
 
-    def _tex(self, element: Element, style: Style) -> None:
+    def _tex(self, element: Element, style: RunStyle) -> None:
         from ledger.formats.latex.inline import formula
 
         self.line.add(formula(element.characters(), self.builder.name).content, style)
 
-    def _superscript(self, element: Element, style: Style) -> None:
+    def _superscript(self, element: Element, style: RunStyle) -> None:
         """A raised citation would be taken for an exponent, so it is set level, in brackets."""
         cites = any(reference.get("ref-type") == "bibr" for reference in element.descendants("xref"))
         if cites and (numbers := _CITED_NUMBERS.fullmatch(squeezed(element.characters()))):
@@ -211,7 +211,7 @@ class _ArticleWalker(Walker):
         else:
             self.visit_children(element, style)
 
-    def _cross_reference(self, reference: Element, style: Style) -> None:
+    def _cross_reference(self, reference: Element, style: RunStyle) -> None:
         kind = reference.get("ref-type")
         target = reference.get("rid")
         shown = squeezed(reference.characters())
@@ -237,7 +237,7 @@ class _ArticleWalker(Walker):
         else:
             self.line.add(f" [{numbers}]")
 
-    def _footnote(self, footnote: Element, style: Style) -> None:
+    def _footnote(self, footnote: Element, style: RunStyle) -> None:
         if footnote in self._cited_footnotes:
             return
         if text := self._text_of_child(footnote, "p").content:
@@ -245,7 +245,7 @@ class _ArticleWalker(Walker):
 
     # Figures and tables
 
-    def _float(self, add: Callable[[Element], None], element: Element, style: Style) -> None:
+    def _float(self, add: Callable[[Element], None], element: Element, style: RunStyle) -> None:
         self.postpone(partial(add, element))
 
     def _add_figure(self, figure: Element) -> None:
@@ -332,8 +332,8 @@ def _table_caption(label: str, title: str) -> Caption:
     return Caption(label, title)
 
 
-def _joined(separator: str, *parts: str) -> Text:
-    return Text(separator.join(part for part in parts if part))
+def _joined(separator: str, *parts: str) -> StyledText:
+    return StyledText(separator.join(part for part in parts if part))
 
 
 def _is_year(number: str) -> bool:

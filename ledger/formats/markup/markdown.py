@@ -7,7 +7,7 @@ from ledger.errors import InputError
 from ledger.formats.builder import Builder
 from ledger.formats.characters import lines_of
 from ledger.formats.markup import markdown_blocks, markdown_inline, webpage
-from ledger.formats.styled import Text, plain_text
+from ledger.formats.styled import StyledText, plain_text
 from ledger.model.manuscript import UNKNOWN_SIGN, Manuscript, Paragraph
 from ledger.patterns import pattern
 
@@ -26,7 +26,7 @@ def read(source: str, name: str) -> Manuscript:
         builder.paragraph(_text_of(title_html, name), "title")
     body_html = renderer.render(body_lines)  # before the abstract, which may cite the body's footnotes
     if abstract := metadata.get("abstract"):
-        builder.heading(Text("Abstract"), 1)
+        builder.heading(StyledText("Abstract"), 1)
         webpage.add_page(renderer.render(lines_of(abstract)), builder)
         builder.end_section(1)
     webpage.add_page(body_html, builder)
@@ -56,7 +56,7 @@ class _Renderer:
         return str(self._parser.renderer.render(tokens, self._parser.options, self._env))
 
 
-def _text_of(html: str, name: str) -> Text:
+def _text_of(html: str, name: str) -> StyledText:
     parts = [block.text for block in webpage.read(html, name).blocks if isinstance(block, Paragraph)]
     return plain_text(" ".join(parts))
 

@@ -8,8 +8,8 @@ from ledger import limits
 from ledger.formats.builder import Builder
 from ledger.formats.grid import Cell
 from ledger.formats.markup.elements import Element, TableRows
-from ledger.formats.stream import Exhibit, Role
-from ledger.formats.styled import PLAIN, Line, Style, Text, plain_text
+from ledger.formats.stream import Exhibit, ParagraphRole
+from ledger.formats.styled import PLAIN, Line, RunStyle, StyledText, plain_text
 
 _WIDEST_SPAN = 1000  # as in browsers
 _TALLEST_SPAN = 65_534
@@ -18,7 +18,7 @@ _SOURCE_SPACE = " \t\r\n"  # it only lays out the source, unlike a no-break spac
 _INDEX_OF_EXPONENT = {"msup": 1, "msubsup": 2}
 _UNSEEN_MATHS = frozenset({"annotation", "annotation-xml", "mphantom"})
 
-ElementHandler = Callable[[Element, Style], None]
+ElementHandler = Callable[[Element, RunStyle], None]
 
 
 class Walker:
@@ -30,7 +30,7 @@ class Walker:
     def __init__(self, builder: Builder, block_tags: frozenset[str]) -> None:
         self.builder = builder
         self.line = Line()
-        self.role: Role = "text"
+        self.role: ParagraphRole = "text"
         self.is_inline = False
         """The walk is inside a cell or a caption, where a new paragraph is only a space."""
         self.handlers: dict[str, ElementHandler] = {
@@ -50,7 +50,7 @@ class Walker:
         self._postponed: list[Callable[[], object]] = []
         self._is_in_maths = False
 
-    def visit(self, node: Element | str, style: Style = PLAIN) -> None:
+    def visit(self, node: Element | str, style: RunStyle = PLAIN) -> None:
         if isinstance(node, str):
             self._add_characters(node, style)
             return
@@ -73,11 +73,11 @@ class Walker:
         if is_block:
             self.end_paragraph()
 
-    def visit_children(self, element: Element, style: Style = PLAIN) -> None:
+    def visit_children(self, element: Element, style: RunStyle = PLAIN) -> None:
         for child in element.children:
             self.visit(child, style)
 
-    def _add_characters(self, characters: str, style: Style) -> None:
+    def _add_characters(self, characters: str, style: RunStyle) -> None:
         if self._is_in_maths and not characters.strip(_SOURCE_SPACE):
             return
         if self.line.is_blank:
@@ -99,7 +99,7 @@ class Walker:
         """Leave something that stands inside a paragraph or a table until that has ended."""
         self._postponed.append(action)
 
-    def text_of(self, *elements: Element, style: Style = PLAIN) -> Text:
+    def text_of(self, *elements: Element, style: RunStyle = PLAIN) -> StyledText:
         """Give the contents of these elements as one line."""
         outer_line = self.line
         was_inline = self.is_inline
@@ -114,13 +114,13 @@ class Walker:
         self.is_inline = was_inline
         return text
 
-    def space(self, element: Element, style: Style) -> None:
+    def space(self, element: Element, style: RunStyle) -> None:
         self.line.add(" ")
 
-    def skip(self, element: Element, style: Style) -> None:
+    def skip(self, element: Element, style: RunStyle) -> None:
         """Leave the element out."""
 
-    def picture(self, element: Element, style: Style) -> None:
+    def picture(self, element: Element, style: RunStyle) -> None:
         self.postpone(self.builder.picture)
 
     # Tables
@@ -135,7 +135,7 @@ class Walker:
         first_free_row: dict[int, int] = {}  # for each column that a cell reaches down in
         covered = 0
         for row_index, row in enumerate(rows):
-            style = Style(bold=bool(row.bold))
+            style = RunStyle(bold=bool(row.bold))
             column = 0
             for element in row.elements("td", "th"):
                 while column in first_free_row and first_free_row[column] > row_index:
@@ -155,7 +155,7 @@ class Walker:
                     limits.DOCUMENT_CELLS.check(covered, self.builder.name)
         return cells
 
-    def _cell_text(self, cell: Element, style: Style) -> Text:
+    def _cell_text(self, cell: Element, style: RunStyle) -> StyledText:
         """Most cells hold bare characters, and not to walk those saves much of the time for a page of tables."""
         if len(cell.children) == 1 and not (style.bold or cell.bold or cell.indent):
             characters = cell.children[0]
@@ -165,42 +165,42 @@ class Walker:
 
     # MathML
 
-    def _maths(self, element: Element, style: Style) -> None:
+    def _maths(self, element: Element, style: RunStyle) -> None:
         was_in_maths = self._is_in_maths
         self._is_in_maths = True
         self.visit_children(element, style)
         self._is_in_maths = was_in_maths
 
-    def _maths_token(self, element: Element, style: Style) -> None:
+    def _maths_token(self, element: Element, style: RunStyle) -> None:
         if element.get("mathvariant").startswith("bold"):
             style = replace(style, bold=True)
         self.line.add(element.characters().strip(_SOURCE_SPACE), style)
 
-    def _power(self, element: Element, style: Style) -> None:
+    def _power(self, element: Element, style: RunStyle) -> None:
         for index, part in enumerate(element.elements()):
             is_exponent = index == _INDEX_OF_EXPONENT[element.tag]
             self.visit(part, replace(style, raised=style.raised or is_exponent))
 
-    def _fraction(self, element: Element, style: Style) -> None:
+    def _fraction(self, element: Element, style: RunStyle) -> None:
         self._visit_separated(element, "/", style)
 
-    def _brackets(self, element: Element, style: Style) -> None:
+    def _brackets(self, element: Element, style: RunStyle) -> None:
         separator = element.get("separators", default=",")[:1]
         self.line.add(element.get("open", default="("), style)
         self._visit_separated(element, separator, style)
         self.line.add(element.get("close", default=")"), style)
 
-    def _visit_separated(self, element: Element, separator: str, style: Style) -> None:
+    def _visit_separated(self, element: Element, separator: str, style: RunStyle) -> None:
         for index, part in enumerate(element.elements()):
             if index > 0:
                 self.line.add(separator, style)
             self.visit(part, style)
 
-    def _square_root(self, element: Element, style: Style) -> None:
+    def _square_root(self, element: Element, style: RunStyle) -> None:
         self.line.add("√", style)
         self.visit_children(element, style)
 
-    def _matrix_cell(self, element: Element, style: Style) -> None:
+    def _matrix_cell(self, element: Element, style: RunStyle) -> None:
         self.visit_children(element, style)
         self.line.add(" ")
 

@@ -10,8 +10,8 @@ from ledger.formats.conventions import Caption
 from ledger.formats.markup.elements import Element, TableRows, table_rows
 from ledger.formats.markup.visible import BLOCK_TAGS, PICTURE_TAGS, visible_tree
 from ledger.formats.markup.walker import Walker
-from ledger.formats.stream import Role
-from ledger.formats.styled import Style
+from ledger.formats.stream import ParagraphRole
+from ledger.formats.styled import RunStyle
 from ledger.model.manuscript import Manuscript
 from ledger.patterns import pattern
 
@@ -22,7 +22,7 @@ UNREAD_TAG = "ledger-unread"
 
 _HEADING_LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 _EMBEDDING_TAGS = ("iframe", "object", "embed")
-_ROLES: dict[str, Role] = {"li": "list item", CAPTION_TAG: "caption"}
+_ROLES: dict[str, ParagraphRole] = {"li": "list item", CAPTION_TAG: "caption"}
 _LINE_BREAK = "\v"  # a space that can be told from those of the source
 _FORMULA_START = pattern(r"\\[(\[]|\$")  # \( or \[ or $
 _LONGEST_DESCRIPTION = 200
@@ -61,9 +61,9 @@ class _PageWalker(Walker):
             FOOTNOTE_TAG: self._footnote,
             UNREAD_TAG: self._unread,
         }
-        self._role_of_figcaption: Role = "figure caption"
+        self._role_of_figcaption: ParagraphRole = "figure caption"
 
-    def _heading(self, heading: Element, style: Style) -> None:
+    def _heading(self, heading: Element, style: RunStyle) -> None:
         self.end_paragraph()
         if self.is_inline:
             self.visit_children(heading, replace(style, bold=True))
@@ -71,7 +71,7 @@ class _PageWalker(Walker):
             self.builder.heading(self.text_of(heading), _HEADING_LEVELS[heading.tag])
         self.end_paragraph()
 
-    def _paragraphs_with_role(self, element: Element, style: Style) -> None:
+    def _paragraphs_with_role(self, element: Element, style: RunStyle) -> None:
         self.end_paragraph()
         outer_role = self.role
         self.role = _ROLES.get(element.tag, self._role_of_figcaption)
@@ -79,7 +79,7 @@ class _PageWalker(Walker):
         self.end_paragraph()
         self.role = outer_role
 
-    def _figure(self, figure: Element, style: Style) -> None:
+    def _figure(self, figure: Element, style: RunStyle) -> None:
         self.end_paragraph()
         outer_role = self._role_of_figcaption
         self._role_of_figcaption = "caption" if figure.has("table") else "figure caption"
@@ -87,14 +87,14 @@ class _PageWalker(Walker):
         self.end_paragraph()
         self._role_of_figcaption = outer_role
 
-    def _line_break(self, element: Element, style: Style) -> None:
+    def _line_break(self, element: Element, style: RunStyle) -> None:
         follows_another = self.line.ending().rstrip(" \n").endswith(_LINE_BREAK)
         if follows_another:
             self.end_paragraph()
         else:
             self.line.add(_LINE_BREAK)
 
-    def _span(self, span: Element, style: Style) -> None:
+    def _span(self, span: Element, style: RunStyle) -> None:
         """Pandoc leaves a formula as TeX in a span, for a script to set."""
         is_formula = "math" in span.get("class").split() and _FORMULA_START.match(span.characters())
         if not is_formula:
@@ -105,20 +105,20 @@ class _PageWalker(Walker):
         text = formula(span.characters(), self.builder.name)
         self.line.add(text.content, replace(style, bold=style.bold or text.has_bold_number))
 
-    def _footnote(self, footnote: Element, style: Style) -> None:
+    def _footnote(self, footnote: Element, style: RunStyle) -> None:
         if text := self.text_of(footnote).content:
             self.line.footnotes.append(text)
 
-    def _unread(self, element: Element, style: Style) -> None:
+    def _unread(self, element: Element, style: RunStyle) -> None:
         description = element.get("what")[:_LONGEST_DESCRIPTION]
         self.postpone(partial(self.builder.unread, description))
         self.visit_children(element, style)
 
-    def _embedded(self, element: Element, style: Style) -> None:
+    def _embedded(self, element: Element, style: RunStyle) -> None:
         self.postpone(partial(self.builder.unread, f"an embedded <{element.tag}>, whose content is in another file"))
 
-    def _preformatted(self, element: Element, style: Style) -> None:
-        from ledger.formats import plain
+    def _preformatted(self, element: Element, style: RunStyle) -> None:
+        from ledger.formats.text import plain
 
         self.end_paragraph()
         if self.is_inline:
@@ -126,7 +126,7 @@ class _PageWalker(Walker):
         else:
             plain.add_code(element.characters(), self.builder)
 
-    def _table(self, table: Element, style: Style) -> None:
+    def _table(self, table: Element, style: RunStyle) -> None:
         rows = table_rows(table)
         height = len(rows.in_order())
         has_one_column = all(len(row.elements("td", "th")) < 2 for row in rows.in_order())

@@ -12,7 +12,7 @@ from ledger.formats import xml
 from ledger.formats.office import number_formats
 from ledger.formats.office.package import TRUE_SPELLINGS, Package, is_on, setting, whole_number
 from ledger.formats.office.sheet_xml import INLINE, StoredSheet
-from ledger.formats.styled import PLAIN, Line, Style, Text
+from ledger.formats.styled import PLAIN, Line, RunStyle, StyledText
 from ledger.formats.xml import XmlNode
 from ledger.patterns import pattern
 
@@ -27,7 +27,7 @@ _SOURCE_OF_A_TEXT = ["kind", "value", "format_id"]
 
 
 class _CellFormat(Struct, frozen=True):
-    style: Style = PLAIN
+    style: RunStyle = PLAIN
     number_format: str = number_formats.GENERAL
     indent: int = 0
 
@@ -46,7 +46,7 @@ class TextReader:
         path = package.main_path()
         self._visible_only = visible_only
         self._shared_strings = xml.children(package.related_part(path, "sharedStrings"), "si")
-        self._shared_texts: dict[tuple[str, _CellFormat], Text] = {}
+        self._shared_texts: dict[tuple[str, _CellFormat], StyledText] = {}
         self._formats = _cell_formats(package.related_part(path, "styles"))
         # A program that writes formulas cannot compute them. It stores 0, and asks the spreadsheet to.
         self._zeros_stand_in = xml.attribute(xml.child(book, "calcPr"), "fullCalcOnLoad") in TRUE_SPELLINGS
@@ -101,7 +101,7 @@ class TextReader:
         }
         return pl.DataFrame(columns, {"content": pl.String, "is_bold": pl.Boolean, "indent": pl.Float64})
 
-    def _text(self, kind: str, value: str, cell_format: _CellFormat, sheet: StoredSheet) -> Text:
+    def _text(self, kind: str, value: str, cell_format: _CellFormat, sheet: StoredSheet) -> StyledText:
         if kind == INLINE:
             return self._string_text(sheet.inline_strings[int(value)], cell_format)
         if kind == _SHARED_STRING:
@@ -124,7 +124,7 @@ class TextReader:
             return number_formats.shown_number(text, number, number_format)
         return number_formats.meant_number(text, number, number_format)
 
-    def _string_text(self, string: XmlNode, cell_format: _CellFormat) -> Text:
+    def _string_text(self, string: XmlNode, cell_format: _CellFormat) -> StyledText:
         line = Line(indent=cell_format.indent * _SPACES_IN_AN_INDENT)
         _add_runs(string, cell_format.style, line)
         text = line.text()
@@ -147,7 +147,7 @@ def _as_python_spells(numbers: pl.Series) -> pl.Series:
     return numbers.cast(pl.String).scatter(has_exponent.arg_true(), with_exponents)
 
 
-def _add_runs(string: XmlNode, style: Style, line: Line) -> None:
+def _add_runs(string: XmlNode, style: RunStyle, line: Line) -> None:
     """A string has characters, or runs. A run has characters too, and may have a font of its own."""
     for part in string:
         name = xml.local_name(part)
@@ -167,8 +167,8 @@ def _characters(string: XmlNode) -> str:
     return "".join(map(str, string.itertext()))
 
 
-def _font_style(font: XmlNode) -> Style:
-    return Style(
+def _font_style(font: XmlNode) -> RunStyle:
+    return RunStyle(
         bold=is_on(xml.child(font, "b")),
         raised=setting(font, "vertAlign") == "superscript",
         hidden=is_on(xml.child(font, "strike")),

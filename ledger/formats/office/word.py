@@ -15,7 +15,7 @@ from ledger.formats.builder import Builder
 from ledger.formats.grid import Cell
 from ledger.formats.office.package import Package, is_on, setting, whole_number
 from ledger.formats.office.word_styles import RunFormat, Styles
-from ledger.formats.styled import Line, Style, Text
+from ledger.formats.styled import Line, RunStyle, StyledText
 from ledger.formats.xml import XmlNode
 from ledger.model.manuscript import Manuscript
 
@@ -132,7 +132,7 @@ class _Document:
                 column += width
         return placed
 
-    def _text_of(self, container: XmlNode) -> Text:
+    def _text_of(self, container: XmlNode) -> StyledText:
         """Give the paragraphs of a cell or a footnote as one line."""
         line = Line()
         for block in _visible(container, "p", "tbl"):
@@ -182,7 +182,7 @@ class _Document:
         inner = inner_line.text()
         if inner.content:
             line.add(_bracket_sign(formula, "begChr", default="("), style)
-            line.add(inner.content, Style(bold=inner.is_bold))
+            line.add(inner.content, RunStyle(bold=inner.is_bold))
             line.add(_bracket_sign(formula, "endChr", default=")"), style)
 
     def _add_run(self, run: XmlNode, run_format: RunFormat, line: Line) -> None:

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from ledger.formats import xml
 from ledger.formats.office.package import TRUE_SPELLINGS, is_on, setting, whole_number
-from ledger.formats.stream import Role
-from ledger.formats.styled import Style
+from ledger.formats.stream import ParagraphRole
+from ledger.formats.styled import RunStyle
 from ledger.formats.xml import XmlNode
 from ledger.patterns import pattern
 
@@ -24,13 +24,13 @@ class RunFormat(Struct, frozen=True):
     struck: bool = False
     font: str = ""
 
-    def style(self) -> Style:
-        return Style(self.bold, self.raised, hidden=self.vanished or self.struck)
+    def style(self) -> RunStyle:
+        return RunStyle(self.bold, self.raised, hidden=self.vanished or self.struck)
 
 
 class ParagraphFormat(Struct, frozen=True):
     runs: RunFormat = RunFormat()
-    role: Role = "text"
+    role: ParagraphRole = "text"
     level: int = 0
     indent: float = 0
     is_contents: bool = False
@@ -102,7 +102,7 @@ def _with_paragraph_properties(paragraph: ParagraphFormat, properties: XmlNode |
         name = xml.local_name(node)
         if name == "outlineLvl" and paragraph.role != "title":
             outline_level = whole_number(setting(node), default=_OUTLINE_LEVEL_OF_BODY_TEXT)
-            role: Role = "heading" if outline_level < _OUTLINE_LEVEL_OF_BODY_TEXT else "text"
+            role: ParagraphRole = "heading" if outline_level < _OUTLINE_LEVEL_OF_BODY_TEXT else "text"
             paragraph = replace(paragraph, role=role, level=outline_level + 1)
         elif name == "numPr" and paragraph.role == "text":
             paragraph = replace(paragraph, role="list item")

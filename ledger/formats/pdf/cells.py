@@ -8,7 +8,7 @@ from ledger.formats.pdf.columns import PlacedPhrase, find_columns, place_row
 from ledger.formats.pdf.line_joins import joined, with_plain_hyphen
 from ledger.formats.pdf.phrases import Phrase
 from ledger.formats.pdf.rows import PhraseRow
-from ledger.formats.styled import Text
+from ledger.formats.styled import StyledText
 
 # Drops from one line to the next, in ems.
 _HALF_LINE_DROP = 0.85  # less than any leading, so the line is centred beside a cell of two lines
@@ -68,7 +68,7 @@ def _header_cells(header: headers.TableHeader) -> list[Cell]:
     """The columns' own titles make one row, under those that span."""
     cells = []
     for row, titles in enumerate(header.spanning_rows):
-        cells += [Cell(row, title.columns.start, Text(title.text), width=len(title.columns)) for title in titles]
+        cells += [Cell(row, title.columns.start, StyledText(title.text), width=len(title.columns)) for title in titles]
     last_row = len(header.spanning_rows)
     cells += [Cell(last_row, column, _cell_text(phrases)) for column, phrases in header.column_titles.items()]
     return cells
@@ -131,13 +131,13 @@ def _body_cells(placed_phrases: list[PlacedPhrase], row: int, margin: float) -> 
     return cells
 
 
-def _cell_text(phrases: list[Phrase], indent: int = 0) -> Text:
+def _cell_text(phrases: list[Phrase], indent: int = 0) -> StyledText:
     first, *rest = phrases
     content = first.text
     for phrase in rest:
         content = joined(content, phrase.text)
     has_bold_number = any(phrase.styled.has_bold_number for phrase in phrases)
-    return Text(with_plain_hyphen(content), first.styled.is_bold, has_bold_number, indent)
+    return StyledText(with_plain_hyphen(content), first.styled.is_bold, has_bold_number, indent)
 
 
 def _has_values_run_together(line: list[PlacedPhrase]) -> bool:

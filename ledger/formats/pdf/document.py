@@ -11,8 +11,8 @@ from ledger.formats.pdf.blocks import PageBlock, TableBlock, TextBlock, blocks_o
 from ledger.formats.pdf.line_joins import with_plain_hyphen
 from ledger.formats.pdf.pages import PageContents
 from ledger.formats.pdf.phrases import PhrasedLayer, phrases_of
-from ledger.formats.stream import Exhibit, Role
-from ledger.formats.styled import Text
+from ledger.formats.stream import Exhibit, ParagraphRole
+from ledger.formats.styled import StyledText
 from ledger.model.manuscript import Manuscript, Place
 
 _LEAST_TURNED_PIECES = 30  # fewer are a stamp in the margin, or the title of an axis
@@ -78,7 +78,7 @@ def _add_blocks(builder: Builder, blocks: list[PageBlock], body_size: float, all
         if in_front_matter and _ends_front_matter(block):
             in_front_matter = False
         stands_out = block.is_bold or _is_large(block, body_size)
-        text = Text(with_plain_hyphen(block.text), is_bold=stands_out and not in_front_matter)
+        text = StyledText(with_plain_hyphen(block.text), is_bold=stands_out and not in_front_matter)
         builder.paragraph(text, _role(block, title), places=block.places)
         if block.is_caption:
             omissions.name_what_is_captioned(builder, blocks, index, all_pages)
@@ -103,7 +103,7 @@ def _ends_front_matter(block: TextBlock) -> bool:
     return block.page != 1 or is_numbered or conventions.is_usual_heading(block.text)
 
 
-def _role(block: TextBlock, title: TextBlock | None) -> Role:
+def _role(block: TextBlock, title: TextBlock | None) -> ParagraphRole:
     if block is title:
         return "title"
     if block.starts_bold and block.is_caption:

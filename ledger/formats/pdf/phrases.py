@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ledger.formats.pdf import signs
 from ledger.formats.pdf.layers import Piece, TextLayer
-from ledger.formats.styled import Line, Style, Text
+from ledger.formats.styled import Line, RunStyle, StyledText
 from ledger.model.manuscript import UNKNOWN_SIGN
 
 SAME_SIZE = 0.3  # points; sizes that differ by less are one type, since the smallest usual step is 0.5
@@ -74,7 +74,7 @@ class Phrase(Struct, dict=True, eq=False):
         return self.styled.content
 
     @cached_property
-    def styled(self) -> Text:
+    def styled(self) -> StyledText:
         line = Line()
         previous_right = self.left
         for piece in self.pieces:
@@ -83,7 +83,7 @@ class Phrase(Struct, dict=True, eq=False):
             gap = (piece.left - previous_right) / self.size
             if gap > _SURE_SPACE or (gap > _NARROWEST_TYPED_SPACE and piece.follows_space and not is_raised):
                 line.add(" ")
-            line.add(piece.text, Style(bold=piece.is_bold, raised=is_raised))
+            line.add(piece.text, RunStyle(bold=piece.is_bold, raised=is_raised))
             previous_right = piece.right
         text = line.text()
         if UNKNOWN_SIGN in text.content:

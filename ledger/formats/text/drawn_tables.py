@@ -17,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.formats.grid import Cell
-from ledger.formats.styled import Text
+from ledger.formats.styled import StyledText
 from ledger.patterns import pattern
 
 _PIPE = pattern(r"(?<!\\)\|")
@@ -49,7 +49,7 @@ def from_rows(rows: Sequence[Sequence[str]], header_rows: int, end: int) -> Draw
         for column, text in enumerate(texts):
             leading_spaces = len(text) - len(text.lstrip())
             indent = max(leading_spaces - 1, 0)  # one space is only padding
-            cells.append(Cell(row, column, Text(text.strip(), indent=indent)))
+            cells.append(Cell(row, column, StyledText(text.strip(), indent=indent)))
     return DrawnTable(cells, len(rows), header_rows, end)
 
 
@@ -184,11 +184,11 @@ def _cells_by_borders(bands: list[_Band], borders: list[int]) -> list[Cell]:
             rule_above = band.rule[inside]
             if set(rule_above) <= _GRID_RULE_SIGNS or left not in last_in_column:
                 last_in_column[left] = len(cells)
-                cells.append(Cell(row, left, Text(text), width=right - left))
+                cells.append(Cell(row, left, StyledText(text), width=right - left))
             else:  # the cell above goes on, and may have words where the rule would be
                 upper = cells[last_in_column[left]]
                 whole_text = f"{upper.text.content} {rule_above.strip()} {text}".strip()
-                cells[last_in_column[left]] = replace(upper, text=Text(whole_text), height=upper.height + 1)
+                cells[last_in_column[left]] = replace(upper, text=StyledText(whole_text), height=upper.height + 1)
     return cells
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ledger.formats import conventions
 from ledger.formats.grid import Cell
-from ledger.formats.styled import Text
+from ledger.formats.styled import StyledText
 from ledger.formats.text import drawn_tables
 from ledger.formats.text.drawn_tables import DrawnTable
 from ledger.formats.text.layout import split_cells
@@ -105,7 +105,7 @@ def _aligned_cells(lines: list[str]) -> list[Cell]:
             if len(row) < width:  # a cell may overhang a gutter by a character and still not span it
                 first = max(bisect_right(gutters, typed.start() + 1), first_free)
                 last = max(bisect_right(gutters, typed.end() - 2), first)
-            cells.append(Cell(row_index, first, Text(typed[0], indent=typed.start()), width=last - first + 1))
+            cells.append(Cell(row_index, first, StyledText(typed[0], indent=typed.start()), width=last - first + 1))
             first_free = last + 1
     return cells
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger.formats import conventions
 from ledger.formats.builder import Builder
 from ledger.formats.characters import as_seen, lines_of, squeezed
-from ledger.formats.styled import Text, plain_text
+from ledger.formats.styled import StyledText, plain_text
 from ledger.formats.text import drawn_tables, typed_tables
 from ledger.formats.text.drawn_tables import DrawnTable
 from ledger.formats.text.layout import ANY_SPACE, RateHeader, TextLayout, find_layout, first_lines, split_cells
@@ -103,12 +103,12 @@ def _add_lines(lines: Sequence[str], builder: Builder) -> None:
 def _add_table(table: DrawnTable, builder: Builder) -> None:
     cells = []
     for cell in table.cells:
-        text = Text(squeezed(as_seen(cell.text.content)), indent=cell.text.indent)
+        text = StyledText(squeezed(as_seen(cell.text.content)), indent=cell.text.indent)
         cells.append(replace(cell, text=text))
     builder.table(cells, table.height, table.header_rows)
 
 
-def _unwrapped(lines: list[str]) -> Text:
+def _unwrapped(lines: list[str]) -> StyledText:
     parts = []
     for line in map(str.strip, lines):
         parts.append(line)
