@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import docx
+import pypdfium2
 import pytest
 import yaml
 from paper_support import findings, hypotheses, knee_trial, result
@@ -188,6 +189,34 @@ def test_pdflatex_compiles_every_style_and_the_values_whatever_the_labels(lab):
     done = subprocess.run([pdflatex, "-halt-on-error", paper.name], cwd=lab.path, capture_output=True, errors="replace")
     assert done.returncode == 0 and "Float too large" not in done.stdout, done.stdout[-2000:]
     assert not re.search(r"Overfull \\hbox.*alignment", done.stdout)
+
+
+def wide_study(lab, size):
+    """Its APA table has a size, an interval, a statistic, two p-values and a result in words."""
+    tests = [{"id": f"t{n}", "label": f"Quality of life, scale {n}", "direction": "less"} for n in range(size)]
+    rows = [result(f"t{n}", 22.34 + n, 5.9) | {"t": (22.34 + n) / 5.9, "df": 120002, "n": 120004} for n in range(size)]
+    return lab.recorded(family("holm", [test | {"measure": "mean difference"} for test in tests]), values=rows)
+
+
+def test_a_wide_latex_table_stays_legible_and_on_the_page(lab):
+    pdflatex = needs("pdflatex")
+    wide_study(lab, 30).report("tables.tex", tables="apa")
+    lab.write("main.tex", r"\documentclass{article}\begin{document}\input{tables}\end{document}")
+    done = subprocess.run([pdflatex, "-halt-on-error", "main.tex"], cwd=lab.path, capture_output=True, errors="replace")
+    assert done.returncode == 0 and not re.search("Float too large|Overfull", done.stdout), done.stdout[-2000:]
+    text = pypdfium2.PdfDocument(lab.path / "main.pdf")[0].get_textpage()
+    for words in ("120004", "Significant"):
+        start, _ = text.search(words).get_next()
+        assert pypdfium2.raw.FPDFText_GetFontSize(text, start) > 7.5
+
+
+def test_both_panels_of_a_wide_latex_table_are_checked(lab):
+    text = wide_study(lab, 3).report("tables.tex", tables="apa")[0].read_text()
+    assert (text.count(r"\begin{table}"), text.count(r"\begin{tabular*}")) == (1, 2)
+    verified(lab.verify("tables.tex"))
+    for old, new in (("22.3", "32.3"), (r"\textless{}.001", ".400"), ("Holm", "Hochberg")):
+        assert old in text
+        assert lab.verify(lab.write("changed.tex", text.replace(old, new, 1))).verdict == "refused", old
 
 
 def test_tests_with_no_label_or_no_value_get_true_sentences(lab):

@@ -68,6 +68,8 @@ class DocumentTable(Struct, frozen=True):
     label: str = ""
     """Such as "Table 2", where it is numbered."""
     note: str = ""
+    second_panel_from: int | None = None
+    """The index of a column. If the page is too narrow, those from there on may go in a panel beneath the others."""
 
     def numeric_columns(self) -> list[bool]:
         """Say of each column whether it holds only numbers. The first never does, since it names the rows."""

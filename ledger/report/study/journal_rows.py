@@ -10,6 +10,9 @@ from ledger.report.study.printed_tests import EstimateHeaders, PrintedTest
 
 CellsByTitle = dict[str, str]
 
+LAST_OF_AN_ESTIMATE = "Upper limit"
+"""In each field's cells, the estimate's end with this title, and the evidence follows."""
+
 _RESULTS = {
     "rejected": "Significant",
     "not rejected": "Not significant",
@@ -158,8 +161,8 @@ def _interval_in_brackets(test: PrintedTest) -> str:
 
 def _open_interval(test: PrintedTest) -> CellsByTitle:
     if test.has_interval:
-        return {"Lower limit": "", "Upper limit": ""}
-    return {"Lower limit": test.lower, "Upper limit": test.upper}
+        return {"Lower limit": "", LAST_OF_AN_ESTIMATE: ""}
+    return {"Lower limit": test.lower, LAST_OF_AN_ESTIMATE: test.upper}
 
 
 def _statistic(contents: TableContents, test: PrintedTest) -> CellsByTitle:

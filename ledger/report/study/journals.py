@@ -91,7 +91,15 @@ def _body(contents: TableContents, house: HouseStyle) -> DocumentTable:
         rows.append({title: main_row.get(title) or _EMPTY_CELL for title in titles})
         for row in rows_beneath:
             rows.append({title: row.get(title, "") for title in titles})
-    return _with_minus_signs(table(rows))
+    body = _with_minus_signs(table(rows))
+    return replace(body, second_panel_from=_start_of_the_evidence(list(main_rows[0]), titles))
+
+
+def _start_of_the_evidence(all_titles: list[str], shown_titles: list[str]) -> int | None:
+    """Find the first column after the estimate's, if there is more on each side of that than the outcome's name."""
+    before_the_evidence = all_titles[: all_titles.index(journal_rows.LAST_OF_AN_ESTIMATE) + 1]
+    start = sum(title in before_the_evidence for title in shown_titles)
+    return start if 1 < start < len(shown_titles) else None
 
 
 def _with_minus_signs(body: DocumentTable) -> DocumentTable:

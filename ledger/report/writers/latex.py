@@ -28,7 +28,8 @@ class _Font(Struct, frozen=True):
 
 
 _USUAL_FONTS = [_Font("small", 4.9, 11), _Font("footnotesize", 4.5, 9.5)]
-_SMALL_FONTS = [_Font("scriptsize", 4.2, 8), _Font("tiny", 3.7, 6)]
+_SMALLEST_LEGIBLE_FONT = _Font("scriptsize", 4.2, 8)
+_LAST_RESORT = _Font("tiny", 3.7, 6)
 
 
 class _Column(Struct, frozen=True):
@@ -37,9 +38,13 @@ class _Column(Struct, frozen=True):
     is_numeric: bool
 
 
-class _Layout(Struct, frozen=True):
-    font: _Font
+class _Panel(Struct, frozen=True):
+    """A table's columns, or some of them, fitted to the page."""
+
+    header: list[str]
+    rows: list[list[str]]
     columns: list[_Column]
+    font: _Font
 
 
 def tables(given: list[DocumentTable], style: JournalStyle = "report") -> str:
@@ -52,16 +57,29 @@ def tables(given: list[DocumentTable], style: JournalStyle = "report") -> str:
 
 def _floats(table: DocumentTable, style: JournalStyle) -> list[str]:
     """Write a float for each page that the table takes."""
-    layout = _fit(table)
-    if layout.font not in _USUAL_FONTS:
-        table = _without_workings(table)
-        layout = _fit(table)
+    panels = _panels(table)
+    room = _HEIGHT_ABOVE_A_NOTE if table.note else _PAGE_HEIGHT
     floats = []
     caption = table.caption
-    for rows in _rows_by_page(table, layout):
-        floats.append(_float(replace(table, rows=rows, caption=caption), layout, style))
+    for page in _pages(panels, room):
+        on_this_page = [replace(panel, rows=panel.rows[page]) for panel in panels]
+        floats.append(_float(on_this_page, caption, table.note, style))
         caption = f"{table.caption} (continued)"
     return floats
+
+
+def _panels(table: DocumentTable) -> list[_Panel]:
+    """A table that is too wide loses its workings. If it would still be illegible, it is cut in two where it may be."""
+    if _largest_font([table]) not in _USUAL_FONTS:
+        table = _without_workings(table)
+    parts = [table]
+    if _largest_font(parts) == _LAST_RESORT and table.second_panel_from:
+        indices = list(range(len(table.header)))
+        first = indices[: table.second_panel_from]
+        second = [0, *indices[table.second_panel_from :]]  # it names the rows again
+        parts = [_with_columns(table, first), _with_columns(table, second)]
+    font = _largest_font(parts)
+    return [_fit(part, font) for part in parts]
 
 
 def _without_workings(table: DocumentTable) -> DocumentTable:
@@ -74,9 +92,8 @@ def _with_columns(table: DocumentTable, indices: list[int]) -> DocumentTable:
     return replace(table, header=header, rows=rows)
 
 
-def _fit(table: DocumentTable) -> _Layout:
+def _fit(table: DocumentTable, font: _Font) -> _Panel:
     needs = columns.measure(table, _width, _LONGEST_WORD)
-    font = _largest_font(needs)
     spare = _room(font, len(needs)) - columns.least_width(needs)
 
     # Text is served first, since a name that wraps looks worse than a header that does.
@@ -92,17 +109,22 @@ def _fit(table: DocumentTable) -> _Layout:
         width = column.least + int(share * column.lacking)
         wraps_at = width if width < column.wanted else None
         fitted.append(_Column(wraps_at, column.is_numeric))
-    return _Layout(font, fitted)
+    return _Panel(table.header, table.rows, fitted, font)
 
 
-def _largest_font(needs: list[ColumnNeeds]) -> _Font:
-    for font in _USUAL_FONTS:
-        if _room(font, len(needs)) >= columns.comfortable_width(needs, slack=_LONGEST_WORD):
+def _largest_font(parts: list[DocumentTable]) -> _Font:
+    needs_by_part = [columns.measure(part, _width, _LONGEST_WORD) for part in parts]
+    for font in [*_USUAL_FONTS, _SMALLEST_LEGIBLE_FONT]:
+        if all(_fits(needs, font) for needs in needs_by_part):
             return font
-    for font in _SMALL_FONTS:
-        if _room(font, len(needs)) >= columns.least_width(needs):
-            return font
-    return _SMALL_FONTS[-1]
+    return _LAST_RESORT
+
+
+def _fits(needs: list[ColumnNeeds], font: _Font) -> bool:
+    """A usual font must leave some room to spare. Sooner than a still smaller one, any fit will do."""
+    if font in _USUAL_FONTS:
+        return _room(font, len(needs)) >= columns.comfortable_width(needs, slack=_LONGEST_WORD)
+    return _room(font, len(needs)) >= columns.least_width(needs)
 
 
 def _room(font: _Font, column_count: int) -> float:
@@ -117,19 +139,24 @@ def _width(text: str) -> int:
     return math.ceil(len(text) - 0.45 * narrow + 0.5 * wide)
 
 
-def _rows_by_page(table: DocumentTable, layout: _Layout) -> list[list[list[str]]]:
-    room = _HEIGHT_ABOVE_A_NOTE if table.note else _PAGE_HEIGHT
-    pages: list[list[list[str]]] = [[]]
+def _pages(panels: list[_Panel], room: float) -> list[slice]:
+    """Say which rows go on each page."""
+    pages = []
+    start = 0
     height = 0.0
-    for row in table.rows:
-        row_height = max(map(_line_count, row, layout.columns)) * layout.font.line_height
+    for index, row in enumerate(panels[0].rows):
+        row_height = sum(_height(panel.rows[index], panel) for panel in panels)
         height += row_height
         goes_with_the_row_above = not row[0]
-        if height > room and pages[-1] and not goes_with_the_row_above:
-            pages.append([])
+        if height > room and index > start and not goes_with_the_row_above:
+            pages.append(slice(start, index))
+            start = index
             height = row_height
-        pages[-1].append(row)
-    return pages
+    return [*pages, slice(start, None)]
+
+
+def _height(row: list[str], panel: _Panel) -> float:
+    return max(map(_line_count, row, panel.columns)) * panel.font.line_height
 
 
 def _line_count(cell: str, column: _Column) -> int:
@@ -138,24 +165,28 @@ def _line_count(cell: str, column: _Column) -> int:
     return len(textwrap.wrap(latex_text.at_its_longest(cell), column.wraps_at))
 
 
-def _float(table: DocumentTable, layout: _Layout, style: JournalStyle) -> str:
-    lines = [r"\begin{table}[htbp]", rf"\centering\{layout.font.command}\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}"]
+def _float(panels: list[_Panel], caption: str, note: str, style: JournalStyle) -> str:
+    font = panels[0].font
+    lines = [r"\begin{table}[htbp]", rf"\centering\{font.command}\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}"]
     if style != "report":
         lines.append(r"\renewcommand{\arraystretch}{1.15}\setlength{\belowcaptionskip}{4pt}")
-    all_rows = [[table.caption, table.note], table.header, *table.rows]
+    all_rows = [[caption, note]]
+    for panel in panels:
+        all_rows += [panel.header, *panel.rows]
     if any(latex_text.needs_t1("".join(row)) for row in all_rows):
         lines.append(r"\fontencoding{T1}\selectfont")
-    if table.caption:
-        lines.append(rf"\caption{{{escaped(table.caption)}}}")
-    lines += _tabular(table, layout, style)
-    if table.note:
-        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{_with_symbols(table.note, style)}}}")
+    if caption:
+        lines.append(rf"\caption{{{escaped(caption)}}}")
+    tabulars = ["\n".join(_tabular(panel, style)) for panel in panels]
+    lines.append("\n\\par\\medskip\n".join(tabulars))
+    if note:
+        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{_with_symbols(note, style)}}}")
     lines.append(r"\end{table}")
     return "\n".join(lines) + "\n"
 
 
-def _tabular(table: DocumentTable, layout: _Layout, style: JournalStyle) -> list[str]:
-    column_types = "".join(_column_type(column, layout.font, style) for column in layout.columns)
+def _tabular(panel: _Panel, style: JournalStyle) -> list[str]:
+    column_types = "".join(_column_type(column, panel.font, style) for column in panel.columns)
     if style == "report":
         opening = rf"\begin{{tabular}}{{{column_types}}}"
         closing = r"\end{tabular}"
@@ -163,8 +194,8 @@ def _tabular(table: DocumentTable, layout: _Layout, style: JournalStyle) -> list
         opening = rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{column_types}@{{}}}}"
         closing = r"\end{tabular*}"
     top_rule = r"\hline\hline" if style == "economics" else r"\hline"
-    body = [_row(row, layout) for row in table.rows]
-    return [opening, top_rule, _header(table.header, layout, style), r"\hline", *body, r"\hline", closing]
+    body = [_row(row, panel) for row in panel.rows if any(row)]  # a standard error's row is blank in a second panel
+    return [opening, top_rule, _header(panel, style), r"\hline", *body, r"\hline", closing]
 
 
 def _column_type(column: _Column, font: _Font, style: JournalStyle) -> str:
@@ -176,21 +207,21 @@ def _column_type(column: _Column, font: _Font, style: JournalStyle) -> str:
     return "r" if style == "report" else "c"
 
 
-def _header(titles: list[str], layout: _Layout, style: JournalStyle) -> str:
+def _header(panel: _Panel, style: JournalStyle) -> str:
     if style == "report":
-        return _row(titles, layout)
-    cells = [_with_symbols(title, style) for title in titles]
+        return _row(panel.header, panel)
+    cells = [_with_symbols(title, style) for title in panel.header]
     if style == "medical":
         cells = [rf"\textbf{{{cell}}}" for cell in cells]
-    return _joined(cells, layout)
+    return _joined(cells, panel)
 
 
 def _with_symbols(text: str, style: JournalStyle) -> str:
     return symbols.in_markup(text, style, r"\textit{{}}", escaped)
 
 
-def _row(texts: list[str], layout: _Layout) -> str:
-    return _joined([_cell(text, column) for text, column in zip(texts, layout.columns, strict=True)], layout)
+def _row(texts: list[str], panel: _Panel) -> str:
+    return _joined([_cell(text, column) for text, column in zip(texts, panel.columns, strict=True)], panel)
 
 
 def _cell(text: str, column: _Column) -> str:
@@ -205,10 +236,10 @@ def _cell(text: str, column: _Column) -> str:
     return " ".join(breakable_words)
 
 
-def _joined(cells: list[str], layout: _Layout) -> str:
-    aligned = [_alignment(column) + cell for cell, column in zip(cells, layout.columns, strict=True)]
+def _joined(cells: list[str], panel: _Panel) -> str:
+    aligned = [_alignment(column) + cell for cell, column in zip(cells, panel.columns, strict=True)]
     # An alignment in the last cell gives \\ another meaning.
-    end_of_row = r"\tabularnewline" if layout.columns[-1].wraps_at else r"\\"
+    end_of_row = r"\tabularnewline" if panel.columns[-1].wraps_at else r"\\"
     return f"{' & '.join(aligned)} {end_of_row}"
 
 
