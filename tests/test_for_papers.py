@@ -1,10 +1,12 @@
 """Tables in a journal's style, and the values file: whatever they hold is read back, and verifies."""
 
+import math
 import random
 import re
 import subprocess
 
 import docx
+import openpyxl
 import pypdfium2
 import pytest
 import yaml
@@ -189,6 +191,31 @@ def test_pdflatex_compiles_every_style_and_the_values_whatever_the_labels(lab):
     done = subprocess.run([pdflatex, "-halt-on-error", paper.name], cwd=lab.path, capture_output=True, errors="replace")
     assert done.returncode == 0 and "Float too large" not in done.stdout, done.stdout[-2000:]
     assert not re.search(r"Overfull \\hbox.*alignment", done.stdout)
+
+
+def test_an_open_end_is_printed_as_infinity_and_read_back(lab, no_figures):
+    rows = [
+        {"id": "pain", "estimate": 1.2, "lower": 0.3, "upper": math.inf, "p": 0.01},
+        {"id": "sleep", "estimate": -1.2, "lower": -math.inf, "upper": 0.4, "p": 0.2},
+    ]
+    all_read_back(lab.recorded(family("holm", ["pain", "sleep"]), values=rows))
+    for report in lab.report([f"own.{suffix}" for suffix in ("md", "html", "tex", "docx", "xlsx", "csv")]):
+        verified(lab.verify(report))
+
+    signs = {"md": "∞", "html": "&#8734;", "tex": r"\infty"}
+    for name in ("own.md", "own.html", "own.tex", "tables.md", "tables.html", "tables.tex", "values.tex"):
+        text = lab.read(name)
+        assert text.count(signs[name.partition(".")[2]]) == 2 and not re.search(r"\binf\b", text), name
+    word_table = docx.Document(lab.path / "tables.docx").tables[0]
+    assert {"∞", "−∞"} <= {cell.text for row in word_table.rows for cell in row.cells}
+    sheet = openpyxl.load_workbook(lab.path / "own.xlsx").active
+    assert {"∞", "-∞"} <= {cell.value for row in sheet for cell in row}
+    assert float(lab.rows()[1]["lower"]) == -math.inf  # a CSV is for programs
+    assert lab.verify(lab.write("closed.md", lab.read("tables.md").replace("−∞", "−2.8"))).verdict == "refused"
+
+
+def test_an_infinite_e_value_is_read_back(lab):
+    all_read_back(lab.recorded(family("e-bh", ["pain", "sleep"]), values={"pain": math.inf, "sleep": 2.0}))
 
 
 def wide_study(lab, size):

@@ -75,7 +75,7 @@ def clean(cell: str, decimal: Decimal) -> str | None:
     if _NS.fullmatch(text):
         return "ns"
     found = re.fullmatch(
-        rf"(?:[pqen](?:[ _-]?(?:value|adj))?\s*(?=[<>=]))?([<>]?)=?\s*({_NUMBER}|-?inf|∞)\s*(%?)", text
+        rf"(?:[pqen](?:[ _-]?(?:value|adj))?\s*(?=[<>=]))?([<>]?)=?\s*({_NUMBER}|-?inf|-?∞)\s*(%?)", text
     )
     if not found:
         raise BadCellError("is not a number. Write it like 0.03, <0.001 or 2.1e-5, or leave it blank")

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from ledger.frames import numbers
 
+INFINITY = "∞"
+
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_DECIMALS = 6  # beyond which a number is given with a power of ten
 _LARGEST_IN_FULL = 1e12  # likewise
@@ -46,7 +48,7 @@ def fixed(value: float | None, decimals: int) -> str:
     if value is None or math.isnan(value):
         return ""
     if math.isinf(value):
-        return str(value)
+        return INFINITY if value > 0 else f"-{INFINITY}"
     if value and (decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_IN_FULL):
         return scientific(value, 3)
     text = f"{value:.{min(decimals, _MOST_DECIMALS)}f}"

@@ -13,7 +13,7 @@ _CELL_OF_NUMBERS = re.compile(
       (?: [-−—<>\d.,+*×⁻⁰¹²³⁴-⁹ ()\[\]]  # <0.001, 2.1 × 10⁻⁵, [−1.2, 0.4], 0.31*
         | to                             # 0.48 to 0.80
         | e(?=[-+\d])                    # 1e+06
-        | inf
+        | ∞ | inf                        # an open end; the degrees of freedom of a z
       )*
     | ns
     | missing

@@ -81,7 +81,7 @@ class PrintedTest(Struct):
     @property
     def has_interval(self) -> bool:
         """Whether it has both ends, and neither is open."""
-        return bool(self.lower and self.upper) and "inf" not in self.lower + self.upper
+        return bool(self.lower and self.upper) and digits.INFINITY not in self.lower + self.upper
 
 
 def shown_rows(family: FamilyOutcome, most: int = LONGEST_TABLE, top: int = TOP_ROWS) -> Ints:

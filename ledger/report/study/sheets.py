@@ -1,5 +1,6 @@
 """Every row at full precision, as CSV or XLSX; and the blank sheet that `record --template` writes."""
 
+import math
 from collections.abc import Sequence
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from ledger.frames import numbers
 from ledger.model.dossier import STATES
 from ledger.model.plan import Plan
 from ledger.procedures.core import Floats
+from ledger.report import digits
 from ledger.report.document import printable
 from ledger.report.study import results
 from ledger.report.study.supplements import Supplements
@@ -173,10 +175,11 @@ def _write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
     sheet.freeze_panes = "A2"
 
     def cell(value: object) -> object:
-        is_text = isinstance(value, str) or value in (np.inf, -np.inf)  # a worksheet has no number for infinity
-        if not is_text:
+        if isinstance(value, float) and math.isinf(value):  # a worksheet has no such number
+            value = digits.fixed(value, 0)
+        if not isinstance(value, str):
             return value
-        text_cell = WriteOnlyCell(sheet, printable(str(value)))
+        text_cell = WriteOnlyCell(sheet, printable(value))
         text_cell.data_type = "s"  # never a formula
         return text_cell
 
