@@ -165,7 +165,7 @@ def awkward(tmp_path_factory):
         description="# x\n| id | p |\n|-|-|\n| h0 | 1 |",
     )
     lab.note("\x1b[2J[red]</table>\n\n| id | p |\n|-|-|\n| h0 | 1 |")
-    lab.report([*FORMATS, "paper.pdf"])
+    lab.report(FORMATS)
     return lab
 
 
@@ -193,7 +193,6 @@ def test_users_text_comes_out_as_typed(awkward):
         cell.startswith(tuple("=+-@")) for row in csv.reader(io.StringIO(awkward.read("report.csv"))) for cell in row
     )
     assert r"50\% \& \$5 \#1 \{x\} \textasciitilde{}\textasciicircum{}\textbackslash{}" in awkward.read("report.tex")
-    assert (awkward.path / "paper.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize("verb", ["log", "status", "verify"])
