@@ -16,7 +16,7 @@ from ledger.model.verdict import Finding, TestSummary, Verdict
 from ledger.report.digits import PValueFormat
 from ledger.report.document import Banner, Block, comma_separated, printable
 from ledger.report.verdict import paper_layout, verdicts, without_ledger
-from ledger.report.verdict.marks import Agreement, Marks, agreement_of, worst
+from ledger.report.verdict.marks import MarkAgreement, Marks, agreement_of, worst
 from ledger.report.verdict.paper_layout import LaidOutPage, LaidOutPaper
 from ledger.report.writers import templating
 
@@ -47,7 +47,7 @@ class ListedFinding(Struct, frozen=True):
 class ListedTest(Struct, frozen=True):
     number: int
     summary: TestSummary
-    agreement: Agreement
+    agreement: MarkAgreement
     status: str
     details: str
     links: list[PlaceLink]
@@ -180,7 +180,7 @@ def _open_findings_by_id(verdict: Verdict) -> dict[str, list[int]]:
     return dict(numbers_by_id)
 
 
-def _status(test: TestSummary, agreement: Agreement, seen_in: str | None) -> str:
+def _status(test: TestSummary, agreement: MarkAgreement, seen_in: str | None) -> str:
     if seen_in:
         return f"Seen by the checker in {seen_in}; its values there were not checked"
     if test.status == "reported" and agreement == "disagrees":

@@ -9,10 +9,10 @@ from msgspec import Struct
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_LOCATIONS, ClaimSummary, Finding, TestSummary, Verdict
 
-Agreement = Literal["disagrees", "question", "agrees", "other"]
-WORST_FIRST: tuple[Agreement, ...] = ("disagrees", "question", "agrees", "other")
+MarkAgreement = Literal["disagrees", "question", "agrees", "other"]
+WORST_FIRST: tuple[MarkAgreement, ...] = ("disagrees", "question", "agrees", "other")
 
-_AGREEMENT_BY_SEVERITY: dict[str, Agreement] = {"refuses": "disagrees", "asks": "question"}
+_AGREEMENT_BY_SEVERITY: dict[str, MarkAgreement] = {"refuses": "disagrees", "asks": "question"}
 _SIGN_OF_A_RESULT = re.compile(
     r"""
       \d[ ]?%                 # 12%
@@ -33,7 +33,7 @@ class Mark(Struct):
     findings: list[int] = []
     """Findings and tests are numbered by their order in the verdict, from 1."""
     tests: list[int] = []
-    agreement: Agreement = "other"
+    agreement: MarkAgreement = "other"
 
 
 class Marks:
@@ -119,11 +119,11 @@ def _add_once(numbers: list[int], number: int) -> None:
         numbers.append(number)
 
 
-def agreement_of(finding: Finding) -> Agreement:
+def agreement_of(finding: Finding) -> MarkAgreement:
     return _AGREEMENT_BY_SEVERITY.get(finding.severity, "other")
 
 
-def worst(agreements: Iterable[Agreement]) -> Agreement:
+def worst(agreements: Iterable[MarkAgreement]) -> MarkAgreement:
     return min(agreements, key=WORST_FIRST.index)
 
 
@@ -138,7 +138,7 @@ class Highlight(Struct, frozen=True):
         return cls(worst_first) if worst_first else None
 
     @property
-    def agreement(self) -> Agreement:
+    def agreement(self) -> MarkAgreement:
         return self.marks[0].agreement
 
     @property
