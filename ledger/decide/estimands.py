@@ -9,7 +9,7 @@ from msgspec import Struct
 from ledger.decide import directions
 from ledger.decide.family import FamilyOutcome
 from ledger.frames import numbers
-from ledger.model.plan import Hypothesis
+from ledger.model.plan import UNLISTED, Hypothesis
 from ledger.model.records import Estimand
 
 Row = dict[str, Any]
@@ -23,7 +23,7 @@ _TYPICAL_ERROR, _LARGEST_ERROR = 0.015, 0.1  # of an interval's width in standar
 def of(family: FamilyOutcome, indices: list[int]) -> list[Estimand]:
     """For some of a family's tests."""
     rows = family.values[indices].to_dicts()
-    hypotheses = [family.family.listed_at(index) or Hypothesis(id="any") for index in indices]
+    hypotheses = [family.family.listed_at(index) or UNLISTED for index in indices]
     headed = as_headed(family)
     measures = [_measure(row, hypothesis, headed) for row, hypothesis in zip(rows, hypotheses, strict=True)]
     unstated = [
@@ -42,7 +42,7 @@ def of_unregistered(families: list[FamilyOutcome], rows: list[Row]) -> list[Esti
     """They came in the same files as some family's rows, so only what all those agree on holds for them."""
     stated = {as_headed(family) for family in families if family.stage.results}
     headed = stated.pop() if len(stated) == 1 else Estimand()
-    measures = [_measure(row, Hypothesis(id="any"), headed) for row in rows]
+    measures = [_measure(row, UNLISTED, headed) for row in rows]
     intervals = [_Interval(row, directions.is_a_ratio(measure)) for row, measure in zip(rows, measures, strict=True)]
     confidence = headed.confidence or _confidence_by_numbers(intervals)
     return [Estimand(measure=measure, confidence=confidence) for measure in measures]

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.model.plan import Anytime, Family, GroupSequential, Hypothesis, Stage
+from ledger.model.plan import UNLISTED, Anytime, Family, GroupSequential, Hypothesis, Stage
 from ledger.procedures.boundaries import Spending, nominal_levels
 from ledger.procedures.core import Bools
 
@@ -110,7 +110,7 @@ def planned(family: Family, stage: Stage) -> Schedule:
 
 def _tracks(family: Family, rule: GroupSequential, looks: Sequence[Look], observed: Observed) -> list[Track]:
     sizes = dict(enumerate(rule.looks, 1))
-    usual = _spending(Hypothesis(id="any"), family, rule, len(sizes))
+    usual = _spending(UNLISTED, family, rule, len(sizes))
     own = [_spending(each, family, rule, len(each.looks or sizes)) for each in family.listed]
     follows_the_study = np.array([not each.looks for each in family.listed], bool)
     if follows_the_study.all() and set(own) <= {usual}:
