@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ledger.formats import xml
 from ledger.formats.office import number_formats
 from ledger.formats.office.package import TRUE_SPELLINGS, Package, is_on, setting, whole_number
-from ledger.formats.office.sheet_xml import INLINE, StoredSheet
+from ledger.formats.office.sheet_xml import INLINE
 from ledger.formats.styled import PLAIN, Line, RunStyle, StyledText
 from ledger.formats.xml import XmlNode
 from ledger.patterns import pattern
@@ -44,9 +44,10 @@ class TextReader:
 
     def __init__(self, package: Package, book: XmlNode, *, visible_only: bool) -> None:
         path = package.main_path()
+        self._file_name = package.name
         self._visible_only = visible_only
         self._shared_strings = xml.children(package.related_part(path, "sharedStrings"), "si")
-        self._shared_texts: dict[tuple[str, _CellFormat], StyledText] = {}
+        self._shared_texts: dict[tuple[int, _CellFormat], StyledText] = {}
         self._formats = _cell_formats(package.related_part(path, "styles"))
         # A program that writes formulas cannot compute them. It stores 0, and asks the spreadsheet to.
         self._zeros_stand_in = xml.attribute(xml.child(book, "calcPr"), "fullCalcOnLoad") in TRUE_SPELLINGS
@@ -63,37 +64,43 @@ class TextReader:
             lacks_value = (value == "") & (pl.col("kind") != _COMPUTED_STRING)
         return pl.col("has_formula") & (lacks_value | is_inline)
 
-    def with_texts(self, sheet: StoredSheet) -> pl.DataFrame:
+    def with_texts(self, stored_cells: pl.DataFrame) -> pl.DataFrame:
         """Give the cells that have a value, each with its `content`, `is_bold` and `indent`."""
-        cells = _with_shortest_numbers(sheet.cells.filter(pl.col("value") != "", ~self.is_uncomputed()))
-        formats = {format_id: self._format(format_id) for format_id in cells["format_id"].unique()}
+        cells = _with_shortest_numbers(stored_cells.filter(pl.col("value") != "", ~self.is_uncomputed()))
+        formats = {format_id: self._formats.get(format_id, _NO_FORMAT) for format_id in cells["format_id"].unique()}
         altering_ids = [format_id for format_id in formats if formats[format_id].alters_numbers]
         bold_ids = [format_id for format_id in formats if formats[format_id].style.bold]
 
         # Most numbers are their own text. Every other cell is written out, once for all that are alike.
         needs_writing = (pl.col("kind") != _NUMBER) | pl.col("format_id").is_in(altering_ids)
         sources = cells.filter(needs_writing).select(_SOURCE_OF_A_TEXT).unique(maintain_order=True)
-        texts = sources.hstack(self._texts(sources, sheet))
+        texts = sources.hstack(self._texts(sources))
         return cells.join(texts, on=_SOURCE_OF_A_TEXT, how="left", maintain_order="left").with_columns(
             pl.col("content").fill_null(pl.col("value")),
             pl.col("is_bold").fill_null(pl.col("format_id").is_in(bold_ids)),
             pl.col("indent").fill_null(0),
         )
 
-    def stores_a_digit(self, kind: str, value: str, sheet: StoredSheet) -> bool:
+    def stores_a_digit(self, kind: str, value: str) -> bool:
         if kind == _SHARED_STRING:
             value = _characters(self._shared_strings[int(value)])
         elif kind == INLINE:
-            value = _characters(sheet.inline_strings[int(value)])
+            value = _characters(xml.parse(value.encode(), self._file_name))
         return any(map(str.isdigit, html.unescape(value)))
 
-    def _format(self, format_id: str) -> _CellFormat:
-        return self._formats.get(format_id, _NO_FORMAT)
-
-    def _texts(self, sources: pl.DataFrame, sheet: StoredSheet) -> pl.DataFrame:
+    def _texts(self, sources: pl.DataFrame) -> pl.DataFrame:
+        inline_markup = sources["value"].filter(sources["kind"] == INLINE).str.join("").item()
+        inline_strings = iter(xml.parse(f"<strings>{inline_markup}</strings>".encode(), self._file_name))
         texts = []
         for kind, value, format_id in sources.iter_rows():
-            texts.append(self._text(kind, value, self._format(format_id), sheet))
+            cell_format = self._formats.get(format_id, _NO_FORMAT)
+            if kind == INLINE:
+                text = self._string_text(next(inline_strings), cell_format)
+            elif kind == _SHARED_STRING:
+                text = self._shared_text(int(value), cell_format)
+            else:
+                text = self._value_text(kind, value, cell_format)
+            texts.append(text)
         columns = {
             "content": [text.content for text in texts],
             "is_bold": [text.is_bold or text.has_bold_number for text in texts],
@@ -101,14 +108,13 @@ class TextReader:
         }
         return pl.DataFrame(columns, {"content": pl.String, "is_bold": pl.Boolean, "indent": pl.Float64})
 
-    def _text(self, kind: str, value: str, cell_format: _CellFormat, sheet: StoredSheet) -> StyledText:
-        if kind == INLINE:
-            return self._string_text(sheet.inline_strings[int(value)], cell_format)
-        if kind == _SHARED_STRING:
-            key = (value, cell_format)  # many sheets may use one long string
-            if key not in self._shared_texts:
-                self._shared_texts[key] = self._string_text(self._shared_strings[int(value)], cell_format)
-            return self._shared_texts[key]
+    def _shared_text(self, index: int, cell_format: _CellFormat) -> StyledText:
+        key = (index, cell_format)  # many sheets may use one long string
+        if key not in self._shared_texts:
+            self._shared_texts[key] = self._string_text(self._shared_strings[index], cell_format)
+        return self._shared_texts[key]
+
+    def _value_text(self, kind: str, value: str, cell_format: _CellFormat) -> StyledText:
         line = Line()
         line.add(self._spelled_value(kind, value, cell_format.number_format), cell_format.style)
         return line.text()

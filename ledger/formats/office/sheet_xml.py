@@ -15,7 +15,7 @@ from ledger.formats.xml import XmlNode
 from ledger.patterns import pattern
 
 INLINE = "<inline>"
-"""The kind of a cell that holds its own string. Its value is an index into the sheet's `inline_strings`."""
+"""The kind of a cell that holds its own string. Its value is the XML of that string."""
 
 # Regular XML is in UTF-8, and has only these. So each "<" opens a tag, and the next ">" closes it.
 _DECLARATION = r'<\?xml version="1\.0"(?: encoding="(?i:utf-8)")?(?: standalone="(?:yes|no)")? ?\?>'
@@ -49,7 +49,6 @@ class StoredSheet(Struct, frozen=True):
 
     Each has a `row`, a `column`, an `address` or null, a `kind`, a `format_id`, a `value` and `has_formula`.
     """
-    inline_strings: list[XmlNode]
     merged_ranges: list[MergedRange]
     hidden_rows: list[int]
     hidden_columns: list[int]
@@ -59,10 +58,8 @@ def read(package: Package, path: str) -> StoredSheet:
     before, rows_markup, after = _around_rows(_regular_xml(package, path))
     settings = xml.parse(f"{before}{after}".encode(), package.name)
     rows = _rows(rows_markup)
-    cells = _cells(rows)
     return StoredSheet(
-        cells.drop("inline_string"),
-        _parsed_strings(cells["inline_string"], package.name),
+        _cells(rows),
         _merged_ranges(settings),
         rows.filter("is_hidden")["row"].to_list(),
         _hidden_columns(settings),
@@ -106,23 +103,19 @@ def _rows(markup: str) -> pl.DataFrame:
 
 def _cells(rows: pl.DataFrame) -> pl.DataFrame:
     content = pl.col("content")
-    cells = _elements(rows.with_row_index("parent"), "c").select(
+    cells = _elements(rows.with_row_index("parent"), "c")
+    cells = cells.with_columns(inline_string=content.str.extract(r"(?s)<is[ >].*</is>", 0))
+    is_inline = pl.col("inline_string").is_not_null()
+    cells = cells.select(
         "row",
         "parent",
         address=_attribute("r"),
-        kind=_attribute("t").fill_null("n"),
+        kind=pl.when(is_inline).then(pl.lit(INLINE)).otherwise(_attribute("t")).fill_null("n"),
         format_id=_attribute("s").fill_null("0"),
-        value=content.str.extract(r"<v(?: [^>]*)?>([^<]*)").fill_null(""),
+        value=pl.coalesce("inline_string", content.str.extract(r"<v(?: [^>]*)?>([^<]*)"), pl.lit("")),
         has_formula=content.str.contains("<f[ />]"),
-        inline_string=content.str.extract(r"(?s)<is[ >].*</is>", 0),
     )
-    placed = _with_columns_counted(cells)
-    is_inline = pl.col("inline_string").is_not_null()
-    string_index = is_inline.cum_sum().cast(pl.Int64) - 1
-    return placed.filter(is_inline | pl.col("has_formula") | (pl.col("value") != "")).with_columns(
-        kind=pl.when(is_inline).then(pl.lit(INLINE)).otherwise("kind"),
-        value=pl.when(is_inline).then(string_index.cast(pl.String)).otherwise("value"),
-    )
+    return _with_columns_counted(cells).filter(pl.col("has_formula") | (pl.col("value") != ""))
 
 
 def _with_columns_counted(cells: pl.DataFrame) -> pl.DataFrame:
@@ -157,11 +150,6 @@ def _counted_on(numbers: pl.Expr) -> pl.Expr:
     """Fill each null with the number before it plus one: null, 4, null, null gives 0, 4, 5, 6."""
     position = pl.int_range(pl.len())
     return position + (numbers - position).forward_fill().fill_null(0)
-
-
-def _parsed_strings(markup: pl.Series, file_name: str) -> list[XmlNode]:
-    joined = markup.str.join("").item()
-    return list(xml.parse(f"<strings>{joined}</strings>".encode(), file_name))
 
 
 def _column_index(letters: str) -> int:

@@ -32,12 +32,12 @@ def read(package: Package, *, visible_only: bool) -> Manuscript:
         sheet = sheet_xml.read(package, path)
         if not visible_only:
             sheet = replace(sheet, hidden_rows=[], hidden_columns=[])
-        cells = reader.with_texts(sheet)
+        cells = reader.with_texts(sheet.cells)
         unread += _uncomputed_formulas(sheet, reader, label)
         if visible_only:
             unread += _drawings(package, path, label)
         else:
-            unread += _struck_numbers(cells, sheet, reader, label)
+            unread += _struck_numbers(cells, reader, label)
         merged_area = sum(merged.height * merged.width for merged in sheet.merged_ranges)
         limits.DOCUMENT_CELLS.check(merged_area, package.name)
         if table := _table(cells, sheet, allowance):
@@ -65,10 +65,10 @@ def _uncomputed_formulas(sheet: StoredSheet, reader: TextReader, label: str) -> 
     return [Unread(label, description, may_hold_results=True, remedy="Open the workbook, and save it again.")]
 
 
-def _struck_numbers(cells: pl.DataFrame, sheet: StoredSheet, reader: TextReader, label: str) -> list[Unread]:
+def _struck_numbers(cells: pl.DataFrame, reader: TextReader, label: str) -> list[Unread]:
     """Name the cells that store a number and show nothing."""
     blank = cells.filter(pl.col("content") == "")
-    is_struck = [reader.stores_a_digit(kind, value, sheet) for kind, value in blank["kind", "value"].rows()]
+    is_struck = [reader.stores_a_digit(kind, value) for kind, value in blank["kind", "value"].rows()]
     if not any(is_struck):
         return []
     description = f"a number that is struck through (in {_addresses(blank.filter(is_struck))})"
@@ -95,7 +95,7 @@ def _table(cells: pl.DataFrame, sheet: StoredSheet, allowance: grid.Allowance) -
     filled = cells.select("row", "column", "content", "is_bold", "indent").filter(pl.col("content") != "")
     if filled.is_empty():
         return None
-    filled = _with_spans(filled.unique(["row", "column"], keep="last"), sheet.merged_ranges)
+    filled = _with_spans(filled, sheet.merged_ranges)
     size = _size_of(filled)
     allowance.spend(size)
     layout = _without_hidden(_layout(filled, size), sheet)
@@ -111,7 +111,7 @@ def _with_spans(cells: pl.DataFrame, merged_ranges: list[MergedRange]) -> pl.Dat
     ranges = ranges.unique(["row", "column"], keep="last")
     rows_left = pl.col("row").max() - pl.col("row") + 1
     columns_left = pl.col("column").max() - pl.col("column") + 1
-    return cells.join(ranges, on=["row", "column"], how="left").with_columns(
+    return cells.join(ranges, on=["row", "column"], how="left", maintain_order="left").with_columns(
         pl.col("height").fill_null(1).clip(upper_bound=rows_left),
         pl.col("width").fill_null(1).clip(upper_bound=columns_left),
     )
@@ -130,9 +130,10 @@ def _size_of(cells: pl.DataFrame) -> grid.TableSize:
 
 
 def _layout(cells: pl.DataFrame, size: grid.TableSize) -> _Layout:
+    """A merged cell goes over those that it covers. Of two cells with one address, the later shows."""
     layout = np.full((size.height, size.width), _NO_CELL, dtype=np.int32)
     layout[cells["row"].to_numpy(), cells["column"].to_numpy()] = np.arange(len(cells))
-    merged = cells.with_row_index().drop_nulls("merge_order").sort("merge_order")
+    merged = cells.with_row_index().drop_nulls("merge_order").sort("merge_order", "index")
     for index, row, column, height, width in merged["index", "row", "column", "height", "width"].iter_rows():
         layout[row : row + height, column : column + width] = index
     return layout
