@@ -42,14 +42,7 @@ class Element(Struct, eq=False, gc=False):
                 pending += node.children[::-1]
 
     def has(self, *tags: str) -> bool:
-        parents = [self]
-        while parents:
-            for child in parents.pop().children:
-                if isinstance(child, Element):
-                    if child.tag in tags:
-                        return True
-                    parents.append(child)
-        return False
+        return any(self.descendants(*tags))
 
     def characters(self) -> str:
         """Give all the text within this element, with its spaces as they are in the source."""
