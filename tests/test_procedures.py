@@ -14,7 +14,7 @@ from statsmodels.stats.multitest import multipletests
 from support import TWENTY
 
 from ledger import InputError, adjust
-from ledger.procedures import REGISTRY, Setup, adaptive, apply, closed, ranking, registry
+from ledger.procedures import REGISTRY, Setup, adaptive, apply, closed, ihw, ranking, registry
 from ledger.procedures.boundaries import Spending, nominal_levels, z_of
 from ledger.procedures.core import harmonic
 
@@ -154,7 +154,7 @@ def awkward(shape, m, seed=0):
 
 @pytest.mark.parametrize("shape", ["mixed", "ties", "zeros", "clustered", "tiny", "convex"])
 def test_long_vectors_give_the_same_answers(shape, monkeypatch):
-    monkeypatch.setattr(ranking, "_LONG", 1000)
+    monkeypatch.setattr(ranking, "_LEAST_FOR_THREADS", 1000)
     p = awkward(shape, 50_000)
     assert_array_equal(ranking.sort(p)[0], np.argsort(p, kind="stable"))
     for name, values in [("bh", p), ("by", p), ("hochberg", p), ("hommel", p[:700])]:
@@ -304,13 +304,13 @@ def test_ihw_weights_never_see_their_own_fold_or_the_size_of_a_small_p():
     rng = np.random.default_rng(2)
     covariate = rng.random(4000)
     p = np.where(rng.random(4000) < 0.4 * covariate**3, rng.beta(0.2, 20, 4000), rng.random(4000))
-    fold = adaptive.folds(None, 4000, 0)
-    cells = fold * 21 + adaptive._bins(covariate)
-    weights = adaptive._cross_weights(p, cells, 0.1)
+    fold = ihw._folds(None, 4000, 0)
+    cells = fold * 21 + ihw._bins(covariate)
+    weights = ihw._cross_weights(p, cells, 0.1)
     assert_allclose([weights[fold == each].mean() for each in range(5)], 1)
     assert weights[covariate > 0.9].mean() > 3 * weights[covariate < 0.3].mean()
-    assert_array_equal(adaptive._cross_weights(np.where(p <= 0.1, 0, p), cells, 0.1), weights)
-    assert_array_equal(adaptive._cross_weights(np.where(fold == 0, 1, p), cells, 0.1)[fold == 0], weights[fold == 0])
+    assert_array_equal(ihw._cross_weights(np.where(p <= 0.1, 0, p), cells, 0.1), weights)
+    assert_array_equal(ihw._cross_weights(np.where(fold == 0, 1, p), cells, 0.1)[fold == 0], weights[fold == 0])
 
 
 def test_local_fdr_recovers_a_known_mixture():

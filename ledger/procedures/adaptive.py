@@ -1,156 +1,126 @@
-"""FDR procedures that learn from the p-values how many nulls are true, or where."""
-
-import zlib
-from typing import Any
+"""FDR procedures that estimate from the p-values how many nulls are true."""
 
 import numpy as np
 from msgspec.structs import replace
 
-from ledger.errors import InputError
 from ledger.procedures import ranking
-from ledger.procedures.core import TOLERANCE, Decisions, Floats, Ints, Options, Procedure, Setup, at_most, number, over
-from ledger.procedures.stepwise import linear
+from ledger.procedures.core import TOLERANCE, Decisions, Floats, Procedure, ProcedureOptions, Setup, at_most, over
+from ledger.procedures.options import number
+from ledger.procedures.step_rules import censored_bh, linear_step_up
 
-FOLDS = 5
-_GRID = 1000
-_TESTS_PER_BIN = 200
-_MOST_BINS = 20
-
-
-def _censored_bh(p: Floats, level: float, weights: Any, ceiling: float) -> Decisions:
-    """BH on p / weights, in which no p-value above `ceiling` is rejected."""
-    steps = linear(p.shape[-1])
-    weighted = np.where(at_most(p, ceiling), over(p, weights), np.inf)
-    return Decisions(
-        level,
-        lambda: steps.adjusted(weighted),
-        rejected=lambda: steps.rejected(weighted, level),
-        thresholds=lambda: np.minimum(steps.thresholds(over(p, weights), level) * weights, ceiling),
-    )
+_ANDERSONS_LEVELS = 1000  # 0.001, 0.002, …, 1
+_USUAL_LAMBDA = 0.5
 
 
 def bky(p: Floats, setup: Setup) -> Decisions:
-    """Definition 6 of the paper. Its adjusted values mean something at this level only."""
-    m, level = p.shape[-1], setup.level
-    first = linear(m).rejected(p, level / (1 + level)).sum(axis=-1, keepdims=True)
-    nulls = np.where(first == m, m, m - first)
-    return _censored_bh(p, level, m / ((1 + level) * nulls), 1.0)
+    """Benjamini, Krieger and Yekutieli 2006, Definition 6: BH at α′ = α / (1 + α), then BH at α′ m / m₀.
+
+    The adjusted values mean something at this level only.
+    """
+    m = p.shape[-1]
+    level = setup.level
+
+    # The first stage rejects r₁ hypotheses.
+    first_stage = linear_step_up(m).rejected(p, level / (1 + level))
+    r1 = first_stage.sum(axis=-1, keepdims=True)
+
+    # The estimate of the true nulls is m₀ = m − r₁. The paper stops if r₁ is 0 or m; m₀ = m repeats the first stage.
+    m0 = np.where(r1 == m, m, m - r1)
+
+    # The second stage, BH at α′ m / m₀, is BH at α with one weight for all.
+    weight = m / ((1 + level) * m0)
+    return censored_bh(p, level, weight, ceiling=1.0)
 
 
 def sharpened(p: Floats, setup: Setup) -> Decisions:
-    """As Anderson's loop over the levels 0.001, 0.002, … prints them, but with no loop."""
-    on_the_grid = replace(setup, level=np.floor(setup.level * _GRID * (1 + TOLERANCE)) / _GRID)
-
-    def q_values() -> Floats:
-        least = _least_first_stage_level(np.minimum(linear(len(p)).adjusted(p), 1))
-        exact = over(least, 1 - least)
-        return np.maximum(np.ceil(exact * _GRID * (1 - TOLERANCE)), 1) / _GRID
-
-    at_its_level = bky(p, on_the_grid) if on_the_grid.level else None
+    """Anderson 2008: a q-value is the least of the levels 0.001, 0.002, …, 1 at which `bky` rejects."""
+    level_on_the_grid = np.floor(setup.level * _ANDERSONS_LEVELS * (1 + TOLERANCE)) / _ANDERSONS_LEVELS
+    if not level_on_the_grid:
+        return Decisions(
+            setup.level,
+            lambda: _sharpened_q_values(p),
+            rejected=lambda: np.zeros(p.shape, bool),
+            thresholds=lambda: np.zeros(p.shape),
+        )
+    two_stage = bky(p, replace(setup, level=level_on_the_grid))
     return Decisions(
         setup.level,
-        q_values,
-        rejected=lambda: at_its_level.rejected if at_its_level else np.zeros(p.shape, bool),
-        thresholds=lambda: at_its_level.thresholds() if at_its_level else np.zeros(p.shape),
+        lambda: _sharpened_q_values(p),
+        rejected=lambda: two_stage.rejected,
+        thresholds=two_stage.thresholds,
     )
 
 
-def _least_first_stage_level(bh: Floats) -> Floats:
-    """The least c = q / (1 + q) at which BH rejects some r, and then rejects the test at c m / (m - r).
+def _sharpened_q_values(p: Floats) -> Floats:
+    """Solve for the least level q, and round it up: that gives what Anderson's loop over the levels prints."""
+    bh_adjusted = np.minimum(linear_step_up(len(p)).adjusted(p), 1)
+    first_stage_level = _least_first_stage_level(bh_adjusted)
+    q = over(first_stage_level, 1 - first_stage_level)
+    grid_steps = np.ceil(q * _ANDERSONS_LEVELS * (1 - TOLERANCE))
+    return np.maximum(grid_steps, 1) / _ANDERSONS_LEVELS
 
-    That is the least over r of max(the r-th smallest BH value, its own × (m - r) / m). The first rises with r and the
-    second falls, so it lies where they cross.
+
+def _least_first_stage_level(bh_adjusted: Floats) -> Floats:
+    """Find for each test i the least c = q / (1 + q) at which the two stages reject it.
+
+    With a for the BH-adjusted values, the first stage rejects r tests if c ≥ a_(r), and the second then rejects test i
+    if c ≥ a_i (m − r) / m. So c is the least over r of the larger of these. The first rises with r and the second
+    falls, so the least lies on one side or the other of where they cross.
     """
-    m, ordered = len(bh), np.sort(bh)
-    nulls = (m - ranking.ranks(m)) / m
-    crossing = np.searchsorted(over(ordered, nulls), bh)
-    at_each_side = [np.maximum(ordered[r], bh * nulls[r]) for r in (crossing, np.maximum(crossing - 1, 0))]
-    return np.asarray(np.minimum(*at_each_side))
-
-
-def null_share(p: Floats, cut: float = 0.5) -> Floats:
-    """Storey's estimate. The +1, and no cap at 1, are what the finite-sample proof needs."""
-    return np.asarray((1 + np.sum(~at_most(p, cut), axis=-1, keepdims=True)) / (p.shape[-1] * (1 - cut)))
+    m = len(bh_adjusted)
+    ordered = np.sort(bh_adjusted)
+    null_shares = (m - ranking.ranks(m)) / m
+    after = np.searchsorted(over(ordered, null_shares), bh_adjusted)
+    before = np.maximum(after - 1, 0)
+    level_after = np.maximum(ordered[after], bh_adjusted * null_shares[after])
+    level_before = np.maximum(ordered[before], bh_adjusted * null_shares[before])
+    return np.asarray(np.minimum(level_after, level_before))
 
 
 def storey(p: Floats, setup: Setup) -> Decisions:
-    """The q-values are the usual ones, unless those would reject a p-value above lambda."""
-    cut = setup.options["lambda"]
-    weights = 1 / null_share(p, cut)
-    usual = _censored_bh(p, setup.level, weights, 1.0)
-    return _censored_bh(p, setup.level, weights, cut) if (usual.rejected & ~at_most(p, cut)).any() else usual
+    """Storey, Taylor and Siegmund 2004: BH at α / π₀, in which no p-value above λ is rejected.
+
+    The q-values are the usual ones, π₀ times those of BH, unless those would reject a p-value above λ.
+    """
+    lambda_ = setup.options["lambda"]
+    weight = 1 / _null_share(p, lambda_)
+    usual = censored_bh(p, setup.level, weight, ceiling=1.0)
+    is_above_lambda = ~at_most(p, lambda_)
+    if (usual.rejected & is_above_lambda).any():
+        return censored_bh(p, setup.level, weight, ceiling=lambda_)
+    return usual
 
 
-def folds(ids: Any, m: int, key: int) -> Ints:
-    """Each id's fold: the CRC-32 of its UTF-8 plus the key, through SplitMix64's finaliser."""
-    mixed = np.arange(m, dtype=np.uint64)
-    if ids is not None:
-        for start in range(0, m, 100_000):
-            chunk = ids[start : start + 100_000].cast(bytes).to_list()
-            mixed[start : start + len(chunk)] = np.fromiter(map(zlib.crc32, chunk), np.uint64, len(chunk))
-    mixed += np.uint64(key)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return (mixed % np.uint64(FOLDS)).astype(np.int64)
-
-
-def _bins(covariate: Floats) -> Ints:
-    """Quantile bins that never split ties. Blank covariates have the last bin to themselves."""
-    known = np.sort(covariate[~np.isnan(covariate)])
-    count = min(max(len(known) // _TESTS_PER_BIN, 1), _MOST_BINS)
-    edges = known[np.arange(1, count) * len(known) // count]
-    return np.where(np.isnan(covariate), count, np.searchsorted(edges, covariate, side="right"))
-
-
-def _cross_weights(p: Floats, cells: Ints, tau: float) -> Floats:
-    """Weights of mean 1 in each fold, learned from which p-values of the other folds exceed tau."""
-    shape = (FOLDS, _MOST_BINS + 1)
-    tests = np.bincount(cells, minlength=FOLDS * shape[1]).reshape(shape)
-    small = np.bincount(cells, at_most(p, tau), minlength=tests.size).reshape(shape)
-    seen, hits = tests.sum(axis=0) - tests, small.sum(axis=0) - small
-    overall = (hits.sum(axis=1, keepdims=True) + 0.5) / (seen.sum(axis=1, keepdims=True) + 1)
-    rate = hits / np.maximum(seen, 1)
-    # James-Stein: bins that differ by no more than chance are pulled together, so that a useless
-    # covariate costs almost nothing.
-    chi_square = (seen * (rate - overall) ** 2).sum(axis=1, keepdims=True) / (overall * (1 - overall))
-    trust = np.maximum(1 - over(np.count_nonzero(seen, axis=1, keepdims=True), chi_square), 0)
-    effects = np.clip((overall + trust * (seen > 0) * (rate - overall) - tau) / (1 - tau), 0.005, 0.95)
-    odds = effects / (1 - effects)
-    mean = (odds * tests).sum(axis=1, keepdims=True) / np.maximum(tests.sum(axis=1, keepdims=True), 1)
-    return over(odds, mean).ravel()[cells]
-
-
-def ihw(p: Floats, setup: Setup) -> Decisions:
-    assert setup.covariate is not None
-    tau = setup.options["tau"]
-    cells = folds(setup.ids, p.shape[-1], setup.key) * (_MOST_BINS + 1) + _bins(setup.covariate)
-    return _censored_bh(p, setup.level, np.apply_along_axis(_cross_weights, -1, p, cells, tau), tau)
+def _null_share(p: Floats, lambda_: float) -> Floats:
+    """π₀ = (1 + #{p > λ}) / (m (1 − λ)). The finite-sample proof needs the 1 +, and no cap at 1."""
+    m = p.shape[-1]
+    above_lambda = np.sum(~at_most(p, lambda_), axis=-1, keepdims=True)
+    return np.asarray((1 + above_lambda) / (m * (1 - lambda_)))
 
 
 def local_fdr(p: Floats, most_nulls: float = 1.0) -> tuple[float, Floats]:
-    """A description, with no guarantee: the share of true nulls, and each test's chance of being one.
+    """Estimate the share π₀ of true nulls, and each test's chance π₀ / f(p) of being one. Neither has a guarantee.
 
-    The density of p is Grenander's estimate, the slope of the least concave majorant of its distribution.
+    The density f is Grenander's estimate, the slope of the least concave majorant of the distribution of p.
     `most_nulls` caps the share, which p-values that pile up near 1 would otherwise drive to 1.
     """
     from scipy.optimize import isotonic_regression
 
-    share = min(float(null_share(p)[0]), most_nulls)
+    null_share = min(float(_null_share(p, _USUAL_LAMBDA)[0]), most_nulls)
+
     order, ordered = ranking.sort(p)
-    ends = np.flatnonzero(np.diff(ordered, append=np.inf))
-    ties = np.diff(ends, prepend=-1)
-    sparsity = isotonic_regression(np.diff(ordered[ends], prepend=0.0) * len(p) / ties, weights=ties).x
-    return share, ranking.unsort(order, np.repeat(np.minimum(share * sparsity, 1.0), ties))
+    last_of_ties = np.flatnonzero(np.diff(ordered, append=np.inf))
+    tie_counts = np.diff(last_of_ties, prepend=-1)
+    gaps = np.diff(ordered[last_of_ties], prepend=0.0)
+
+    # The gap below a p-value, over the share of the tests that have it, estimates 1 / f. That must rise with p.
+    inverse_density = isotonic_regression(gaps * len(p) / tie_counts, weights=tie_counts).x
+    local = np.minimum(null_share * inverse_density, 1.0)
+    return null_share, ranking.unsort(order, np.repeat(local, tie_counts))
 
 
-def _ihw_options(level: float, given: Options) -> Options:
-    for name in ("covariate", "why_independent"):
-        if not isinstance(given.get(name), str):
-            raise InputError(
-                f"ihw needs option '{name}'. Write options: {{covariate: COLUMN, why_independent: TEXT}}, "
-                "saying why that column is independent of the p-values under the null."
-            )
-    return given | {"tau": number(given, "tau", max(0.1, level))}
+def _storey_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
+    return {"lambda": number(given, "lambda", _USUAL_LAMBDA)}
 
 
 PROCEDURES = (
@@ -171,13 +141,6 @@ PROCEDURES = (
         "storey", "Storey", "fdr", "independent", storey,
         summary="BH at the level divided by the estimated share of true nulls; gives q-values.",
         source="Storey, Taylor and Siegmund 2004",
-        option_names=("lambda",), settle=lambda level, given: {"lambda": number(given, "lambda", 0.5)},
-    ),
-    Procedure(
-        "ihw", "Independent hypothesis weighting", "fdr", "independent", ihw,
-        summary="Weighted BH; each fold's weights come from a covariate and the other folds' censored p-values.",
-        source="Ignatiadis and Huber 2021",
-        option_names=("covariate", "why_independent", "tau"), settle=_ihw_options,
-        assumes="The covariate is independent of the p-value under the null.",
+        option_names=("lambda",), settle=_storey_options,
     ),
 )  # fmt: skip

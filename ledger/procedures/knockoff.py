@@ -6,24 +6,37 @@ from ledger.procedures import ranking
 from ledger.procedures.core import Decisions, Floats, Procedure, Setup, at_most
 
 
+def knockoff_plus(w: Floats, setup: Setup) -> Decisions:
+    """Barber and Candès 2015: select the scores w ≥ T, where T is the least nonzero |w| with FDP(T) ≤ α.
+
+    The estimate is FDP(t) = (1 + #{w ≤ −t}) / max(1, #{w ≥ t}). If no t will do, T is infinite and none is selected.
+    """
+    return Decisions(
+        setup.level,
+        lambda: _q_values(w),
+        thresholds=lambda: np.full(w.shape, _threshold(w, setup.level)),
+    )
+
+
+def _threshold(w: Floats, level: float) -> float:
+    candidates = np.unique(np.abs(w[w != 0]))
+    ordered = np.sort(w)
+    negatives = np.searchsorted(ordered, -candidates, side="right")
+    positives = len(w) - np.searchsorted(ordered, candidates)
+    estimated_fdp = (1 + negatives) / np.maximum(positives, 1)
+    return float(np.min(candidates, where=at_most(estimated_fdp, level), initial=np.inf))
+
+
 def _q_values(w: Floats) -> Floats:
-    """The least estimated FDP, (1 + #{w <= -t}) / #{w >= t}, over thresholds t > 0 that select each score."""
-    # Among equal magnitudes the negatives come first, so that no positive is counted without them.
+    """Give for each score the least FDP(t) over the thresholds t that select it."""
+    # The largest |w| comes first. Among equals the negatives do, so that no positive is counted without them.
     order = np.lexsort((w > 0, -np.abs(w)), axis=-1)
     ordered = np.take_along_axis(w, order, axis=-1)
-    estimate = (1 + np.cumsum(ordered < 0, axis=-1)) / np.maximum(np.cumsum(ordered > 0, axis=-1), 1)
-    return ranking.unsort(order, np.where(ordered > 0, ranking.least_from_right(estimate), np.inf))
-
-
-def knockoff_plus(w: Floats, setup: Setup) -> Decisions:
-    def thresholds() -> Floats:
-        sizes = np.unique(np.abs(w[w != 0]))
-        ordered = np.sort(w)
-        against = 1 + np.searchsorted(ordered, -sizes, side="right")
-        estimate = against / np.maximum(len(w) - np.searchsorted(ordered, sizes), 1)
-        return np.full(w.shape, np.min(sizes, where=at_most(estimate, setup.level), initial=np.inf))
-
-    return Decisions(setup.level, lambda: _q_values(w), thresholds=thresholds)
+    negatives = np.cumsum(ordered < 0, axis=-1)
+    positives = np.cumsum(ordered > 0, axis=-1)
+    estimated_fdp = (1 + negatives) / np.maximum(positives, 1)
+    q_values = np.where(ordered > 0, ranking.least_from_right(estimated_fdp), np.inf)
+    return ranking.unsort(order, q_values)
 
 
 PROCEDURES = (

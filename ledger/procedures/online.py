@@ -1,7 +1,9 @@
-"""Online procedures: each test's level depends on the tests before it, and on no later one."""
+"""Online procedures: each test's level depends on the tests before it, and on no later one.
+
+Test t is rejected if p_t ≤ α_t. Every rule for α_t spends along a sequence γ_1, γ_2, … that sums to 1 at most.
+"""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,125 +15,189 @@ from ledger.procedures.core import (
     Decisions,
     Floats,
     Ints,
-    Options,
     Procedure,
+    ProcedureOptions,
     Setup,
     at_most,
-    number,
     over,
     passes,
 )
+from ledger.procedures.options import number
 
 # The constants are those of the R package onlineFDR, so that the two agree.
-SEQUENCES: dict[str, Callable[[Floats], Any]] = {
+_GAMMA_SEQUENCES: dict[str, Callable[[Floats], Floats]] = {
     "javanmard-montanari": lambda j: 0.07720838 * np.log(np.maximum(j, 2)) / (j * np.exp(np.sqrt(np.log(j)))),
     "power-1.6": lambda j: 0.4374901658 / j**1.6,
 }
 
 
-def _gamma(setup: Setup, count: int) -> Floats:
-    """The first terms of the spending sequence. A list is followed by zeros."""
-    gamma = setup.options["gamma"]
-    if isinstance(gamma, str):
-        return np.asarray(SEQUENCES[gamma](ranking.ranks(count)))
-    return np.pad(np.array(gamma[:count], float), (0, max(count - len(gamma), 0)))
-
-
-def _decisions(p: Floats, thresholds: Floats, level: float) -> Decisions:
-    """The adjusted value is level * p / threshold: it means something at this level only."""
-    return Decisions(level, lambda: over(p, thresholds / level), thresholds=lambda: thresholds)
-
-
 def alpha_spending(p: Floats, setup: Setup) -> Decisions:
-    return _decisions(p, np.broadcast_to(setup.level * _gamma(setup, p.shape[-1]), p.shape), setup.level)
+    """Foster and Stine 2008: α_t = α γ_t."""
+    thresholds = setup.level * _gamma(setup, p.shape[-1])
+    return _decisions(p, np.broadcast_to(thresholds, p.shape), setup.level)
 
 
 def lond(p: Floats, setup: Setup) -> Decisions:
-    """gamma_t * level * (D + 1); max(D, 1) under positive dependence; over H_t under any."""
-    count = p.shape[-1]
-    base = setup.level * _gamma(setup, count)
+    """Javanmard and Montanari 2015: α_t = β_t (D + 1), where β_t = α γ_t and D counts the discoveries before test t.
+
+    Under arbitrary dependence β_t is divided by H_t. Under positive dependence, α_t = β_t max(D, 1) (Zrnic, Ramdas and
+    Jordan 2021).
+    """
+    m = p.shape[-1]
+    beta = setup.level * _gamma(setup, m)
     if setup.dependence == "arbitrary":
-        base /= np.cumsum(1 / ranking.ranks(count))
-    head_start = setup.dependence != "positive"
+        beta /= np.cumsum(1 / ranking.ranks(m))
+
+    def multiplier(discoveries: Ints) -> Ints:
+        if setup.dependence == "positive":
+            return np.maximum(discoveries, 1)
+        return discoveries + 1
+
+    # Since α_t is at most t β_t, most tests can be passed over.
+    could_pass = passes(p, beta * ranking.ranks(m)).reshape(-1, m).any(axis=0)
     rejected = np.zeros(p.shape, bool)
-    found = np.zeros(p.shape[:-1])
-    hopeful = passes(p, base * ranking.ranks(count)).reshape(-1, count).any(axis=0)
-    for t in np.flatnonzero(hopeful):
-        rejected[..., t] = passes(p[..., t], base[t] * np.maximum(found + head_start, 1))
-        found += rejected[..., t]
-    earlier = np.cumsum(rejected, axis=-1) - rejected
-    return _decisions(p, base * np.maximum(earlier + head_start, 1), setup.level)
+    discoveries = np.zeros(p.shape[:-1], np.int64)
+    for t in np.flatnonzero(could_pass):
+        rejected[..., t] = passes(p[..., t], beta[t] * multiplier(discoveries))
+        discoveries += rejected[..., t]
+
+    discoveries_before = np.cumsum(rejected, axis=-1) - rejected
+    return _decisions(p, beta * multiplier(discoveries_before), setup.level)
 
 
-def _invest(p: Floats, setup: Setup, charged: Bools, scale: float, cap: float) -> Decisions:
-    """Alpha-investing. Each rejection earns wealth that is paid out along gamma, on a clock that
-    ticks once for each `charged` test."""
-    count, level, w0 = p.shape[-1], setup.level, setup.options["w0"]
-    values, ticks = p.reshape(-1, count).T.copy(), charged.reshape(-1, count).T
-    after = np.cumsum(ticks, axis=0)
-    before: Ints = after - ticks
-    gamma = scale * _gamma(setup, count + 1)
-    reward, first_reward = level * gamma, (level - w0) * gamma
-    streams = np.arange(values.shape[1])
-    payout = np.tile(w0 * gamma, (len(streams), 1))  # by stream and clock
-    earned = np.zeros(len(streams), bool)
-    thresholds = np.empty(values.shape)
-    for t in range(count):
-        thresholds[t] = np.minimum(payout[streams, before[t]], cap)
-        hits = np.flatnonzero(passes(values[t], thresholds[t]))
-        if not len(hits):
-            continue
-        kinds = 2 * after[t, hits] + earned[hits]
-        for kind in set(kinds.tolist()):
-            clock, rows = kind // 2, hits[kinds == kind] if len(streams) > 1 else 0
-            payout[rows, clock : clock + count - t] += (reward if kind % 2 else first_reward)[: count - t]
-        earned[hits] = True
-    return _decisions(p, thresholds.T.reshape(p.shape), level)
+def e_lond(inverse_e: Floats, setup: Setup) -> Decisions:
+    """Xu and Ramdas 2024: reject test t if 1 / e_t ≤ α γ_t (D + 1), whatever the dependence."""
+    return lond(inverse_e, replace(setup, dependence="independent"))
 
 
 def lord(p: Floats, setup: Setup) -> Decisions:
-    return _invest(p, setup, np.ones(p.shape, bool), scale=1.0, cap=1.0)
+    """Ramdas, Yang, Wainwright and Jordan 2017: α_t = W_t of `_invest`, and every test is charged."""
+    return _invest(p, setup, is_charged=np.ones(p.shape, bool), scale=1.0, cap=1.0)
+
+
+def saffron(p: Floats, setup: Setup) -> Decisions:
+    """Ramdas, Zrnic, Wainwright and Jordan 2018: α_t = min(λ, (1 − λ) W_t), and a candidate, p ≤ λ, is not charged.
+
+    That is ADDIS with nothing discarded.
+    """
+    return addis(p, replace(setup, options={**setup.options, "tau": 1.0}))
 
 
 def addis(p: Floats, setup: Setup) -> Decisions:
-    """Also SAFFRON, which discards nothing: its tau is 1."""
-    cut, tau = setup.options["lambda"], setup.options.get("tau", 1.0)
-    return _invest(p, setup, ~at_most(p, cut) & at_most(p, tau), scale=tau - cut, cap=cut)
+    """Tian and Ramdas 2019: α_t = min(λ, (τ − λ) W_t), and only a test with λ < p ≤ τ is charged."""
+    lambda_ = setup.options["lambda"]
+    tau = setup.options["tau"]
+    is_candidate = at_most(p, lambda_)
+    is_discarded = ~at_most(p, tau)
+    return _invest(p, setup, is_charged=~is_candidate & ~is_discarded, scale=tau - lambda_, cap=lambda_)
 
 
-def _sequence(given: Options, default: str, falling: bool = False) -> Options:
+def _invest(p: Floats, setup: Setup, is_charged: Bools, scale: float, cap: float) -> Decisions:
+    """Test at α_t = min(cap, scale W_t), the rule of alpha-investing that LORD++, SAFFRON and ADDIS share.
+
+        W_t = w₀ γ_n(0) + (α − w₀) γ_n(r₁) + α (γ_n(r₂) + γ_n(r₃) + …)
+
+    Here r₁ < r₂ < … are the tests rejected before t, and n(r) = 1 + the number of charged tests between r and t.
+    So the initial wealth w₀ and each rejection's reward are paid out along γ, on a clock that ticks at each charged
+    test. As soon as a reward is earned, all its payments are added to a table of what is due at each tick.
+    """
+    m = p.shape[-1]
+    level = setup.level
+    w0 = setup.options["w0"]
+    gamma = scale * _gamma(setup, m + 1)
+    first_reward = (level - w0) * gamma
+    later_reward = level * gamma
+
+    # These have a row for each test and a column for each study.
+    p_by_test = p.reshape(-1, m).T.copy()
+    ticks = is_charged.reshape(-1, m).T
+    clock_after = np.cumsum(ticks, axis=0)
+    clock_before: Ints = clock_after - ticks
+    thresholds = np.empty(p_by_test.shape)
+
+    studies = np.arange(p_by_test.shape[1])
+    due = np.tile(w0 * gamma, (len(studies), 1))  # by study and tick; this is the first term of W_t
+    has_rejected = np.zeros(len(studies), bool)
+    for t in range(m):
+        thresholds[t] = np.minimum(due[studies, clock_before[t]], cap)
+        rejecting = np.flatnonzero(passes(p_by_test[t], thresholds[t]))
+        if not len(rejecting):
+            continue
+        ticks_left = m - t
+        is_later = has_rejected[rejecting]
+        _add_payments(due, rejecting[~is_later], clock_after[t], first_reward[:ticks_left])  # the second term
+        _add_payments(due, rejecting[is_later], clock_after[t], later_reward[:ticks_left])  # one of the others
+        has_rejected[rejecting] = True
+    return _decisions(p, thresholds.T.reshape(p.shape), level)
+
+
+def _add_payments(due: Floats, studies: Ints, clocks: Ints, payments: Floats) -> None:
+    """Add to what is due to each of `studies`, from the tick on that its own clock shows."""
+    starts = clocks[studies]
+    for start in set(starts.tolist()):
+        # A lone study may be very long, and a plain index adds to its row without copying it.
+        rows = 0 if len(due) == 1 else studies[starts == start]
+        due[rows, start : start + len(payments)] += payments
+
+
+def _gamma(setup: Setup, count: int) -> Floats:
+    """Give the first so many terms of γ. One that was given as a list goes on with zeros."""
+    gamma = setup.options["gamma"]
+    if isinstance(gamma, str):
+        return _GAMMA_SEQUENCES[gamma](ranking.ranks(count))
+    listed = np.array(gamma[:count], float)
+    return np.pad(listed, (0, count - len(listed)))
+
+
+def _decisions(p: Floats, thresholds: Floats, level: float) -> Decisions:
+    """The adjusted value is α p_t / α_t, which means something at this level only."""
+    return Decisions(level, lambda: over(p, thresholds / level), thresholds=lambda: thresholds)
+
+
+# The defaults of the options are those of onlineFDR.
+
+
+def _spending_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
+    return {"gamma": _gamma_option(given, "javanmard-montanari", must_fall=False)}
+
+
+def _lord_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
+    return _investing_options(level, given, usual_w0=level * 0.1, usual_gamma="javanmard-montanari")
+
+
+def _saffron_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
+    investing = _investing_options(level, given, usual_w0=level * 0.5, usual_gamma="power-1.6")
+    return investing | {"lambda": number(given, "lambda", 0.5)}
+
+
+def _addis_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
+    tau = number(given, "tau", 0.5)
+    investing = _investing_options(level, given, usual_w0=level * 0.5, usual_gamma="power-1.6")
+    return investing | {"lambda": number(given, "lambda", 0.25, high=tau), "tau": tau}
+
+
+def _investing_options(level: float, given: ProcedureOptions, usual_w0: float, usual_gamma: str) -> ProcedureOptions:
+    rounded_w0 = float(f"{usual_w0:.15g}")  # so that a plan shows 0.005, and not 0.005000000000000001
+    just_above_the_level = np.nextafter(level, 1)
+    return {
+        "w0": number(given, "w0", rounded_w0, high=just_above_the_level),
+        "gamma": _gamma_option(given, usual_gamma, must_fall=True),
+    }
+
+
+def _gamma_option(given: ProcedureOptions, default: str, must_fall: bool) -> str | list[float]:
     gamma = given.get("gamma", default)
     if isinstance(gamma, str):
-        if gamma not in SEQUENCES:
-            raise InputError(f"there is no gamma sequence '{gamma}'. {did_you_mean(gamma, SEQUENCES)}")
-        return {"gamma": gamma}
-    terms = np.asarray(gamma if isinstance(gamma, list | tuple | np.ndarray) else [], float)
+        if gamma not in _GAMMA_SEQUENCES:
+            raise InputError(f"there is no gamma sequence '{gamma}'. {did_you_mean(gamma, _GAMMA_SEQUENCES)}")
+        return gamma
+    is_a_list = isinstance(gamma, list | tuple | np.ndarray)
+    terms = np.asarray(gamma, float) if is_a_list else np.empty(0)
     if not len(terms) or not (terms >= 0).all() or not at_most(terms.sum(), 1.0):
         raise InputError("option 'gamma' must name a sequence, or list shares of 0 or more that sum to 1 at most.")
-    if falling and (np.diff(terms) > 0).any():
+    if must_fall and (np.diff(terms) > 0).any():
         raise InputError("option 'gamma' rises, and this procedure's guarantee needs it not to. Sort it downward.")
-    return {"gamma": terms.tolist()}
-
-
-def _spending_options(level: float, given: Options) -> Options:
-    return _sequence(given, "javanmard-montanari")
-
-
-def _wealth(level: float, given: Options, share: float, sequence: str) -> Options:
-    w0 = number(given, "w0", float(f"{level * share:.15g}"), high=np.nextafter(level, 1))
-    return {"w0": w0} | _sequence(given, sequence, falling=True)
-
-
-def _saffron_options(level: float, given: Options) -> Options:
-    return _wealth(level, given, 0.5, "power-1.6") | {"lambda": number(given, "lambda", 0.5)}
-
-
-def _addis_options(level: float, given: Options) -> Options:
-    tau = number(given, "tau", 0.5)
-    return _wealth(level, given, 0.5, "power-1.6") | {
-        "lambda": number(given, "lambda", 0.25, high=tau),
-        "tau": tau,
-    }
+    return list(terms.tolist())
 
 
 PROCEDURES = (
@@ -148,7 +214,7 @@ PROCEDURES = (
         shape="online", option_names=("gamma",), settle=_spending_options,
     ),
     Procedure(
-        "e-lond", "e-LOND", "fdr", "arbitrary", lambda p, setup: lond(p, replace(setup, dependence="independent")),
+        "e-lond", "e-LOND", "fdr", "arbitrary", e_lond,
         summary="LOND on e-values, with no penalty for dependence.",
         source="Xu and Ramdas 2024",
         evidence="e", shape="online", option_names=("gamma",), settle=_spending_options,
@@ -157,11 +223,10 @@ PROCEDURES = (
         "lord", "LORD++", "fdr", "independent", lord,
         summary="Each discovery earns level for the tests that follow it.",
         source="Ramdas, Yang, Wainwright and Jordan 2017",
-        shape="online", option_names=("w0", "gamma"),
-        settle=lambda level, given: _wealth(level, given, 0.1, "javanmard-montanari"),
+        shape="online", option_names=("w0", "gamma"), settle=_lord_options,
     ),
     Procedure(
-        "saffron", "SAFFRON", "fdr", "independent", addis,
+        "saffron", "SAFFRON", "fdr", "independent", saffron,
         summary="LORD that is not charged for promising p-values.",
         source="Ramdas, Zrnic, Wainwright and Jordan 2018",
         shape="online", option_names=("w0", "lambda", "gamma"), settle=_saffron_options,

@@ -1,4 +1,4 @@
-"""Sorting with the permutation, several times faster than argsort on long vectors."""
+"""Putting values in order along the last axis, and putting them back."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,47 +7,20 @@ import numpy as np
 
 from ledger.procedures.core import Floats, Ints
 
-_LONG = 500_000
-
-
-def _in_halves(count: int, work: Callable[[slice], object]) -> None:
-    """Gathering and scattering mostly wait for memory, so two threads take half the time."""
-    if count < _LONG:
-        work(slice(None))
-        return
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(work, [slice(count // 2), slice(count // 2, None)]))
+_LEAST_FOR_THREADS = 500_000  # values
+_ALL_BUT_THE_SIGN = 2**63 - 1  # as a mask of bits; it makes -0.0 into 0.0
 
 
 def sort(values: Floats) -> tuple[Ints, Floats]:
-    """The stable order of non-negative values along the last axis, and the values in that order."""
-    if values.ndim > 1:
-        order = np.argsort(values, axis=-1, kind="stable")
-        return order, np.take_along_axis(values, order, axis=-1)
-    # Non-negative floats order as their bits do. Each key gives up its low bits to carry its own
-    # index, so a plain sort does the work of argsort, except among values that agree in the high bits.
-    low = (1 << max(len(values) - 1, 1).bit_length()) - 1
-    keys = values.view(np.int64) & (np.iinfo(np.int64).max ^ low)  # this also drops the sign of -0.0
-    order = np.arange(len(values))
-    keys |= order
-    keys.sort()
-    np.bitwise_and(keys, low, out=order)
-    ordered = np.empty(len(values))
-    _in_halves(len(values), lambda part: values.take(order[part], out=ordered[part], mode="wrap"))
-    wrong = np.flatnonzero(ordered[1:] < ordered[:-1])
-    if len(wrong):
-        runs = keys[wrong] & ~low
-        runs = runs[np.diff(runs, prepend=-1) > 0]
-        starts, ends = np.searchsorted(keys, runs), np.searchsorted(keys, runs | low, side="right")
-        sizes = ends - starts
-        near = np.arange(sizes.sum()) + np.repeat(ends - np.cumsum(sizes), sizes)
-        mended = near[np.argsort(ordered[near], kind="stable")]
-        order[near], ordered[near] = order[mended], ordered[mended]
-    return order, ordered
+    """Give the stable order of non-negative values, smallest first, and the values in that order."""
+    if values.ndim == 1:
+        return _sort_by_bits(values)
+    order = np.argsort(values, axis=-1, kind="stable")
+    return order, np.take_along_axis(values, order, axis=-1)
 
 
 def strongest_first(values: Floats) -> tuple[Ints, Floats]:
-    """The order from largest to smallest, for values of either sign, and the values in that order."""
+    """Give the stable order of values of either sign, largest first, and the values in that order."""
     order = np.argsort(-values, axis=-1, kind="stable")
     return order, np.take_along_axis(values, order, axis=-1)
 
@@ -55,10 +28,14 @@ def strongest_first(values: Floats) -> tuple[Ints, Floats]:
 def unsort(order: Ints, ordered: Floats) -> Floats:
     """Put values that follow `order` back in input order."""
     values = np.empty(order.shape)
-    if order.ndim > 1:
-        np.put_along_axis(values, order, ordered, axis=-1)
+
+    def scatter(part: slice) -> None:
+        values[order[part]] = ordered[part]
+
+    if order.ndim == 1:
+        _in_halves(len(order), scatter)
     else:
-        _in_halves(len(order), lambda part: values.__setitem__(order[part], ordered[part]))
+        np.put_along_axis(values, order, ordered, axis=-1)
     return values
 
 
@@ -67,6 +44,57 @@ def ranks(count: int) -> Floats:
 
 
 def least_from_right(values: Floats) -> Floats:
-    """In place: each value becomes the least of itself and all that follow."""
-    np.minimum.accumulate(values[..., ::-1], axis=-1, out=values[..., ::-1])
+    """Replace each value, in place, by the least of itself and all that follow."""
+    backwards = values[..., ::-1]
+    np.minimum.accumulate(backwards, axis=-1, out=backwards)
     return values
+
+
+def _sort_by_bits(values: Floats) -> tuple[Ints, Floats]:
+    """Do the work of argsort with a plain sort, which is several times faster on a long vector.
+
+    Non-negative floats order as their bits do. Each value's key gives up its low bits to carry the value's index.
+    """
+    index_bits = max(len(values) - 1, 1).bit_length()
+    index_mask = (1 << index_bits) - 1
+    keys = values.view(np.int64) & (_ALL_BUT_THE_SIGN ^ index_mask)
+    order = np.arange(len(values))
+    keys |= order
+    keys.sort()
+    np.bitwise_and(keys, index_mask, out=order)
+    ordered = np.empty(len(values))
+
+    def gather(part: slice) -> None:
+        values.take(order[part], out=ordered[part], mode="wrap")  # the default mode writes through a buffer
+
+    _in_halves(len(values), gather)
+
+    # Values that differ only in the bits that were given up are still in input order.
+    descents = np.flatnonzero(ordered[1:] < ordered[:-1])
+    if len(descents):
+        unsorted = _near_ties(keys, descents, index_mask)
+        resorted = unsorted[np.argsort(ordered[unsorted], kind="stable")]
+        order[unsorted] = order[resorted]
+        ordered[unsorted] = ordered[resorted]
+    return order, ordered
+
+
+def _near_ties(keys: Ints, positions: Ints, index_mask: int) -> Ints:
+    """Find the positions of all the sorted keys that have the same high bits as a key at one of `positions`."""
+    high_bits = keys[positions] & ~index_mask
+    distinct = high_bits[np.diff(high_bits, prepend=-1) > 0]
+    starts = np.searchsorted(keys, distinct)
+    ends = np.searchsorted(keys, distinct | index_mask, side="right")
+    # This joins range(start, end) of all the runs, with no loop.
+    sizes = ends - starts
+    return np.asarray(np.arange(sizes.sum()) + np.repeat(ends - np.cumsum(sizes), sizes))
+
+
+def _in_halves(count: int, work: Callable[[slice], None]) -> None:
+    """Gathering and scattering mostly wait for memory, so two threads take half the time."""
+    if count < _LEAST_FOR_THREADS:
+        work(slice(None))
+        return
+    halves = [slice(count // 2), slice(count // 2, None)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(work, halves))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ledger.procedures import (
     closed,
     evalues,
     graphs,
+    ihw,
     knockoff,
     online,
     parametric,
@@ -20,25 +22,79 @@ from ledger.procedures import (
     tree,
     uncorrected,
 )
-from ledger.procedures.core import Decisions, EvidenceKind, Floats, Options, Procedure, Setup, over
+from ledger.procedures.core import Decisions, EvidenceKind, Floats, Procedure, ProcedureOptions, Setup, over
 
-REGISTRY: dict[str, Procedure] = {
-    procedure.name: procedure
-    for module in (
-        stepwise,
-        closed,
-        graphs,
-        parametric,
-        resampling,
-        evalues,
-        adaptive,
-        tree,
-        knockoff,
-        online,
-        uncorrected,
-    )
-    for procedure in module.PROCEDURES
-}
+_PROCEDURES = chain(
+    stepwise.PROCEDURES,
+    closed.PROCEDURES,
+    graphs.PROCEDURES,
+    parametric.PROCEDURES,
+    resampling.PROCEDURES,
+    evalues.PROCEDURES,
+    adaptive.PROCEDURES,
+    ihw.PROCEDURES,
+    tree.PROCEDURES,
+    knockoff.PROCEDURES,
+    online.PROCEDURES,
+    uncorrected.PROCEDURES,
+)
+REGISTRY: dict[str, Procedure] = {procedure.name: procedure for procedure in _PROCEDURES}
+
+_LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf}
+
+# The parts of a wording that do not tell one procedure from another
+_ASIDE = r"\(.*\)"  # Holm (1979)
+_POSSESSIVE = r"'s\b"  # Holm's
+_FILLER = r"\b(procedure|correction|method|adjust(ed|ment)|and|weighted|step.?(up|down))\b"  # Holm step-down method
+
+
+def apply(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | None = None) -> Decisions:
+    """Decide a family. NaN is a missing value: it stays in the family, as the value that helps least.
+
+    `log10` has the logarithms of p-values that are too small for a float, and NaN for the others.
+    """
+    decisions = procedure.decide(as_p(procedure, values, setup, log10), setup)
+    # The thresholds go back to the scale on which the values came.
+    thresholds_as_p = decisions.thresholds
+    if "calibrator" in setup.options:
+        decisions.thresholds = lambda: evalues.largest_p(over(1.0, thresholds_as_p()), setup)
+    elif setup.evidence == "e":
+        decisions.thresholds = lambda: over(1.0, thresholds_as_p())
+    return decisions
+
+
+def as_p(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | None = None) -> Floats:
+    """Give the values as the procedure ranks them: with the missing ones filled in, and 1/e for an e-value."""
+    if np.isnan(values.min()):
+        values = np.where(np.isnan(values), _least_helpful(procedure, setup), values)
+    if "calibrator" in setup.options:
+        return over(1.0, evalues.calibrate(values, setup, log10))
+    if setup.evidence == "e":
+        return over(1.0, values)
+    return values
+
+
+def _least_helpful(procedure: Procedure, setup: Setup) -> float:
+    if procedure.missing:
+        return procedure.missing(dict(setup.options))
+    # A procedure that reads other evidence sees to missing values itself.
+    return _LEAST_HELPFUL.get(setup.evidence, np.nan)
+
+
+def settle(procedure: Procedure, level: float, given: ProcedureOptions) -> ProcedureOptions:
+    """Check the procedure's options, and write out every default."""
+    for name in given:
+        if name not in procedure.option_names:
+            raise InputError(f"{procedure.name} has no option '{name}'. {did_you_mean(name, procedure.option_names)}")
+    return procedure.settle(level, given)
+
+
+def evidence_of(procedure: Procedure, options: ProcedureOptions, anytime: bool = False) -> EvidenceKind:
+    if "calibrator" in options:
+        return "p"
+    if anytime:
+        return "e"
+    return procedure.evidence
 
 
 def lookup(name: str) -> Procedure:
@@ -50,63 +106,22 @@ def lookup(name: str) -> Procedure:
 
 
 def called(wording: str) -> Procedure | None:
-    """The procedure that a report means by `wording`."""
-    return REGISTRY.get(wording.strip().lower()) or _wordings().get(_letters(wording))
+    """Find the procedure that a report means by a wording such as "Holm's step-down method"."""
+    return REGISTRY.get(wording.strip().lower()) or _by_wording().get(_telling_letters(wording))
 
 
 @cache
-def _wordings() -> dict[str, Procedure]:
-    """Of two that are called alike, the first."""
-    return {
-        _letters(name): each for each in reversed(REGISTRY.values()) for name in (each.name, each.title, *each.aliases)
-    }
+def _by_wording() -> dict[str, Procedure]:
+    """Of two procedures that are called alike, such as the two of Dunnett, the first is meant."""
+    by_wording: dict[str, Procedure] = {}
+    for procedure in REGISTRY.values():
+        for wording in (procedure.name, procedure.title, *procedure.aliases):
+            by_wording.setdefault(_telling_letters(wording), procedure)
+    return by_wording
 
 
-def _letters(wording: str) -> str:
-    plain = unicodedata.normalize("NFKD", wording).lower()
-    plain = re.sub(
-        r"\(.*\)|'s\b|\b(procedure|correction|method|adjust(ed|ment)|and|weighted|step.?(up|down))\b",
-        "",
-        plain,
-    )
-    return re.sub("[^a-z]", "", plain)
-
-
-def settle(procedure: Procedure, level: float, given: Options) -> Options:
-    """The procedure's options, checked, with every default written out."""
-    for name in given:
-        if name not in procedure.option_names:
-            raise InputError(f"{procedure.name} has no option '{name}'. {did_you_mean(name, procedure.option_names)}")
-    return procedure.settle(level, given)
-
-
-def evidence_of(procedure: Procedure, options: Options, anytime: bool = False) -> EvidenceKind:
-    """The kind of value that the procedure reads."""
-    return "p" if "calibrator" in options else "e" if anytime else procedure.evidence
-
-
-def least_helpful(procedure: Procedure, setup: Setup) -> float:
-    """What a missing value counts as. A procedure that reads other evidence sees to that itself."""
-    if procedure.missing:
-        return procedure.missing(dict(setup.options))
-    return {"p": 1.0, "e": 0.0, "w": -np.inf}.get(setup.evidence, np.nan)
-
-
-def as_p(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | None = None) -> Floats:
-    """What the procedure ranks: nothing missing, and 1/e for an e-value."""
-    if np.isnan(values.min()):
-        values = np.where(np.isnan(values), least_helpful(procedure, setup), values)
-    if "calibrator" in setup.options:
-        return over(1.0, evalues.calibrate(values, setup, log10))
-    return over(1.0, values) if setup.evidence == "e" else values
-
-
-def apply(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | None = None) -> Decisions:
-    """Decide. NaN is a missing value: it stays in the family, as the value that helps least."""
-    decisions = procedure.decide(as_p(procedure, values, setup, log10), setup)
-    on_p_scale = decisions.thresholds
-    if "calibrator" in setup.options:
-        decisions.thresholds = lambda: evalues.largest_p(over(1.0, on_p_scale()), setup)
-    elif setup.evidence == "e":
-        decisions.thresholds = lambda: over(1.0, on_p_scale())
-    return decisions
+def _telling_letters(wording: str) -> str:
+    """Reduce "Holm-Šidák's method (1987)" to "holmsidak"."""
+    accents_apart = unicodedata.normalize("NFKD", wording).lower()
+    telling = re.sub(f"{_ASIDE}|{_POSSESSIVE}|{_FILLER}", "", accents_apart)
+    return re.sub("[^a-z]", "", telling)

@@ -1,10 +1,9 @@
-"""Procedures that compare the k-th smallest p-value with a threshold that depends on k alone."""
+"""Procedures that compare p_(k) with a threshold that depends on k alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
 
 from ledger.errors import InputError
 from ledger.procedures import ranking
@@ -13,172 +12,162 @@ from ledger.procedures.core import (
     Bools,
     Decisions,
     Floats,
-    Options,
     Procedure,
+    ProcedureOptions,
     Setup,
     at_most,
     harmonic,
-    number,
     over,
 )
+from ledger.procedures.options import is_number, number
+from ledger.procedures.step_rules import StepRule, chance_of_any, linear_step_up
 
 
-class Steps(Struct, frozen=True):
-    """A step-up or step-down rule."""
-
-    up: bool
-    factor: Callable[[Floats], Floats]
-    """By rank: the threshold is level / factor. It is at least 1 and never grows with the rank."""
-    sidak: bool = False
-
-    def scale(self, ordered: Floats) -> Floats:
-        """The level at which each of the smallest values, in order, would just pass its own step.
-
-        It may overwrite `ordered`.
-        """
-        factor = self.factor(ranking.ranks(ordered.shape[-1]))
-        return _any_of(ordered, factor) if self.sidak else np.multiply(ordered, factor, out=ordered)
-
-    def adjusted(self, p: Floats) -> Floats:
-        order, ordered = ranking.sort(p)
-        scaled = self.scale(ordered)
-        if self.up:
-            return ranking.unsort(order, ranking.least_from_right(scaled))
-        return ranking.unsort(order, np.maximum.accumulate(scaled, axis=-1, out=scaled))
-
-    def rejected(self, p: Floats, level: float) -> Bools:
-        # No value above the level can pass, so a long vector needs only its small values sorted.
-        ordered = np.sort(p.compress(at_most(p, level)) if p.ndim == 1 else p, axis=-1)
-        passed = at_most(self.scale(ordered.copy()), level)
-        if not self.up:
-            passed = np.logical_and.accumulate(passed, axis=-1)
-        return np.asarray(p <= np.max(ordered, axis=-1, where=passed, initial=-1.0, keepdims=True))
-
-    def thresholds(self, p: Floats, level: float) -> Floats:
-        factor = self.factor(ranking.ranks(p.shape[-1]))
-        return ranking.unsort(ranking.sort(p)[0], _any_of(level, 1 / factor) if self.sidak else level / factor)
-
-    def decide(self, p: Floats, level: float, weights: Floats | None = None) -> Decisions:
-        """`weights` have mean 1."""
-        weighted = p if weights is None else over(p, weights)
-        return Decisions(
-            level,
-            lambda: self.adjusted(weighted),
-            rejected=lambda: self.rejected(weighted, level),
-            thresholds=lambda: self.thresholds(weighted, level) * (1.0 if weights is None else weights),
-        )
+def none(p: Floats, setup: Setup) -> Decisions:
+    """Reject where p ≤ α."""
+    return _single_step(p, setup.level, adjusted=p.copy, threshold=setup.level)
 
 
-def _any_of(p: Any, count: Any) -> Floats:
-    """1 - (1 - p)^count, without the cancellation that turns a tiny p into 0."""
-    with np.errstate(divide="ignore"):
-        return np.asarray(-np.expm1(count * np.log1p(-p)))
+def bonferroni(p: Floats, setup: Setup) -> Decisions:
+    """Dunn 1961: reject where p_i ≤ w_i α / m, for weights w of mean 1."""
+    m = p.shape[-1]
+    level = setup.level
+    weights = mean_one(setup.weights)
+    if weights is None:
+        return _single_step(p, level, adjusted=lambda: p * m, threshold=level / m)
+    return _single_step(p, level, adjusted=lambda: over(p * m, weights), threshold=level * weights / m)
 
 
-def linear(m: int, price: float = 1.0) -> Steps:
-    """The step-up rule of Benjamini and Hochberg, at the level divided by `price`."""
-    return Steps(up=True, factor=lambda k: m * price / k)
+def sidak(p: Floats, setup: Setup) -> Decisions:
+    """Šidák 1967: reject where p ≤ 1 − (1 − α)^(1/m)."""
+    m = p.shape[-1]
+    threshold = chance_of_any(setup.level, 1 / m)
+    return _single_step(p, setup.level, adjusted=lambda: chance_of_any(p, m), threshold=threshold)
 
 
-def mean_one(weights: Floats | None) -> Floats | None:
-    return None if weights is None else over(weights, weights.mean()) if weights.any() else weights
-
-
-def _single_step(level: float, p: Floats, scaled: Callable[[], Floats], threshold: Any) -> Decisions:
+def _single_step(p: Floats, level: float, adjusted: Callable[[], Floats], threshold: Floats | float) -> Decisions:
     return Decisions(
         level,
-        scaled,
-        rejected=lambda: at_most(scaled(), level),
+        adjusted,
+        rejected=lambda: at_most(adjusted(), level),
         thresholds=lambda: np.broadcast_to(threshold, p.shape),
     )
 
 
-def none(p: Floats, setup: Setup) -> Decisions:
-    return _single_step(setup.level, p, p.copy, setup.level)
+def holm(p: Floats, setup: Setup) -> Decisions:
+    """Holm 1979: step down, with the thresholds α / (m − k + 1)."""
+    weights = mean_one(setup.weights)
+    if weights is not None:
+        return _weighted_holm(p, setup.level, weights)
+    factor = _holms_factor(p.shape[-1], setup.options.get("truncation"))
+    return StepRule(steps_up=False, factor=factor).decide(p, setup.level)
 
 
-def bonferroni(p: Floats, setup: Setup) -> Decisions:
-    m, level = p.shape[-1], setup.level
-    if (weights := mean_one(setup.weights)) is None:
-        return _single_step(level, p, lambda: p * m, level / m)
-    return _single_step(level, p, lambda: over(p * m, weights), level * weights / m)
+def _weighted_holm(p: Floats, level: float, weights: Floats) -> Decisions:
+    """Holm 1979: order by p / w and step down, with the thresholds α w_(k) / (w_(k) + … + w_(m))."""
+    order, p_over_weight = ranking.sort(over(p, weights))
+    ordered_weights = weights[order]
+    weight_left = np.cumsum(ordered_weights[..., ::-1], axis=-1)[..., ::-1]
+    weight_left[weight_left == 0] = 1.0  # only weightless tests remain, and their p / w is infinite
+    return Decisions(
+        level,
+        lambda: ranking.unsort(order, np.maximum.accumulate(p_over_weight * weight_left, axis=-1)),
+        thresholds=lambda: ranking.unsort(order, level * ordered_weights / weight_left),
+    )
 
 
-def sidak(p: Floats, setup: Setup) -> Decisions:
-    m = p.shape[-1]
-    return _single_step(setup.level, p, lambda: _any_of(p, m), _any_of(setup.level, 1 / m))
+def holm_sidak(p: Floats, setup: Setup) -> Decisions:
+    """Holland and Copenhaver 1987: step down, with the thresholds 1 − (1 − α)^(1 / (m − k + 1))."""
+    factor = _holms_factor(p.shape[-1], truncation=None)
+    return StepRule(steps_up=False, factor=factor, is_sidak=True).decide(p, setup.level)
 
 
-def _holms_factor(m: int, options: Mapping[str, Any]) -> Callable[[Floats], Floats]:
-    """Truncated (Dmitrienko, Tamhane and Wiens 2008), each threshold is a mixture of Holm's and Bonferroni's."""
-    if (truncation := options.get("truncation")) is None:
+def hochberg(p: Floats, setup: Setup) -> Decisions:
+    """Hochberg 1988: step up, with Holm's thresholds α / (m − k + 1)."""
+    factor = _holms_factor(p.shape[-1], setup.options.get("truncation"))
+    return StepRule(steps_up=True, factor=factor).decide(p, setup.level)
+
+
+def _holms_factor(m: int, truncation: float | None) -> Callable[[Floats], Floats]:
+    """A truncation γ mixes Holm's thresholds with Bonferroni's: α (γ / (m − k + 1) + (1 − γ) / m).
+
+    The source is Dmitrienko, Tamhane and Wiens 2008.
+    """
+    if truncation is None:
         return lambda k: m + 1 - k
     return lambda k: 1 / (truncation / (m + 1 - k) + (1 - truncation) / m)
 
 
-def _truncation(level: float, given: Options) -> Options:
+def bh(p: Floats, setup: Setup) -> Decisions:
+    """Benjamini and Hochberg 1995, equation 1: step up, with the thresholds k α / m.
+
+    With weights w of mean 1, the same is done to p / w (Genovese, Roeder and Wasserman 2006).
+    """
+    return linear_step_up(p.shape[-1]).decide(p, setup.level, mean_one(setup.weights))
+
+
+def by(p: Floats, setup: Setup) -> Decisions:
+    """Benjamini and Yekutieli 2001, Theorem 1.3: step up, with the thresholds k α / (m H_m)."""
+    m = p.shape[-1]
+    return linear_step_up(m, divisor=harmonic(m)).decide(p, setup.level, mean_one(setup.weights))
+
+
+def lehmann_romano(p: Floats, setup: Setup) -> Decisions:
+    """Lehmann and Romano 2005: step down, with the thresholds (⌊γk⌋ + 1) α / (m + ⌊γk⌋ + 1 − k).
+
+    Under arbitrary dependence they are divided by H_(⌊γm⌋ + 1).
+    """
+    m = p.shape[-1]
+    gamma = setup.options["gamma"]
+
+    def too_many_false(k: Any) -> Floats:
+        """Of k rejections, ⌊γk⌋ + 1 false ones are more than the share γ."""
+        return np.asarray(np.floor(gamma * k * (1 + TOLERANCE)) + 1)
+
+    divisor = harmonic(int(too_many_false(m))) if setup.dependence == "arbitrary" else 1.0
+
+    def factor(k: Floats) -> Floats:
+        return np.asarray(divisor * (m + too_many_false(k) - k) / too_many_false(k))
+
+    return StepRule(steps_up=False, factor=factor).decide(p, setup.level)
+
+
+def mean_one(weights: Floats | None) -> Floats | None:
+    """Scale the weights to a mean of 1, unless a filter has left none but zeros."""
+    if weights is None or not weights.any():
+        return weights
+    return over(weights, weights.mean())
+
+
+def _bonferronis_shares(rejected: Bools, setup: Setup) -> Floats:
+    return _shared_by_weight(np.ones_like(rejected), setup.weights)
+
+
+def _holms_shares(rejected: Bools, setup: Setup) -> Floats:
+    return _shared_by_weight(~rejected, setup.weights)
+
+
+def _shared_by_weight(has_a_share: Bools, weights: Floats | None) -> Floats:
+    sharing_weights = has_a_share.astype(float) if weights is None else has_a_share * weights
+    total = sharing_weights.sum(axis=-1, keepdims=True)
+    return np.asarray(sharing_weights / np.where(total > 0, total, 1.0))
+
+
+def _truncation_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
     truncation = given.get("truncation", 0)
-    if isinstance(truncation, bool) or not isinstance(truncation, int | float) or not 0 <= truncation <= 1:
+    if not is_number(truncation) or not 0 <= truncation <= 1:
         raise InputError(
             f"option 'truncation' is {truncation!r}. Give a number from 0 (Bonferroni) to 1 (untruncated)."
         )
     return given
 
 
-def _require_no_weights(m: int, setup: Setup) -> None:
+def _refuse_weights_with_truncation(m: int, setup: Setup) -> None:
     if "truncation" in setup.options and setup.weights is not None:
         raise InputError("a truncated procedure takes no weights. Remove them, or use a graph.")
 
 
-def holm(p: Floats, setup: Setup) -> Decisions:
-    m, level = p.shape[-1], setup.level
-    if (weights := mean_one(setup.weights)) is None:
-        return Steps(up=False, factor=_holms_factor(m, setup.options)).decide(p, level)
-    # Holm 1979, Theorem 2: order by p / w; each test has its share of the weight not yet rejected.
-    order, ordered = ranking.sort(over(p, weights))
-    left = np.cumsum(weights[order][..., ::-1], axis=-1)[..., ::-1]
-    left[left == 0] = 1.0  # only weightless tests remain, and their p / w is infinite
-    return Decisions(
-        level,
-        lambda: ranking.unsort(order, np.maximum.accumulate(ordered * left, axis=-1)),
-        thresholds=lambda: ranking.unsort(order, level * weights[order] / left),
-    )
-
-
-def holm_sidak(p: Floats, setup: Setup) -> Decisions:
-    return Steps(up=False, factor=lambda k: p.shape[-1] + 1 - k, sidak=True).decide(p, setup.level)
-
-
-def hochberg(p: Floats, setup: Setup) -> Decisions:
-    return Steps(up=True, factor=_holms_factor(p.shape[-1], setup.options)).decide(p, setup.level)
-
-
-def bh(p: Floats, setup: Setup) -> Decisions:
-    return linear(p.shape[-1]).decide(p, setup.level, mean_one(setup.weights))
-
-
-def by(p: Floats, setup: Setup) -> Decisions:
-    m = p.shape[-1]
-    return linear(m, harmonic(m)).decide(p, setup.level, mean_one(setup.weights))
-
-
-def lehmann_romano(p: Floats, setup: Setup) -> Decisions:
-    m, gamma = p.shape[-1], setup.options["gamma"]
-
-    def allowed(k: Any) -> Floats:
-        return np.asarray(np.floor(gamma * k * (1 + TOLERANCE)) + 1)
-
-    price = harmonic(int(allowed(m))) if setup.dependence == "arbitrary" else 1.0
-    return Steps(up=False, factor=lambda k: price * (m + allowed(k) - k) / allowed(k)).decide(p, setup.level)
-
-
-def _share_among(sharing: Bools, setup: Setup) -> Floats:
-    weights = sharing * (1.0 if setup.weights is None else setup.weights)
-    total = weights.sum(axis=-1, keepdims=True)
-    return np.asarray(weights / np.where(total > 0, total, 1.0))
-
-
-def _fdx_options(level: float, given: Options) -> Options:
+def _lehmann_romano_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
     return {"gamma": number(given, "gamma", 0.1)}
 
 
@@ -194,7 +183,7 @@ PROCEDURES = (
         summary="Each test has a fixed share of the level.",
         source="Dunn 1961",
         weights="relative", anytime=True, opens_gates=True,
-        shares=lambda rejected, setup: _share_among(np.ones_like(rejected), setup),
+        shares=_bonferronis_shares,
         intervals="simultaneous", aliases=("bonf",),
     ),
     Procedure(
@@ -202,8 +191,8 @@ PROCEDURES = (
         summary="Bonferroni, step by step; it never rejects less.",
         source="Holm 1979",
         weights="relative", anytime=True, opens_gates=True,
-        shares=lambda rejected, setup: _share_among(~rejected, setup),
-        option_names=("truncation",), settle=_truncation, check=_require_no_weights,
+        shares=_holms_shares,
+        option_names=("truncation",), settle=_truncation_options, check=_refuse_weights_with_truncation,
         aliases=("holm-bonferroni", "bonferroni-holm"),
     ),
     Procedure(
@@ -223,7 +212,7 @@ PROCEDURES = (
         summary="Holm's thresholds, stepping up from the largest p-value.",
         source="Hochberg 1988",
         opens_gates=True,
-        option_names=("truncation",), settle=_truncation,
+        option_names=("truncation",), settle=_truncation_options,
         aliases=("simes-hochberg",),
     ),
     Procedure(
@@ -244,6 +233,6 @@ PROCEDURES = (
         "lehmann-romano", "Lehmann-Romano", "fdx", "arbitrary", lehmann_romano,
         summary="Steps down; under arbitrary dependence its thresholds shrink by a harmonic sum.",
         source="Lehmann and Romano 2005",
-        option_names=("gamma",), settle=_fdx_options,
+        option_names=("gamma",), settle=_lehmann_romano_options,
     ),
 )  # fmt: skip

@@ -1,5 +1,6 @@
 """TreeBH: BH among the children of each selected node, at a level that shrinks with every selection."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,148 +16,200 @@ from ledger.procedures.core import (
     Decisions,
     Floats,
     Ints,
-    Options,
     Procedure,
+    ProcedureOptions,
     Setup,
     at_most,
 )
 
+_BRANCH = -1  # in place of the index of a hypothesis
+_LAST_PART = r"/?[^/]*$"  # the "/tissue" of gene/tissue
 
-class Tier(Struct, frozen=True):
-    """The nodes at one depth."""
+
+class _Tier(Struct, frozen=True):
+    """The nodes at one depth: first the branches, then the leaves."""
 
     ids: Any
-    parent: Ints  # in the tier above; the top tier hangs from node 0
-    leaf: Ints  # which hypothesis a node is, or -1 for a branch
+    parent: Ints
+    """Each node's parent, as an index into the tier above. The top tier hangs from node 0."""
+    hypothesis: Ints
+    """The index of the hypothesis that each node is, or _BRANCH."""
 
-
-def check(ids: Any, options: Options) -> None:
-    """Raise InputError unless the ids are the leaves of a tree as deep as the options say."""
-    depths = ids.str.count_matches("/", literal=True)
-    deepest = depths.max() + 1
-    limits.TREE_DEPTH.check(deepest, "The tree")
-    if len(levels := options.get("levels", range(deepest))) != deepest:
-        raise InputError(f"option 'levels' has {len(levels)} entries. Give {deepest}, one for each depth.")
-    for depth in range(depths.min(), depths.max()):
-        branches = ids.filter(depths > depth).str.split("/").list.head(depth + 1).list.join("/")
-        if len(clash := ids.filter(ids.is_in(branches.implode()))):
-            raise InputError(f"'{clash[0]}' is both a hypothesis and a branch of the tree. Rename one.")
-
-
-def tiers(ids: Any) -> list[Tier]:
-    """The tree that paths such as gene/tissue describe."""
-    import polars as pl
-
-    depths = ids.str.count_matches("/", literal=True)
-    paths = pl.DataFrame({"id": ids, "depth": depths}).with_row_index("leaf").cast({"leaf": pl.Int64})
-    found: list[Tier] = []
-    branches = pl.DataFrame(schema={"id": pl.String, "leaf": pl.Int64})
-    for depth in range(depths.max(), -1, -1):
-        leaves = paths.filter(pl.col("depth") == depth).select("id", "leaf")
-        nodes = pl.concat([branches, leaves])
-        above = nodes["id"].str.replace(r"/?[^/]*$", "") if depth else pl.repeat("", len(nodes), eager=True)
-        numbered = above.to_frame("id").with_row_index()
-        first = numbered.select(pl.col("index").min().over("id")).to_series().to_numpy()
-        is_first = first == np.arange(len(first))
-        found.append(Tier(nodes["id"], (np.cumsum(is_first) - 1)[first], nodes["leaf"].to_numpy()))
-        branches = pl.DataFrame({"id": above.filter(is_first)}).with_columns(leaf=pl.lit(-1, pl.Int64))
-    return found[::-1]
+    @property
+    def is_branch(self) -> Bools:
+        return np.asarray(self.hypothesis == _BRANCH)
 
 
 class _Siblings(Struct, frozen=True):
-    """One tier's p-values, corrected by BH within each set of siblings."""
+    """One tier's p-values, with BH applied within each set of siblings."""
 
     p: Floats
     adjusted: Floats
-    share: Floats  # rank / number of siblings
-    simes: Floats  # of each parent
+    rank_share: Floats
+    """Each node's rank among its siblings, over their number."""
+    simes: Floats
+    """For each parent, the Simes p-value of its children."""
 
 
-def _siblings(p: Floats, parent: Ints) -> _Siblings:
-    sizes = np.bincount(parent)
-    members = np.argsort(parent, kind="stable")
-    starts = np.cumsum(sizes) - sizes
-    adjusted, share, simes = np.empty(p.shape), np.empty(p.shape), np.empty((*p.shape[:-1], len(sizes)))
-    for size in np.unique(sizes):  # all sets of one size are corrected together, as rows
-        parents = np.flatnonzero(sizes == size)
-        rows = members[starts[parents, None] + np.arange(size)]
-        order, ordered = ranking.sort(p[..., rows])
-        corrected = ranking.least_from_right(ordered * size / ranking.ranks(size))
-        adjusted[..., rows] = ranking.unsort(order, corrected)
-        share[..., rows] = ranking.unsort(order, ranking.ranks(size) / size)
-        simes[..., parents] = corrected[..., 0]
-    return _Siblings(p, adjusted, share, simes)
-
-
-class _Tested(Struct, frozen=True):
-    tier: Tier
+class _TestedTier(Struct, frozen=True):
+    tier: _Tier
     siblings: _Siblings
-    level: Floats  # 0 below a node that was not selected
+    level: Floats
+    """The level of the BH that each node was part of. It is 0 below a node that was not selected."""
     selected: Bools
 
 
-def _test(p: Floats, setup: Setup) -> list[_Tested]:
-    shape = tiers(setup.ids)
-    levels = setup.options.get("levels") or [setup.level] * len(shape)
-    upward: list[_Siblings] = []
-    for tier in reversed(shape):
-        values = p[..., tier.leaf]
-        if upward:  # branches come first in a tier, and take the Simes value of their children
-            values[..., : upward[-1].simes.shape[-1]] = upward[-1].simes
-        upward.append(_siblings(values, tier.parent))
-    tested = []
-    kept = np.ones((*p.shape[:-1], 1))  # the product of selected / size over a node's ancestors
-    for tier, siblings, level in zip(shape, reversed(upward), levels, strict=True):
-        kept = kept[..., tier.parent]
-        selected = at_most(siblings.adjusted, level * kept) & (kept > 0)
-        tested.append(_Tested(tier, siblings, level * kept, selected))
-        sizes = np.bincount(tier.parent)
-        grouped = selected[..., np.argsort(tier.parent, kind="stable")]
-        counts = np.add.reduceat(grouped, np.cumsum(sizes) - sizes, axis=-1, dtype=np.int64)
-        kept = kept * selected * (counts / sizes)[..., tier.parent]
-    return tested
-
-
 def tree_bh(p: Floats, setup: Setup) -> Decisions:
-    """A leaf's adjusted value is on the scale of the family's level, and means something at that level only."""
-    tested = cache(lambda: _test(p, setup))
+    """Bogomolov, Peterson, Benjamini and Sabatti 2021.
 
-    def of_leaves(value: Any) -> Floats:
-        result = np.empty(p.shape)
-        for each in tested():
-            leaves = each.tier.leaf >= 0
-            result[..., each.tier.leaf[leaves]] = value(each)[..., leaves]
-        return result
+    1. From the leaves up, a branch's p-value is the Simes p-value of its children: the least n p_(k) / k of the n.
+    2. From the top down, BH selects among the children of each selected node. Its level is that of their depth, times
+       the share that was selected in each set of siblings above them.
 
-    def adjusted(each: _Tested) -> Floats:
-        reached = each.level > 0
-        return np.where(reached, each.siblings.adjusted * setup.level / np.where(reached, each.level, 1), 1.0)
+    A leaf's adjusted value is on the scale of the family's level, and means something at that level only.
+    """
+    tested_tiers = cache(lambda: _test_tiers(p, setup))
 
-    def branches() -> Branches:
-        import polars as pl
+    def of_leaves(of_nodes: Callable[[_TestedTier], Floats]) -> Floats:
+        values = np.empty(p.shape)
+        for tested in tested_tiers():
+            is_leaf = ~tested.tier.is_branch
+            values[..., tested.tier.hypothesis[is_leaf]] = of_nodes(tested)[..., is_leaf]
+        return values
 
-        def joined(value: Any) -> Any:
-            return np.concatenate([value(each)[each.tier.leaf < 0] for each in tested()])
-
-        ids = pl.concat([each.tier.ids.filter(each.tier.leaf < 0) for each in tested()])
-        return Branches(
-            ids,
-            depth=ids.str.count_matches("/", literal=True).cast(pl.Int64).to_numpy() + 1,
-            p=joined(lambda each: each.siblings.p),
-            selected=joined(lambda each: each.selected),
-            tested=joined(lambda each: each.level > 0),
-        )
+    def adjusted(tested: _TestedTier) -> Floats:
+        is_reached = tested.level > 0
+        rescaled = tested.siblings.adjusted * setup.level / np.where(is_reached, tested.level, 1)
+        return np.where(is_reached, rescaled, 1.0)
 
     return Decisions(
         setup.level,
         lambda: of_leaves(adjusted),
-        thresholds=lambda: of_leaves(lambda each: each.level * each.siblings.share),
-        tested=lambda: of_leaves(lambda each: each.level) > 0,
-        branches=branches,
+        thresholds=lambda: of_leaves(lambda tested: tested.level * tested.siblings.rank_share),
+        tested=lambda: of_leaves(lambda tested: tested.level) > 0,
+        branches=lambda: _branches(tested_tiers()),
     )
 
 
-def _options(level: float, given: Options) -> Options:
+def _test_tiers(p: Floats, setup: Setup) -> list[_TestedTier]:
+    tiers = _tiers(setup.ids)
+    levels = setup.options.get("levels") or [setup.level] * len(tiers)
+    return _select_downward(tiers, _combine_upward(p, tiers), levels)
+
+
+def _combine_upward(p: Floats, tiers: list[_Tier]) -> list[_Siblings]:
+    """Take step 1. The result has the top tier first."""
+    upward: list[_Siblings] = []
+    for tier in reversed(tiers):
+        p_of_nodes = p[..., tier.hypothesis]
+        if upward:
+            p_of_branches = upward[-1].simes
+            p_of_nodes[..., : p_of_branches.shape[-1]] = p_of_branches
+        upward.append(_bh_among_siblings(p_of_nodes, tier.parent))
+    return upward[::-1]
+
+
+def _bh_among_siblings(p: Floats, parent: Ints) -> _Siblings:
+    child_counts = np.bincount(parent)
+    by_parent = np.argsort(parent, kind="stable")
+    first_children = np.cumsum(child_counts) - child_counts
+
+    adjusted = np.empty(p.shape)
+    rank_share = np.empty(p.shape)
+    simes = np.empty((*p.shape[:-1], len(child_counts)))
+    for count in np.unique(child_counts):  # all sets of one size are corrected together, as rows
+        parents = np.flatnonzero(child_counts == count)
+        children = by_parent[first_children[parents, None] + np.arange(count)]
+        order, ordered = ranking.sort(p[..., children])
+        bh_adjusted = ranking.least_from_right(ordered * count / ranking.ranks(count))
+        adjusted[..., children] = ranking.unsort(order, bh_adjusted)
+        rank_share[..., children] = ranking.unsort(order, ranking.ranks(count) / count)
+        simes[..., parents] = bh_adjusted[..., 0]
+    return _Siblings(p, adjusted, rank_share, simes)
+
+
+def _select_downward(tiers: list[_Tier], siblings_by_tier: list[_Siblings], levels: list[float]) -> list[_TestedTier]:
+    """Take step 2."""
+    tested_tiers = []
+    studies = siblings_by_tier[0].p.shape[:-1]
+    share_for_children = np.ones((*studies, 1))  # the root passes on the whole level
+    for tier, siblings, level in zip(tiers, siblings_by_tier, levels, strict=True):
+        share = share_for_children[..., tier.parent]
+        selected = at_most(siblings.adjusted, level * share) & (share > 0)
+        tested_tiers.append(_TestedTier(tier, siblings, level * share, selected))
+        share_for_children = share * selected * _share_selected_among_siblings(selected, tier.parent)
+    return tested_tiers
+
+
+def _share_selected_among_siblings(selected: Bools, parent: Ints) -> Floats:
+    child_counts = np.bincount(parent)
+    first_children = np.cumsum(child_counts) - child_counts
+    by_parent = selected[..., np.argsort(parent, kind="stable")]
+    selected_counts = np.add.reduceat(by_parent, first_children, axis=-1, dtype=np.int64)
+    return np.asarray((selected_counts / child_counts)[..., parent])
+
+
+def _branches(tested_tiers: list[_TestedTier]) -> Branches:
+    import polars as pl
+
+    def of_branches(of_nodes: Callable[[_TestedTier], Any]) -> Any:
+        return np.concatenate([of_nodes(tested)[tested.tier.is_branch] for tested in tested_tiers])
+
+    ids = pl.concat([tested.tier.ids.filter(tested.tier.is_branch) for tested in tested_tiers])
+    return Branches(
+        ids,
+        depth=_slashes(ids).cast(pl.Int64).to_numpy() + 1,
+        p=of_branches(lambda tested: tested.siblings.p),
+        selected=of_branches(lambda tested: tested.selected),
+        tested=of_branches(lambda tested: tested.level > 0),
+    )
+
+
+def _tiers(ids: Any) -> list[_Tier]:
+    """Build the tree that paths such as gene/tissue describe. The result has the top tier first."""
+    import polars as pl
+
+    slashes = _slashes(ids)
+    leaves = pl.DataFrame({"id": ids}).with_columns(hypothesis=pl.int_range(len(ids)))
+    branches = leaves.clear()
+    upward: list[_Tier] = []
+    for depth in range(slashes.max(), -1, -1):
+        nodes = pl.concat([branches, leaves.filter(slashes == depth)])
+        parent_ids = nodes["id"].str.replace(_LAST_PART, "") if depth else pl.repeat("", len(nodes), eager=True)
+
+        # The parents are numbered in the order of their first children.
+        numbered = parent_ids.to_frame("id").with_row_index()
+        first_sibling = numbered.select(pl.col("index").min().over("id")).to_series().to_numpy()
+        is_first_child = first_sibling == np.arange(len(nodes))
+        parent = (np.cumsum(is_first_child) - 1)[first_sibling]
+
+        upward.append(_Tier(nodes["id"], parent, nodes["hypothesis"].to_numpy()))
+        branches = parent_ids.filter(is_first_child).to_frame("id").with_columns(hypothesis=pl.lit(_BRANCH, pl.Int64))
+    return upward[::-1]
+
+
+def _slashes(ids: Any) -> Any:
+    return ids.str.count_matches("/", literal=True)
+
+
+def _check_paths(m: int, setup: Setup) -> None:
+    """Raise InputError unless the ids are the leaves of a tree as deep as the options say."""
+    ids = setup.ids
+    slashes = _slashes(ids)
+    tier_count = slashes.max() + 1
+    limits.TREE_DEPTH.check(tier_count, "The tree")
+    levels = setup.options.get("levels")
+    if levels is not None and len(levels) != tier_count:
+        raise InputError(f"option 'levels' has {len(levels)} entries. Give {tier_count}, one for each depth.")
+    for depth in range(slashes.min(), slashes.max()):
+        deeper = ids.filter(slashes > depth)
+        branches = deeper.str.split("/").list.head(depth + 1).list.join("/")
+        clashes = ids.filter(ids.is_in(branches.implode()))
+        if len(clashes):
+            raise InputError(f"'{clashes[0]}' is both a hypothesis and a branch of the tree. Rename one.")
+
+
+def _options(level: float, given: ProcedureOptions) -> ProcedureOptions:
     levels = given.get("levels")
     if levels is None:
         return {}
@@ -170,7 +223,6 @@ PROCEDURES = (
         "tree-bh", "TreeBH", "fdr", "independent", tree_bh,
         summary="Ids are paths such as gene/tissue; BH within each selected branch. The FDR is selective, per depth.",
         source="Bogomolov, Peterson, Benjamini and Sabatti 2021",
-        shape="tree", is_tied_to_level=True, option_names=("levels",), settle=_options,
-        check=lambda m, setup: check(setup.ids, dict(setup.options)),
+        shape="tree", is_tied_to_level=True, option_names=("levels",), settle=_options, check=_check_paths,
     ),
 )  # fmt: skip

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ledger.errors import InputError
-from ledger.procedures.core import Decisions, Floats, Ints, Options, Procedure, Setup, at_most, number
+from ledger.procedures.core import Decisions, Floats, Ints, Procedure, ProcedureOptions, Setup, at_most
+from ledger.procedures.options import number
 
-
-def _blank(values: Floats) -> Floats:
-    return np.full(values.shape, np.nan)
+_BAYES_STATES = ("supported", "null supported", "inconclusive")
 
 
 def all_of(p: Floats, setup: Setup) -> Decisions:
+    """Berger 1982: reject all if the largest p-value is at most α, and else none."""
     return Decisions(
         setup.level,
         lambda: np.repeat(p.max(axis=-1, keepdims=True), p.shape[-1], axis=-1),
@@ -19,15 +19,18 @@ def all_of(p: Floats, setup: Setup) -> Decisions:
 
 
 def bayes_factor(bf10: Floats, setup: Setup) -> Decisions:
-    supported = at_most(setup.options["for"], bf10)
+    """An effect is supported if BF₁₀ is at least the option `for`, and the null if it is at most `against`."""
+    is_supported = at_most(setup.options["for"], bf10)
 
     def states() -> Ints:
-        return np.select([supported, at_most(bf10, setup.options["against"])], [0, 1], 2)
+        is_null_supported = at_most(bf10, setup.options["against"])
+        supported, null_supported, inconclusive = range(len(_BAYES_STATES))
+        return np.select([is_supported, is_null_supported], [supported, null_supported], inconclusive)
 
     return Decisions(
         setup.level,
-        lambda: _blank(bf10),
-        rejected=lambda: supported,
+        lambda: _blank_like(bf10),
+        rejected=lambda: is_supported,
         thresholds=lambda: np.full(bf10.shape, setup.options["for"]),
         states=states,
     )
@@ -36,8 +39,8 @@ def bayes_factor(bf10: Floats, setup: Setup) -> Decisions:
 def descriptive(estimates: Floats, setup: Setup) -> Decisions:
     return Decisions(
         setup.level,
-        lambda: _blank(estimates),
-        thresholds=lambda: _blank(estimates),
+        lambda: _blank_like(estimates),
+        thresholds=lambda: _blank_like(estimates),
         tested=lambda: np.zeros(estimates.shape, bool),
         states=lambda: np.zeros(estimates.shape, np.int64),
     )
@@ -49,24 +52,30 @@ def external(adjusted: Floats, setup: Setup) -> Decisions:
     return Decisions(
         setup.level,
         lambda: np.where(is_filtered, np.nan, np.nan_to_num(adjusted, nan=1.0)),
-        thresholds=lambda: _blank(adjusted),
+        thresholds=lambda: _blank_like(adjusted),
         tested=lambda: ~is_filtered,
     )
 
 
-def _bayes_options(level: float, given: Options) -> Options:
-    """`against` may be written as 1/6 or, as the evidence for the null, as 6."""
+def _blank_like(values: Floats) -> Floats:
+    return np.full(values.shape, np.nan)
+
+
+def _bayes_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
     if "for" not in given:
         raise InputError("bayes-factor needs its thresholds. Write, for example, options: {for: 6, against: 1/6}.")
     supporting = number(given, "for", 0, low=1, high=np.inf)
     against = number(given, "against", 1 / supporting, high=np.inf)
     if against == 1:
         raise InputError("option 'against' is 1, which is no evidence for the null. Give a threshold such as 1/6.")
-    return {"for": supporting, "against": against if against < 1 else 1 / against}
+    if against > 1:  # it was written as the evidence for the null: 6 for 1/6
+        against = 1 / against
+    return {"for": supporting, "against": against}
 
 
-def _external_options(level: float, given: Options) -> Options:
-    if not isinstance(given.get("method"), str) or not given["method"].strip():
+def _external_options(level: float, given: ProcedureOptions) -> ProcedureOptions:
+    method = given.get("method")
+    if not isinstance(method, str) or not method.strip():
         raise InputError("external needs to name the correction. Write, for example, options: {method: DESeq2's padj}.")
     return given
 
@@ -83,7 +92,7 @@ PROCEDURES = (
         summary="Each Bayes factor is held against the registered thresholds for and against an effect.",
         source="Jeffreys 1961",
         evidence="bf10", has_level=False, option_names=("for", "against"), settle=_bayes_options,
-        states=("supported", "null supported", "inconclusive"), is_uncorrected=True,
+        states=_BAYES_STATES, is_uncorrected=True,
     ),
     Procedure(
         "descriptive", "Description only", None, "arbitrary", descriptive,
