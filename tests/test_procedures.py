@@ -1,7 +1,7 @@
 """Textbook answers, independent implementations, identities, and the traps that others have fallen into."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from statsmodels.stats.multitest import multipletests
 from support import TWENTY
 
 from ledger import InputError, adjust
-from ledger.procedures import REGISTRY, Setup, adaptive, apply, closed, ihw, ranking, registry
+from ledger.procedures import REGISTRY, Setup, adaptive, apply, closed, graphs, ihw, ranking, registry
 from ledger.procedures.boundaries import Spending, nominal_levels, z_of
 from ledger.procedures.core import harmonic
 
@@ -285,6 +285,38 @@ def test_tiny_edges_pass_on_the_whole_level_and_no_more(tiny):
     assert adjust([0, 0, 0.5], "graph", weights=[0.5, 0.5, 0], transitions=edges).thresholds()[2] == pytest.approx(
         0.05, rel=1e-13
     )
+
+
+def shares_by_algorithm_1(weights, transitions, rejected):
+    """The update of Bretz and others 2009, as printed, in exact arithmetic."""
+    w, g, nodes = list(weights), transitions, range(len(weights))
+    for j in np.flatnonzero(rejected):
+        w = [0 if k == j else w[k] + w[j] * g[j][k] for k in nodes]
+        updated = [[Fraction(0) for _ in nodes] for _ in nodes]
+        for i, k in permutations(set(nodes) - {j}, 2):
+            if g[i][j] * g[j][i] < 1:
+                updated[i][k] = (g[i][k] + g[i][j] * g[j][k]) / (1 - g[i][j] * g[j][i])
+        g = updated
+    return w
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_graphs_shares_are_those_of_algorithm_1_for_every_set_of_rejections(seed):
+    rng, m = np.random.default_rng(seed), 6
+    sizes = rng.choice([0, 1, 10**15], (m, m + 1), p=[0.6, 0.2, 0.2])  # so there are closed loops and tiny edges
+    sizes[:, m] //= 2  # this part goes to nobody
+    np.fill_diagonal(sizes, 0)
+    transitions = [[Fraction(int(size), max(int(row.sum()), 1)) for size in row[:m]] for row in sizes]
+    weights = [Fraction(share, 10) for share in (4, 3, 2, 1, 0, 0)]
+    setup = Setup(0.05, weights=np.array(weights, float), transitions=np.array(transitions, float))
+    rejected_sets = np.array(list(product([False, True], repeat=m)))
+
+    exact = np.array([shares_by_algorithm_1(weights, transitions, rejected) for rejected in rejected_sets], float)
+    assert_allclose(graphs.graph_shares(rejected_sets, setup), exact, rtol=1e-13)
+    for rejected, shares in zip(rejected_sets, exact, strict=True):
+        one_study = graphs.graph(np.where(rejected, 0.0, 1.0), setup)
+        if np.array_equal(one_study.rejected, rejected):  # else some of them never have a share
+            assert_allclose(one_study.thresholds()[~rejected], 0.05 * shares[~rejected], rtol=1e-13)
 
 
 def test_adjusted_values_are_not_rounded_before_comparing():
