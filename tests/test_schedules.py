@@ -1,11 +1,14 @@
 """Own looks, `at`, given boundaries and parallel gates, against other packages' answers and through the ledger."""
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from support import family, message, refused, verified
 from test_reference import cases
 
 from ledger import InputError
+from ledger.decide.schedules import Look, Track
+from ledger.procedures.boundaries import Spending
 
 RULE = {"rule": "group-sequential", "looks": [300, 600, 900], "sides": 1}
 
@@ -192,3 +195,16 @@ def test_a_plan_that_cannot_keep_its_promise_is_told_what_would_do(lab, families
     with pytest.raises(InputError, match=r"plan\.yaml, line") as raised:
         lab.freeze()
     assert remedy in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "spending",
+    [Spending("obrien-fleming", 2), Spending("pocock", 1), Spending("haybittle-peto", 1, ceilings=(*[0.02] * 6, 1.0))],
+)
+def test_a_later_look_never_changes_an_earlier_boundary(spending):
+    planned = {number: 100 * number for number in range(1, 8)}
+    looks = [Look(1, 90), Look(2, 230), None, Look(4, 380), Look(5, 390), Look(6, 640), Look(7, 690)]
+    finished = Track(np.array(True), spending, planned, looks)
+    for index in range(len(looks)):
+        at_the_time = Track(np.array(True), spending, planned, looks[: index + 1])
+        assert finished.boundary(0.05, index) == at_the_time.boundary(0.05, index)

@@ -1,4 +1,7 @@
-"""A family's schedule: the looks whose values it reads and, with interim looks, the boundaries that they face."""
+"""A family's schedule: the looks whose values it reads and, with interim looks, the boundaries that they face.
+
+A look's number is its place in the plan, from 1. Its index is its place among the looks that were taken, from 0.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -10,63 +13,90 @@ from ledger.model.plan import UNLISTED, Anytime, Family, GroupSequential, Hypoth
 from ledger.procedures.boundaries import Spending, nominal_levels
 from ledger.procedures.core import Bools
 
+_NOTICEABLY_LOWER = 0.9999  # as a multiple of a boundary, which a report prints to four digits
+_LARGEST_SIZE = 1e15  # beyond this, a float cannot count in ones
+
+Observed = Callable[[int, str, int], float]
+"""Takes a hypothesis's index, a column and a look's number, and gives the value recorded there, or NaN."""
+
 
 class Look(Struct, frozen=True):
     number: int
     n: float
 
 
-Observed = Callable[[int, str, int], float]
-"""Gives a column's value for a hypothesis at a look, from (hypothesis, column, look). NaN if it has none."""
-
-
 class Track(Struct, frozen=True):
     """Hypotheses that have the same looks, sizes and way of spending."""
 
     members: Bools
-    """It broadcasts against the family."""
+    """Marks them in the family. It is a single True where all of the family belongs."""
     spending: Spending
     planned: dict[int, int]
-    """By look: the size."""
+    """The planned size at each of its looks, by number."""
     sizes: list[Look | None]
-    """For each look that the study has taken: the size observed, or None if it is not one of the track's."""
+    """For each look that the study has taken, the size observed; or None if the look is not one of the track's."""
     column: str | None = None
     """Where the one hypothesis of a track with its own looks has its sizes."""
     unsized: frozenset[int] = frozenset()
-    """The looks at which that column was blank. Their values decide nothing."""
+    """The numbers of the looks at which that column was blank. Their values decide nothing."""
 
     def latest(self, index: int) -> int | None:
-        """The index of its last look up to this one."""
-        return next((earlier for earlier in range(index, -1, -1) if self.sizes[earlier]), None)
-
-    def fractions(self, index: int | None = None) -> tuple[float, ...]:
-        final = max(self.planned.values())
-        return tuple(look.n / final for look in self.sizes[: None if index is None else index + 1] if look)
+        """Give the index of its last look up to this one."""
+        for earlier in range(index, -1, -1):
+            if self.sizes[earlier]:
+                return earlier
+        return None
 
     def boundary(self, level: float, index: int) -> float:
-        """The p-value that crosses at its latest look up to this one. That is 0 before its first."""
-        numbers = [look.number for look in self.sizes[: index + 1] if look]
-        if not numbers or numbers[-1] in self.unsized:
+        """Give the p-value that crosses at its last look up to this one. That is 0 before its first."""
+        taken = _without_gaps(self.sizes[: index + 1])
+        if not taken or taken[-1].number in self.unsized:
             return 0.0
+        # A boundary is found by way of all the earlier ones, and they are asked for one after another. So they are
+        # computed ahead to the next power of two, and most requests find them in the cache.
+        position = len(taken) - 1
+        ahead = _without_gaps(self.sizes)[: 2 ** position.bit_length()]
+        return self._nominal_levels(level, ahead)[position]
+
+    def _nominal_levels(self, level: float, looks: list[Look]) -> tuple[float, ...]:
         spending = self.spending
         if spending.ceilings:  # a look that was skipped had one too
-            by_look = dict(zip(self.planned, spending.ceilings, strict=True))
-            spending = replace(spending, ceilings=tuple(by_look[number] for number in numbers))
-        return nominal_levels(spending, level, self.fractions(index), numbers[-1] == max(self.planned))[-1]
+            ceilings = self._ceilings_by_look()
+            spending = replace(spending, ceilings=tuple(ceilings[look.number] for look in looks))
+        ends = looks[-1].number == max(self.planned)
+        return nominal_levels(spending, level, self.fractions()[: len(looks)], ends)
+
+    def _ceilings_by_look(self) -> dict[int, float]:
+        return dict(zip(self.planned, self.spending.ceilings, strict=True))
+
+    def fractions(self) -> tuple[float, ...]:
+        """Give the information fraction at each of its looks so far."""
+        final_size = max(self.planned.values())
+        return tuple(look.n / final_size for look in self.sizes if look)
 
     def lowered(self, level: float) -> list[tuple[int, float, float]]:
-        """Of boundaries that were given outright: each look at which less was left, with its own and the one used."""
+        """List the boundaries that were given outright and would overspend: look, as given, and as lowered."""
         if self.spending.name != "given":
             return []
-        given = dict(zip(self.planned, self.spending.ceilings or (), strict=True))
-        taken = {look.number: self.boundary(level, index) for index, look in enumerate(self.sizes) if look}
-        return [
-            (look, given[look] * level, used) for look, used in taken.items() if 0 < used < 0.9999 * given[look] * level
-        ]
+        ceilings = self._ceilings_by_look()
+        lowered = []
+        for index, look in enumerate(self.sizes):
+            if look is None:
+                continue
+            as_given = ceilings[look.number] * level
+            as_used = self.boundary(level, index)
+            if 0 < as_used < _NOTICEABLY_LOWER * as_given:
+                lowered.append((look.number, as_given, as_used))
+        return lowered
 
     def scaled(self, factor: float) -> "Track":
-        """Had it only this share of each size."""
-        return replace(self, sizes=[look and Look(look.number, look.n * factor) for look in self.sizes])
+        """Give the track as it would be with only this share of each size."""
+        sizes = [Look(look.number, look.n * factor) if look else None for look in self.sizes]
+        return replace(self, sizes=sizes)
+
+
+def _without_gaps(sizes: list[Look | None]) -> list[Look]:
+    return [look for look in sizes if look]
 
 
 class Schedule(Struct, frozen=True):
@@ -88,71 +118,96 @@ def of(family: Family, stage: Stage, taken: Sequence[int], looks: Sequence[Look]
     """`taken` has the stage's looks that have results, and `looks` the group-sequential ones among them that count."""
     rule = stage.stopping
     if isinstance(rule, Anytime):
-        return Schedule(list(taken[-1:]), list(taken), has_looks=True, latest_alone_decides=True)
+        return Schedule(deciding=list(taken[-1:]), shown=list(taken), has_looks=True, latest_alone_decides=True)
     if not isinstance(rule, GroupSequential):
-        return Schedule(list(taken))
+        return Schedule(deciding=list(taken))
     numbers = [look.number for look in looks]
     if family.at:
-        return Schedule([family.at] if family.at in numbers else [], numbers, has_looks=True)
-    return Schedule(numbers, numbers, _tracks(family, rule, looks, observed), has_looks=True)
+        deciding = [family.at] if family.at in numbers else []
+        return Schedule(deciding, shown=numbers, has_looks=True)
+    return Schedule(deciding=numbers, shown=numbers, tracks=_tracks(family, rule, looks, observed), has_looks=True)
 
 
 def planned(family: Family, stage: Stage) -> Schedule:
-    """With every look taken, each at its planned size."""
-    rule = stage.stopping
-    looks = [Look(*look) for look in enumerate(rule.looks, 1)] if isinstance(rule, GroupSequential) else []
+    """Give the schedule with every look taken, each at its planned size."""
 
-    def as_planned(hypothesis: int, column: str, look: int) -> float:
-        return (family.listed[hypothesis].looks or {})[look]
+    def planned_size(hypothesis: int, column: str, look: int) -> float:
+        own_looks = family.listed[hypothesis].looks
+        assert own_looks
+        return own_looks[look]
 
-    return of(family, stage, [look.number for look in looks] or [1], looks, as_planned)
+    if not isinstance(stage.stopping, GroupSequential):
+        return of(family, stage, taken=[1], looks=[], observed=planned_size)
+    looks = [Look(number, n) for number, n in enumerate(stage.stopping.looks, 1)]
+    return of(family, stage, [look.number for look in looks], looks, planned_size)
 
 
 def _tracks(family: Family, rule: GroupSequential, looks: Sequence[Look], observed: Observed) -> list[Track]:
-    sizes = dict(enumerate(rule.looks, 1))
-    usual = _spending(UNLISTED, family, rule, len(sizes))
-    own = [_spending(each, family, rule, len(each.looks or sizes)) for each in family.listed]
-    follows_the_study = np.array([not each.looks for each in family.listed], bool)
-    if follows_the_study.all() and set(own) <= {usual}:
-        return [Track(np.array(True), usual, sizes, list(looks))]
-    tracks = []
-    for spending in dict.fromkeys(way for way, follows in zip(own, follows_the_study, strict=True) if follows):
-        members = follows_the_study & np.array([way == spending for way in own])
-        tracks.append(Track(members, spending, sizes, list(looks)))
-    for index in np.flatnonzero(~follows_the_study).tolist():
-        tracks.append(_own_track(index, family, own[index], looks, observed))
-    return tracks
+    """Those that follow the study's looks have a track for each way of spending. Every other has one to itself."""
+    planned_sizes = dict(enumerate(rule.looks, 1))
+    usual_spending = _spending(UNLISTED, family, rule)
+    followers: dict[Spending, list[int]] = {}
+    own_tracks = []
+    for index, hypothesis in enumerate(family.listed):
+        spending = _spending(hypothesis, family, rule)
+        if hypothesis.looks:
+            own_tracks.append(_own_track(index, family, spending, looks, observed))
+        else:
+            followers.setdefault(spending, []).append(index)
+
+    if not own_tracks and followers.keys() <= {usual_spending}:  # so too for a grid or a file, which lists none
+        return [Track(np.array(True), usual_spending, planned_sizes, list(looks))]
+    shared_tracks = [
+        Track(_marking(indices, family), spending, planned_sizes, list(looks))
+        for spending, indices in followers.items()
+    ]
+    return shared_tracks + own_tracks
 
 
 def _own_track(index: int, family: Family, spending: Spending, looks: Sequence[Look], observed: Observed) -> Track:
     hypothesis = family.listed[index]
     assert hypothesis.looks and hypothesis.information
     sizes: list[Look | None] = []
-    unsized, largest = set(), 0.0
-    for number in (look.number for look in looks):
-        if number not in hypothesis.looks:
+    unsized = set()
+    size = 0.0
+    for look in looks:
+        if look.number not in hypothesis.looks:
             sizes.append(None)
             continue
-        n = observed(index, hypothesis.information, number)
-        if not 0 < n < 1e15:
-            n = hypothesis.looks[number]  # only to place the later boundaries
-            unsized.add(number)
-        largest = max(n, largest + 1)
-        sizes.append(Look(number, largest))
+        n = observed(index, hypothesis.information, look.number)
+        if not 0 < n < _LARGEST_SIZE:
+            n = hypothesis.looks[look.number]  # only to place the later boundaries
+            unsized.add(look.number)
+        size = max(n, size + 1)  # boundaries need sizes that rise
+        sizes.append(Look(look.number, size))
     if len(hypothesis.looks) == 1:  # a single look has the whole level, whatever its size
         unsized.clear()
-    members = np.arange(len(family.listed)) == index
+    members = _marking([index], family)
     return Track(members, spending, hypothesis.looks, sizes, hypothesis.information, frozenset(unsized))
 
 
-def _spending(hypothesis: Hypothesis, family: Family, rule: GroupSequential, looks: int) -> Spending:
-    """The hypothesis's own way, or else its family's boundaries, or else the stopping rule's way."""
-    level, sides = family.working_level, hypothesis.sides or rule.sides
-    way = hypothesis if hypothesis.spending or hypothesis.boundaries else rule
-    boundaries = family.boundaries if family.boundaries and way is rule else way.boundaries
+def _marking(indices: list[int], family: Family) -> Bools:
+    members = np.zeros(len(family.listed), bool)
+    members[indices] = True
+    return members
+
+
+def _spending(hypothesis: Hypothesis, family: Family, rule: GroupSequential) -> Spending:
+    """A hypothesis spends in its own way, or else by its family's boundaries, or else in the stopping rule's way."""
+    level = family.working_level
+    sides = hypothesis.sides or rule.sides
+    source: Hypothesis | GroupSequential
+    if hypothesis.spending or hypothesis.boundaries:
+        source = hypothesis
+        boundaries = hypothesis.boundaries
+    else:
+        source = rule
+        boundaries = family.boundaries or rule.boundaries
     if boundaries:
         return Spending("given", sides, ceilings=tuple(nominal / level for nominal in boundaries))
-    assert way.spending
-    if way.interim_p:
-        return Spending(way.spending, sides, ceilings=(*[way.interim_p / level] * (looks - 1), 1.0))
-    return Spending(way.spending, sides, way.gamma)
+    assert source.spending
+    if source.interim_p:  # Haybittle and Peto: a fixed p at each interim look, and all that is left at the last
+        interim_looks = len(hypothesis.looks or rule.looks) - 1
+        interim_ceilings = (source.interim_p / level,) * interim_looks
+        return Spending(source.spending, sides, ceilings=(*interim_ceilings, 1.0))
+    return Spending(source.spending, sides, source.gamma)
