@@ -1,7 +1,8 @@
 """A batch of simulated studies, which every variant of a plan then decides.
 
-Each hypothesis has a normal test statistic whose mean at its last look is its effect. The statistics of a stage
-share one correlation, and accumulate over looks as a Brownian motion does. Stages are independent.
+Each hypothesis has a normal test statistic whose mean at its last look is its effect. At the information fraction t,
+its score S = Z √t is a Brownian motion that drifts by the effect. The statistics of a stage share one correlation, and
+stages are independent.
 """
 
 from collections.abc import Collection
@@ -17,9 +18,11 @@ from ledger.decide.roster import Roster
 from ledger.model.plan import Anytime, Family, GroupSequential, Plan, Stage
 from ledger.procedures.core import EvidenceKind, Floats, Ints, Setup
 
-ANYTIME_LOOKS = 10
-MOST_RESAMPLES = 999
+_ANYTIME_LOOKS = 10
+_MOST_RESAMPLES = 999
 _PRIOR_VARIANCE = 9.0  # of the effect, in the normal-mixture e-value
+_LARGEST_LOG = 700  # a little more would overflow a float
+_NEXT_TO_NO_SIZE = 1e-9  # before a hypothesis's first look; 0 would make its z undefined
 
 
 class Truth(Struct, frozen=True):
@@ -30,124 +33,205 @@ class Truth(Struct, frozen=True):
     correlation: float
 
 
-def _information(stage: Stage, roster: Roster) -> Floats:
-    """By look and hypothesis: the share of its final information."""
-    rule, span = stage.stopping, roster.of_stage(stage)
-    sizes = np.arange(1.0, ANYTIME_LOOKS + 1) if isinstance(rule, Anytime) else np.ones(1)
-    if isinstance(rule, GroupSequential):
-        sizes = np.array(rule.looks, float)
-    shares: Floats = (sizes / sizes[-1])[:, None]
-    if not any(family.at or any(each.looks for each in family.listed) for family in stage.families):
-        return shares
-    shares = np.tile(shares, len(span))
-    for family in stage.families:
-        first = roster.spans[family.id].start - span.start
-        if family.at:
-            up_to_its_look = np.minimum(sizes / sizes[family.at - 1], 1)
-            shares[:, first : first + len(roster.spans[family.id])] = up_to_its_look[:, None]
-        for index, own in enumerate((each.looks for each in family.listed), first):
-            if own:
-                reached = np.maximum.accumulate([own.get(look, 1e-9) for look in range(1, len(sizes) + 1)])
-                shares[:, index] = reached / reached[-1]
-    return shares
+class _Paths(Struct, frozen=True):
+    """The course of one family's statistics. The axes are look, study and hypothesis."""
+
+    scores: Floats
+    fractions: Floats
+    """The information fractions, which broadcast against the scores."""
 
 
-class Batch:
+class SimulatedStudies:
     def __init__(self, plan: Plan, roster: Roster, truth: Truth, rng: np.random.Generator, count: int) -> None:
-        self.roster, self.truth, self.rng, self.count = roster, truth, rng, count
-        self.scores: dict[str, Floats] = {}  # by family; each is by look, study and hypothesis
-        self.times: dict[str, Floats] = {}
-        self.values: dict[tuple[str, EvidenceKind], Floats] = {}
+        self._roster = roster
+        self._truth = truth
+        self._rng = rng
+        self._count = count
+        self._paths: dict[str, _Paths] = {}  # by family
+        self._values: dict[tuple[str, EvidenceKind], Floats] = {}  # made from the paths when first needed
         for stage in plan.stages:
             self._draw(stage)
 
-    def _correlated(self, *shape: int) -> Floats:
-        noise, correlation = self.rng.standard_normal(shape), self.truth.correlation
-        if not correlation:
-            return noise
-        common = max(1 + (shape[-1] - 1) * correlation, 0) ** 0.5 - (1 - correlation) ** 0.5
-        return np.asarray((1 - correlation) ** 0.5 * noise + common * noise.mean(axis=-1, keepdims=True))
-
-    def _draw(self, stage: Stage) -> None:
-        span, times = self.roster.of_stage(stage), _information(stage, self.roster)[:, None, :]
-        steps = np.diff(times, prepend=0.0, axis=0)
-        noise = self._correlated(len(times), self.count, len(span))
-        for family in stage.families:
-            own = self.roster.spans[family.id]
-            part = slice(own.start - span.start, own.stop - span.start)
-            if family.method.contrasts:  # the design sets their correlation
-                contrasts = family.method.contrasts(len(own), family.options)
-                noise[..., part] = self.rng.standard_normal((len(times), self.count, contrasts.shape[1])) @ contrasts.T
-            of_times = part if times.shape[-1] > 1 else slice(None)
-            step, effects = steps[..., of_times], self.truth.effects[own.start : own.stop]
-            self.scores[family.id] = np.cumsum(noise[..., part] * np.sqrt(step) + effects * step, axis=0)
-            self.times[family.id] = times[..., of_times]
-
-    def _sides(self, family: Family) -> Ints:
-        span = self.roster.spans[family.id]
-        return self.truth.sides[span.start : span.stop]
-
-    def _evidence(self, score: Floats, time: Floats, sides: Ints, setup: Setup) -> Floats:
-        if setup.evidence == "statistic":
-            return np.asarray(score / np.sqrt(time) * setup.signs)
-        if setup.evidence == "p":
-            return np.asarray(sides * ndtr(-np.where(sides == 2, np.abs(score), score) / np.sqrt(time)))
-        if setup.evidence == "w":
-            return np.asarray(np.abs(score) - np.abs(self.rng.standard_normal(score.shape)))
-        z = score / np.sqrt(time + 1 / _PRIOR_VARIANCE)
-        e = np.exp(np.minimum(z**2 / 2, 700)) / np.sqrt(1 + _PRIOR_VARIANCE * time)
-        return np.asarray(e if (sides == 2).all() else e * np.where(sides == 2, 1, 2 * ndtr(z)))
-
-    def _setup(self, plan: Plan, family: Family) -> Setup:
-        setup = engine.setup_of(plan, family, self.roster)
-        m = len(setup.ids)
-        columns = {name: np.full(m, np.inf if name == "df" else np.nan) for name in family.method.reads}
-        setup = replace(setup, covariate=np.zeros(m), columns=columns)
-        if not family.method.takes_draws:
-            return setup
-        under_the_null = self._correlated(min(family.options["resamples"], MOST_RESAMPLES), m)
-        return replace(setup, draws=self._evidence(under_the_null, np.ones(1), self._sides(family), setup))
-
-    def _given(self, plan: Plan, family: Family, stage: Stage) -> Given:
-        setup, scores = self._setup(plan, family), self.scores[family.id]
-        if (family.id, setup.evidence) not in self.values:
-            drawn = self._evidence(scores, self.times[family.id], self._sides(family), setup)
-            self.values[family.id, setup.evidence] = drawn
-        schedule = schedules.planned(family, stage)
-        looks = [number - 1 for number in schedule.deciding]
-        values = [self.values[family.id, setup.evidence][look] for look in looks]
-        is_directed = np.array([bool(each.direction) for each in family.listed])
-        opposite = [is_directed & (scores[look] < 0) for look in looks] if is_directed.any() else None
-        return Given(values, setup, schedule, opposite=None if schedule.latest_alone_decides else opposite)
-
-    def decide(self, plan: Plan, families: Collection[str]) -> dict[str, Ruling]:
+    def decide(self, plan: Plan, family_ids: Collection[str]) -> dict[str, Ruling]:
         """A stage that may stop at any time does so at its first rejection: the most eager rule that it allows."""
-        placed = [(family, stage) for stage in plan.stages for family in stage.families if family.id in families]
-        given = {family.id: self._given(plan, family, stage) for family, stage in placed}
+        given: dict[str, Given] = {}
+        anytime_stages = []
+        for stage in plan.stages:
+            families = [family for family in stage.families if family.id in family_ids]
+            given |= {family.id: self._given(plan, family, stage) for family in families}
+            if isinstance(stage.stopping, Anytime):
+                anytime_stages.append(families)
+
         rulings = engine.decide(plan, given)
-        anytime = [stage for stage in plan.stages if isinstance(stage.stopping, Anytime)]
-        for look in range(1, ANYTIME_LOOKS) if anytime else ():
-            for stage in anytime:
-                ids = [family.id for family in stage.families if family.id in families]
-                has_stopped = np.any([rulings[id_].rejected.any(axis=1, keepdims=True) for id_ in ids], axis=0)
-                given |= {id_: self._gone_on(id_, given[id_], has_stopped, look) for id_ in ids}
+        if not anytime_stages:
+            return rulings
+        for look_index in range(1, _ANYTIME_LOOKS):
+            for families in anytime_stages:
+                given |= self._going_on(families, given, rulings, look_index)
             rulings = engine.decide(plan, given)
         return rulings
 
-    def _gone_on(self, family: str, given: Given, has_stopped: np.ndarray, look: int) -> Given:
-        values = np.where(has_stopped, given.values[0], self.values[family, given.setup.evidence][look])
-        return replace(given, values=[values])
+    def _going_on(
+        self, families: list[Family], given: dict[str, Given], rulings: dict[str, Ruling], look_index: int
+    ) -> dict[str, Given]:
+        """Take one stage to its next look, in the studies in which it has rejected nothing yet."""
+        has_stopped = np.zeros((self._count, 1), bool)
+        for family in families:
+            has_stopped |= rulings[family.id].rejected.any(axis=1, keepdims=True)
+        at_next_look = {}
+        for family in families:
+            before = given[family.id]
+            next_values = self._values[family.id, before.setup.evidence][look_index]
+            at_next_look[family.id] = replace(before, values=[np.where(has_stopped, before.values[0], next_values)])
+        return at_next_look
+
+    def _given(self, plan: Plan, family: Family, stage: Stage) -> Given:
+        setup = self._setup(plan, family)
+        paths = self._paths[family.id]
+        if (family.id, setup.evidence) not in self._values:
+            self._values[family.id, setup.evidence] = self._evidence(paths, family, setup)
+        values_by_look = self._values[family.id, setup.evidence]
+
+        schedule = schedules.planned(family, stage)
+        values = [values_by_look[look - 1] for look in schedule.deciding]
+        has_direction = np.array([bool(hypothesis.direction) for hypothesis in family.listed])
+        if not has_direction.any() or schedule.latest_alone_decides:
+            return Given(values, setup, schedule)
+        opposite = [has_direction & (paths.scores[look - 1] < 0) for look in schedule.deciding]
+        return Given(values, setup, schedule, opposite=opposite)
+
+    def _setup(self, plan: Plan, family: Family) -> Setup:
+        """The covariate tells nothing, the arms are equal, and the variance is known."""
+        setup = engine.setup_of(plan, family, self._roster)
+        m = len(setup.ids)
+        columns = {name: np.full(m, np.nan) for name in family.method.reads}
+        if "df" in columns:
+            columns["df"] = np.full(m, np.inf)
+        setup = replace(setup, covariate=np.zeros(m), columns=columns)
+        if not family.method.takes_draws:
+            return setup
+        resamples = min(family.options["resamples"], _MOST_RESAMPLES)
+        under_the_null = _Paths(self._correlated_noise(resamples, m), fractions=np.ones(1))
+        return replace(setup, draws=self._evidence(under_the_null, family, setup))
+
+    def _evidence(self, paths: _Paths, family: Family, setup: Setup) -> Floats:
+        span = self._roster.spans[family.id]
+        sides = self._truth.sides[span.start : span.stop]
+        if setup.evidence == "statistic":
+            return np.asarray(paths.scores / np.sqrt(paths.fractions) * setup.signs)
+        if setup.evidence == "p":
+            return _p_values(paths, sides)
+        if setup.evidence == "w":
+            knockoffs = self._rng.standard_normal(paths.scores.shape)
+            return np.asarray(np.abs(paths.scores) - np.abs(knockoffs))
+        return _e_values(paths, sides)
+
+    def _draw(self, stage: Stage) -> None:
+        stage_span = self._roster.of_stage(stage)
+        stage_fractions = _information_fractions(stage, self._roster)[:, None, :]
+        looks = len(stage_fractions)
+        stage_noise = self._correlated_noise(looks, self._count, len(stage_span))
+        for family in stage.families:
+            span = self._roster.spans[family.id]
+            columns = _within(span, stage_span)
+            noise = stage_noise[..., columns]
+            if family.method.contrasts:  # the design sets their correlation
+                contrasts = family.method.contrasts(len(span), family.options)
+                group_means = self._rng.standard_normal((looks, self._count, contrasts.shape[1]))
+                noise = group_means @ contrasts.T
+            fractions = stage_fractions[..., columns] if stage_fractions.shape[-1] > 1 else stage_fractions
+            gains = np.diff(fractions, prepend=0.0, axis=0)
+            effects = self._truth.effects[span.start : span.stop]
+            scores = np.cumsum(noise * np.sqrt(gains) + effects * gains, axis=0)
+            self._paths[family.id] = _Paths(scores, fractions)
+
+    def _correlated_noise(self, *shape: int) -> Floats:
+        """Draw standard normal values, any two of which along the last axis have the correlation ρ."""
+        noise = self._rng.standard_normal(shape)
+        rho = self._truth.correlation
+        if not rho:
+            return noise
+        # The correlation matrix has the eigenvalue 1 + (m − 1) ρ along the mean, and 1 − ρ across it.
+        along = max(1 + (shape[-1] - 1) * rho, 0) ** 0.5
+        across = (1 - rho) ** 0.5
+        return np.asarray(across * noise + (along - across) * noise.mean(axis=-1, keepdims=True))
+
+
+def _p_values(paths: _Paths, sides: Ints) -> Floats:
+    z = np.where(sides == 2, np.abs(paths.scores), paths.scores) / np.sqrt(paths.fractions)
+    return np.asarray(sides * ndtr(-z))
+
+
+def _e_values(paths: _Paths, sides: Ints) -> Floats:
+    """Mix the likelihood ratio over effects from N(0, v): e = exp(z² / 2) / √(1 + v t), with z = S / √(t + 1/v).
+
+    A one-sided test mixes over the positive half alone, which multiplies e by 2 Φ(z).
+    """
+    z = paths.scores / np.sqrt(paths.fractions + 1 / _PRIOR_VARIANCE)
+    e = np.exp(np.minimum(z**2 / 2, _LARGEST_LOG)) / np.sqrt(1 + _PRIOR_VARIANCE * paths.fractions)
+    if (sides == 2).all():
+        return np.asarray(e)
+    return np.asarray(e * np.where(sides == 2, 1, 2 * ndtr(z)))
+
+
+def _information_fractions(stage: Stage, roster: Roster) -> Floats:
+    """Give a row for each look, with a column for each hypothesis; or with one column, if they are all alike."""
+    sizes = _sizes_at_looks(stage)
+    common: Floats = (sizes / sizes[-1])[:, None]
+    if not any(_has_other_looks(family) for family in stage.families):
+        return common
+
+    stage_span = roster.of_stage(stage)
+    fractions = np.tile(common, len(stage_span))
+    for family in stage.families:
+        columns = _within(roster.spans[family.id], stage_span)
+        if family.at:
+            fractions[:, columns] = np.minimum(sizes / sizes[family.at - 1], 1)[:, None]
+        for column, hypothesis in enumerate(family.listed, columns.start):
+            if hypothesis.looks:
+                own_sizes = [hypothesis.looks.get(look, _NEXT_TO_NO_SIZE) for look in range(1, len(sizes) + 1)]
+                reached = np.maximum.accumulate(own_sizes)
+                fractions[:, column] = reached / reached[-1]
+    return fractions
+
+
+def _sizes_at_looks(stage: Stage) -> Floats:
+    if isinstance(stage.stopping, GroupSequential):
+        return np.array(stage.stopping.looks, float)
+    if isinstance(stage.stopping, Anytime):
+        return np.arange(1.0, _ANYTIME_LOOKS + 1)
+    return np.ones(1)
+
+
+def _has_other_looks(family: Family) -> bool:
+    return bool(family.at) or any(hypothesis.looks for hypothesis in family.listed)
+
+
+def _within(span: range, stage_span: range) -> slice:
+    return slice(span.start - stage_span.start, span.stop - stage_span.start)
 
 
 def sample_sizes(plan: Plan, rulings: dict[str, Ruling]) -> Floats | None:
-    """Of each study, if every stage with interim looks stops once all its hypotheses are decided. Else None."""
-    total: Floats | int = 0
+    """Give each study's total size over its stages, or None if no stage can stop early."""
+    fixed_size = 0
+    varying_sizes = []
     for stage in plan.stages:
-        crossings = [rulings[family.id].crossed for family in stage.families if family.id in rulings]
-        ends = [crossed.max(axis=-1) for crossed in crossings if crossed is not None]
-        if isinstance(stage.stopping, GroupSequential) and ends:
-            last = np.maximum(np.max(ends, axis=0), max(family.at or 1 for family in stage.families))
-            total = total + np.array(stage.stopping.looks, float).take(last - 1, mode="clip")
+        sizes = _sizes_at_stopping(stage, rulings)
+        if sizes is None:
+            fixed_size += stages.terms(stage).planned_n or 0
         else:
-            total = total + (stages.terms(stage).planned_n or 0)
-    return None if isinstance(total, int) else total
+            varying_sizes.append(sizes)
+    if not varying_sizes:
+        return None
+    return np.asarray(fixed_size + np.sum(varying_sizes, axis=0))
+
+
+def _sizes_at_stopping(stage: Stage, rulings: dict[str, Ruling]) -> Floats | None:
+    """A stage with interim looks stops once all its sequential tests are rejected, and every `at` is reached."""
+    crossings = [rulings[family.id].crossed for family in stage.families if family.id in rulings]
+    last_crossings = [crossed.max(axis=-1) for crossed in crossings if crossed is not None]
+    if not last_crossings:
+        return None
+    last_at = max(family.at or 1 for family in stage.families)
+    last_look = np.maximum(np.max(last_crossings, axis=0), last_at)
+    return np.asarray(_sizes_at_looks(stage).take(last_look - 1, mode="clip"))  # NEVER becomes the final look

@@ -10,108 +10,144 @@ from ledger.decide.family import FamilyOutcome
 from ledger.frames import numbers
 from ledger.procedures.core import Bools, Floats
 
-_LEAST_TELLING = 0.5  # of a statistic; nearer to 0, t and z give much the same p
-_BEYOND_ROUNDING = 1.01
-_MOST_TRIED = 1_000  # rows
-_LARGEST_LOG = 700
+_LEAST_TELLING_STATISTIC = 0.5  # nearer to 0, t and z give much the same p
+_BEYOND_ROUNDING = 1.01  # as a multiple of a p-value
+_MOST_ROWS_TRIED = 1_000
+_LARGEST_LOG = 700  # a little more would overflow a float
 
 
 class Intervals(Struct, frozen=True):
+    """A family's intervals. Both ends are NaN for a test that has none."""
+
     kind: Literal["false-coverage", "simultaneous"]
     lower: Floats
     upper: Floats
-    """NaN for a test that has none."""
     confidence: float | None
-    """Of each one alone. None if weights make them differ."""
+    """The confidence of each one alone, or None if weights make them differ."""
 
 
 def of(family: FamilyOutcome) -> Intervals | None:
-    """A gate or a look is a further selection, for which they do not allow."""
-    kind, plan_family = family.family.method.intervals, family.family
-    if not kind or plan_family.after or family.schedule.has_looks or not {"estimate", "se"} <= {*family.values.columns}:
+    """Each interval is estimate ± se × the two-sided critical value at its own α, in logarithms for a ratio."""
+    kind = family.family.method.intervals
+    is_selected_further = family.family.after or family.schedule.has_looks  # they allow for no gate and no look
+    has_standard_errors = "estimate" in family.values and "se" in family.values
+    if not kind or is_selected_further or not has_standard_errors:
         return None
-    alpha = _alpha(family)
-    estimate, error = (numbers.floats(family.values, name) for name in ("estimate", "se"))
-    in_logs = _are_ratios(family) & (estimate > 0)
+    alphas = _simultaneous_alphas(family) if kind == "simultaneous" else _false_coverage_alphas(family)
+
+    estimates = numbers.floats(family.values, "estimate")
+    errors = numbers.floats(family.values, "se")
+    is_ratio = _are_ratios(family)
+    in_logs = is_ratio & (estimates > 0)
     with np.errstate(all="ignore"):
-        centre = np.where(in_logs, np.log(estimate), estimate)
-        spread = np.where(in_logs, _error_of_the_log(family), error) if in_logs.any() else error
-        df = _degrees_of_freedom(family, np.abs(centre / spread))
-    rows = np.flatnonzero(
-        (alpha > 0) & (spread > 0) & np.isfinite(centre + spread) & (df >= 1) & ~_have_margins(family)
-    )
+        centres = np.where(in_logs, np.log(estimates), estimates)
+        if in_logs.any():
+            errors = np.where(in_logs, _errors_of_the_logs(family, is_ratio), errors)
+        df = _degrees_of_freedom(family, np.abs(centres / errors))
+
+    is_usable = (errors > 0) & np.isfinite(centres + errors) & (df >= 1)
+    rows = np.flatnonzero((alphas > 0) & is_usable & ~_have_margins(family))
     if not len(rows):
         return None
-    lower, upper = np.full((2, len(alpha)), np.nan)
-    half = spread[rows] * _critical_values(alpha[rows], df[rows])
-    for side, end in ((lower, centre[rows] - half), (upper, centre[rows] + half)):
-        side[rows] = np.where(in_logs[rows], np.exp(np.minimum(end, _LARGEST_LOG)), end)
-    is_even = alpha[rows].min() == alpha[rows].max()
-    return Intervals(kind, lower, upper, 1 - float(alpha[rows[0]]) if is_even else None)
+    half_widths = errors[rows] * _critical_values(alphas[rows], df[rows])
+
+    def end(offsets: Floats) -> Floats:
+        ends = centres[rows] + offsets
+        by_test = np.full(len(alphas), np.nan)
+        by_test[rows] = np.where(in_logs[rows], np.exp(np.minimum(ends, _LARGEST_LOG)), ends)
+        return by_test
+
+    have_one_confidence = alphas[rows].min() == alphas[rows].max()
+    confidence = 1 - float(alphas[rows[0]]) if have_one_confidence else None
+    return Intervals(kind, end(-half_widths), end(half_widths), confidence)
 
 
 def ends(families: list[FamilyOutcome], rows: int) -> Floats:
-    """The lower ends and the upper ends, by row of the outcome's table. NaN for a row that has none."""
-    both = np.full((2, rows), np.nan)
+    """Give the lower ends and the upper ends, by row of the outcome's table, with NaN for a row that has none."""
+    lower = np.full(rows, np.nan)
+    upper = np.full(rows, np.nan)
     for family in families:
-        if selective := of(family):
-            both[:, family.span.start : family.span.stop] = selective.lower, selective.upper
-    return both
+        intervals = of(family)
+        if intervals:
+            lower[family.span.start : family.span.stop] = intervals.lower
+            upper[family.span.start : family.span.stop] = intervals.upper
+    return np.stack([lower, upper])
 
 
-def _alpha(family: FamilyOutcome) -> Floats:
-    """Each test's chance of a miss, or 0 if it has no interval."""
-    level, weights = family.family.working_level, family.given.setup.weights
-    if family.family.method.intervals == "simultaneous":  # Dunn 1961: each has its own share of the level
-        shares = family.tested * (1.0 if weights is None else weights)
-        return np.asarray(level * shares / (shares.sum() or 1))
-    if weights is not None:
+def _simultaneous_alphas(family: FamilyOutcome) -> Floats:
+    """Dunn 1961: each test's interval may miss with the chance α w_i / Σ w, its own share of the level."""
+    weights = family.given.setup.weights
+    tested_weights = family.tested.astype(float) if weights is None else family.tested * weights
+    return np.asarray(family.family.working_level * tested_weights / (tested_weights.sum() or 1))
+
+
+def _false_coverage_alphas(family: FamilyOutcome) -> Floats:
+    """Benjamini and Yekutieli 2005: each of the R tests selected of m has an interval at 1 − R α / m.
+
+    The others have none, which an α of 0 stands for. So do all under weighted BH, which the paper does not cover.
+    """
+    if family.given.setup.weights is not None:
         return np.zeros(len(family.span))
-    # Benjamini and Yekutieli 2005, Definition 1: each of the R selected of m is at 1 - R q / m.
-    return np.asarray(family.rejected * level * family.rejected.sum() / max(family.m, 1))
+    selected = family.rejected
+    return np.asarray(selected * family.family.working_level * selected.sum() / max(family.m, 1))
 
 
 def _have_margins(family: FamilyOutcome) -> Bools:
-    """Their tests are one-sided, and against another value than no effect."""
+    """A test with a margin is one-sided, and against another value than no effect, so no such interval fits it."""
+    listed = family.family.listed
     have_margins = np.zeros(len(family.span), bool)
-    have_margins[: len(family.family.listed)] = [hypothesis.margin is not None for hypothesis in family.family.listed]
+    have_margins[: len(listed)] = [hypothesis.margin is not None for hypothesis in listed]
     return have_margins
 
 
-def _degrees_of_freedom(family: FamilyOutcome, statistic: Floats) -> Floats:
-    """As recorded; or else those that the p-values imply, where most are larger than z would make them.
-
-    They are infinite for z, and NaN if no t would give such p-values.
-    """
-    from scipy.special import ndtr, stdtridf
-
-    recorded, p = (numbers.floats(family.values, name) for name in ("df", "p"))
-    is_exact = ~family.values["p_text"].str.starts_with("<").fill_null(False) if "p_text" in family.values else True
-    telling = np.flatnonzero(np.isnan(recorded) & (statistic > _LEAST_TELLING) & (p > 0) & np.asarray(is_exact))
-    telling = telling[:_MOST_TRIED]
-    heavier = telling[p[telling] > 2 * ndtr(-statistic[telling]) * _BEYOND_ROUNDING]
-    implied = np.median(stdtridf(p[heavier] / 2, -statistic[heavier])) if 2 * len(heavier) > len(telling) else np.inf
-    return np.where(np.isnan(recorded), implied, recorded)
-
-
-def _critical_values(alpha: Floats, df: Floats) -> Floats:
-    pairs, which = np.unique(np.column_stack([alpha, df]), axis=0, return_inverse=True)
-    return np.array([estimands.critical_value(*pair) for pair in pairs.tolist()])[which.ravel()]
-
-
 def _are_ratios(family: FamilyOutcome) -> Bools:
-    are_ratios = np.full(len(family.span), directions.is_a_ratio(estimands.as_headed(family).measure))
-    listed = estimands.of(family, list(range(len(family.family.listed))))
-    are_ratios[: len(listed)] = [directions.is_a_ratio(estimand.measure) for estimand in listed]
+    headers_say_ratio = directions.is_a_ratio(estimands.as_headed(family).measure)
+    are_ratios = np.full(len(family.span), headers_say_ratio)
+    of_listed = estimands.of(family, list(range(len(family.family.listed))))
+    are_ratios[: len(of_listed)] = [directions.is_a_ratio(estimand.measure) for estimand in of_listed]
     return are_ratios
 
 
-def _error_of_the_log(family: FamilyOutcome) -> Floats:
-    """Beside a ratio, R prints the error of its logarithm, and Stata that times the ratio. The p tells which."""
+def _errors_of_the_logs(family: FamilyOutcome, is_ratio: Bools) -> Floats:
+    """Beside a ratio, R prints the error of its logarithm, and Stata that times the ratio. The p-values tell which."""
     from scipy.special import ndtri
 
-    estimate, error, p = (numbers.floats(family.values, name) for name in ("estimate", "se", "p"))
-    implied = np.abs(np.log(estimate) / ndtri(p / 2))
-    misfit_of_r, misfit_of_stata = (np.abs(np.log(one / implied)) for one in (error, error / estimate))
-    votes = np.sign(np.nan_to_num(misfit_of_r - misfit_of_stata, posinf=0, neginf=0)) * _are_ratios(family)
-    return error / estimate if votes.sum() > 0 else error
+    ratios = numbers.floats(family.values, "estimate")
+    p = numbers.floats(family.values, "p")
+    if_from_r = numbers.floats(family.values, "se")
+    if_from_stata = if_from_r / ratios
+
+    implied_by_p = np.abs(np.log(ratios) / ndtri(p / 2))
+    misfit_of_r = np.abs(np.log(if_from_r / implied_by_p))
+    misfit_of_stata = np.abs(np.log(if_from_stata / implied_by_p))
+    votes_for_stata = np.sign(np.nan_to_num(misfit_of_r - misfit_of_stata, posinf=0, neginf=0)) * is_ratio
+    return if_from_stata if votes_for_stata.sum() > 0 else if_from_r
+
+
+def _degrees_of_freedom(family: FamilyOutcome, statistics: Floats) -> Floats:
+    """Take them as recorded, or else as the p-values imply."""
+    recorded = numbers.floats(family.values, "df")
+    p = numbers.floats(family.values, "p")
+    is_telling = np.isnan(recorded) & (statistics > _LEAST_TELLING_STATISTIC) & (p > 0)
+    if numbers.text_of("p") in family.values:
+        is_a_bound = family.values[numbers.text_of("p")].str.starts_with("<").fill_null(False)
+        is_telling &= ~is_a_bound.to_numpy()
+    rows = np.flatnonzero(is_telling)[:_MOST_ROWS_TRIED]
+    return np.where(np.isnan(recorded), _implied_degrees_of_freedom(statistics[rows], p[rows]), recorded)
+
+
+def _implied_degrees_of_freedom(statistics: Floats, p: Floats) -> float:
+    """They are infinite unless most p-values are larger than z would make them, and NaN if no t would give those."""
+    from scipy.special import ndtr, stdtridf
+
+    p_of_z = 2 * ndtr(-statistics)
+    is_larger = p > p_of_z * _BEYOND_ROUNDING
+    if is_larger.sum() <= len(p) / 2:
+        return np.inf
+    return float(np.median(stdtridf(p[is_larger] / 2, -statistics[is_larger])))
+
+
+def _critical_values(alphas: Floats, df: Floats) -> Floats:
+    distinct_pairs, pair_of_row = np.unique(np.column_stack([alphas, df]), axis=0, return_inverse=True)
+    by_pair = np.array([estimands.critical_value(alpha, degrees) for alpha, degrees in distinct_pairs.tolist()])
+    return by_pair[pair_of_row.ravel()]

@@ -1,46 +1,75 @@
 """Adjusted p-values below a parallel gate (Dmitrienko, Tamhane and Wiens 2008).
 
-Each is the least level at which the test would be rejected, were all the levels above it scaled alike.
+Imagine the levels of all the families multiplied by one scale. A test's adjusted p-value is its family's level, times
+the least scale at which the test is rejected. As the scale grows, a parent rejects more, so the share of its level
+that its child may use rises in steps.
 """
 
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec import Struct
 
 from ledger.decide import engine, gates
 from ledger.decide.engine import Given
-from ledger.model.plan import Plan
+from ledger.model.plan import Family, Plan
 from ledger.procedures import apply
 from ledger.procedures.core import Floats, over
 
 
+class _ShareSteps(Struct, frozen=True):
+    """From each of these rising scales on, a family may use that share of its level."""
+
+    scales: Floats
+    shares: Floats
+
+
+class _ScaledFamily(Struct, frozen=True):
+    family: Family
+    m: int
+    steps: _ShareSteps
+    rejected_from: Floats
+    """The least scale at which each test in scope is rejected."""
+
+
 def adjusted(plan: Plan, given: Mapping[str, Given]) -> dict[str, Floats]:
-    """By family, over its scope, for those at any depth below a parallel gate that are analysed once."""
-    if not any(family.gate for family in plan.families):
+    """Adjust each family that is analysed once, at any depth below a parallel gate. The values follow its scope."""
+    gatekeepers = {family.after for family in plan.families if family.gate}
+    if not gatekeepers:
         return {}
-    by_id = {family.id: family for family in plan.families}
-    parents = {family.after for family in plan.families if family.gate}
-    scales: dict[str, Floats] = {}  # the multiple of its level at which each test is rejected
-    # From each of these multiples on, a family has that share of its level.
-    steps: dict[str, tuple[Floats, Floats]] = {}
-    below = {}
+    scaled: dict[str | None, _ScaledFamily] = {}
+    adjusted_by_family: dict[str, Floats] = {}
     for family in gates.in_order(plan.families):
-        is_below = family.after in steps and (family.gate or family.after in below)
-        values, setup, log10 = engine.scoped(given[family.id])
-        if not (is_below or family.id in parents) or given[family.id].schedule.is_sequential or not values.size:
+        is_below = family.after in scaled and (family.gate or family.after in adjusted_by_family)
+        if not (is_below or family.id in gatekeepers):
             continue
-        starts, shares = np.zeros(1), np.ones(1)
-        if is_below and family.after:
-            own_starts, own_shares = steps[family.after]
-            starts = np.unique([*own_starts, *scales[family.after]])
-            rejections = np.searchsorted(np.sort(scales[family.after]), starts, side="right")
-            shares = own_shares[np.maximum(np.searchsorted(own_starts, starts, side="right") - 1, 0)]
-            shares = shares * engine.left_by(
-                by_id[family.after], family, rejections, len(given[family.after].values[-1])
-            )
-        alone = apply(family.method, values, setup, log10).adjusted / setup.level
-        steps[family.id] = starts, shares
-        scales[family.id] = np.maximum(starts, over(alone[:, None], shares)).min(axis=1)
+        values, setup, log10 = engine.scoped(given[family.id])
+        if given[family.id].schedule.is_sequential or not values.size:
+            continue
+
         if is_below:
-            below[family.id] = np.minimum(scales[family.id] * setup.level, 1.0)
-    return below
+            steps = _steps_below(scaled[family.after], family)
+        else:
+            steps = _ShareSteps(scales=np.zeros(1), shares=np.ones(1))
+        scale_if_ungated = apply(family.method, values, setup, log10).adjusted / setup.level
+        rejected_from = _least_rejecting_scales(scale_if_ungated, steps)
+
+        scaled[family.id] = _ScaledFamily(family, len(given[family.id].values[-1]), steps, rejected_from)
+        if is_below:
+            adjusted_by_family[family.id] = np.minimum(rejected_from * setup.level, 1.0)
+    return adjusted_by_family
+
+
+def _steps_below(parent: _ScaledFamily, family: Family) -> _ShareSteps:
+    """A family's share changes wherever its parent's own does, or its parent rejects one more test."""
+    scales = np.unique([*parent.steps.scales, *parent.rejected_from])
+    rejections = np.searchsorted(np.sort(parent.rejected_from), scales, side="right")
+    parents_step = np.maximum(np.searchsorted(parent.steps.scales, scales, side="right") - 1, 0)
+    shares = parent.steps.shares[parents_step] * engine.share_left(parent.family, family, rejections, parent.m)
+    return _ShareSteps(scales, shares)
+
+
+def _least_rejecting_scales(scale_if_ungated: Floats, steps: _ShareSteps) -> Floats:
+    """A step rejects a test at any scale that reaches the step and makes up for the step's share."""
+    by_test_and_step = np.maximum(steps.scales, over(scale_if_ungated[:, None], steps.shares))
+    return np.asarray(by_test_and_step.min(axis=1))
