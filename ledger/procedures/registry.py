@@ -40,7 +40,8 @@ _PROCEDURES = chain(
 )
 REGISTRY: dict[str, Procedure] = {procedure.name: procedure for procedure in _PROCEDURES}
 
-_LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf}
+LEAST_HELPFUL = {"p": 1.0, "e": 0.0, "w": -np.inf}
+"""For each kind of evidence, the value that does least for a rejection."""
 
 # The parts of a wording that do not tell one procedure from another
 _ASIDE = r"\(.*\)"  # Holm (1979)
@@ -78,7 +79,7 @@ def _least_helpful(procedure: Procedure, setup: Setup) -> float:
     if procedure.missing:
         return procedure.missing(dict(setup.options))
     # A procedure that reads other evidence sees to missing values itself.
-    return _LEAST_HELPFUL.get(setup.evidence, np.nan)
+    return LEAST_HELPFUL.get(setup.evidence, np.nan)
 
 
 def settle(procedure: Procedure, level: float, given: ProcedureOptions) -> ProcedureOptions:

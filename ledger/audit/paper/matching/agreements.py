@@ -15,8 +15,9 @@ from ledger.decide.family import FamilyOutcome
 from ledger.frames import numbers
 from ledger.model.dossier import EXPLORATORY, NOT_TESTED
 from ledger.procedures.core import Bools, Floats, Ints
+from ledger.procedures.registry import LEAST_HELPFUL
 
-_WHEN_MISSING = {"p": 1.0, "e": 0.0, "w": -np.inf, "bf10": 1.0}
+_WHEN_MISSING = LEAST_HELPFUL | {"bf10": 1.0}  # a Bayes factor of 1 favours neither side
 _MOST_SUPPORTED = 10_000  # claims; the rows of a longer table are found by their ids
 _COARSEST_STATISTIC = 0.005  # a recorded t of 2 is taken for 2.00
 
