@@ -1,8 +1,8 @@
 """For each claim that a person wrote, the tests that it may be about, with the evidence of its numbers and words."""
 
 import math
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
@@ -62,7 +62,8 @@ class Candidate(Struct, frozen=True, dict=True):
     """What agrees is enough to give the test's result."""
     may_be_its_p: bool
     """The claim has a number of no known kind that equals the test's p or adjusted p."""
-    results_in_paper: int
+    count_results: Callable[[], int]
+    """It gives how many results the whole paper has."""
 
     @property
     def is_unlabelled(self) -> bool:
@@ -82,7 +83,7 @@ class Candidate(Struct, frozen=True, dict=True):
     @cached_property
     def coincidences(self) -> float:
         """How many of the paper's results would agree as well by chance."""
-        return self.chance * max(self.results_in_paper, _FEWEST_RESULTS)
+        return self.chance * max(self.count_results(), _FEWEST_RESULTS)
 
     @cached_property
     def is_tight(self) -> bool:
@@ -107,7 +108,7 @@ def gather(claims: Claims, expected: Expected, names: NameIndex, exact_tests: In
     differs = (comparison.wrong() | comparison.estimates.other_measure).tolist()
     shows = comparison.shows.tolist()
     stray_fits = comparison.stray_fits.tolist()
-    results_in_paper = _count_results(claims.typeset)
+    count_results = cache(lambda: _count_results(claims.typeset))
 
     candidates: list[list[Candidate]] = [[] for _ in claims.typeset]
     for row, index in enumerate(indices):
@@ -124,7 +125,7 @@ def gather(claims: Claims, expected: Expected, names: NameIndex, exact_tests: In
             differs=differs[row],
             shows=shows[row],
             may_be_its_p=stray_fits[row],
-            results_in_paper=results_in_paper,
+            count_results=count_results,
         )
         candidates[index].append(candidate)
     return candidates
@@ -144,8 +145,8 @@ def _names_by_row(masks: dict[str, Bools], row_count: int) -> list[frozenset[str
 
 def _count_results(claims: list[Claim]) -> int:
     """A result that is repeated counts once."""
-    no_result = {"stray"}
-    return len({repr(claim.printed) for claim in claims if not no_result.issuperset(claim.printed)})
+    results = [claim.printed for claim in claims if claim.printed.keys() - {"stray"}]
+    return len({tuple(printed.items()) for printed in results})
 
 
 # Which tests to try
