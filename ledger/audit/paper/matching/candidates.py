@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -42,7 +42,7 @@ _DECADES = 4  # over which half of all p-values are spread evenly in their logar
 _CROWDING = 3  # other results lie within about a third of a number's size
 
 
-class Candidate(Struct, frozen=True, dict=True):
+class Candidate(Struct, gc=False):  # there may be tens of thousands, and none is part of a cycle
     """A claim, and a test that it may be about."""
 
     index: int
@@ -64,6 +64,7 @@ class Candidate(Struct, frozen=True, dict=True):
     """The claim has a number of no known kind that equals the test's p or adjusted p."""
     count_results: Callable[[], int]
     """It gives how many results the whole paper has."""
+    _chance: float | None = None
 
     @property
     def is_unlabelled(self) -> bool:
@@ -72,20 +73,21 @@ class Candidate(Struct, frozen=True, dict=True):
 
     # These are worked out only when asked for. The rows that bear their test's id seldom need them, and may be many.
 
-    @cached_property
+    @property
     def chance(self) -> float:
         """The chance that a result of another test would agree as well. It is 1 where only bounds agree."""
-        chance = _chance_of_agreeing(self._agreed_texts())
-        if self.shows and self.agreed == {"estimate"}:
-            chance *= _FITTING_ERROR
-        return chance
+        if self._chance is None:
+            self._chance = _chance_of_agreeing(self._agreed_texts())
+            if self.shows and self.agreed == {"estimate"}:
+                self._chance *= _FITTING_ERROR
+        return self._chance
 
-    @cached_property
+    @property
     def coincidences(self) -> float:
         """How many of the paper's results would agree as well by chance."""
         return self.chance * max(self.count_results(), _FEWEST_RESULTS)
 
-    @cached_property
+    @property
     def is_tight(self) -> bool:
         """What agrees is more than a loose bound such as p < .05."""
         return any(map(_is_tight, self._agreed_texts().values()))
