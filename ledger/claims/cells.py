@@ -1,122 +1,29 @@
-"""Numbers as people print them, brought to one form: `p = .03`, `2.1×10⁻⁵`, `0,003**`, `0.87 (0.76–0.98)`."""
+"""A whole column of cells at a time: its numbers, or its names. `numerals` says how one number is read."""
 
-import re
-import unicodedata
-from typing import Literal
+from collections.abc import Callable
+from functools import partial
 
 import polars as pl
 from msgspec import Struct
 
+from ledger.claims import numerals
+from ledger.claims.numerals import Decimal as Decimal
 from ledger.frames import numbers
-from ledger.patterns import pattern
-
-Decimal = Literal[",", "."] | None
 
 PARTS = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
+"""The numbers that one cell may hold, for the roles whose cells may hold several."""
 
 ESCAPED = r"^'('*[-=+@])"  # the apostrophe that keeps a spreadsheet from running a cell
 
-_LONG = 100_000  # rows; a longer column is first given a quick look, since programs write tidy ones
-_LONGEST = 1_000  # characters in a cell of numbers
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
-_ALREADY_CLEAN = pattern(r"[<>]?-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e-?[0-9]+)?")
-_STARS = "*∗⋆★"
-_BLANK = pattern(
-    r"|n/?a|n\.a\.?|#n/?a|<na>|nan|null|none|missing|[-.…]+|nt|n[.]?d[.]?|not (formally )?tested|not applicable"
-)
-_NS = pattern(r"n\.? ?s\.?|not significant|non-?significant")
-_POWER = pattern(r"(?:(?<=\d)\s*[×x*·⋅]\s*|(?<![\d.,]))10\s*(?:\^\s*[({]?([-+−–]?\d+)[)}]?|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
-_FLAT_POWER = pattern(r"(?<=\d)\s*[×x⋅]\s*10\s*([-−–]\d+)")  # the superscript was lost in pasting
-_MARKS = pattern(
-    rf"[{_STARS}†‡§¶‖ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹$]|\(\*+\)|\[[a-z]\]|\((?:[a-z]|n\.?s\.?|nominal|exploratory)\)|(?<=\d)\s?[a-d]$"
-)
-_DECIMAL_COMMA = pattern(r"(^|[\s<>=(\[−-])(0?,\d|\d+,(\d\d?|\d{4,})(?![\d.]))")
-_THOUSANDS = pattern(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,e])")
-_RANGE = rf"({_NUMBER})%?(?:\s*(?:to|[,;])\s*|\s+-\s+|-|\s+)({_NUMBER})%?"
-_LABELLED_CI = r"(?:[\d.]+\s*% ?ci[,:]?\s*)?"
-_ESTIMATE = pattern(
-    rf"(?:[^\W\d]{{1,3}}\s*[ ,:=]\s*)?({_NUMBER})\s*(?:%|(?: [^\W\d]+)+)?"  # HR 0.87; 2.1 kg
-    rf"(?:\s*[(\[,;]\s*{_LABELLED_CI}[(\[]?{_RANGE}\s*(?:[)\]].*)?|\s*[(±].*)?"
-)
-_INTERVAL = pattern(rf"[(\[]?\s*{_RANGE}\s*[)\]]?")
-_SIGNS = str.maketrans({"≤": "<", "⩽": "<", "≥": ">", "⩾": ">", "·": ".", **dict.fromkeys("−–—‒‐‑", "-")})
+_COUNTS = ("n", "n_control", "events")
+_SAMPLE = 500  # cells of a column that show its decimal mark
+_LONG = 100_000  # rows; a longer column of names is first given a quick look, since programs write tidy ones
 
-
-class BadCellError(ValueError):
-    """Says what is wrong with a cell; the caller knows where it is."""
-
-
-def _plain(cell: str, decimal: Decimal) -> str:
-    """Lower case, ASCII signs, exponents with an e, decimal points, and no marks."""
-
-    def power(found: re.Match[str]) -> str:
-        return ("1e" if found[0].startswith("10") else "e") + unicodedata.normalize("NFKC", found[1] or found[2])
-
-    if len(cell) > _LONGEST:
-        raise BadCellError("is too long to be a number")
-    text = _MARKS.sub("", _POWER.sub(power, _FLAT_POWER.sub(r"e\1", cell.strip().lower())))
-    text = unicodedata.normalize("NFKC", text).translate(_SIGNS).replace("\u200b", "").strip(" '\"")
-    text = re.sub(r"(?<=\d)['’ ](?=\d{3}(?![\d]))(?<!\.\d.)(?<!\.\d\d.)", "", text) if "(" not in text else text
-    if decimal == ",":
-        return re.sub(r",(?=\d)", ".", re.sub(r"\.(?=\d{3}(?:\.\d{3})*,\d)", "", text))
-    if decimal is None and _THOUSANDS.fullmatch(text.lstrip("-")) and text.count(",") == 1:
-        raise BadCellError("may have a decimal comma or a thousands separator. Write it with a point, or neither")
-    text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
-    return text if "." in text or text.count(",") != 1 or ", " in text else text.replace(",", ".")
-
-
-def clean(cell: str, decimal: Decimal) -> str | None:
-    """An optional < or >, then a number; `ns`; or None for a blank."""
-    if decimal != "," and _ALREADY_CLEAN.fullmatch(cell):
-        return cell
-    text = _plain(cell, decimal)
-    if _BLANK.fullmatch(text):
-        return None
-    if _NS.fullmatch(text):
-        return "ns"
-    found = re.fullmatch(
-        rf"(?:[pqen](?:[ _-]?(?:value|adj))?\s*(?=[<>=]))?([<>]?)=?\s*({_NUMBER}|-?inf|-?∞)\s*(%?)", text
-    )
-    if not found:
-        raise BadCellError("is not a number. Write it like 0.03, <0.001 or 2.1e-5, or leave it blank")
-    bound, number, percent = found.groups()
-    if percent and "e" not in number and "inf" not in number:
-        number += "e-2"
-    return bound + number.replace("∞", "inf")
-
-
-def starred(cell: str) -> bool:
-    return any(star in _POWER.sub("", cell) for star in _STARS)
-
-
-def estimate_parts(cell: str, decimal: Decimal) -> tuple[str | None, ...]:
-    """The estimate, and its interval if the cell has one."""
-    text = _plain(cell, decimal)
-    if found := _ESTIMATE.fullmatch(text):
-        return found.groups()
-    return clean(cell, decimal), None, None
-
-
-def interval_parts(cell: str, decimal: Decimal) -> tuple[str | None, ...]:
-    text = _plain(cell, decimal)
-    if found := _INTERVAL.fullmatch(text):
-        return found.groups()
-    if _BLANK.fullmatch(text):
-        return None, None
-    raise BadCellError("is not an interval. Write it like [0.76, 0.98] or 0.76 to 0.98")
-
-
-def decimal_mark(columns: list[pl.Series]) -> Decimal:
-    """The mark that a table's first numbers show it to use, if they show it."""
-    sample = [cell for column in columns if column.dtype == pl.String for cell in column.head(500) if cell]
-    has_floats = any(column.dtype != pl.String for column in columns)
-    return decimal_mark_in(sample) or ("." if has_floats else None)
-
-
-def decimal_mark_in(sample: list[str]) -> Decimal:
-    if any(_DECIMAL_COMMA.search(cell) and "." not in cell for cell in sample):
-        return ","
-    return "." if any("." in cell for cell in sample) else None
+_LONG_DECIMALS = r"([.,])([0-9]{4,})"
+# There is a stand-in for each number that a cell may hold. They are Arabic-Indic digits, which `numerals` reads as it
+# does any others, and which it never makes out of anything else.
+_STAND_IN_DIGITS = "\u0661\u0662\u0663"
+_STAND_INS = [digit * 4 for digit in _STAND_IN_DIGITS]
 
 
 class Parsed(Struct, frozen=True):
@@ -124,80 +31,176 @@ class Parsed(Struct, frozen=True):
 
     values: list[pl.Series]
     texts: list[pl.Series]
-    """Clean; all null for a column that came as floats."""
+    """The same numbers in their clean form. They are all null for a column that came as floats."""
     stars: pl.Series | None = None
+    """Which cells have a star, if any has."""
     bad: tuple[int, str] | None = None
-    """The first row that could not be read, and why. All such rows are left blank."""
+    """The first row that could not be read, and why."""
     bad_rows: list[int] = []
+    """All the rows that could not be read. They are left blank."""
 
 
 def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
-    """Plain numbers are cast in bulk; only the distinct cells that remain are looked at one by one."""
+    """Read the numbers in a column. Plain ones are cast in bulk, and only the decorated ones are cleaned."""
     if column.dtype != pl.String:
-        return Parsed([column.fill_nan(None)], [pl.repeat(None, len(column), dtype=pl.String, eager=True)])
-    text = column
-    if role in ("n", "n_control", "events"):
-        text = text.str.replace(r"^(\d{1,3})[.,](\d{3})$", "$1$2") if decimal == "," else text
-        decimal = decimal or "."
-    elif decimal == ",":
-        simple = text.str.replace(",", ".", literal=True)
-        text = text.zip_with(simple.cast(pl.Float64, strict=False).is_null(), simple)
-    plain = pl.lit(None, pl.Float64) if role == "interval" else pl.first().cast(pl.Float64, strict=False).fill_nan(None)
-    value = text.to_frame().lazy().with_columns(plain.alias(text.name)).collect().to_series()  # on every core
+        no_text = pl.repeat(None, len(column), dtype=pl.String, eager=True)
+        return Parsed([column.fill_nan(None)], [no_text])
+    text = _without_decimal_commas(column, role) if decimal == "," else column
+    value = _plain_numbers(text, role)
     if value.null_count() == text.null_count():
         return Parsed([value], [text])
-    odd = (value.is_null() & text.is_not_null()).arg_true()
-    odd_cells = text.gather(odd).unique(maintain_order=True)
-    width = len(PARTS.get(role, (role,)))
-    parts, bad = _parse_each(odd_cells, role, decimal, width)
-    which = text.gather(odd).replace_strict(odd_cells, range(len(odd_cells)), return_dtype=pl.UInt32)
-    values, texts = [], []
-    for index in range(width):
-        cleaned = pl.Series([each[index] for each in parts], dtype=pl.String)
-        magnitudes = cleaned.to_frame("text").select(numbers.magnitude(pl.col("text"))).to_series()
-        texts.append((text.clone() if index == 0 else text.clear(len(text))).scatter(odd, cleaned.gather(which)))
-        values.append((value.clone() if index == 0 else value.clear(len(text))).scatter(odd, magnitudes.gather(which)))
-    marked = [cell for cell in odd_cells if starred(cell)]
-    stars = text.is_in(marked).fill_null(False) if marked else None
-    if not bad:
+    if role in _COUNTS:
+        decimal = decimal or "."  # 1,234 people are over a thousand
+    return _with_decorated_cells(value, text, role, decimal)
+
+
+def parts_of(role: str) -> tuple[str, ...]:
+    return PARTS.get(role, (role,))
+
+
+def _without_decimal_commas(column: pl.Series, role: str) -> pl.Series:
+    """Rewrite the cells that need nothing else to be plain numbers."""
+    if role in _COUNTS:
+        return column.str.replace(r"^(\d{1,3})[.,](\d{3})$", "$1$2")
+    with_points = column.str.replace(",", ".", literal=True)
+    needs_more = with_points.cast(pl.Float64, strict=False).is_null()
+    return column.zip_with(needs_more, with_points)
+
+
+def _plain_numbers(text: pl.Series, role: str) -> pl.Series:
+    number = pl.first().cast(pl.Float64, strict=False).fill_nan(None)
+    if role == "interval":  # which one number never is
+        number = pl.lit(None, pl.Float64)
+    return text.to_frame().lazy().with_columns(number.alias(text.name)).collect().to_series()  # lazy, to use every core
+
+
+def _with_decorated_cells(value: pl.Series, text: pl.Series, role: str, decimal: Decimal) -> Parsed:
+    """Fill in the rows that have a text and, as yet, no value."""
+    rows = (value.is_null() & text.is_not_null()).arg_true()
+    cleaned = _once_for_each_distinct(text.gather(rows), partial(_clean_by_template, role=role, decimal=decimal))
+
+    values = []
+    texts = []
+    for index, part in enumerate(parts_of(role)):
+        # A plain number is its cell's first part, and has no others.
+        part_value = value.clone() if index == 0 else value.clear(len(value))
+        part_text = text.clone() if index == 0 else text.clear(len(text))
+        values.append(part_value.scatter(rows, cleaned[part]))
+        texts.append(part_text.scatter(rows, cleaned[numbers.text_of(part)]))
+
+    stars = None
+    if cleaned["is_starred"].any():
+        stars = pl.repeat(False, len(text), eager=True).scatter(rows, cleaned["is_starred"])
+
+    problems = cleaned["problem"]
+    if not problems.count():
         return Parsed(values, texts, stars)
-    bad_rows = text.is_in(list(bad)).arg_true().to_list()
-    first = text[bad_rows[0]]
-    return Parsed(values, texts, stars, (bad_rows[0], f"'{first[:60]}' {bad[first]}."), bad_rows)
+    bad_rows = rows.filter(problems.is_not_null()).to_list()
+    message = f"'{text[bad_rows[0]][:60]}' {problems.drop_nulls()[0]}."
+    return Parsed(values, texts, stars, (bad_rows[0], message), bad_rows)
 
 
-def _parse_each(
-    cells: pl.Series, role: str, decimal: Decimal, width: int
-) -> tuple[list[tuple[str | None, ...]], dict[str, str]]:
-    """Each cell's parts; and, by cell, why any could not be read."""
-    split = {"estimate": estimate_parts, "interval": interval_parts}.get(role)
-    parts, bad = [], {}
+def _once_for_each_distinct(cells: pl.Series, read: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
+    """Give what `read(cells)` would, a row for each cell, but show `read` no cell twice."""
+    unique = cells.unique(maintain_order=True)
+    if len(unique) == len(cells):
+        return read(cells)
+    positions = cells.replace_strict(unique, pl.int_range(len(unique), dtype=pl.UInt32, eager=True))
+    return read(unique)[positions]
+
+
+def _clean_by_template(cells: pl.Series, role: str, decimal: Decimal) -> pl.DataFrame:
+    """Clean at once all the cells that differ only in their long decimals, as `p = .0312*` and `p = .74415*` do.
+
+    A cell's template has stand-ins for those decimals. A column has few templates, so each can be cleaned by itself,
+    and then the decimals are put back a column at a time.
+    """
+    templates, decimals = _templates(cells)
+    cleaned = _once_for_each_distinct(templates, partial(_clean_one_by_one, role=role, decimal=decimal))
+    for part in parts_of(role):
+        text = pl.col(numbers.text_of(part))
+        for stand_in, digits in decimals.items():
+            cleaned = cleaned.with_columns(text.str.replace(stand_in, pl.lit(digits), literal=True))
+        cleaned = cleaned.with_columns(numbers.magnitude(text).alias(part))
+    return cleaned
+
+
+def _templates(cells: pl.Series) -> tuple[pl.Series, dict[str, pl.Series]]:
+    """Give each cell's template and, by stand-in, the digits that it stands for in each cell."""
+    # A stand-in would hide that a cell is too long, or be confused with the cell's own digits.
+    is_too_long = cells.str.len_bytes() > numerals.LONGEST_CELL
+    if is_too_long.any() or cells.str.contains(f"[{_STAND_IN_DIGITS}]").any():
+        return cells, {}
+    templates = cells
+    decimals = {}
+    for stand_in in _STAND_INS:
+        digits = templates.str.extract(_LONG_DECIMALS, 2)
+        if not digits.count():
+            break
+        decimals[stand_in] = digits.fill_null("")
+        templates = templates.str.replace(_LONG_DECIMALS, "${1}" + stand_in)
+    return templates, decimals
+
+
+def _clean_one_by_one(cells: pl.Series, role: str, decimal: Decimal) -> pl.DataFrame:
+    """Give a row for each cell: the text of each part, whether it is starred, and why it could not be read."""
+    text_columns = [numbers.text_of(part) for part in parts_of(role)]
+    rows = []
     for cell in cells:
+        problem = None
         try:
-            parts.append(split(cell, decimal) if split else (clean(cell, decimal),))
-        except BadCellError as error:
-            parts.append((None,) * width)
-            bad[cell] = str(error)
-    return parts, bad
+            parts = _split(cell, role, decimal)
+        except numerals.BadCellError as error:
+            parts = (None,) * len(text_columns)
+            problem = str(error)
+        rows.append((*parts, numerals.is_starred(cell), problem))
+    schema = {**dict.fromkeys(text_columns, pl.String), "is_starred": pl.Boolean, "problem": pl.String}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _split(cell: str, role: str, decimal: Decimal) -> tuple[str | None, ...]:
+    if role == "estimate":
+        return numerals.estimate_parts(cell, decimal)
+    if role == "interval":
+        return numerals.interval_parts(cell, decimal)
+    return (numerals.clean(cell, decimal),)
+
+
+def decimal_mark(columns: list[pl.Series]) -> Decimal:
+    """Find the mark that a table's first numbers show it to use, if they show it."""
+    sample: list[str] = []
+    for column in columns:
+        if column.dtype == pl.String:
+            sample += filter(None, column.head(_SAMPLE))
+    if mark := numerals.decimal_mark_in(sample):
+        return mark
+    has_floats = any(column.dtype != pl.String for column in columns)
+    return "." if has_floats else None
 
 
 def distinct(text: pl.Series) -> pl.Series:
+    """Give each cell that is not null once, in no particular order."""
     return text.to_frame().lazy().unique().drop_nulls().collect().to_series()
 
 
 def tidy(text: pl.Series) -> pl.Series:
-    """Names without stray spaces or a spreadsheet's escape; blank ones are null."""
-    ends = pl.first().str
-    untidy = ends.starts_with(" ") | ends.ends_with(" ") | ends.starts_with("'") | (pl.first() == "")
-    if len(text) > _LONG and not text.to_frame().lazy().select(untidy.any()).collect().item():
+    """Strip names of stray spaces and of a spreadsheet's escape, and make the blank ones null."""
+    if len(text) > _LONG and _looks_tidy(text):
         return text
     return text.str.strip_chars().str.replace(ESCAPED, "$1").replace("", None)
 
 
+def _looks_tidy(text: pl.Series) -> bool:
+    name = pl.first()
+    is_untidy = name.str.starts_with(" ") | name.str.ends_with(" ") | name.str.starts_with("'") | (name == "")
+    return not text.to_frame().lazy().select(is_untidy.any()).collect().item()
+
+
 def joined(parts: list[pl.Series]) -> pl.Series:
-    """Names from several columns, joined by a slash. Null where every part is blank."""
+    """Join the names in several columns by a slash. A row whose every part is blank is null."""
     tidied = [tidy(part).alias(str(index)) for index, part in enumerate(parts)]
     if len(tidied) == 1:
         return tidied[0]
+    has_a_part = pl.any_horizontal(pl.all().is_not_null())
     whole = pl.concat_str(pl.all().fill_null(""), separator="/")
-    return pl.DataFrame(tidied).select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(whole)).to_series()
+    return pl.DataFrame(tidied).select(pl.when(has_a_part).then(whole)).to_series()

@@ -1,13 +1,15 @@
 """What a column's header means, in the words of statistics packages and of journals."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
+from ledger.claims import typography
+from ledger.claims.phrases import any_of
+from ledger.frames.numbers import LOG_SCALES
 from ledger.patterns import pattern
 from ledger.procedures import Procedure, registry
 
-# Letters and digits only, in lower case. Within a role, earlier names are the more specific.
+# By role, the headers as `key` gives them. Within a role, the earlier ones are the more specific.
 NAMES = {
     "id": "id hypothesisid testid hypothesis",
     "name": "variantid snp markername geneid ensemblgeneid ensemblid rsid probeid probe featureid feature gene "
@@ -51,107 +53,174 @@ NAMES = {
     "plan": "plan planhash",
 }
 # These are looked for in results alone, and only in columns that have none of the roles above.
-SUPPORTING = {
+_SUPPORTING_NAMES = {
     "se": "se stderr stderror standarderror lfcse sebeta stderrordifference",
     "df": "df dof degreesoffreedom dferror dfresid dfresidual dendf ddf",
     "events": "events nevents nevent numberofevents deaths",
     "n_control": "ncontrol nctrl controln nplacebo",
 }
-EVIDENCE = ("p", "neg_log10_p", "e", "log_e", "log10_e", "w", "bf10", "bf01", "log_bf10")
+EVIDENCE = ("p", "e", "w", "bf10", "bf01", *LOG_SCALES)
+"""The roles of the raw values that tests are decided by."""
 OUTCOMES = (*EVIDENCE, "adjusted", "decision", "estimate", "lower", "upper", "statistic")
-
-_ROLES = {name: role for role, names in NAMES.items() for name in names.split()}
-
-
-def supporting_role(header: str) -> str | None:
-    return next((role for role, names in SUPPORTING.items() if key(header) in names.split()), None)
+"""The roles of the columns that show how tests came out."""
 
 
-def _set(words: str) -> frozenset[str]:
+def _roles_by_key(names: dict[str, str]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for role, keys in names.items():
+        roles |= dict.fromkeys(keys.split(), role)
+    return roles
+
+
+def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_P = _set("p pval pvals pvalue pvalues sig")
-_ADJUSTED = _set(
+_ROLES = _roles_by_key(NAMES)
+_SUPPORTING_ROLES = _roles_by_key(_SUPPORTING_NAMES)
+
+_LONGEST = 200  # characters
+_WORD = pattern(r"[^\W_]+")
+
+# These are single words of a header.
+_P = _word_set("p pval pvals pvalue pvalues sig")
+_ADJUSTED = _word_set(
     "adj adjust adjusted corr corrected correction fdr fwer q qvalue padj fdrp tukey dunnett scheffe howell"
 )
-_RAW = _set("raw unadjusted uncorrected unadj unc nominal observed")
-_COVARIATES = _set("covariate covariates model multivariable multivariate baseline age sex")  # adjusted, but still raw
-_PLAIN = _set("value values val two one 1 2 sided tailed exact test log rank")
-_OTHER_QUESTION = _set("interaction heterogeneity het hwe local threshold boundary method log10 log2 ln")
-_ESTIMATES = _set("difference differences diff ratio estimate coefficient hr ahr aor rr irr md smd lfc fold beta")
-_NOT_ESTIMATES = _set("se sd error err std t z f likelihood")
-_DECISION = pattern(r"significan|reject|supported|surviv(es|ed)")
-_SPSS_P = pattern(  # Asymptotic Significance (2-sided); Exact Sig. [2*(1-tailed Sig.)]b
-    r"(?:asymp(?:totic)?|exact|approx(?:imate)?|montecarlo|(?=sig\w*(?:sided|tailed)))sig(?:nificance)?"
-    r"(?:[12]{1,2}(?:sided|tailed)(?:test|sig)?)?[a-d]{0,2}"
+_RAW = _word_set("raw unadjusted uncorrected unadj unc nominal observed")
+_COVARIATES = _word_set("covariate covariates model multivariable multivariate baseline age sex")
+_FILLERS = _word_set("value values val two one 1 2 sided tailed exact test log rank")
+_OF_ANY_P = _P | _ADJUSTED | _RAW | _FILLERS
+_OTHER_QUESTION = _word_set("interaction heterogeneity het hwe local threshold boundary method log10 log2 ln")
+_ESTIMATES = _word_set("difference differences diff ratio estimate coefficient hr ahr aor rr irr md smd lfc fold beta")
+_NOT_ESTIMATES = _word_set("se sd error err std t z f likelihood")
+
+# These match a header as it is printed.
+_R_QUANTILE = pattern(r"X?(2|97)[.,]5(?: ?%|\.\.)")  # 2.5 %, X97.5..
+_STATSMODELS_QUANTILE = pattern(r"(\[)0\.0\d+|0\.9\d+\]")  # [0.025 and 0.975]
+_INTERVAL_SUFFIX = pattern(  # the end of "HR (95% CI)"
+    r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE
 )
-_INTERVAL = pattern(r"\s*[\s(\[,]\s*(?:[\d.]+\s*%\s*)?(?:CI|confidence interval|interval)\b.*$", re.IGNORECASE)
+_BRACKETS = pattern(r"\(.*\)")
+_BRACKETS_OR_TIME = pattern(r"\(.*\)|\b(at|after)\b.*")  # the end of "Difference at 6 months"
+_ODDS_RATIO = pattern(r"\bOR\b")
 
-
-@lru_cache(maxsize=4096)
-def words(header: str) -> tuple[str, ...]:
-    plain = unicodedata.normalize("NFKD", re.sub("[ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹]", "", header)).replace("α", "alpha")
-    return tuple(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain).lower().replace("β", "beta")))
-
-
-def key(header: str) -> str:
-    return "".join(words(header))
-
-
-def procedure_in(header: str) -> Procedure | None:
-    """The correction that a header such as 'Holm-adjusted p' names."""
-    rest = [word for word in words(header) if word not in _P | _ADJUSTED | _PLAIN | _RAW]
-    named = registry.called(" ".join(rest)) if rest else None
-    return named if named and named.shape == "flat" and named.criterion != "per-test" else None  # not 'No.' or 'Graph'
+# These match a header's key.
+_SPSS_METHOD = any_of("asymp(?:totic)?", "exact", "approx(?:imate)?", "montecarlo", r"(?=sig\w*(?:sided|tailed))")
+_SPSS_SIDES = r"[12]{1,2}(?:sided|tailed)(?:test|sig)?"
+_SPSS_FOOTNOTES = r"[a-d]{0,2}"
+# Asymptotic Significance (2-sided); Exact Sig. [2*(1-tailed Sig.)]b
+_SPSS_P = pattern(rf"{_SPSS_METHOD}sig(?:nificance)?(?:{_SPSS_SIDES})?{_SPSS_FOOTNOTES}")
+_INTERVAL = pattern(r"\d*(ci|confidenceinterval)\d*")  # 95% CI
+_BOUND = pattern(r"\d*(?:ci|confidenceinterval)?\d*(lower|upper)\d*(?:ci|bound|limit)?\d*")  # 95% CI lower bound
+_ADJUSTED_P = pattern(r"(adj|adjusted|corrected|fdr)p(val|value)?|p(val|value)?(adj|adjusted|fdr)")  # adjPval, pFDR
+_DECISION = pattern(r"significan|reject|supported|surviv(es|ed)")
 
 
 @lru_cache(maxsize=4096)
 def role(header: str) -> str | None:
-    """A key of NAMES, or None. An adjusted column is never a raw p, and a raw one never adjusted."""
-    if len(header) > 200 or header.startswith("**p"):  # plotastic's column of stars
+    """Give a key of NAMES, or None. An adjusted column is never taken for a raw p, nor a raw one for adjusted."""
+    is_of_stars = header.startswith("**p")  # as plotastic heads them
+    if len(header) > _LONGEST or is_of_stars:
         return None
-    if found := _ROLES.get(key(header)):
-        return found
-    if key(header) in ("", "by"):
+    header_key = key(header)
+    if header_key in _ROLES:
+        return _ROLES[header_key]
+    if header_key in ("", "by"):  # only its capitals tell Benjamini-Yekutieli from the word
         return "adjusted" if header.strip() == "BY" else None
-    if quantile := re.fullmatch(r"X?(2|97)[.,]5(?: ?%|\.\.)", header.strip()):  # as R's confint heads them
+    if by_form := _role_by_form(header.strip(), header_key):
+        return by_form
+    words = _words(header)
+    if _asks_another_question(words, header_key):
+        return "estimate" if "fold" in words else None
+    return _role_of_a_p(header, header_key) or _role_by_words(header, header_key)
+
+
+def supporting_role(header: str) -> str | None:
+    return _SUPPORTING_ROLES.get(key(header))
+
+
+def key(header: str) -> str:
+    """Keep only the letters and digits, in lower case: "Adj. P-value" gives "adjpvalue"."""
+    return "".join(_words(header))
+
+
+def procedure_in(header: str) -> Procedure | None:
+    """Find the correction that a header such as "Holm-adjusted p" names."""
+    name = " ".join([word for word in _words(header) if word not in _OF_ANY_P])
+    procedure = registry.called(name) if name else None
+    if procedure and procedure.shape == "flat" and procedure.criterion != "per-test":  # so not "No." or "Graph"
+        return procedure
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _words(header: str) -> tuple[str, ...]:
+    text = typography.base_letters(header).replace("α", "alpha").lower().replace("β", "beta")
+    return tuple(_WORD.findall(text))
+
+
+def _role_by_form(header: str, header_key: str) -> str | None:
+    """Know the headers that have a fixed form, with room for a level or a footnote."""
+    if quantile := _R_QUANTILE.fullmatch(header):
         return "lower" if quantile[1] == "2" else "upper"
-    if bracket := re.fullmatch(r"(\[)0\.0\d+|0\.9\d+\]", header.strip()):  # as statsmodels does
-        return "lower" if bracket[1] else "upper"
-    if _SPSS_P.fullmatch(key(header)):
+    if quantile := _STATSMODELS_QUANTILE.fullmatch(header):
+        return "lower" if quantile[1] else "upper"
+    if _SPSS_P.fullmatch(header_key):
         return "p"
-    parts = set(words(header))
-    if re.fullmatch(r"\d*(ci|confidenceinterval)\d*", key(header)):
+    if _INTERVAL.fullmatch(header_key):
         return "interval"
-    if bound := re.fullmatch(r"\d*(?:ci|confidenceinterval)?\d*(lower|upper)\d*(?:ci|bound|limit)?\d*", key(header)):
+    if bound := _BOUND.fullmatch(header_key):
         return bound[1]
-    if parts & _OTHER_QUESTION or ("log" in parts and "rank" not in parts and "pval" in key(header)):
-        return "estimate" if "fold" in parts else None
-    return _p_like(header, parts) or _by_its_words(header, parts)
+    return None
 
 
-def _p_like(header: str, parts: set[str]) -> str | None:
-    said, named = words(header), procedure_in(header) or procedure_in(key(header).removeprefix("p"))
-    says_p = bool(parts & _P) or "pval" in key(header)
-    if _DECISION.search(key(header)) and said[-1] not in _P | _PLAIN:
-        return None  # 'Significant at p < .05'
-    if (parts & _ADJUSTED or named) and not parts & _RAW and (named or not parts & _COVARIATES):
-        return "adjusted" if says_p or named or parts <= _ADJUSTED | _PLAIN else None
-    if re.fullmatch(r"(adj|adjusted|corrected|fdr)p(val|value)?|p(val|value)?(adj|adjusted|fdr)", key(header)):
+def _asks_another_question(words: tuple[str, ...], header_key: str) -> bool:
+    """This is true of "P for interaction" and of "log p-value", neither of which is the p-value of the row's test."""
+    is_a_logged_p = "log" in words and "rank" not in words and "pval" in header_key
+    return is_a_logged_p or not _OTHER_QUESTION.isdisjoint(words)
+
+
+def _role_of_a_p(header: str, header_key: str) -> str | None:
+    """Give "p" or "adjusted" for a header of p-values, and None for any other."""
+    words = _words(header)
+    ends_as_a_p = words[-1] in _P or words[-1] in _FILLERS
+    if _DECISION.search(header_key) and not ends_as_a_p:  # Significant at p < .05
+        return None
+    mentions_p = "pval" in header_key or not _P.isdisjoint(words)
+    if _RAW.isdisjoint(words):
+        if procedure_in(header) or procedure_in(header_key.removeprefix("p")):  # Holm p; pholm
+            return "adjusted"
+        if not _ADJUSTED.isdisjoint(words) and _COVARIATES.isdisjoint(words):  # a p adjusted for age is still raw
+            names_nothing_else = (_ADJUSTED | _FILLERS).issuperset(words)
+            return "adjusted" if mentions_p or names_nothing_else else None
+    if _ADJUSTED_P.fullmatch(header_key):
         return "adjusted"
-    # 'Wald p' and 'P for trend' are p-values; p_control is more likely a proportion.
-    outside = words(re.sub(r"\(.*\)", "", header)) or said
-    names_p = outside[-1] in _P or (said[0] in _P and said[1:2] in (("for",), ("ratio",), ("at",)))
-    return "p" if says_p and (names_p or parts <= _P | _RAW | _PLAIN or "pval" in key(header)) else None
+    if "pval" in header_key or (mentions_p and _is_about_its_p(header)):
+        return "p"
+    return None
 
 
-def _by_its_words(header: str, parts: set[str]) -> str | None:
-    bare = _INTERVAL.sub("", header)
-    plain = _ROLES.get(key(re.sub(r"\(.*\)|\b(at|after)\b.*", "", bare)))
-    if plain in ("estimate", "decision", "name", "level"):
-        return plain
-    if _DECISION.search(key(header)):
+def _is_about_its_p(header: str) -> bool:
+    """This is true of "Wald p" and "P for trend". It is false of "p_control", which is more likely a proportion."""
+    words = _words(header)
+    outside_brackets = _words(_BRACKETS.sub("", header)) or words
+    ends_with_p = outside_brackets[-1] in _P
+    starts_with_p = len(words) > 1 and words[0] in _P and words[1] in ("for", "ratio", "at")
+    return ends_with_p or starts_with_p or (_P | _RAW | _FILLERS).issuperset(words)
+
+
+def _role_by_words(header: str, header_key: str) -> str | None:
+    without_interval = _INTERVAL_SUFFIX.sub("", header)
+    core = _BRACKETS_OR_TIME.sub("", without_interval)
+    role_of_core = _ROLES.get(key(core))
+    if role_of_core in ("estimate", "decision", "name", "level"):
+        return role_of_core
+    if _DECISION.search(header_key):
         return "decision"
-    says_estimate = parts & _ESTIMATES or re.search(r"\bOR\b", header) or (bare != header and key(bare) == "b")
-    return "estimate" if says_estimate and not parts & _NOT_ESTIMATES else None
+    words = _words(header)
+    is_a_coefficient = without_interval != header and key(without_interval) == "b"  # B (95% CI)
+    names_an_estimate = is_a_coefficient or not _ESTIMATES.isdisjoint(words) or _ODDS_RATIO.search(header)
+    if names_an_estimate and _NOT_ESTIMATES.isdisjoint(words):
+        return "estimate"
+    return None

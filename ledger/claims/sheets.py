@@ -1,33 +1,56 @@
 """A table with its header found. Results and reports are read from the same sheets."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 from msgspec import Struct
 
 from ledger.claims import headers
+from ledger.claims.phrases import any_of
 from ledger.grammar import some
 from ledger.model.manuscript import Table
 from ledger.model.plan import Plan
 from ledger.patterns import pattern
 
-Row = Sequence[str]
+TextRow = Sequence[str]
+"""The cells of one row, with "" for a blank."""
+HeaderLines = tuple[str, ...]
+"""The lines of one column's header, top first."""
+
 _LOOKAHEAD = 200  # rows in which the header must stand
 _MOST_HEADER_LINES = 3
+_MOST_TITLES_LISTED = 15
+_LONGEST_SURE_HEADER = 24  # characters
 
-FRACTION = pattern(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")
-_VALUE = pattern(r"[-−<>=\s\d.,eE*]+|.*\d[.·]\d(?!\d* ?%).*")
+# A row's rating as a header is the sum of these, and of one for each role that it names.
+_FOR_A_WANTED_HEADER = 3
+_FOR_EVIDENCE = 2
+# These ratings are too low to choose a header by.
+_LONE_CELL = 1
+_AMONG_VALUES = 2
+# This is the rating of a row that names evidence and nothing else.
+_EVIDENCE_ALONE = _FOR_EVIDENCE + 1
+
+FRACTION = pattern(r"[<>=\s]*-?\d*[.,]\d+([eE][-+]?\d+)?\**|\d+[eE]-\d+")  # <.05*, 0,03, 1e-8
+_QUANTILES = {"0.025", "0.975"}  # which head the bounds of an interval
+_VALUE = pattern(
+    any_of(
+        r"[-−<>=\s\d.,eE*]+",  # nothing but a number
+        r".*\d[.·]\d(?!\d* ?%).*",  # anything with decimals, other than a level such as 97.5%
+    )
+)
+_NOT_OF_A_NUMBER = pattern(r"[^\d.]")
 
 
 class Sheet(Struct, frozen=True, dict=True):
     file: str
     table: Table
-    header: list[tuple[str, ...]]
-    """Each column's header lines, top first."""
+    header: list[HeaderLines]
     cells: pl.DataFrame
     first_row: int
+    """The number by which a reader would find the first row of cells."""
     titles_above: str = ""
     """The text of the grid's rows above the header."""
 
@@ -44,14 +67,18 @@ class Sheet(Struct, frozen=True, dict=True):
         return f"{self.table.caption} {self.titles_above}".strip()
 
     def at(self, row: int) -> str:
+        """Say where a row of the cells is: "results.csv, line 7"."""
         return f"{self.place}, {self.unit} {row + self.first_row}"
 
     def title(self, column: int) -> str:
         return " ".join(self.header[column])
 
     def titles(self, columns: Sequence[int] | None = None, separator: str = ", ") -> str:
-        chosen = range(len(self.header)) if columns is None else columns
-        return some((f"'{self.title(column)}'" for column in chosen), most=15, separator=separator)
+        """List the titles of some columns, or of all, for a message."""
+        if columns is None:
+            columns = range(len(self.header))
+        quoted = (f"'{self.title(column)}'" for column in columns)
+        return some(quoted, most=_MOST_TITLES_LISTED, separator=separator)
 
     @cached_property
     def roles(self) -> list[str | None]:
@@ -66,135 +93,214 @@ class Sheet(Struct, frozen=True, dict=True):
             return series.cast(pl.String).str.strip_suffix(".0")
         return series.cast(pl.String)
 
-
-def roles_of(header: list[tuple[str, ...]]) -> list[str | None]:
-    spans_of_estimates = {lines[0] for lines in header if len(lines) > 1 and headers.role(lines[-1]) == "estimate"}
-    return [_role(lines, spans_of_estimates) for lines in header]
-
-
-def _role(lines: tuple[str, ...], spans_of_estimates: set[str]) -> str | None:
-    whole = headers.role(" ".join(lines))
-    if len(lines) < 2:
-        return whole
-    if headers.role(lines[-1]) == "p" and lines[0] in spans_of_estimates and not headers.procedure_in(lines[0]):
-        return "p"  # 'Adjusted' over an estimate and its p speaks of covariates
-    if headers.role(lines[-1]) == "adjusted":
-        return "adjusted"
-    if whole:
-        return whole
-    for line in reversed(lines):
-        if headers.role(line) not in (None, "p"):
-            return headers.role(line)
-    return "p" if headers.role(lines[0]) == "p" else None
-
-
-def columns_named(header: list[tuple[str, ...]], name: str) -> list[int]:
-    """The columns with this header: exactly or, failing that, but for case and punctuation."""
-    for fold in (str.strip, str.casefold, headers.key):
-        spellings = (map(fold, [" ".join(lines), *lines[-1:]]) for lines in header)
-        if columns := [column for column, spelled in enumerate(spellings) if fold(name) in spelled]:
-            return columns
-    return []
-
-
-def wanted(plan: Plan | None) -> frozenset[str]:
-    """The headers that the plan names, or decides by, as `headers.key` gives them."""
-    if plan is None:
-        return frozenset()
-    named = [name for role, name in plan.columns.plain().items() if role not in ("id", "sheet")]
-    kinds = {family.method.evidence for family in plan.families}
-    named += [name for kind in kinds & {"statistic", "estimate"} for name in headers.NAMES[kind].split()]
-    return frozenset(headers.key(name) for name in [*named, *(plan.columns.id or [])]) - {""}
-
-
-def rate_header(row: Row, wanted: Collection[str] = ()) -> int:
-    """How much a row looks like the header of a table of results."""
-    cells = {cell.strip() for cell in row if cell.strip()}
-    roles = {headers.role(cell) for cell in cells} - {None}
-    named = sum(headers.key(cell) in wanted for cell in cells) if wanted else 0
-    has_evidence = not roles.isdisjoint(headers.EVIDENCE)
-    if not (has_evidence or named or "adjusted" in roles):
-        return 0
-    if any(FRACTION.fullmatch(cell) for cell in cells - {"0.025", "0.975"}):  # likelier a row whose id is 'e'
-        return 2 if has_evidence or named else 0
-    if len(cells) < 2 and row[0].strip():
-        return 1
-    return 3 * named + 2 * has_evidence + len(roles)
+    @cached_property
+    def text_rows(self) -> list[TextRow]:
+        """This takes every cell out of the frame, so it is for short sheets."""
+        cells = self.cells
+        if not _is_all_text(cells):
+            cells = cells.with_columns(self.text(column) for column in range(cells.width))
+        return _without_nulls(cells.rows())
 
 
 def sheets_of(table: Table, file: str, wanted: Collection[str] = ()) -> list[Sheet]:
-    """A second header further down a grid starts a new sheet."""
-    if not table.label and len(table.header) == 1:  # the whole file, whose reader has found its header
+    """Find a table's header, by the `wanted` headers and the known ones. A second header starts a new sheet."""
+    is_the_whole_file = not table.label and len(table.header) == 1  # whose reader has found its header
+    if is_the_whole_file:
         return [Sheet(file, table, [(title,) for title in table.header[0]], table.body, table.first_row)]
-    body = table.body.cast(pl.String).fill_null("").rows() if table.body.width else []
-    rows = _without_margin([*table.header, *body])
+
+    body = table.body if _is_all_text(table.body) else table.body.cast(pl.String)
+    stored_rows = body.rows() if body.width else []
+    rows = _without_margin([*table.header, *_without_nulls(stored_rows)])
     if not rows:
         return []
-    start, stop = _header_rows(rows, len(table.header), wanted)
-    titles = " ".join(row[0] for row in rows[:start]).strip()
-    restarts = [index for index in range(stop, len(rows)) if _is_header(rows[index], wanted)]
-    header_spans = [(start, stop), *((index, index + 1) for index in restarts)]
+
+    header_spans = _header_spans(rows, len(table.header), wanted)
+    titles_above = " ".join(row[0] for row in rows[: header_spans[0].start]).strip()
+    ends = [span.start for span in header_spans[1:]] + [len(rows)]
     sheets = []
-    for (top, first), end in zip(header_spans, [*restarts, len(rows)], strict=True):
-        header = [tuple(dict.fromkeys(filter(None, lines))) for lines in zip(*rows[top:first], strict=True)]
-        data = [_unspanned(row) for row in rows[first:end]]
-        columns = {str(index): [row[index] or None for row in data] for index in range(len(header))}
-        cells = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-        sheets.append(Sheet(file, table, header, cells, first + 1, titles))
+    for span, end in zip(header_spans, ends, strict=True):
+        header = _header_lines(rows[span.start : span.stop])
+        data = _with_nulls(list(map(_unspanned, rows[span.stop : end])))
+        names = list(map(str, range(len(header))))
+        is_the_body = data == stored_rows and body.columns == names  # to make even a tiny frame is slow
+        cells = body if is_the_body else pl.DataFrame(data, dict.fromkeys(names, pl.String), orient="row")
+        sheets.append(Sheet(file, table, header, cells, span.stop + 1, titles_above))
     return sheets
 
 
-def _without_margin(rows: list[Row]) -> list[Row]:
-    for column in range(len(rows[0]) if rows else 0):
+def _is_all_text(frame: pl.DataFrame) -> bool:
+    return all(isinstance(dtype, pl.String) for dtype in frame.dtypes)
+
+
+def _without_nulls(rows: Sequence[Sequence[Any]]) -> list[TextRow]:
+    filled = list(rows)
+    for index, row in enumerate(rows):
+        if None in row:
+            filled[index] = tuple([cell or "" for cell in row])
+    return filled
+
+
+def _with_nulls(rows: list[TextRow]) -> list[Sequence[str | None]]:
+    stored: list[Sequence[str | None]] = list(rows)
+    for index, row in enumerate(rows):
+        if "" in row:
+            stored[index] = tuple([cell or None for cell in row])
+    return stored
+
+
+def _without_margin(rows: list[TextRow]) -> list[TextRow]:
+    """Drop the blank columns on the left. A grid that is all blank has no rows left."""
+    if not rows:
+        return []
+    for column in range(len(rows[0])):
         if any(row[column] for row in rows):
             return [row[column:] for row in rows] if column else rows
     return []
 
 
-def _header_rows(rows: list[Row], marked: int, wanted: Collection[str]) -> tuple[int, int]:
-    """Where the header starts and stops. The first `marked` rows are known to be header or title."""
-    untitled = [index for index, row in enumerate(rows[:marked]) if not _is_title(row) or len(row) == 1]
-    start = untitled[0] if untitled else _likeliest_header(rows[:_LOOKAHEAD], wanted)
+def _header_lines(header_rows: list[TextRow]) -> list[HeaderLines]:
+    """A cell that is merged over several rows gives one line."""
+    return [tuple(dict.fromkeys(filter(None, column))) for column in zip(*header_rows, strict=True)]
+
+
+def _unspanned(row: TextRow) -> TextRow:
+    """Keep a heading or a note that runs across the table in the first column only."""
+    first = row[0]
+    runs_across = len(row) > 1 and row[1] == first and _is_title(row) and _NOT_OF_A_NUMBER.search(first)
+    if not runs_across:
+        return row
+    return [first] + [""] * (len(row) - 1)
+
+
+# Finding the header
+
+
+def _header_spans(rows: list[TextRow], marked: int, wanted: Collection[str]) -> list[range]:
+    """Give the rows of the first header, then of each later one. The first `marked` rows are header or title."""
+    start = _start_of_header(rows, marked, wanted)
     stop = max(marked, start + 1)
-    while stop < min(len(rows), start + _MOST_HEADER_LINES) and _continues(rows[stop - 1], rows[stop]):
+    while stop < min(len(rows), start + _MOST_HEADER_LINES) and _is_next_header_line(rows[stop - 1], rows[stop]):
         stop += 1
-    return start, stop
+    spans = [range(start, stop)]
+    for index in range(stop, len(rows)):
+        if _is_surely_a_header(rows[index], wanted):
+            spans.append(range(index, index + 1))
+    return spans
 
 
-def _is_title(row: Row) -> bool:
-    return set(row[1:]) <= {"", row[0]}
+def _start_of_header(rows: list[TextRow], marked: int, wanted: Collection[str]) -> int:
+    for index, row in enumerate(rows[:marked]):
+        if len(row) == 1 or not _is_title(row):
+            return index
+    return _likeliest_header(rows[:_LOOKAHEAD], wanted)
 
 
-def _likeliest_header(rows: list[Row], wanted: Collection[str]) -> int:
-    """The best of the rows above the first that has values; or the first full one, if none has a known header."""
+def _likeliest_header(rows: list[TextRow], wanted: Collection[str]) -> int:
+    """Choose the best-rated row. If it is rated too low, or has values above it, choose the first that is no title."""
     ratings = [rate_header(row, wanted) for row in rows]
-    full = [index for index, row in enumerate(rows) if not _is_title(row)]
-    if max(ratings) <= 2:
-        return full[0] if full else ratings.index(max(ratings))
-    start = ratings.index(max(ratings))
-    if full and any(_VALUE.fullmatch(cell) for index in full if index < start for cell in rows[index][2:]):
-        return full[0]
-    while start and not _is_title(rows[start - 1]) and _continues(rows[start - 1], rows[start]):
+    best = ratings.index(max(ratings))
+    untitled = [index for index, row in enumerate(rows) if not _is_title(row)]
+    if ratings[best] <= _AMONG_VALUES:
+        return untitled[0] if untitled else best
+    for index in untitled:
+        if index < best and _has_values(rows[index][2:]):
+            return untitled[0]
+    start = best
+    while start and not _is_title(rows[start - 1]) and _is_next_header_line(rows[start - 1], rows[start]):
         start -= 1
     return start
 
 
-def _continues(upper: Row, lower: Row) -> bool:
-    """Whether `lower` is a second header line: it starts under nothing new, and holds no values."""
-    cells = [cell for cell in lower if cell]
-    starts_blank = not lower[0] or lower[0] == upper[0] or headers.role(lower[0]) in ("id", "name", "label")
-    return bool(cells) and starts_blank and not _is_title(lower) and not any(map(_VALUE.fullmatch, cells))
+def _is_title(row: TextRow) -> bool:
+    return set(row[1:]) <= {"", row[0]}
 
 
-def _unspanned(row: Row) -> Row:
-    """A heading or a note that runs across the table is text in the first column only."""
-    runs_across = len(row) > 1 and row[0] == row[1] and set(row) <= {row[0], ""} and re.search(r"[^\d.]", row[0])
-    return [row[0], *[""] * (len(row) - 1)] if runs_across else row
+def _has_values(cells: TextRow) -> bool:
+    return any(map(_VALUE.fullmatch, cells))
 
 
-def _is_header(row: Row, wanted: Collection[str]) -> bool:
-    """Beyond doubt: a raw value's header past the first column, and no values."""
-    if any(FRACTION.fullmatch(cell) or cell.isdecimal() for cell in row):
+def _is_next_header_line(upper: TextRow, lower: TextRow) -> bool:
+    """A further line of a header holds no values, and starts with nothing new."""
+    if _is_title(lower) or _has_values(lower):
         return False
-    has_evidence = any(len(cell) < 25 and headers.role(cell) in headers.EVIDENCE for cell in row[1:])
-    return has_evidence and rate_header(row, wanted) > 3
+    first = lower[0]
+    return not first or first == upper[0] or headers.role(first) in ("id", "name", "label")
+
+
+def _is_surely_a_header(row: TextRow, wanted: Collection[str]) -> bool:
+    """Such a row has no values, and past its first column it has the header of a raw value."""
+    for cell in row:
+        if FRACTION.fullmatch(cell) or cell.isdecimal():
+            return False
+    short_cells = [cell for cell in row[1:] if len(cell) <= _LONGEST_SURE_HEADER]
+    names_evidence = any(headers.role(cell) in headers.EVIDENCE for cell in short_cells)
+    return names_evidence and rate_header(row, wanted) > _EVIDENCE_ALONE
+
+
+def rate_header(row: TextRow, wanted: Collection[str] = ()) -> int:
+    """Rate how much a row looks like the header of a table of results, from 0 for not at all."""
+    cells = set(map(str.strip, row)) - {""}
+    roles = set(map(headers.role, cells)) - {None}
+    wanted_count = sum(headers.key(cell) in wanted for cell in cells) if wanted else 0
+    names_evidence = not roles.isdisjoint(headers.EVIDENCE)
+    if not (names_evidence or wanted_count or "adjusted" in roles):
+        return 0
+    if any(map(FRACTION.fullmatch, cells - _QUANTILES)):  # likelier a row whose id is "e"
+        return _AMONG_VALUES if names_evidence or wanted_count else 0
+    if len(cells) < 2 and row[0].strip():
+        return _LONE_CELL
+    rating = _FOR_A_WANTED_HEADER * wanted_count + len(roles)
+    return rating + _FOR_EVIDENCE if names_evidence else rating
+
+
+def wanted(plan: Plan | None) -> frozenset[str]:
+    """Give the headers that the plan names, or decides by, as `headers.key` gives them."""
+    if plan is None:
+        return frozenset()
+    names = [name for role, name in plan.columns.plain().items() if role not in ("id", "sheet")]
+    names += plan.columns.id or []
+    for family in plan.families:
+        if family.method.evidence in ("statistic", "estimate"):
+            names += headers.NAMES[family.method.evidence].split()
+    return frozenset(map(headers.key, names)) - {""}
+
+
+# Reading the header
+
+
+def roles_of(header: Sequence[HeaderLines]) -> list[str | None]:
+    """Give each column's role, as `headers.role` does for a header of one line."""
+    over_estimates = {lines[0] for lines in header if len(lines) > 1 and headers.role(lines[-1]) == "estimate"}
+    return [_role(lines, over_estimates) for lines in header]
+
+
+def _role(lines: HeaderLines, over_estimates: set[str]) -> str | None:
+    """`over_estimates` has the top lines that stand over some column of estimates."""
+    role_of_whole = headers.role(" ".join(lines))
+    if len(lines) < 2:
+        return role_of_whole
+    top = lines[0]
+    role_of_bottom = headers.role(lines[-1])
+    if role_of_bottom == "p" and top in over_estimates and not headers.procedure_in(top):
+        return "p"  # "Adjusted" over an estimate and its p speaks of covariates
+    if role_of_bottom == "adjusted":
+        return "adjusted"
+    if role_of_whole:
+        return role_of_whole
+    for line in reversed(lines):
+        if headers.role(line) not in (None, "p"):
+            return headers.role(line)
+    return "p" if headers.role(top) == "p" else None
+
+
+def columns_named(header: Sequence[HeaderLines], name: str) -> list[int]:
+    """Find the columns whose header, or its last line, is this name: exactly, or else but for case or punctuation."""
+    for simplified in (str.strip, str.casefold, headers.key):
+        columns = []
+        for column, lines in enumerate(header):
+            spellings = [" ".join(lines), *lines[-1:]]
+            if simplified(name) in map(simplified, spellings):
+                columns.append(column)
+        if columns:
+            return columns
+    return []

@@ -1,14 +1,16 @@
 """A paragraph, sentence by sentence."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from ledger.claims import meanings, mentions, statements, vocabulary
+from ledger.claims import meanings, mentions, statements, typography, vocabulary
 from ledger.claims.collector import Collector
 from ledger.claims.meanings import Labels
-from ledger.claims.prose import clauses
+from ledger.claims.phrases import any_of
+from ledger.claims.prose import clause_claims, clauses, sentences
+from ledger.claims.prose.clauses import Span
 from ledger.claims.prose.sentences import Sentence, Setting
 from ledger.model.claims import AnalysisKind, Claim, Passage, Role
 from ledger.model.manuscript import Paragraph
@@ -16,88 +18,108 @@ from ledger.patterns import pattern
 
 _RUN_IN_HEADING = pattern(r"([A-Za-z][A-Za-z ,&/]{2,40}): ")  # "Results: …" in an abstract
 _OF_A_CORRECTION = pattern(r"\bcorrect(?:ion|ed|ing)|threshold|\bgate|hierarch")
+_IN_QUOTATION_MARKS = pattern(r'["“]([^"“”]{1,5000})["”]')
+_END_OF_A_LABEL = pattern(': "?')  # Note: …
+_LONGEST_LABEL = 200  # characters
+
 # A sentence with none of these has nothing to say of a test, which saves reading most of a paper closely.
 _WORTH_READING = pattern(
-    r"[=<>]|\.\d|\bci\b|signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal|primary"
-    r"|secondary|explorat|hoc|correct|adjust|%|percent|order|hierarch|sequen|registered|specified|planned"
-    r"|holm|bonferroni|hochberg|fdr|false discovery|wise|hommel|id[aá]k|yekutieli|tukey|dunnett|romano|westfall|storey"
-    r"|\bbh\b|spending|boundar|differentially|fwer|per cent|hypothes|predict|surviv|efficacy|threshold|end ?point"
+    any_of(
+        r"[=<>]|\.\d|\bci\b|%|percent|per cent",  # numbers
+        r"signific|reject|support|confirm|superior|inferior|\bmet\b|tested|statistical|nominal",  # decisions
+        r"surviv|efficacy|differentially|threshold",
+        r"primary|secondary|explorat|hoc|registered|specified|planned|hypothes|predict|end ?point",  # roles
+        r"correct|adjust|order|hierarch|sequen|fdr|fwer|false discovery|wise|spending|boundar",  # corrections
+        r"holm|bonferroni|hochberg|hommel|id[aá]k|yekutieli|tukey|dunnett|romano|westfall|storey|\bbh\b",
+    )
 )
 _HAS_A_TEST_OR_A_LEVEL = pattern(
-    r"[=<>] ?-?[\d.n]|\.\d.*\b[pq]s?\b|\b[pq]s?\b.*\.\d|\bci\b|confidence|alpha|α|significance"
+    any_of(
+        r"[=<>] ?-?[\d.n]",  # t = 2.1; p = ns
+        r"\.\d.*\b[pq]s?\b|\b[pq]s?\b.*\.\d",  # the p value was .03
+        r"\bci\b|confidence|alpha|α|significance",
+    )
 )
 
 
-def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
-    part = meanings.part(paragraph.sections)
-    in_summary = any(vocabulary.SUMMARY.search(heading.lower()) for heading in paragraph.sections[:1])
-    place = "Title" if paragraph.kind == "title" else next(iter(paragraph.sections), "Text")
-    text = meanings.lowered(paragraph.text)
-    return Passage(
-        file,
-        block,
-        place,
-        part,
-        prominent=paragraph.kind == "title" or in_summary or part == "conclusion",
-        cautions=cautions(text),
-        may_tell=bool(vocabulary.MULTIPLICITY.search(text) or _OF_A_CORRECTION.search(text)),
-        corrects=vocabulary.CORRECTED.search(text) is not None,
-        places=paragraph.places,
-        length=len(paragraph.text) if paragraph.places else 0,
-    )
-
-
-def cautions(text: str) -> bool:
-    """Whether some words, in lower case, tell a reader not to take the p-values beside them at face value."""
-    return bool(vocabulary.NOMINAL.search(text) or vocabulary.UNTESTED.search(text))
-
-
-def without_quotations(text: str, quotable: Collection[str]) -> str:
-    """Blanks what is word for word from the ledger, such as a hypothesis or a note, where it is set off as such."""
-    spans = [match.span(1) for match in re.finditer(r'["“]([^"“”]{1,5000})["”]', text)]
-    starts = [0, *(match.end() for match in re.finditer(': "?', text[:200]))]
-    spans += [(start, len(text.removesuffix(ending))) for start in starts for ending in ("", '"')]
-    quoted = [(start, stop) for start, stop in spans if text[start:stop] in quotable]
-    return clauses.blanked(text, quoted) if quoted else text
-
-
-def read(paragraph: Paragraph, passage: Passage, labels: Labels, collected: Collector) -> None:
-    index = collected.add_passage(passage)
-    text = meanings.plain(paragraph.text)
+def read(
+    paragraph: Paragraph, passage: Passage, labels: Labels, quotable: Collection[str], collector: Collector
+) -> None:
+    """Add the paragraph's passage, and all that its sentences say. What it quotes from `quotable` says nothing."""
+    index = collector.add_passage(passage)
+    printed = paragraph.text
+    if not passage.prominent or paragraph.kind == "title":
+        printed = _without_quotations(printed, quotable)
+    text = typography.plain(printed)
     heading = paragraph.sections[-1] if paragraph.sections else ""
     has_errors = _gives_errors_in_place_of_p(text)
     setting = Setting(passage.part, passage.prominent, labels, passage.is_a_note, has_errors, before=heading)
+
     for start, stop in clauses.sentences(text):
         words = text[start:stop]
+        quote = printed[start:stop].strip()
         setting = _after_run_in_heading(setting, words)
-        if collected.wants_mentions:
-            collected.mentions.append(
-                mentions.of_sentence(paragraph.text[start:stop].strip(), index, (start, stop), setting)
-            )
-        claims: list[Claim] = []
-        if _is_worth_reading(words.lower(), setting, collected):
-            quote = paragraph.text[start:stop].strip()
-            stated = statements.in_sentence(words.lower())
-            if not passage.is_a_note:  # a table reads the statements in its own notes
-                collected.add_statements(stated, index, passage.locate(start, stop, quote))
-            sentence = Sentence(words, setting, [each.span for each in stated])
-            earlier_says = [claim.says for claim in setting.earlier]
-            claims = sentence.claims()
-            for claim in claims:
-                claim.passage, claim.start, claim.stop, claim.quote = index, start, stop, quote
-            for claim in _judged_afresh(setting.earlier, earlier_says):
-                claim.stop, claim.quote = stop, paragraph.text[claim.start : stop]
-            collected.claims += claims
-            setting = replace(setting, labels=_carried_on(setting.labels, sentence, claims))
-        setting = replace(
-            setting, before=f"{heading} {words}", earlier=[claim for claim in claims if "stray" not in claim.printed]
-        )
+        if collector.wants_mentions:
+            collector.mentions.append(mentions.of_sentence(quote, index, (start, stop), setting))
+        claims = []
+        if _is_worth_reading(words.lower(), setting, collector):
+            declarations = statements.in_sentence(words.lower())
+            if declarations and not passage.is_a_note:  # a table reads the statements in its own notes
+                collector.add_statements(declarations, index, passage.locate(start, stop, quote))
+            sentence = sentences.parse(words, setting, [declaration.span for declaration in declarations])
+            claims = _located_claims(sentence, index, (start, stop), printed)
+            collector.claims += claims
+            setting = replace(setting, labels=_labels_after(sentence, claims))
+        understood = [claim for claim in claims if "stray" not in claim.printed]
+        setting = replace(setting, before=f"{heading} {words}", earlier=understood)
 
 
-def _is_worth_reading(sentence: str, setting: Setting, collected: Collector) -> bool:
-    if collected.wants_numbers_only:
-        return bool(_HAS_A_TEST_OR_A_LEVEL.search(sentence) or vocabulary.MULTIPLICITY.search(sentence))
-    return bool(setting.prominent or setting.earlier or _WORTH_READING.search(sentence))
+def passage_of(paragraph: Paragraph, file: str, block: int) -> Passage:
+    is_the_title = paragraph.kind == "title"
+    part = meanings.part_under(paragraph.sections)
+    text = typography.lowered(paragraph.text)
+    length = len(paragraph.text) if paragraph.places else 0
+    return Passage(
+        file,
+        block,
+        _place_of(paragraph),
+        part,
+        prominent=is_the_title or part == "conclusion" or meanings.is_summary(paragraph.sections),
+        cautions=meanings.cautions(text),
+        may_tell=bool(vocabulary.MULTIPLICITY.search(text) or _OF_A_CORRECTION.search(text)),
+        corrects=vocabulary.CORRECTED.search(text) is not None,
+        places=paragraph.places,
+        length=length,
+    )
+
+
+def _place_of(paragraph: Paragraph) -> str:
+    if paragraph.kind == "title":
+        return "Title"
+    return paragraph.sections[0] if paragraph.sections else "Text"
+
+
+def labels_of(paragraph: Paragraph, *, opens_section: bool) -> Labels:
+    """A heading such as "Primary outcome" speaks for the first result under it, and "Exploratory" for them all."""
+    labels = Labels()
+    for heading in paragraph.sections:
+        labels = meanings.labels_of_heading(heading).under(labels)
+    if labels.role != Role.EXPLORATORY and not opens_section:
+        labels = replace(labels, role=Role.UNSTATED)
+    if labels.analysis == AnalysisKind.MAIN:
+        labels = replace(labels, analysis=AnalysisKind.UNLABELLED)
+    return labels
+
+
+def _without_quotations(text: str, quotable: Collection[str]) -> str:
+    """Blank what is word for word from the ledger: in quotation marks, after a label, or as the whole paragraph."""
+    spans = [match.span(1) for match in _IN_QUOTATION_MARKS.finditer(text)]
+    after_labels = [match.end() for match in _END_OF_A_LABEL.finditer(text[:_LONGEST_LABEL])]
+    for start in [0, *after_labels]:
+        spans.append((start, len(text)))
+        spans.append((start, len(text.removesuffix('"'))))
+    quoted = [(start, stop) for start, stop in spans if text[start:stop] in quotable]
+    return clauses.blanked(text, quoted)
 
 
 def _gives_errors_in_place_of_p(text: str) -> bool:
@@ -106,32 +128,43 @@ def _gives_errors_in_place_of_p(text: str) -> bool:
     return re.search(r"(?i)\bs\.?e\.?m?\b|standard error", text) is not None
 
 
-def _judged_afresh(claims: list[Claim], said_before: list[int]) -> Iterator[Claim]:
-    for claim, said in zip(claims, said_before, strict=True):
-        if claim.says != said:
-            yield claim
-
-
-def labels_of(paragraph: Paragraph, *, opens_section: bool) -> Labels:
-    """A heading such as "Primary outcome" speaks for the first result under it, and "Exploratory" for them all."""
-    labels = Labels()
-    for heading in paragraph.sections:
-        labels = meanings.of_heading(heading).under(labels)
-    if labels.role != Role.EXPLORATORY and not opens_section:
-        labels = replace(labels, role=Role.UNSTATED)
-    return replace(labels, analysis=AnalysisKind.UNLABELLED) if labels.analysis == AnalysisKind.MAIN else labels
-
-
 def _after_run_in_heading(setting: Setting, sentence: str) -> Setting:
-    heading = _RUN_IN_HEADING.match(sentence)
-    part = meanings.part((heading[1],)) if heading and setting.prominent else "unknown"
+    heading = _RUN_IN_HEADING.match(sentence) if setting.prominent else None
+    if not heading:
+        return setting
+    part = meanings.part_under((heading[1],))
     return setting if part == "unknown" else replace(setting, part=part)
 
 
-def _carried_on(labels: Labels, sentence: Sentence, claims: list[Claim]) -> Labels:
+def _is_worth_reading(sentence: str, setting: Setting, collector: Collector) -> bool:
+    if collector.wants_numbers_only:
+        return bool(_HAS_A_TEST_OR_A_LEVEL.search(sentence) or vocabulary.MULTIPLICITY.search(sentence))
+    return bool(setting.prominent or setting.earlier or _WORTH_READING.search(sentence))
+
+
+def _located_claims(sentence: Sentence, passage: int, span: Span, paragraph: str) -> list[Claim]:
+    """Read a sentence's claims. An earlier claim whose decision it changes comes to quote this sentence too."""
+    start, stop = span
+    earlier = sentence.setting.earlier
+    earlier_decisions = [claim.says for claim in earlier]
+    claims = clause_claims.claims_in(sentence)
+    for claim in claims:
+        claim.passage = passage
+        claim.start = start
+        claim.stop = stop
+        claim.quote = paragraph[start:stop].strip()
+    for claim, decision in zip(earlier, earlier_decisions, strict=True):
+        if claim.says != decision:
+            claim.stop = stop
+            claim.quote = paragraph[claim.start : stop]
+    return claims
+
+
+def _labels_after(sentence: Sentence, claims: list[Claim]) -> Labels:
     """The opening "In a sensitivity analysis" labels the rest of its paragraph too, except in an abstract."""
+    labels = sentence.setting.labels
     if labels.role != Role.EXPLORATORY and any(claim.printed for claim in claims):
-        labels = replace(labels, role=Role.UNSTATED)
-    if not sentence.setting.prominent and meanings.analysis(sentence.lead_in) == AnalysisKind.FURTHER:
+        labels = replace(labels, role=Role.UNSTATED)  # the heading's role was for the first result
+    if not sentence.setting.prominent and meanings.analysis_kind(sentence.lead_in) == AnalysisKind.FURTHER:
         labels = replace(labels, analysis=AnalysisKind.FURTHER)
     return labels

@@ -1,154 +1,219 @@
 """What a table's notes say: the meaning of each mark, and of the numbers in brackets."""
 
 import re
-from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ledger.claims import meanings, vocabulary
+from ledger.claims import meanings, typography, vocabulary
 from ledger.claims.meanings import Labels
+from ledger.claims.phrases import any_of
 from ledger.claims.prose import clauses, quantities
+from ledger.claims.tabular.marks import BOLD, LETTER, SIGN, is_star
 from ledger.model.claims import WINS, AnalysisKind, Role, Says
 from ledger.patterns import pattern
 
-BOLD = "\ue000"
-"""Put after a bold cell's text, so that bold type is a mark like any other."""
+ANY_STAR = "<0.1"
+"""The weakest p-value that a star is ever given to."""
 
-_SIGN = r"\*{1,4}|†{1,3}|‡{1,3}|§{1,2}|[¶‖#▲▼△▽◆◊♦↑↓↔⚪\U0001f534\U0001f7e0-\U0001f7eb]"
-_LETTER = "[ᵃ-ᵿʰ-ʸᶜ-ᶿ]"
-_MARK = pattern(rf"{_SIGN}|{_LETTER}|{BOLD}|(?<=\d)\+{{1,3}}$")
-_DEFINED_MARK = pattern(rf"(?:^|(?<=[ (;,.:]))({_SIGN}|{_LETTER}|\+{{1,3}}(?= ?p ?<))(?! ?[*†‡])")
-MENTION = pattern(rf"(?i){_SIGN}|{_LETTER}|\b(?:bold|asterisk|stars?\b)")
-"""Where a note turns to its marks."""
+_MENTION_OF_A_MARK = pattern(rf"(?i){SIGN}|{LETTER}|\b(?:bold|asterisk|stars?\b)")
+_STARS_IN_WORDS = pattern(r"\b(?:asterisks?|stars?)\b")
 
-_MARK_AFTER_BOUND = pattern(rf"(p ?< ?0?\.\d+) ?({_SIGN})(?![*†‡]| ?\w)")  # p < .05*
-_MARKS_IN_A_ROW = pattern(rf"(?:(?:{_SIGN})(?:,? and |, ?|/)){{1,3}}(?:{_SIGN})([^*]{{0,200}})")  # ***, **, and *
-_BOUND = pattern(r"(?:<=?|less than|below|at(?: the)?) ?(0?\.\d+)|(\d{1,2}(?:\.\d)?) ?(?:%|per ?cent|pct)")
-_BRACKETED = {
-    "se": r"standard errors?|s\.?e\.?s?",
-    "statistic": r"[tz][- ](?:stat\w*|values?|ratios?)",
-    "p": r"p[- ]?values?",
-    "adjusted": r"q[- ]?values?",
-    "other": r"standard deviations?|sds?|percentages?",
+# These are the ways to define marks.
+_PLUSES = r"\+{1,3}(?= ?p ?<)"
+_MARK_FIRST = pattern(rf"(?:^|(?<=[ (;,.:]))({SIGN}|{LETTER}|{_PLUSES})(?! ?[*†‡])")  # * p < .05
+_MARK_AFTER_BOUND = pattern(rf"(p ?< ?0?\.\d+) ?({SIGN})(?![*†‡]| ?\w)")  # p < .05*
+_MARKS_IN_A_ROW = pattern(  # ***, **, and * denote significance at 1, 5 and 10%
+    rf"(?:(?:{SIGN})(?:,? and |, ?|/)){{1,3}}(?:{SIGN})(?P<definition>[^*]{{0,200}})"
+)
+
+# These read one mark's definition.
+_ABOUT_P = pattern(r"\b[pq]\b|signific|^at \d|^<? ?0?\.\d")
+_BOUND = pattern(
+    any_of(
+        r"(?:<=?|less than|below|at(?: the)?) ?(?P<fraction>0?\.\d+)",  # < .05
+        r"(?P<per_cent>\d{1,2}(?:\.\d)?) ?(?:%|per ?cent|pct)",  # 5%
+    )
+)
+_UNCORRECTED = pattern(r"\bun(?:adjusted|corrected)|\b(?:before|without|not (?:adjusted|corrected)|raw|nominal)\b")
+_CORRECTED = pattern(r"\b(?:correct(?:ed|ion)|adjusted p|q ?<)")
+
+_ANY_BRACKET = pattern("parenth|bracket|brace|curly")
+_BRACKET_NAMES = {
+    "(": pattern(r"parenthes[ie]s|round brackets"),
+    "[": pattern(r"(?:square )?brackets"),
+    "{": pattern(r"braces|curly"),
 }
-_BRACKETS = {"(": r"parenthes[ie]s|round brackets", "[": r"(?:square )?brackets", "{": r"braces|curly"}
+_QUANTITY_NAMES = {
+    "se": pattern(r"\b(?:standard errors?|s\.?e\.?s?)\b"),
+    "statistic": pattern(r"\b[tz][- ](?:stat\w*|values?|ratios?)\b"),
+    "p": pattern(r"\bp[- ]?values?\b"),
+    "adjusted": pattern(r"\bq[- ]?values?\b"),
+    "other": pattern(r"\b(?:standard deviations?|sds?|percentages?)\b"),
+}
 
 
-class Meaning(Struct, frozen=True):
-    """Of one mark."""
-
+class MarkMeaning(Struct, frozen=True):
     says: Says = Says.NOTHING
     bound: str | None = None
-    """The p-value that it stands for, such as "<0.05"."""
+    """The p-value that the mark stands for, such as "<0.05"."""
     corrected: bool = False
     labels: Labels = field(default_factory=Labels)
     text: str = ""
+    """Its definition, in lower case."""
     adjusted: str | None = None
     """The adjusted p-value that a footnote gives for the cell."""
 
+    @property
+    def is_a_rejection(self) -> bool:
+        return self.says in WINS or bool(self.bound and self.corrected)
 
-class Legend(Struct, frozen=True):
-    marks: dict[str, Meaning]
+    @property
+    def bounded_quantity(self) -> str:
+        """The quantity under which a claim holds the bound."""
+        return "marked_adjusted" if self.corrected else "marked_p"
+
+
+class Legend(Struct, frozen=True, dict=True):
+    marks: dict[str, MarkMeaning]
     brackets: dict[str, str]
     """By opening bracket, the quantity that it holds."""
     general: str
     """The notes that belong to no mark, in lower case."""
 
-    @property
+    @cached_property
     def marks_rejections(self) -> bool:
-        """Whether it has a mark for a rejection, so that the lack of one says something."""
-        return any(meaning.says in WINS or (meaning.bound and meaning.corrected) for meaning in self.marks.values())
-
-
-def marks_on(cell: str) -> list[str]:
-    return _MARK.findall(re.sub(r"\* ?(?=10)", "", meanings.plain(cell)))
-
-
-def unmarked(cell: str) -> str:
-    return _MARK.sub("", re.sub(r"(?<=\d) ?\* ?(?=10)", "×", meanings.plain(cell))).strip()
+        """It has a mark for a rejection, so that the lack of one says something."""
+        return any(meaning.is_a_rejection for meaning in self.marks.values())
 
 
 def read(notes: list[str]) -> Legend:
     definitions: dict[str, str] = {}
-    general = []
+    remarks = []
     for note in notes:
-        text = meanings.lowered(note)
-        for start, stop in clauses.sentences(meanings.plain(note)):
-            rest, defined = _definitions(text[start:stop])
-            general.append(rest)
-            definitions = defined | definitions
-    whole = " ".join(general)
+        text = typography.plain(note)
+        for start, stop in clauses.sentences(text):
+            remark, defined = _split_definitions(text[start:stop].lower())
+            remarks.append(remark)
+            definitions = defined | definitions  # the first definition holds
+    general = " ".join(remarks)
     marks = {mark: _meaning(definition) for mark, definition in definitions.items()}
-    return Legend(_with_stars_alike(marks, whole), dict(_brackets(whole)), whole)
+    return Legend(_with_stars_alike(marks, general), _quantities_in_brackets(general), general)
 
 
-def _definitions(sentence: str) -> tuple[str, dict[str, str]]:
-    """The marks that a sentence defines, and what is left of it."""
+def before_legend(note: str) -> str:
+    """Keep the sentences of a note that come before it turns to its marks."""
+    mention = _MENTION_OF_A_MARK.search(note)
+    if not mention:
+        return note
+    return note[: note.rfind(". ", 0, mention.start()) + 1]
+
+
+def _split_definitions(sentence: str) -> tuple[str, dict[str, str]]:
+    """Give what is left of a sentence without its definitions, and those by their marks."""
     in_a_row = _MARKS_IN_A_ROW.search(sentence)
-    if in_a_row:
-        marks = re.findall(_SIGN, in_a_row[0])
-        levels = re.findall(r"0?\.\d+|\d{1,2}", in_a_row[1])
-        unit = "" if "." in "".join(levels) else "%"
-        if len(marks) == len(levels):
-            defined = {mark: f"p < {level}{unit} {in_a_row[1]}" for mark, level in zip(marks, levels, strict=True)}
-            return sentence[: in_a_row.start()], defined
-    if after_bounds := _MARK_AFTER_BOUND.findall(sentence):
-        return _MARK_AFTER_BOUND.sub("", sentence), {mark: bound for bound, mark in after_bounds}
-    rest, *parts = _DEFINED_MARK.split(sentence)
-    defined = dict(zip(parts[::2], parts[1::2], strict=True))
-    if re.search(r"\bbold", rest):
-        return "", {BOLD: rest, **defined}
-    if re.search(r"\b(?:asterisks?|stars?)\b", rest) and meanings.says(rest) in WINS and not defined:
-        return rest, {"*": rest}
-    return rest, defined
+    if in_a_row and (definitions := _definitions_in_a_row(in_a_row)):
+        return sentence[: in_a_row.start()], definitions
+    if bounds_and_marks := _MARK_AFTER_BOUND.findall(sentence):
+        return _MARK_AFTER_BOUND.sub("", sentence), {mark: bound for bound, mark in bounds_and_marks}
+
+    opening, *marks_and_definitions = _MARK_FIRST.split(sentence)
+    definitions = dict(zip(marks_and_definitions[::2], marks_and_definitions[1::2], strict=True))
+    if re.search(r"\bbold", opening):
+        return "", {BOLD: opening, **definitions}
+    if not definitions and _STARS_IN_WORDS.search(opening) and meanings.decision_in(opening) in WINS:
+        return opening, {"*": opening}
+    return opening, definitions
+
+
+def _definitions_in_a_row(match: re.Match[str]) -> dict[str, str]:
+    """Pair each mark with its level, if there are as many of each."""
+    marks = re.findall(SIGN, match[0])
+    shared = match["definition"]
+    levels = re.findall(r"0?\.\d+|\d{1,2}", shared)
+    if len(marks) != len(levels):
+        return {}
+    unit = "" if "." in "".join(levels) else "%"
+    return {mark: f"p < {level}{unit} {shared}" for mark, level in zip(marks, levels, strict=True)}
+
+
+def _meaning(definition: str) -> MarkMeaning:
+    text = definition.strip(" :=,-")
+    labels = _labels(text)
+    decision = meanings.decision_in(text)
+    corrected = _is_corrected(text)
+    bound = _bound(text, decision)
+    survives_correction = corrected and decision in WINS  # which says more than any bound
+    if bound and not survives_correction:
+        return MarkMeaning(bound=bound, corrected=corrected, labels=labels, text=text)
+    if decision == Says.NOMINAL and "signific" in text:
+        return MarkMeaning(bound=ANY_STAR, labels=labels, text=text)
+    if decision == Says.EFFECT:
+        decision = Says.NOTHING
+    return MarkMeaning(decision, corrected=corrected, labels=labels, text=text, adjusted=_lone_adjusted_value(text))
+
+
+def _labels(definition: str) -> Labels:
+    if meanings.is_exploratory(definition):
+        return Labels(Role.EXPLORATORY, AnalysisKind.FURTHER)
+    return meanings.labels_of_row(f"({definition})")  # as if it were a tag on the row's name
+
+
+def _bound(definition: str, decision: Says) -> str | None:
+    if not _ABOUT_P.search(definition) or decision in (Says.NOT_SIGNIFICANT, Says.UNTESTED):
+        return None
+    bound = _BOUND.search(definition)
+    if not bound:
+        return None
+    level = bound["fraction"] or f"{bound['per_cent']}%"
+    return f"<{quantities.clean(level)}"
+
+
+def _lone_adjusted_value(definition: str) -> str | None:
+    values = [quantity.values[0] for quantity in quantities.scan(definition) if quantity.kind == "adjusted"]
+    return values[0] if len(values) == 1 else None
 
 
 def _is_corrected(text: str) -> bool:
-    if re.search(r"\bun(?:adjusted|corrected)|\b(?:before|without|not (?:adjusted|corrected)|raw|nominal)\b", text):
+    if _UNCORRECTED.search(text):
         return False
-    return bool(vocabulary.MULTIPLICITY.search(text) or re.search(r"\b(?:correct(?:ed|ion)|adjusted p|q ?<)", text))
+    return bool(vocabulary.MULTIPLICITY.search(text) or _CORRECTED.search(text))
 
 
-def _meaning(definition: str) -> Meaning:
-    text = definition.strip(" :=,-")
-    labels = meanings.of_row(f"({text})")
-    role = Role.EXPLORATORY if meanings.is_exploratory(text) else labels.role
-    labels = Labels(role, AnalysisKind.FURTHER if role == Role.EXPLORATORY else labels.analysis)
-    said = meanings.says(text)
-    is_about_p = re.search(r"\b[pq]\b|signific|^at \d", text) or re.match(r"<? ?0?\.\d", text)
-    bound = _BOUND.search(text) if is_about_p and said not in (Says.NOT_SIGNIFICANT, Says.UNTESTED) else None
-    if bound:
-        level = quantities.clean(bound[1] or f"{bound[2]}%")
-        is_after_correction = _is_corrected(text) and said in WINS
-        if not is_after_correction:
-            return Meaning(bound=f"<{level}", corrected=_is_corrected(text), labels=labels, text=text)
-    if said == Says.NOMINAL and "signific" in text:
-        return Meaning(bound="<0.1", labels=labels, text=text)
-    given = [quantity.values[0] for quantity in quantities.scan(text) if quantity.kind == "adjusted"]
-    adjusted = given[0] if len(given) == 1 else None
-    return Meaning(Says.NOTHING if said == Says.EFFECT else said, None, _is_corrected(text), labels, text, adjusted)
-
-
-def _with_stars_alike(marks: dict[str, Meaning], general: str) -> dict[str, Meaning]:
+def _with_stars_alike(marks: dict[str, MarkMeaning], general: str) -> dict[str, MarkMeaning]:
     """In "* p < .05, ** p < .01, after correction", what is said of the last star is said of all."""
-    bounds = [meaning for mark, meaning in marks.items() if meaning.bound and mark.startswith("*")]
-    about_stars = [sentence for sentence in general.split(". ") if re.search(r"\b(?:stars?|asterisks?)\b", sentence)]
-    corrected = any(meaning.corrected for meaning in bounds) or any(map(_is_corrected, about_stars))
-    labels = next((meaning.labels for meaning in bounds if meaning.labels.analysis), None)
+    stars = [meaning for mark, meaning in marks.items() if meaning.bound and is_star(mark)]
+    if not stars:
+        return marks
+    remarks = filter(_STARS_IN_WORDS.search, general.split(". "))
+    corrected = any(star.corrected for star in stars) or any(map(_is_corrected, remarks))
+    stated_labels = [star.labels for star in stars if star.labels.analysis]
     alike = dict(marks)
     for mark, meaning in marks.items():
-        if meaning in bounds:
-            alike[mark] = replace(meaning, corrected=corrected, labels=labels or meaning.labels)
+        if meaning in stars:
+            labels = stated_labels[0] if stated_labels else meaning.labels
+            alike[mark] = replace(meaning, corrected=corrected, labels=labels)
     return alike
 
 
-def _brackets(general: str) -> Iterator[tuple[str, str]]:
-    """From "Standard errors are in parentheses and adjusted p-values in brackets"."""
-    if not re.search("parenth|bracket|brace|curly", general):
-        return
+def _quantities_in_brackets(general: str) -> dict[str, str]:
+    """Read "Standard errors are in parentheses and adjusted p-values in brackets"."""
+    if not _ANY_BRACKET.search(general):
+        return {}
+    by_bracket = {}
     for phrase in re.split(r"[.;] | and ", general):
-        bracket = next((sign for sign, name in _BRACKETS.items() if re.search(name, phrase)), None)
-        kind = next((kind for kind, name in _BRACKETED.items() if re.search(rf"\b(?:{name})\b", phrase)), None)
-        if bracket and kind:
-            yield bracket, "adjusted" if kind == "p" and _is_corrected(phrase) else kind
+        bracket = _first_named(_BRACKET_NAMES, phrase)
+        quantity = _first_named(_QUANTITY_NAMES, phrase)
+        if quantity == "p" and _is_corrected(phrase):
+            quantity = "adjusted"
+        if bracket and quantity:
+            by_bracket[bracket] = quantity
+    return by_bracket
+
+
+def _first_named(names: dict[str, re.Pattern[str]], phrase: str) -> str | None:
+    for key, name in names.items():
+        if name.search(phrase):
+            return key
+    return None
