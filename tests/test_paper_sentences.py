@@ -53,6 +53,14 @@ def test_an_honest_sentence(trial, sentence):
     expect(check(trial, paper(results=sentence)), "verified")
 
 
+@pytest.mark.parametrize("bound", ["p < ns", "p > ns", "p < 1.2×10(-5)", "BF10 > 2×10(-5)"])
+def test_a_bound_on_what_is_no_number_is_read_as_an_equals_sign_would_be(trial, bound):
+    def codes(written):
+        return check(trial, paper(results=f"Fatigue was measured ({written}).")).codes
+
+    assert codes(bound) == codes(bound.replace("<", "=").replace(">", "="))
+
+
 UNEARNED = [
     ("Walking distance was significantly longer with exercise.", "walking"),
     ("Walking distance improved significantly (p = 0.031).", "walking"),

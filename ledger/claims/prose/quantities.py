@@ -104,11 +104,14 @@ def _quantity(match: re.Match[str], text: str) -> Quantity | None:
 
 def _bounded(relation: str, number: str) -> str:
     """Clean a number, with the < or > that the words before it stand for."""
+    value = clean(number)
+    if value in ("", "ns"):  # which nothing can be above or below
+        return value
     if re.search("<|less|smaller|below", relation):
-        return "<" + clean(number)
+        return "<" + value
     if re.search(">|greater|above", relation):
-        return ">" + clean(number)
-    return clean(number)
+        return ">" + value
+    return value
 
 
 def _p_value(match: re.Match[str], text: str) -> Quantity:
