@@ -49,6 +49,19 @@ def shell(line):
     return code, output
 
 
+def steady(output):
+    """Without what differs from run to run, and without the layout, since a page wraps long lines."""
+    output = re.sub(r"\b[0-9a-f]{8,64}\b", "HASH", output)
+    output = re.sub(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\dZ?)?", "TIME", output)
+    return " ".join(output.split())
+
+
+def shows(shown, output):
+    """A page shows all that a command prints, except where it has a line of just "…"."""
+    parts = re.split(r"(?m)^…$", shown)
+    return re.fullmatch(".*".join(re.escape(steady(part)) for part in parts), steady(output))
+
+
 def follow(page, prepare=lambda line: line):
     scope = {}
     for kind, name, body in BLOCK.findall(text(page)):
@@ -56,11 +69,12 @@ def follow(page, prepare=lambda line: line):
             Lab(".").write(name, body)
         elif kind == "python":
             exec(body, scope)
-        for step in body.split("$ ")[1:] if kind == "console" else []:
-            line, *shown = step.splitlines()
-            code, output = shell(prepare(line))
-            assert code == int(line.partition("# exit ")[2] or 0), (line, output)
-            assert [each for each in shown if each not in output] == [], (line, output)
+        elif kind == "console":
+            for step in re.split(r"(?m)^\$ ", body)[1:]:
+                line, _, shown = step.partition("\n")
+                code, output = shell(prepare(line))
+                assert code == int(line.partition("# exit ")[2] or 0), (line, output)
+                assert shows(shown, output), f"$ {line}\n{output}"
 
 
 @pytest.fixture(autouse=True)
@@ -69,26 +83,23 @@ def a_new_users_shell(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pytest.mark.parametrize("page", ["guide", "plan", "procedures", "stopping", "stages", "runs", "writing", "python"])
+@pytest.mark.parametrize("page", [page.name for page in PAGES if page.name not in ("README.md", "witnesses.md")])
 def test_a_page_can_be_followed(page):
-    follow(f"docs/{page}.md")
+    follow(f"docs/{page}")
 
 
-def test_the_editors_page_can_be_followed(authority, key, tmp_path, monkeypatch):
+def test_the_page_on_witnesses_can_be_followed(authority, key, tmp_path, monkeypatch):
     for name in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
         monkeypatch.setenv(f"GIT_{name}", "test")
     shutil.copy(authority.root, tmp_path)
     key.with_name("signers").rename("allowed_signers")
-    study = Study(tmp_path / "study")
 
     def prepare(line):
-        if "bundle" in line and "paper.docx" in line:
-            study.report("paper.docx")
-        return (line.replace("HASH", study.log()[0].hash) if "HASH" in line else line).replace(
-            "https://tsa.example.org", authority.url
-        )
+        if "HASH" in line:
+            return line.replace("HASH", Study(tmp_path / "study").log()[0].hash)
+        return line.replace("https://tsa.example.org", authority.url)
 
-    follow("docs/editors.md", prepare)
+    follow("docs/witnesses.md", prepare)
 
 
 def test_the_readmes_own_study():
@@ -133,7 +144,8 @@ def test_links_lead_somewhere(page):
         linked = page.parent / (target or page.name)
         assert linked.exists()
         assert not anchor or anchor in [
-            title.lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text(linked))
+            re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+            for title in re.findall(r"(?m)^#+ (.*)", text(linked))
         ]
 
 
