@@ -1,8 +1,13 @@
 """What a paper's sentences say of results and decisions."""
 
+from itertools import permutations
+
 import pytest
 from paper_support import HEAD, ROWS, check, expect, findings, hypotheses, knee_trial, paper, result, study, table
 from support import family
+
+from ledger.audit.paper.matching import aliases
+from ledger.claims import stemming
 
 
 @pytest.fixture(scope="module")
@@ -227,3 +232,20 @@ IN_THE_ORCHARD = [
 @pytest.mark.parametrize(("sentence", "expected"), IN_THE_ORCHARD)
 def test_directions_missing_values_and_an_outcome_with_set_in_its_name(orchard, sentence, expected):
     expect(check(orchard, paper(HARVEST, results=sentence)), expected)
+
+
+def test_of_two_equally_common_words_the_first_finds_the_tests(lab):
+    """There are too many names to score them all, and the choice must not depend on how strings are hashed."""
+    labels = {f"{word}{item}": f"{word} {item}" for word in ("anxiety", "fatigue") for item in range(1, 22)}
+    values = dict.fromkeys(labels, 0.6)
+    lab.recorded(family("holm", hypotheses(**labels)), values=values)
+    for first, second in [("anxiety", "fatigue"), ("fatigue", "anxiety")]:
+        text = paper("", results=f"The {first} or {second} was significantly lower.")
+        verdict = lab.verify([lab.write("paper.md", text), *lab.report("a.csv")])
+        assert [claim.id for claim in verdict.claims if claim.file == "paper.md"] == [f"{first}1"]
+
+
+def test_a_name_weighs_the_same_in_any_order_of_its_words():
+    weights = {"mean~": 0.15, "level~": 0.15, "skin": 1.0, "norma": 0.4, "7": 0.7}
+    names = [aliases.Alias(0, stemming.read(""), dict(order)) for order in permutations(weights.items())]
+    assert len({(name.weight, name.weight_in(frozenset(weights))) for name in names}) == 1

@@ -1,5 +1,6 @@
 """The names by which a paper may call each registered test, and how much each word of a name counts."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -29,7 +30,7 @@ _FEWEST_CUT_INITIALS = 3
 
 
 class Alias(Struct, frozen=True, dict=True):
-    """One name of one test."""
+    """One name of one test. Its weights are summed exactly, so that the order of its words never breaks a tie."""
 
     test: int
     wording: Wording
@@ -38,11 +39,11 @@ class Alias(Struct, frozen=True, dict=True):
 
     @cached_property
     def weight(self) -> float:
-        return sum(self.weights.values())
+        return math.fsum(self.weights.values())
 
     def weight_in(self, stems: frozenset[str]) -> float:
         """The weight of those of its words that are among these."""
-        return sum(weight for stem, weight in self.weights.items() if stem in stems)
+        return math.fsum(weight for stem, weight in self.weights.items() if stem in stems)
 
 
 def registered_names(expected: Expected, tests: list[int]) -> Iterator[tuple[int, str]]:
@@ -81,7 +82,9 @@ def weigh(test: int, text: str, read: Callable[[str], Wording]) -> Alias:
     wording = read(text)
     outside_brackets = read(_BRACKETS.sub(" ", text))
     weights = {}
-    for stem in set(wording.stems) - {"~"}:
+    for stem in wording.stems:
+        if stem == "~":  # a function word or a punctuation mark
+            continue
         weights[stem] = _weight(stem)
         if outside_brackets.telling and stem not in outside_brackets.stems:
             weights[stem] *= _BRACKETED_FACTOR

@@ -136,8 +136,8 @@ class NameIndex:
         """Take the rarest words first, since a common one may be in thousands of names."""
         by_identity: dict[int, Alias] = {}
         for wording in (words.wording, words.heading, words.context):
-            hits_by_stem = [self.by_stem[stem] for stem in set(wording.stems) if stem in self.by_stem]
-            for hits in sorted(hits_by_stem, key=len):
+            hits_by_stem = {stem: self.by_stem[stem] for stem in wording.stems if stem in self.by_stem}
+            for hits in sorted(hits_by_stem.values(), key=len):
                 if by_identity and len(by_identity) + len(hits) > _MOST_SCORED:
                     break
                 by_identity |= {id(alias): alias for alias in hits[:_MOST_SCORED]}
