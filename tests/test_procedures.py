@@ -15,7 +15,7 @@ from support import TWENTY
 
 from ledger import InputError, adjust
 from ledger.procedures import REGISTRY, Setup, adaptive, apply, closed, graphs, ihw, ranking, registry
-from ledger.procedures.boundaries import Spending, nominal_levels, z_of
+from ledger.procedures.boundaries import Spending, nominal_levels, z_of_nominal
 from ledger.procedures.core import harmonic
 
 BH_1995 = [
@@ -356,7 +356,7 @@ def test_local_fdr_recovers_a_known_mixture():
 @pytest.mark.parametrize("fractions", [(0.5, 1.0), (0.3, 0.999, 1.0), (0.35, 0.7, 0.93), (0.5, 1.2)])
 @pytest.mark.parametrize("name", ["obrien-fleming", "pocock"])
 def test_boundaries_spend_the_whole_level_even_when_looks_are_close(name, fractions):
-    z = [z_of(each, 1) for each in nominal_levels(Spending(name, 1), 0.025, fractions, True)]
+    z = [z_of_nominal(each, 1) for each in nominal_levels(Spending(name, 1), 0.025, fractions, True)]
     correlation = np.sqrt(np.minimum.outer(fractions, fractions) / np.maximum.outer(fractions, fractions))
     inside = multivariate_normal(cov=correlation, seed=0, abseps=1e-6, releps=0).cdf(z)
     assert 1 - inside == pytest.approx(0.025, abs=2e-5)

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 from ledger import adjust
 from ledger.procedures import Setup, closed, evalues
-from ledger.procedures.boundaries import Spending, nominal_levels, total_spent, z_of
+from ledger.procedures.boundaries import Spending, nominal_levels, total_spent, z_of_nominal
 
 FOLDER = Path(os.environ.get("LEDGER_REFERENCE", Path(__file__).parent / "reference"))
 
@@ -134,7 +134,7 @@ def test_boundaries(method, params, given, expected):
     fractions = tuple(given["information_fractions"])
     levels = nominal_levels(spending, params["alpha"], fractions, False)
     assert_allclose([spending.spent(params["alpha"], t) for t in fractions], expected["cumulative_alpha"], atol=1e-14)
-    assert_allclose([z_of(level, params["sides"]) for level in levels], floats(expected["z"]), atol=1e-5)
+    assert_allclose([z_of_nominal(level, params["sides"]) for level in levels], floats(expected["z"]), atol=1e-5)
     assert_allclose(levels, expected["nominal_levels"], rtol=1e-4)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ledger.audit import departures, integrity, notes, provenance, qualifications, reruns, stopping, witnesses
-from ledger.audit.checked import Checked
+from ledger.audit.paper_audit import PaperAudit
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.hypothetical import Promise
 from ledger.decide.outcome import Outcome
@@ -59,7 +59,7 @@ def audit(recomputation: Recomputation, dossier: Dossier, *, listings: bool = Fa
         *witnesses.invalid_attestations(state.ledger, dossier.attestations),
     ]
     if outcome is None:
-        return Audit(_verdict(state.ledger, dossier, findings, [notes.NOTHING_RECOMPUTED], Checked()), None)
+        return Audit(_verdict(state.ledger, dossier, findings, [notes.NOTHING_RECOMPUTED], PaperAudit()), None)
 
     departed = _departures(outcome, dossier.history)
     of_reports = _check_reports(outcome, dossier, listings=listings)
@@ -108,16 +108,16 @@ def _departures(outcome: Outcome, history: History) -> list[Finding]:
     ]
 
 
-def _check_reports(outcome: Outcome, dossier: Dossier, *, listings: bool) -> Checked:
+def _check_reports(outcome: Outcome, dossier: Dossier, *, listings: bool) -> PaperAudit:
     if not dossier.claims:
-        return Checked()
+        return PaperAudit()
     from ledger.audit import paper
 
     return paper.check(dossier.claims, outcome, dossier.answers, listings=listings)
 
 
 def _verdict(
-    ledger: Ledger, dossier: Dossier, findings: list[Finding], not_checked: list[str], of_reports: Checked
+    ledger: Ledger, dossier: Dossier, findings: list[Finding], not_checked: list[str], of_reports: PaperAudit
 ) -> Verdict:
     """Fill in all of a verdict that needs no outcome."""
     gravest_first = sorted(findings, key=lambda finding: _GRAVEST_FIRST.index(finding.severity))

@@ -7,10 +7,10 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.claims import numerals
-from ledger.claims.numerals import Decimal as Decimal
+from ledger.claims.numerals import DecimalMark
 from ledger.frames import numbers
 
-PARTS = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
+PARTS_OF_A_CELL = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
 """The numbers that one cell may hold, for the roles whose cells may hold several."""
 
 ESCAPED = r"^'('*[-=+@])"  # the apostrophe that keeps a spreadsheet from running a cell
@@ -40,7 +40,7 @@ class Parsed(Struct, frozen=True):
     """All the rows that could not be read. They are left blank."""
 
 
-def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
+def parse(column: pl.Series, role: str, decimal: DecimalMark) -> Parsed:
     """Read the numbers in a column. Plain ones are cast in bulk, and only the decorated ones are cleaned."""
     if column.dtype != pl.String:
         no_text = pl.repeat(None, len(column), dtype=pl.String, eager=True)
@@ -55,7 +55,7 @@ def parse(column: pl.Series, role: str, decimal: Decimal) -> Parsed:
 
 
 def parts_of(role: str) -> tuple[str, ...]:
-    return PARTS.get(role, (role,))
+    return PARTS_OF_A_CELL.get(role, (role,))
 
 
 def _without_decimal_commas(column: pl.Series, role: str) -> pl.Series:
@@ -74,7 +74,7 @@ def _plain_numbers(text: pl.Series, role: str) -> pl.Series:
     return text.to_frame().lazy().with_columns(number.alias(text.name)).collect().to_series()  # lazy, to use every core
 
 
-def _with_decorated_cells(value: pl.Series, text: pl.Series, role: str, decimal: Decimal) -> Parsed:
+def _with_decorated_cells(value: pl.Series, text: pl.Series, role: str, decimal: DecimalMark) -> Parsed:
     """Fill in the rows that have a text and, as yet, no value."""
     rows = (value.is_null() & text.is_not_null()).arg_true()
     cleaned = _once_for_each_distinct(text.gather(rows), partial(_clean_by_template, role=role, decimal=decimal))
@@ -109,7 +109,7 @@ def _once_for_each_distinct(cells: pl.Series, read: Callable[[pl.Series], pl.Dat
     return read(unique)[positions]
 
 
-def _clean_by_template(cells: pl.Series, role: str, decimal: Decimal) -> pl.DataFrame:
+def _clean_by_template(cells: pl.Series, role: str, decimal: DecimalMark) -> pl.DataFrame:
     """Clean at once all the cells that differ only in their long decimals, as `p = .0312*` and `p = .74415*` do.
 
     A cell's template has stand-ins for those decimals. A column has few templates, so each can be cleaned by itself,
@@ -142,7 +142,7 @@ def _templates(cells: pl.Series) -> tuple[pl.Series, dict[str, pl.Series]]:
     return templates, decimals
 
 
-def _clean_one_by_one(cells: pl.Series, role: str, decimal: Decimal) -> pl.DataFrame:
+def _clean_one_by_one(cells: pl.Series, role: str, decimal: DecimalMark) -> pl.DataFrame:
     """Give a row for each cell: the text of each part, whether it is starred, and why it could not be read."""
     text_columns = [numbers.text_of(part) for part in parts_of(role)]
     rows = []
@@ -158,7 +158,7 @@ def _clean_one_by_one(cells: pl.Series, role: str, decimal: Decimal) -> pl.DataF
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _split(cell: str, role: str, decimal: Decimal) -> tuple[str | None, ...]:
+def _split(cell: str, role: str, decimal: DecimalMark) -> tuple[str | None, ...]:
     if role == "estimate":
         return numerals.estimate_parts(cell, decimal)
     if role == "interval":
@@ -166,7 +166,7 @@ def _split(cell: str, role: str, decimal: Decimal) -> tuple[str | None, ...]:
     return (numerals.clean(cell, decimal),)
 
 
-def decimal_mark(columns: list[pl.Series]) -> Decimal:
+def decimal_mark(columns: list[pl.Series]) -> DecimalMark:
     """Find the mark that a table's first numbers show it to use, if they show it."""
     sample: list[str] = []
     for column in columns:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.claims.statements import Declaration
 from ledger.frames import numbers
-from ledger.model.claims import SCHEMA, Claim, Mention, Passage, Statement
+from ledger.model.claims import CLAIM_COLUMNS, Claim, Mention, Passage, Statement
 from ledger.model.manuscript import Location
 
 
@@ -44,8 +44,8 @@ class Collector(Struct):
 def _frame_of(claims: list[Claim]) -> pl.DataFrame:
     columns = []
     for name in Claim.__struct_fields__:
-        if name in SCHEMA:
-            columns.append(pl.Series(name, list(map(attrgetter(name), claims)), SCHEMA[name]))
+        if name in CLAIM_COLUMNS:
+            columns.append(pl.Series(name, list(map(attrgetter(name), claims)), CLAIM_COLUMNS[name]))
     printed = [claim.printed for claim in claims]
     for quantity in set().union(*printed):
         texts = [of_claim.get(quantity) for of_claim in printed]
@@ -62,11 +62,11 @@ def _magnitude(text: str | None) -> float | None:
 
 def _with_whole_schema(frame: pl.DataFrame) -> pl.DataFrame:
     blank = Claim()
-    defaults = {name: getattr(blank, name, None) for name in SCHEMA if name not in frame}
-    return with_constants(frame, defaults)[list(SCHEMA)]  # `select` would write the constants out
+    defaults = {name: getattr(blank, name, None) for name in CLAIM_COLUMNS if name not in frame}
+    return with_constants(frame, defaults)[list(CLAIM_COLUMNS)]  # `select` would write the constants out
 
 
 def with_constants(frame: pl.DataFrame, constants: Mapping[str, Any]) -> pl.DataFrame:
     """Add columns of one value each, which take no memory. Unlike `with_columns`, this copies none of the frame."""
-    columns = [pl.repeat(value, len(frame), dtype=SCHEMA[name]).alias(name) for name, value in constants.items()]
+    columns = [pl.repeat(value, len(frame), dtype=CLAIM_COLUMNS[name]).alias(name) for name, value in constants.items()]
     return frame.hstack(pl.select(columns))

@@ -10,7 +10,7 @@ from ledger.patterns import pattern
 from ledger.procedures import Procedure, registry
 
 # By role, the headers as `key` gives them. Within a role, the earlier ones are the more specific.
-NAMES = {
+KEYS_BY_ROLE = {
     "id": "id hypothesisid testid hypothesis",
     "name": "variantid snp markername geneid ensemblgeneid ensemblid rsid probeid probe featureid feature gene "
     "genes genename genesymbol symbol transcript protein term outcome outcomes outcomemeasure endpoint "
@@ -59,9 +59,9 @@ _SUPPORTING_NAMES = {
     "events": "events nevents nevent numberofevents deaths",
     "n_control": "ncontrol nctrl controln nplacebo",
 }
-EVIDENCE = ("p", "e", "w", "bf10", "bf01", *LOG_SCALES)
+EVIDENCE_ROLES = ("p", "e", "w", "bf10", "bf01", *LOG_SCALES)
 """The roles of the raw values that tests are decided by."""
-OUTCOMES = (*EVIDENCE, "adjusted", "decision", "estimate", "lower", "upper", "statistic")
+OUTCOMES = (*EVIDENCE_ROLES, "adjusted", "decision", "estimate", "lower", "upper", "statistic")
 """The roles of the columns that show how tests came out."""
 
 
@@ -76,7 +76,7 @@ def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_ROLES = _roles_by_key(NAMES)
+_ROLES = _roles_by_key(KEYS_BY_ROLE)
 _SUPPORTING_ROLES = _roles_by_key(_SUPPORTING_NAMES)
 
 _LONGEST = 200  # characters
@@ -119,7 +119,7 @@ _DECISION = pattern(r"significan|reject|supported|surviv(es|ed)")
 
 @lru_cache(maxsize=4096)
 def role(header: str) -> str | None:
-    """Give a key of NAMES, or None. An adjusted column is never taken for a raw p, nor a raw one for adjusted."""
+    """Give a key of KEYS_BY_ROLE, or None. An adjusted column is never taken for a raw p, nor a raw one for adjusted."""
     is_of_stars = header.startswith("**p")  # as plotastic heads them
     if len(header) > _LONGEST or is_of_stars:
         return None

@@ -14,7 +14,7 @@ from ledger.claims.phrases import any_of
 from ledger.claims.typography import RAISED_DIGITS, RAISED_LETTERS
 from ledger.patterns import pattern
 
-Decimal = Literal[",", "."] | None
+DecimalMark = Literal[",", "."] | None
 """A table's decimal mark, or None where nothing shows which it is."""
 
 LONGEST_CELL = 1_000  # characters
@@ -71,7 +71,7 @@ class BadCellError(ValueError):
     """Its message says what is wrong with a cell. The caller knows where the cell is."""
 
 
-def clean(cell: str, decimal: Decimal) -> str | None:
+def clean(cell: str, decimal: DecimalMark) -> str | None:
     """Give the clean form of a cell with one number, or None for a blank. Raise BadCellError for anything else."""
     if decimal != "," and _ALREADY_CLEAN.fullmatch(cell):  # as most are, and this is far quicker
         return cell
@@ -89,14 +89,14 @@ def clean(cell: str, decimal: Decimal) -> str | None:
     return bound + number.replace("∞", "inf")
 
 
-def estimate_parts(cell: str, decimal: Decimal) -> tuple[str | None, ...]:
+def estimate_parts(cell: str, decimal: DecimalMark) -> tuple[str | None, ...]:
     """Give the estimate, then its lower and upper bounds, which are None if the cell has no interval."""
     if match := _ESTIMATE.fullmatch(_normalised(cell, decimal)):
         return match.groups()
     return clean(cell, decimal), None, None
 
 
-def interval_parts(cell: str, decimal: Decimal) -> tuple[str | None, ...]:
+def interval_parts(cell: str, decimal: DecimalMark) -> tuple[str | None, ...]:
     """Give the lower and the upper bound, which are None for a blank."""
     text = _normalised(cell, decimal)
     if match := _INTERVAL.fullmatch(text):
@@ -111,14 +111,14 @@ def is_starred(cell: str) -> bool:
     return any(star in without_powers for star in _STARS)
 
 
-def decimal_mark_in(sample: list[str]) -> Decimal:
+def decimal_mark_in(sample: list[str]) -> DecimalMark:
     for cell in sample:
         if "." not in cell and _DECIMAL_COMMA.search(cell):
             return ","
     return "." if "." in "".join(sample) else None
 
 
-def _normalised(cell: str, decimal: Decimal) -> str:
+def _normalised(cell: str, decimal: DecimalMark) -> str:
     """Give the cell in lower case, with ASCII signs, exponents with an e, decimal points, and no marks."""
     if len(cell) > LONGEST_CELL:
         raise BadCellError("is too long to be a number")
@@ -139,7 +139,7 @@ def _as_e_notation(power: re.Match[str]) -> str:
     return f"1e{exponent}" if has_no_factor else f"e{exponent}"
 
 
-def _with_decimal_points(text: str, decimal: Decimal) -> str:
+def _with_decimal_points(text: str, decimal: DecimalMark) -> str:
     if decimal == ",":
         ungrouped = _POINT_BEFORE_A_COMMA.sub("", text)
         return re.sub(r",(?=\d)", ".", ungrouped)

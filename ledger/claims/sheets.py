@@ -233,7 +233,7 @@ def _is_surely_a_header(row: TextRow, wanted: Collection[str]) -> bool:
         if FRACTION.fullmatch(cell) or cell.isdecimal():
             return False
     short_cells = [cell for cell in row[1:] if len(cell) <= _LONGEST_SURE_HEADER]
-    names_evidence = any(headers.role(cell) in headers.EVIDENCE for cell in short_cells)
+    names_evidence = any(headers.role(cell) in headers.EVIDENCE_ROLES for cell in short_cells)
     return names_evidence and rate_header(row, wanted) > _EVIDENCE_ALONE
 
 
@@ -242,7 +242,7 @@ def rate_header(row: TextRow, wanted: Collection[str] = ()) -> int:
     cells = set(map(str.strip, row)) - {""}
     roles = set(map(headers.role, cells)) - {None}
     wanted_count = sum(headers.key(cell) in wanted for cell in cells) if wanted else 0
-    names_evidence = not roles.isdisjoint(headers.EVIDENCE)
+    names_evidence = not roles.isdisjoint(headers.EVIDENCE_ROLES)
     if not (names_evidence or wanted_count or "adjusted" in roles):
         return 0
     if any(map(FRACTION.fullmatch, cells - _QUANTILES)):  # likelier a row whose id is "e"
@@ -261,7 +261,7 @@ def wanted(plan: Plan | None) -> frozenset[str]:
     names += plan.columns.id or []
     for family in plan.families:
         if family.method.evidence in ("statistic", "estimate"):
-            names += headers.NAMES[family.method.evidence].split()
+            names += headers.KEYS_BY_ROLE[family.method.evidence].split()
     return frozenset(map(headers.key, names)) - {""}
 
 

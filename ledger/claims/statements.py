@@ -97,7 +97,7 @@ def _levels(text: str, *, is_heading: bool) -> Iterator[Declaration]:
 def _procedures(text: str) -> Iterator[Declaration]:
     if not vocabulary.MULTIPLICITY.search(text) and not _OTHER_PROCEDURES.search(text):
         return
-    for procedure, names in vocabulary.PROCEDURES.items():
+    for procedure, names in vocabulary.PROCEDURE_NAMES.items():
         if name := names.search(text):
             if not _is_declined(name):
                 yield Declaration("procedure", procedure)
@@ -113,7 +113,7 @@ def _criteria(text: str) -> Iterator[Declaration]:
     if not _CONTROLS.search(text) or vocabulary.NEGATION.search(text):
         return
     for criterion in ("fwer", "fdr"):
-        if vocabulary.CRITERIA[criterion].search(text):
+        if vocabulary.CRITERION_NAMES[criterion].search(text):
             yield Declaration("criterion", criterion)
 
 

@@ -3,8 +3,7 @@
 Words that only one reader looks for stand beside that reader.
 """
 
-from ledger.claims.phrases import Phrases as Phrases
-from ledger.claims.phrases import any_of, within
+from ledger.claims.phrases import Phrases, any_of, within
 
 # Pieces from which longer patterns are built
 
@@ -219,7 +218,7 @@ _DASH = r"\W{1,3}"  # between two authors' names
 _DASH_OR_AND = rf"(?:{_DASH}| and | & )"
 _SIDAK = r"[sš][ií]d[aá]k"
 # The longer names come first, since each is taken out of the text once found.
-PROCEDURES = {
+PROCEDURE_NAMES = {
     "bky": Phrases(rf"benjamini{_DASH}krieger{_DASH}(?:and |& )?yekutieli|bky|sharpened"),
     "by": Phrases(rf"benjamini{_DASH_OR_AND}yekutieli"),
     "e-bh": Phrases(rf"e-bh|e-benjamini{_DASH}hochberg"),
@@ -246,7 +245,7 @@ PROCEDURES = {
         rf"not (?:adjust|correct)(?:ed)?{within(2)}for multipl\w{{1,8}}",
     ),
 }
-CRITERIA = {
+CRITERION_NAMES = {
     "fwer": Phrases(r"fwer|family-? ?wise"),
     "fdr": Phrases(r"fdr|false[- ]discovery rate"),
     "fdx": Phrases(r"fdx|exceedance"),

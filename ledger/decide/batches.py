@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from scipy.special import ndtr
 
 from ledger.decide import engine, schedules, stages
-from ledger.decide.engine import Given, Ruling
+from ledger.decide.engine import FamilyValues, Ruling
 from ledger.decide.roster import Roster
 from ledger.model.plan import Anytime, Family, GroupSequential, Plan, Stage
 from ledger.procedures.core import EvidenceKind, Floats, Ints, Setup
@@ -54,7 +54,7 @@ class SimulatedStudies:
 
     def decide(self, plan: Plan, family_ids: Collection[str]) -> dict[str, Ruling]:
         """A stage that may stop at any time does so at its first rejection: the most eager rule that it allows."""
-        given: dict[str, Given] = {}
+        given: dict[str, FamilyValues] = {}
         anytime_stages = []
         for stage in plan.stages:
             families = [family for family in stage.families if family.id in family_ids]
@@ -72,8 +72,8 @@ class SimulatedStudies:
         return rulings
 
     def _going_on(
-        self, families: list[Family], given: dict[str, Given], rulings: dict[str, Ruling], look_index: int
-    ) -> dict[str, Given]:
+        self, families: list[Family], given: dict[str, FamilyValues], rulings: dict[str, Ruling], look_index: int
+    ) -> dict[str, FamilyValues]:
         """Take one stage to its next look, in the studies in which it has rejected nothing yet."""
         has_stopped = np.zeros((self._count, 1), bool)
         for family in families:
@@ -85,7 +85,7 @@ class SimulatedStudies:
             at_next_look[family.id] = replace(before, values=[np.where(has_stopped, before.values[0], next_values)])
         return at_next_look
 
-    def _given(self, plan: Plan, family: Family, stage: Stage) -> Given:
+    def _given(self, plan: Plan, family: Family, stage: Stage) -> FamilyValues:
         setup = self._setup(plan, family)
         paths = self._paths[family.id]
         if (family.id, setup.evidence) not in self._values:
@@ -96,9 +96,9 @@ class SimulatedStudies:
         values = [values_by_look[look - 1] for look in schedule.deciding]
         has_direction = np.array([bool(hypothesis.direction) for hypothesis in family.listed])
         if not has_direction.any() or schedule.latest_alone_decides:
-            return Given(values, setup, schedule)
+            return FamilyValues(values, setup, schedule)
         opposite = [has_direction & (paths.scores[look - 1] < 0) for look in schedule.deciding]
-        return Given(values, setup, schedule, opposite=opposite)
+        return FamilyValues(values, setup, schedule, opposite=opposite)
 
     def _setup(self, plan: Plan, family: Family) -> Setup:
         """The covariate tells nothing, the arms are equal, and the variance is known."""

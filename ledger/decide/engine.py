@@ -19,7 +19,7 @@ NEVER = 10**6
 _LEVEL_DECIMALS = 15  # simulated levels that agree this far differ only by rounding, and share one boundary
 
 
-class Given(Struct, frozen=True):
+class FamilyValues(Struct, frozen=True):
     """One family's values, with hypotheses along the last axis and NaN where one is missing.
 
     In a simulation, each array has a row for each study.
@@ -63,7 +63,7 @@ class Ruling(Struct, frozen=True):
     """With interim looks, how many rounds of testing each hypothesis outlasted. That orders the rejections."""
 
 
-def decide(plan: Plan, given: Mapping[str, Given]) -> dict[str, Ruling]:
+def decide(plan: Plan, given: Mapping[str, FamilyValues]) -> dict[str, Ruling]:
     """Decide the families that are given, which must include those that gate them."""
     families = {family.id: family for family in plan.families if family.id in given}
     rulings: dict[str, Ruling] = {}
@@ -102,7 +102,7 @@ def share_left(parent: Family, family: Family, rejections: Ints, m: int) -> Floa
     return np.where(rejections == m, 1.0, (1 - parent.options["truncation"]) * rejections / m)
 
 
-def _decide_once(family: Family, given: Given, gate: GateOpening) -> Ruling:
+def _decide_once(family: Family, given: FamilyValues, gate: GateOpening) -> Ruling:
     values, setup, log10 = scoped(given)
     in_scope = slice(None) if given.scope is None else given.scope
     opposite = given.opposite[-1] if given.opposite else None
@@ -151,7 +151,7 @@ class _SoFar(Struct, frozen=True):
     rounds_outlasted: Ints
 
 
-def _decide_over_looks(family: Family, given: Given, gate: GateOpening) -> Ruling:
+def _decide_over_looks(family: Family, given: FamilyValues, gate: GateOpening) -> Ruling:
     """Maurer and Bretz 2013. At each look k, with I for the hypotheses that are not rejected yet:
 
     1. Hypothesis i in I has the level w_i(I) α, where w(I) are the procedure's shares.
@@ -179,7 +179,7 @@ def _decide_over_looks(family: Family, given: Given, gate: GateOpening) -> Rulin
     return Ruling(rejected, gate, passing, crossed=crossed, boundaries=boundaries, steps=steps)
 
 
-def _test_at_look(family: Family, given: Given, gate: GateOpening, look_index: int, so_far: _SoFar) -> Floats:
+def _test_at_look(family: Family, given: FamilyValues, gate: GateOpening, look_index: int, so_far: _SoFar) -> Floats:
     """Repeat steps 1 to 3 until they reject nothing more. Give the boundary that each hypothesis faced last."""
     assert family.method.shares
     schedule = given.schedule
@@ -235,7 +235,7 @@ def latest(by_look: Sequence[np.ndarray], schedule: Schedule, index: int) -> np.
     return values
 
 
-def scoped(given: Given) -> tuple[Floats, Setup, Floats | None]:
+def scoped(given: FamilyValues) -> tuple[Floats, Setup, Floats | None]:
     """Give what `procedures.apply` takes: the last look's values, setup and logarithms, for the hypotheses in scope."""
     scope = given.scope
     if scope is None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ledger.decide import directions, engine
-from ledger.decide.engine import NEVER, Given, Ruling
+from ledger.decide.engine import NEVER, FamilyValues, Ruling
 from ledger.decide.schedules import Schedule
 from ledger.decide.stages import Progress
 from ledger.decide.values import present
@@ -26,7 +26,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
     family: Family
     stage: Progress
     span: range
-    given: Given
+    given: FamilyValues
     ruling: Ruling
     frames: list[pl.DataFrame]
     """Its rows at each look that can decide; with none yet, its blank rows."""

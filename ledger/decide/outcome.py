@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.decide import directions, engine, gates, parallel, schedules
-from ledger.decide.engine import Given
+from ledger.decide.engine import FamilyValues
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.roster import Roster
 from ledger.decide.schedules import Schedule
@@ -118,7 +118,7 @@ class Outcome(Struct, frozen=True, dict=True):
     def _observed(self, family: Family, hypothesis: int, column: str, look: int) -> float:
         return float(numbers.floats(self._rows(family, look), column)[hypothesis])
 
-    def _given(self, family: Family, schedule: Schedule, frames: list[pl.DataFrame]) -> Given:
+    def _given(self, family: Family, schedule: Schedule, frames: list[pl.DataFrame]) -> FamilyValues:
         """Gather all that the engine needs to decide one family."""
         last = frames[-1]
         setup = self._setup(family, schedule, last)
@@ -130,7 +130,7 @@ class Outcome(Struct, frozen=True, dict=True):
         # In format 1, a rejection against its direction passes its level on like any other.
         opposite = _opposite(family, frames) if self.state.root.record.format > 1 else None
         scope = _scope(family, schedule, last)
-        return Given(values, setup, schedule, scope, numbers.extreme_logs(last, setup.evidence), opposite)
+        return FamilyValues(values, setup, schedule, scope, numbers.extreme_logs(last, setup.evidence), opposite)
 
     def _setup(self, family: Family, schedule: Schedule, rows: pl.DataFrame) -> Setup:
         seed = int(self.state.root.hash[:16], 16)  # the root's, so that no amendment can deal the folds again

@@ -11,10 +11,10 @@ import numpy as np
 from msgspec import Struct
 
 from ledger.decide import engine, gates
-from ledger.decide.engine import Given
+from ledger.decide.engine import FamilyValues
 from ledger.model.plan import Family, Plan
 from ledger.procedures import apply
-from ledger.procedures.core import Floats, over
+from ledger.procedures.core import Floats, divide
 
 
 class _ShareSteps(Struct, frozen=True):
@@ -32,7 +32,7 @@ class _ScaledFamily(Struct, frozen=True):
     """The least scale at which each test in scope is rejected."""
 
 
-def adjusted(plan: Plan, given: Mapping[str, Given]) -> dict[str, Floats]:
+def adjusted(plan: Plan, given: Mapping[str, FamilyValues]) -> dict[str, Floats]:
     """Adjust each family that is analysed once, at any depth below a parallel gate. The values follow its scope."""
     gatekeepers = {family.after for family in plan.families if family.gate}
     if not gatekeepers:
@@ -71,5 +71,5 @@ def _steps_below(parent: _ScaledFamily, family: Family) -> _ShareSteps:
 
 def _least_rejecting_scales(scale_if_ungated: Floats, steps: _ShareSteps) -> Floats:
     """A step rejects a test at any scale that reaches the step and makes up for the step's share."""
-    by_test_and_step = np.maximum(steps.scales, over(scale_if_ungated[:, None], steps.shares))
+    by_test_and_step = np.maximum(steps.scales, divide(scale_if_ungated[:, None], steps.shares))
     return np.asarray(by_test_and_step.min(axis=1))

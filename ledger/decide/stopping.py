@@ -42,8 +42,8 @@ def violations(outcome: Outcome, stage: Progress, slips: Container[str]) -> list
     """`slips` has the hashes of the results that a later one has put right."""
     by_look = {}
     for look, entries in stage.by_look.items():
-        if standing := [entry for entry in entries if entry.hash not in slips]:
-            by_look[look] = standing
+        if unmended := [entry for entry in entries if entry.hash not in slips]:
+            by_look[look] = unmended
     check = _Check(outcome, stage, by_look)
     match rule := stage.stage.stopping:
         case Fixed() if stage.results:

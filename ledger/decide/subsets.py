@@ -12,7 +12,7 @@ from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
 from ledger.frames import lookup
 from ledger.procedures import closed, registry, stepwise
-from ledger.procedures.core import Ints, at_most, over
+from ledger.procedures.core import Ints, at_most, divide
 
 
 class Subset(Struct, frozen=True):
@@ -42,7 +42,7 @@ def subset(outcome: Outcome, ids: Sequence[str]) -> Subset:
     is_self_consistent = None
     if procedure.subset_price:  # each member must pass at the threshold for a list of just this size
         weights = stepwise.mean_one(setup.weights)
-        weighted = as_p if weights is None else over(as_p, weights)
+        weighted = as_p if weights is None else divide(as_p, weights)
         price = len(p) * procedure.subset_price(len(p))
         all_pass = at_most(weighted[inside] * price, level * len(members)).all()
         is_self_consistent = len(inside) == len(members) and bool(all_pass)

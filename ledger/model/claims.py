@@ -157,7 +157,7 @@ class Claim(Struct):
     """By quantity, each in the clean form of `numbers`. In the frame, each is a float beside its text."""
 
 
-SCHEMA: dict[str, type[pl.DataType]] = {
+CLAIM_COLUMNS: dict[str, type[pl.DataType]] = {
     **dict.fromkeys(("passage", "start", "stop", "column", "panel"), pl.Int32),
     **dict.fromkeys(("quote", "id", "label", "wording", "other_name", "heading", "context"), pl.String),
     **dict.fromkeys(("family", "procedure", "criterion", "unreadable"), pl.String),

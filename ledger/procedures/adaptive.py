@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ledger.procedures import ranking
-from ledger.procedures.core import TOLERANCE, Decisions, Floats, Procedure, ProcedureOptions, Setup, at_most, over
+from ledger.procedures.core import TOLERANCE, Decisions, Floats, Procedure, ProcedureOptions, Setup, at_most, divide
 from ledger.procedures.options import number
 from ledger.procedures.step_rules import censored_bh, linear_step_up
 
@@ -55,7 +55,7 @@ def _sharpened_q_values(p: Floats) -> Floats:
     """Solve for the least level q, and round it up: that gives what Anderson's loop over the levels prints."""
     bh_adjusted = np.minimum(linear_step_up(len(p)).adjusted(p), 1)
     first_stage_level = _least_first_stage_level(bh_adjusted)
-    q = over(first_stage_level, 1 - first_stage_level)
+    q = divide(first_stage_level, 1 - first_stage_level)
     grid_steps = np.ceil(q * _ANDERSONS_LEVELS * (1 - TOLERANCE))
     return np.maximum(grid_steps, 1) / _ANDERSONS_LEVELS
 
@@ -70,7 +70,7 @@ def _least_first_stage_level(bh_adjusted: Floats) -> Floats:
     m = len(bh_adjusted)
     ordered = np.sort(bh_adjusted)
     null_shares = (m - ranking.ranks(m)) / m
-    after = np.searchsorted(over(ordered, null_shares), bh_adjusted)
+    after = np.searchsorted(divide(ordered, null_shares), bh_adjusted)
     before = np.maximum(after - 1, 0)
     level_after = np.maximum(ordered[after], bh_adjusted * null_shares[after])
     level_before = np.maximum(ordered[before], bh_adjusted * null_shares[before])

@@ -51,7 +51,7 @@ class Spending(Struct, frozen=True):
             return level
         if self.name == "obrien-fleming":
             # Lan and DeMets 1983: 2 − 2 Φ(z_(a/2) / √t), for a side that has the level a
-            z = z_of(level / self.sides, sides=2)
+            z = z_of_nominal(level / self.sides, sides=2)
             return self.sides * math.erfc(z / math.sqrt(2 * fraction))
         if self.name == "pocock":
             # Lan and DeMets 1983: α ln(1 + (e − 1) t)
@@ -115,7 +115,7 @@ def total_spent(nominal: tuple[float, ...], fractions: tuple[float, ...], sides:
     return last.spent
 
 
-def z_of(nominal: float, sides: int) -> float:
+def z_of_nominal(nominal: float, sides: int) -> float:
     one_sided = nominal / sides
     return -NormalDist().inv_cdf(one_sided) if one_sided > 0 else math.inf
 
@@ -142,7 +142,7 @@ def _boundaries(spending: Spending, level: float, fractions: tuple[float, ...], 
 
 
 def _at_ceiling(approach: _Approach, nominal: float, level: float) -> _Boundary:
-    z = min(z_of(nominal, approach.sides), _HIGHEST_Z)
+    z = min(z_of_nominal(nominal, approach.sides), _HIGHEST_Z)
     spent = approach.spent + approach.crossing_chance(z)
     if spent > level * (1 + INTEGRATION_ERROR):
         return _spending_up_to(approach, level)
@@ -151,7 +151,7 @@ def _at_ceiling(approach: _Approach, nominal: float, level: float) -> _Boundary:
 
 def _spending_up_to(approach: _Approach, total: float) -> _Boundary:
     if approach.spent == 0:  # no study has stopped yet, so the score is simply normal
-        return _Boundary(z_of(total, approach.sides), nominal=total, spent=total)
+        return _Boundary(z_of_nominal(total, approach.sides), nominal=total, spent=total)
     z = _solve_for_z(approach, total)
     return _Boundary(z, nominal=approach.sides * math.erfc(z / math.sqrt(2)) / 2, spent=total)
 
@@ -162,8 +162,8 @@ def _solve_for_z(approach: _Approach, total: float) -> float:
         return math.inf
     wanted = total - approach.spent
     # The nominal level lies between what this look spends and what all the looks so far do.
-    low = z_of(total, approach.sides)
-    high = min(z_of(wanted, approach.sides), _HIGHEST_Z)
+    low = z_of_nominal(total, approach.sides)
+    high = min(z_of_nominal(wanted, approach.sides), _HIGHEST_Z)
     z = low
     for _ in range(_MOST_ITERATIONS):
         chance = approach.crossing_chance(z)

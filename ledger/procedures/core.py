@@ -40,7 +40,7 @@ def passes(value: Floats, threshold: Floats | float) -> Bools:
     return at_most(value, threshold) & (threshold > 0)
 
 
-def over(value: Any, weight: Any) -> Floats:
+def divide(value: Any, weight: Any) -> Floats:
     """Divide value by weight. At a weight of 0 the result is infinite, even for a value of 0."""
     with np.errstate(all="ignore"):
         return np.where(weight > 0, value / weight, np.inf)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ledger.errors import InputError, did_you_mean
 from ledger.procedures import stepwise
-from ledger.procedures.core import TOLERANCE, Floats, Procedure, ProcedureOptions, Setup, harmonic, over
+from ledger.procedures.core import TOLERANCE, Floats, Procedure, ProcedureOptions, Setup, divide, harmonic
 from ledger.procedures.options import number
 
 CALIBRATORS = ("power", "by-steps")
@@ -42,9 +42,9 @@ def largest_p(e: Floats, setup: Setup) -> Floats:
     """Invert `calibrate`: give the largest p-value that calibrates to `e` or more."""
     if setup.options["calibrator"] == "power":
         kappa = setup.options["kappa"]
-        return np.asarray(np.minimum(over(kappa, e), 1.0) ** (1 / (1 - kappa)))
+        return np.asarray(np.minimum(divide(kappa, e), 1.0) ** (1 / (1 - kappa)))
     m = e.shape[-1]
-    k = np.floor(over(m / setup.level, e) * (1 + TOLERANCE))
+    k = np.floor(divide(m / setup.level, e) * (1 + TOLERANCE))
     return np.asarray(np.minimum(k, m) * _step_width(m, setup.level))
 
 

@@ -18,7 +18,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.procedures.core import Bools, Decisions, Floats, Ints, Procedure, Setup, at_most, over, passes
+from ledger.procedures.core import Bools, Decisions, Floats, Ints, Procedure, Setup, at_most, divide, passes
 
 _NOBODY = -1  # the last column of g
 _ROUNDING = 1e-14  # a row that falls short of 1 by no more than this was meant to sum to 1
@@ -60,7 +60,7 @@ def _walk(p: Floats, setup: Setup) -> _Walk:
     level_needed = 0.0
     while weights.any():
         # The next to be rejected has the least p_j / w_j.
-        p_over_weight = over(p, weights)
+        p_over_weight = divide(p, weights)
         j = int(np.argmin(p_over_weight))
         if weights[j] == 0:
             break

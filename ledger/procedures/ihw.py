@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ledger.errors import InputError
-from ledger.procedures.core import Decisions, Floats, Ints, Procedure, ProcedureOptions, Setup, at_most, over
+from ledger.procedures.core import Decisions, Floats, Ints, Procedure, ProcedureOptions, Setup, at_most, divide
 from ledger.procedures.options import number
 from ledger.procedures.step_rules import censored_bh
 
@@ -78,7 +78,7 @@ def _cross_weights(p: Floats, cells: Ints, tau: float) -> Floats:
 
     fold_sizes = np.maximum(tests.sum(axis=1, keepdims=True), 1)
     mean_odds = (odds * tests).sum(axis=1, keepdims=True) / fold_sizes
-    return over(odds, mean_odds).ravel()[cells]
+    return divide(odds, mean_odds).ravel()[cells]
 
 
 def _shrunken_rates(successes: Floats, trials: Ints) -> Floats:
@@ -90,7 +90,7 @@ def _shrunken_rates(successes: Floats, trials: Ints) -> Floats:
     pooled = (successes.sum(axis=1, keepdims=True) + 0.5) / (trials.sum(axis=1, keepdims=True) + 1)
     chi_square = (trials * (rates - pooled) ** 2).sum(axis=1, keepdims=True) / (pooled * (1 - pooled))
     occupied_bins = np.count_nonzero(trials, axis=1, keepdims=True)
-    trust = np.maximum(1 - over(occupied_bins, chi_square), 0)
+    trust = np.maximum(1 - divide(occupied_bins, chi_square), 0)
     return np.asarray(pooled + trust * (trials > 0) * (rates - pooled))
 
 

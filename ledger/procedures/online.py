@@ -19,7 +19,7 @@ from ledger.procedures.core import (
     ProcedureOptions,
     Setup,
     at_most,
-    over,
+    divide,
     passes,
 )
 from ledger.procedures.options import number
@@ -151,7 +151,7 @@ def _gamma(setup: Setup, count: int) -> Floats:
 
 def _decisions(p: Floats, thresholds: Floats, level: float) -> Decisions:
     """The adjusted value is α p_t / α_t, which means something at this level only."""
-    return Decisions(level, lambda: over(p, thresholds / level), thresholds=lambda: thresholds)
+    return Decisions(level, lambda: divide(p, thresholds / level), thresholds=lambda: thresholds)
 
 
 # The defaults of the options are those of onlineFDR.

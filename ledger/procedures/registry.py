@@ -22,7 +22,7 @@ from ledger.procedures import (
     tree,
     uncorrected,
 )
-from ledger.procedures.core import Decisions, EvidenceKind, Floats, Procedure, ProcedureOptions, Setup, over
+from ledger.procedures.core import Decisions, EvidenceKind, Floats, Procedure, ProcedureOptions, Setup, divide
 
 _PROCEDURES = chain(
     stepwise.PROCEDURES,
@@ -58,9 +58,9 @@ def apply(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | No
     # The thresholds go back to the scale on which the values came.
     thresholds_as_p = decisions.thresholds
     if "calibrator" in setup.options:
-        decisions.thresholds = lambda: evalues.largest_p(over(1.0, thresholds_as_p()), setup)
+        decisions.thresholds = lambda: evalues.largest_p(divide(1.0, thresholds_as_p()), setup)
     elif setup.evidence == "e":
-        decisions.thresholds = lambda: over(1.0, thresholds_as_p())
+        decisions.thresholds = lambda: divide(1.0, thresholds_as_p())
     return decisions
 
 
@@ -69,9 +69,9 @@ def as_p(procedure: Procedure, values: Floats, setup: Setup, log10: Floats | Non
     if np.isnan(values.min()):
         values = np.where(np.isnan(values), _least_helpful(procedure, setup), values)
     if "calibrator" in setup.options:
-        return over(1.0, evalues.calibrate(values, setup, log10))
+        return divide(1.0, evalues.calibrate(values, setup, log10))
     if setup.evidence == "e":
-        return over(1.0, values)
+        return divide(1.0, values)
     return values
 
 

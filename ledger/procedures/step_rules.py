@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from ledger.procedures import ranking
-from ledger.procedures.core import Bools, Decisions, Floats, at_most, over
+from ledger.procedures.core import Bools, Decisions, Floats, at_most, divide
 
 
 class StepRule(Struct, frozen=True):
@@ -25,7 +25,7 @@ class StepRule(Struct, frozen=True):
 
     def decide(self, p: Floats, level: float, weights: Floats | None = None) -> Decisions:
         """With `weights`, which have mean 1, the rule is applied to p / weights."""
-        weighted = p if weights is None else over(p, weights)
+        weighted = p if weights is None else divide(p, weights)
 
         def thresholds_of_p() -> Floats:
             thresholds = self.thresholds(weighted, level)
@@ -83,10 +83,10 @@ def linear_step_up(m: int, divisor: float = 1.0) -> StepRule:
 def censored_bh(p: Floats, level: float, weights: Floats, ceiling: float) -> Decisions:
     """Apply BH to p / weights, but reject no p-value above `ceiling`. The weights may have any mean."""
     rule = linear_step_up(p.shape[-1])
-    censored = np.where(at_most(p, ceiling), over(p, weights), np.inf)
+    censored = np.where(at_most(p, ceiling), divide(p, weights), np.inf)
 
     def thresholds() -> Floats:
-        uncensored = rule.thresholds(over(p, weights), level) * weights
+        uncensored = rule.thresholds(divide(p, weights), level) * weights
         return np.minimum(uncensored, ceiling)
 
     return Decisions(

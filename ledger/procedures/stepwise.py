@@ -16,8 +16,8 @@ from ledger.procedures.core import (
     ProcedureOptions,
     Setup,
     at_most,
+    divide,
     harmonic,
-    over,
 )
 from ledger.procedures.options import is_number, number
 from ledger.procedures.step_rules import StepRule, chance_of_any, linear_step_up
@@ -35,7 +35,7 @@ def bonferroni(p: Floats, setup: Setup) -> Decisions:
     weights = mean_one(setup.weights)
     if weights is None:
         return _single_step(p, level, adjusted=lambda: p * m, threshold=level / m)
-    return _single_step(p, level, adjusted=lambda: over(p * m, weights), threshold=level * weights / m)
+    return _single_step(p, level, adjusted=lambda: divide(p * m, weights), threshold=level * weights / m)
 
 
 def sidak(p: Floats, setup: Setup) -> Decisions:
@@ -65,7 +65,7 @@ def holm(p: Floats, setup: Setup) -> Decisions:
 
 def _weighted_holm(p: Floats, level: float, weights: Floats) -> Decisions:
     """Holm 1979: order by p / w and step down, with the thresholds α w_(k) / (w_(k) + … + w_(m))."""
-    order, p_over_weight = ranking.sort(over(p, weights))
+    order, p_over_weight = ranking.sort(divide(p, weights))
     ordered_weights = weights[order]
     weight_left = np.cumsum(ordered_weights[..., ::-1], axis=-1)[..., ::-1]
     weight_left[weight_left == 0] = 1.0  # only weightless tests remain, and their p / w is infinite
@@ -136,7 +136,7 @@ def mean_one(weights: Floats | None) -> Floats | None:
     """Scale the weights to a mean of 1, unless a filter has left none but zeros."""
     if weights is None or not weights.any():
         return weights
-    return over(weights, weights.mean())
+    return divide(weights, weights.mean())
 
 
 def _bonferronis_shares(rejected: Bools, setup: Setup) -> Floats:

@@ -7,7 +7,7 @@ from itertools import chain
 import polars as pl
 from msgspec import Struct
 
-from ledger.claims import cells, headers
+from ledger.claims import cells, headers, numerals
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
 from ledger.frames import numbers
@@ -15,12 +15,23 @@ from ledger.grammar import count, some
 from ledger.model.plan import Grid, Plan
 from ledger.patterns import pattern
 
-NUMERIC = (*headers.EVIDENCE, "adjusted", "estimate", "lower", "upper", "interval", "n", "level", "statistic", "se")
+NUMERIC = (
+    *headers.EVIDENCE_ROLES,
+    "adjusted",
+    "estimate",
+    "lower",
+    "upper",
+    "interval",
+    "n",
+    "level",
+    "statistic",
+    "se",
+)
 _EXPONENTIATED = pattern(r"(?i)exp\((?:b|beta|coef|est|estimate)\)")
 _FRACTION = pattern(r"[<>=\s(\[−-]*\d*[.,]\d")  # "0.03", "< .001", "(−1,5"
 _NUMERIC_CELL = pattern(r"[-−+<>\d.,eE\s%()]*|NA|NaN")
 _MARK_OF_SIGNIFICANCE = pattern(r"(?i)\*+|n\.?s\.?|[-.–—†+]|yes|no|true|false")
-_SPECIFIC = {name: rank for rank, name in enumerate(headers.NAMES["name"].split())}
+_SPECIFIC = {name: rank for rank, name in enumerate(headers.KEYS_BY_ROLE["name"].split())}
 
 
 class Columns(Struct, frozen=True, dict=True):
@@ -112,7 +123,7 @@ class Columns(Struct, frozen=True, dict=True):
         return columns[0] if len(columns) == 1 else None
 
     @cached_property
-    def decimal(self) -> cells.Decimal:
+    def decimal(self) -> numerals.DecimalMark:
         numeric = [column for role in NUMERIC if role != "n" for column in self.roles.get(role, [])]
         return cells.decimal_mark([self.sheet.cells.to_series(column) for column in numeric])
 

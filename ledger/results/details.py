@@ -57,7 +57,7 @@ def _parts_of(role: str, columns: Columns, remarks: list[str]) -> dict[str, pl.S
     if parsed.bad and not parsed.values[0].count() and not columns.has_fractions(column):
         remarks.append(f"Kept no {role}: {columns.titles(role)} holds no plain numbers.")
         return {}
-    names = cells.PARTS.get(role, (role,))
+    names = cells.PARTS_OF_A_CELL.get(role, (role,))
     return dict(zip(names, columns.readable(column, parsed).values, strict=False))
 
 

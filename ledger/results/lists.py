@@ -14,7 +14,7 @@ from ledger.model.manuscript import Table
 
 _SEPARATORS = (",", ";", "\t")
 _ID_HEADERS = frozenset({"id", "hypothesis", "gene", "geneid", "variantid", "snp", "rsid"})
-_WANTED = frozenset([*headers.NAMES["id"].split(), *headers.NAMES["name"].split(), "weight"])
+_WANTED = frozenset([*headers.KEYS_BY_ROLE["id"].split(), *headers.KEYS_BY_ROLE["name"].split(), "weight"])
 
 
 def read_ids(data: bytes, name: str) -> pl.DataFrame:

@@ -144,7 +144,7 @@ def _one_sheet(sheets: list[Sheet], name: str, plan: Plan) -> Sheet:
             raise InputError(f"{name} has no sheet '{plan.columns.sheet}', only {some(titles)}. Correct columns.sheet.")
     if not sheets:
         raise InputError(f"{name} holds no table. It needs a header such as 'id,p' and a row for each test.")
-    useful = [sheet for sheet in sheets if Columns(sheet, plan).roles.keys() & headers.EVIDENCE] or sheets[:1]
+    useful = [sheet for sheet in sheets if Columns(sheet, plan).roles.keys() & headers.EVIDENCE_ROLES] or sheets[:1]
     first, *later = useful
     if all(sheet.header == first.header and sheet.place == first.place for sheet in later):
         parts = [first.cells]
@@ -196,7 +196,7 @@ def _check_named(columns: Columns) -> None:
 
 def _is_for_only_some_families(role: str, plan: Plan) -> bool:
     """A file of the other families' results need not have such a column."""
-    if role in (*headers.EVIDENCE, "adjusted"):
+    if role in (*headers.EVIDENCE_ROLES, "adjusted"):
         return len(set(map(plan.evidence, plan.families))) > 1
     return role in numbers.SUPPORTING and len(plan.families) > 1
 

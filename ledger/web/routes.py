@@ -167,7 +167,7 @@ class _Pages:
 
         papers = self.review.snapshot.shown
         pdf = papers[paper].pdf if paper < len(papers) else None
-        if not pdf or not 1 <= number <= len(pictures.frames(pdf)):
+        if not pdf or not 1 <= number <= len(pictures.page_views(pdf)):
             abort(404)
         return Response(pictures.pictures(pdf, [number])[number], mimetype=pictures.MEDIA_TYPE)
 

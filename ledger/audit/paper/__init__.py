@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ledger.audit.checked import Checked
 from ledger.audit.paper import summaries
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.audit.paper.arithmetic import adjustments, p_values
 from ledger.audit.paper.arithmetic.consistency import Consistency
 from ledger.audit.paper.checks import (
@@ -28,6 +27,7 @@ from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching.ties import tie
 from ledger.audit.paper.promises import listing, omissions, reanalysis, switching
 from ledger.audit.paper.promises.outcomes import Outcomes
+from ledger.audit.paper_audit import PaperAudit
 from ledger.decide.hypothetical import Promise
 from ledger.decide.outcome import Outcome
 from ledger.model.claims import Claims
@@ -35,10 +35,10 @@ from ledger.model.dossier import Answers
 
 
 @np.errstate(all="ignore")  # NaN is a blank here, and an infinite bound is an open one
-def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool) -> Checked:
+def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool) -> PaperAudit:
     """Check a paper against a ledger. With `listings`, also list each test and each claim."""
     expected = Expected(outcome)
-    answered = Answered(answers, claims, expected)
+    answered = AppliedAnswers(answers, claims, expected)
     ties = tie(claims, expected, answered)
 
     # A fault is reported once: a wrong value is not also a wrong decision, an omission or a missing correction.
@@ -73,19 +73,19 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
 
     not_checked = list(summaries.not_checked(ties))
     if not listings:
-        return Checked(findings, not_checked)
+        return PaperAudit(findings, not_checked)
     listed_tests, listed_claims = summaries.tests_and_claims(ties, coverage, consistency)
-    return Checked(findings, not_checked, listed_tests, listed_claims)
+    return PaperAudit(findings, not_checked, listed_tests, listed_claims)
 
 
 @np.errstate(all="ignore")
-def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, listings: bool) -> Checked:
+def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, listings: bool) -> PaperAudit:
     """Check a paper that has no ledger: against itself, and against a plan or a registry's record if one is given.
 
     Only words can then find the tests, so most findings are questions.
     """
     expected = Expected(promise.outcome) if promise else None
-    answered = Answered(answers, claims, expected)
+    answered = AppliedAnswers(answers, claims, expected)
     consistency = Consistency(claims)
     outcomes = Outcomes(claims, expected, answered) if expected else None
 
@@ -107,4 +107,4 @@ def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
     listed_tests = listing.tests(outcomes) if outcomes else []
     id_by_claim = listing.ids(outcomes) if outcomes else {}
     listed_claims = summaries.claims(consistency, id_by_claim) if listings else []
-    return Checked(findings, not_checked, listed_tests, listed_claims, consistency.counts())
+    return PaperAudit(findings, not_checked, listed_tests, listed_claims, consistency.counts())

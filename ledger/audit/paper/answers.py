@@ -65,7 +65,7 @@ class Keys(Struct, frozen=True):
         return self.of_place(passage.file, passage.place, "estimates")
 
 
-class Answered:
+class AppliedAnswers:
     """The answers, laid over the claims. It remembers which were used, so that the verdict can say so."""
 
     def __init__(self, answers: Answers, claims: Claims, expected: Expected | None) -> None:

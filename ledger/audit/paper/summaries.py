@@ -195,7 +195,7 @@ def pictures(paper: Claims) -> Iterator[str]:
 
 
 def _unregistered_results(ties: Ties) -> Iterator[str]:
-    untied = ties.claims.frame[["passage", "p", "adjusted"]][ties.loose]
+    untied = ties.claims.frame[["passage", "p", "adjusted"]][ties.untied_claims]
     with_p = untied.filter(pl.coalesce("p", "adjusted").is_not_null())
     counts_by_file: dict[str, Counter[str]] = defaultdict(Counter)
     titles: dict[str, str] = {}  # a table's notes go under the title of the table

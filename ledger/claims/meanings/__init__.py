@@ -7,7 +7,6 @@ from ledger.claims.meanings.labels import Labels, labels_of_heading, labels_of_r
 from ledger.claims.meanings.p_values import calls_p_corrected, cautions, sides, sides_mentioned
 from ledger.claims.meanings.roles import defines_a_role, is_exploratory, role_given_by, roles_in
 from ledger.claims.meanings.sections import is_summary, part_under
-from ledger.claims.typography import lowered
 
 __all__ = [
     "Labels",
@@ -24,7 +23,6 @@ __all__ = [
     "is_summary",
     "labels_of_heading",
     "labels_of_row",
-    "lowered",
     "measure",
     "part_under",
     "role_given_by",

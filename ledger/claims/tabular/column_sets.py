@@ -13,7 +13,7 @@ from ledger.claims.tabular import kinds
 from ledger.claims.tabular.columns import PlannedHeaders, TableColumn
 from ledger.model.claims import Claim
 
-_NAME_HEADERS = headers.NAMES["name"].split()  # the most specific first
+_NAME_HEADERS = headers.KEYS_BY_ROLE["name"].split()  # the most specific first
 _NAME_FIELDS = ("wording", "other_name")  # of a claim
 _OF_AN_ESTIMATE = ("estimate", "number", "interval", "lower", "upper")
 

@@ -50,7 +50,7 @@ def may_hold_a_result(cell: str, legend: Legend) -> bool:
     return _PART_OF_A_RESULT.search(marks.unmarked(cell[:_LONGEST])) is not None
 
 
-def read(cell: str, column: TableColumn, legend: Legend, decimal: numerals.Decimal) -> list[PrintedNumbers]:
+def read(cell: str, column: TableColumn, legend: Legend, decimal: numerals.DecimalMark) -> list[PrintedNumbers]:
     """Read the results in a cell that has lost its marks. There is mostly one, and none if it cannot be read."""
     kind = "estimate" if column.kind == "number" else column.kind
     if kind == "n" and decimal == ",":
@@ -73,7 +73,7 @@ def read(cell: str, column: TableColumn, legend: Legend, decimal: numerals.Decim
     return [printed] if printed else []
 
 
-def _simple(cell: str, kind: str, decimal: numerals.Decimal) -> PrintedNumbers:
+def _simple(cell: str, kind: str, decimal: numerals.DecimalMark) -> PrintedNumbers:
     """Read a cell that holds only what its header says, or is blank. Raise BadCellError for any other."""
     if kind == "interval":
         return _named(kind, numerals.interval_parts(cell, decimal))

@@ -11,7 +11,7 @@ from ledger.claims.sheets import HeaderLines
 from ledger.model.claims import Measure, Says
 from ledger.patterns import pattern
 
-RAW_OR_ADJUSTED = (*headers.EVIDENCE, "adjusted")
+RAW_OR_ADJUSTED = (*headers.EVIDENCE_ROLES, "adjusted")
 """The kinds that a test is decided by."""
 RESULTS = (*RAW_OR_ADJUSTED, "estimate", "interval", "lower", "upper", "se", "statistic", "decision", "marks")
 """The kinds that belong to one result. A row may have several results side by side."""

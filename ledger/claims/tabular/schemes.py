@@ -31,7 +31,7 @@ class Scheme(Struct, frozen=True):
     """The caption and the general notes, in lower case."""
     labels: Labels
     """Those of the whole table."""
-    decimal: numerals.Decimal
+    decimal: numerals.DecimalMark
     rejects_hypotheses: bool
     """Its decisions are "supported" and "rejected", so both speak of the research hypothesis and not of the null."""
     blanks: list[tuple[ColumnGroup, Claim]]

@@ -52,7 +52,7 @@ class PageView(Struct, frozen=True):
         return max(right - left, 1), max(top - bottom, 1)
 
 
-def frames(data: bytes) -> list[PageView]:
+def page_views(data: bytes) -> list[PageView]:
     views = []
     with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
         for index in range(len(document)):

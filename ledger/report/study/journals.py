@@ -58,7 +58,7 @@ _HOUSE_STYLES = {
 }
 
 
-def field_called(name: str) -> HouseStyle:
+def house_style(name: str) -> HouseStyle:
     if name.lower() not in _HOUSE_STYLES:
         raise InputError(f"There is no style '{name}'. {did_you_mean(name, _HOUSE_STYLES)}")
     return _HOUSE_STYLES[name.lower()]

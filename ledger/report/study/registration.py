@@ -9,7 +9,7 @@ from ledger.decide.state import State
 from ledger.grammar import some
 from ledger.model.plan import Family, Grid, Hypothesis, IdFile, Plan, Stage
 from ledger.model.records import Registration
-from ledger.procedures.boundaries import z_of
+from ledger.procedures.boundaries import z_of_nominal
 from ledger.report.document import (
     Block,
     Bullet,
@@ -100,7 +100,7 @@ def _boundary_rows(family: Family, track: Track, share: float) -> Iterator[dict[
             "Share": f"{share:.4g}",
             "Look": str(look),
             "Size": f"{size:,}{unit}",
-            "Boundary z": f"{z_of(p, track.spending.sides):.4f}",
+            "Boundary z": f"{z_of_nominal(p, track.spending.sides):.4f}",
             "Boundary p": f"{p:.4g}",
         }
 

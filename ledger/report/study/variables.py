@@ -38,7 +38,7 @@ class Variables(Struct, frozen=True):
     tests: dict[str, _TextByKey]
 
 
-def gathered(outcome: Outcome, verdict: Verdict, house: HouseStyle) -> Variables:
+def gather(outcome: Outcome, verdict: Verdict, house: HouseStyle) -> Variables:
     families = {}
     tests = {}
     for family in results.reportable(outcome):

@@ -267,7 +267,7 @@ def _merged(texts: list[str]) -> list[tuple[str, int]]:
 def _as_pages(name: str, pdf: bytes, marks: list[Mark]) -> LaidOutPaper:
     from ledger.formats.pdf import pictures
 
-    frames = dict(enumerate(pictures.frames(pdf), 1))
+    frames = dict(enumerate(pictures.page_views(pdf), 1))
     marks_by_box = defaultdict(list)
     for mark in marks:
         if number := mark.location.page:

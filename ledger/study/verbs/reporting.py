@@ -47,7 +47,7 @@ def write_registration(root: Path, paths: list[Path]) -> list[Path]:
 
 
 def write_tables(root: Path, paths: list[Path], style: str) -> list[Path]:
-    field = journals.field_called(style)
+    field = journals.house_style(style)
     suffix_by_path = _suffixes_of(paths or [root / "tables.docx"], _TABLES_SUFFIXES)
     outcome, _ = _unrefused_with_results(root, "write no tables")
     all_rows = None
@@ -68,13 +68,13 @@ def write_tables(root: Path, paths: list[Path], style: str) -> list[Path]:
 
 def write_values(root: Path, paths: list[Path], style: str | None) -> list[Path]:
     """Write the study's numbers as variables for a LaTeX or Quarto paper."""
-    field = journals.field_called(style or "economics")
+    field = journals.house_style(style or "economics")
     paths = paths or [root / "values.tex"]
     suffix_by_path = _suffixes_of(paths, _VALUES_SUFFIXES)
     _require_no_report_names(root, paths, example="values.tex")
     _require_only_values_in(root, paths)
     outcome, verdict = _unrefused_with_results(root, "write no values")
-    values = variables.gathered(outcome, verdict, field)
+    values = variables.gather(outcome, verdict, field)
     rendered = {}
     for path, suffix in suffix_by_path.items():
         text = variables.as_latex(values) if suffix == "tex" else variables.as_quarto(values)

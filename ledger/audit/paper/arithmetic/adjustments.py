@@ -79,7 +79,7 @@ def note_corrections_of_tables(claims: Claims, exempt_tables: Container[int] = (
 
 def note_corrections_of_other_tables(ties: Ties) -> Iterator[Finding]:
     """Do so for the tables with no registered test. The rest are held to the ledger."""
-    with_registered_tests = {ties.claims.typeset[claim].passage for claim, _ in ties.tying.ties}
+    with_registered_tests = {ties.claims.typeset[claim].passage for claim, _ in ties.matches.ties}
     return note_corrections_of_tables(ties.claims, with_registered_tests)
 
 

@@ -38,7 +38,7 @@ class Consistency(Struct, frozen=True, dict=True):
     def of_ties(cls, ties: Ties) -> "Consistency":
         """Exempt the claims of tests that were registered as one-sided, or against a margin or a reference."""
         exempt_tests = set(ties.expected.with_other_nulls)
-        return cls(ties.claims, {claim for claim, test in ties.tying.ties if test in exempt_tests})
+        return cls(ties.claims, {claim for claim, test in ties.matches.ties if test in exempt_tests})
 
     @cached_property
     def by_claim(self) -> dict[int, Recomputed]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from ledger.audit.paper import messages
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.audit.paper.arithmetic.consistency import Consistency, Recomputed
-from ledger.claims import meanings, vocabulary
+from ledger.claims import typography, vocabulary
 from ledger.model.claims import Claim
 from ledger.model.verdict import MOST_LOCATIONS, Finding
 
 _REMEDY = "Check both against the analysis's output. If the p-value is one-sided or corrected, say so beside it."
 
 
-def check_p_values_follow_from_statistics(consistency: Consistency, answered: Answered) -> Iterator[Finding]:
+def check_p_values_follow_from_statistics(consistency: Consistency, answered: AppliedAnswers) -> Iterator[Finding]:
     """A p-value must be on the side of the level where its statistic puts it. A lesser disagreement is noted."""
     _, is_aside = answered.by_claim
     lesser = []
@@ -41,8 +41,8 @@ def _is_a_sure_error_of_decision(claim: Claim, recomputed: Recomputed) -> bool:
         return False
     if not claim.test or not claim.test.is_sure:
         return False
-    is_of_another_test = vocabulary.NOT_FROM_THE_STATISTIC.search(meanings.lowered(f"{claim.context} {claim.quote}"))
-    is_of_other_authors = vocabulary.OTHERS.search(meanings.lowered(claim.quote or ""))
+    is_of_another_test = vocabulary.NOT_FROM_THE_STATISTIC.search(typography.lowered(f"{claim.context} {claim.quote}"))
+    is_of_other_authors = vocabulary.OTHERS.search(typography.lowered(claim.quote or ""))
     return not is_of_another_test and not is_of_other_authors
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ledger.audit.paper import messages
 from ledger.audit.paper.checks import selection, unread_text
 from ledger.audit.paper.checks.findings import join_sentences
-from ledger.audit.paper.matching.name_scores import HINTED
+from ledger.audit.paper.matching.name_scores import SHARE_TO_HINT
 from ledger.audit.paper.matching.ties import Ties
 from ledger.decide.family import FamilyOutcome
 from ledger.grammar import count, some
@@ -83,7 +83,7 @@ def _shown_by_numbers_or_checker(ties: Ties, has_wrong_value: Bools) -> Bools:
 def _may_be_shown(ties: Ties, reported: Bools) -> Bools:
     """A test may be shown by a claim that does not clearly name it, or by a cell that could not be read."""
     unsure = np.zeros(len(reported), bool)
-    for tests in ties.tying.unsure.values():
+    for tests in ties.matches.unsure.values():
         unsure[_registered_among(ties, tests)] = True
     unreadable_cells = ties.comparison.printed["unreadable"]
     if unreadable_cells.count():
@@ -120,8 +120,8 @@ def _find_descriptive_outcomes(ties: Ties, reported: Bools) -> tuple[set[int], d
             naming = namings[test]
             if naming.names_it and mention.has_values:
                 named.add(test)
-            if naming.own >= best_scores.get(test, HINTED):
-                best_scores[test] = naming.own
+            if naming.share >= best_scores.get(test, SHARE_TO_HINT):
+                best_scores[test] = naming.share
                 hints[test] = mention
     return named, hints
 
@@ -191,7 +191,7 @@ def _names(ties: Ties, tests: Ints, total: int) -> str:
 def _ask_about_unsure_claims(ties: Ties) -> Iterator[Finding]:
     """Ask about each claim that may be what shows a test; or about them all at once, where one place has many."""
     claims_by_place: dict[str, list[int]] = {}
-    for claim in sorted(ties.tying.unsure):
+    for claim in sorted(ties.matches.unsure):
         claims_by_place.setdefault(ties.claims.passage_of(claim).name, []).append(claim)
     for claims in claims_by_place.values():
         in_table = ties.claims.passage_of(claims[0]).is_table
@@ -215,7 +215,7 @@ def _question_of_claims(ties: Ties, claims: list[int]) -> Finding:
     for claim, location in zip(claims, locations, strict=True):
         if len(examples) < messages.MOST_EXAMPLES:
             examples.append(_describe_doubt(ties, claim, location))
-        candidates = ties.expected.ids(ties.tying.unsure[claim])
+        candidates = ties.expected.ids(ties.matches.unsure[claim])
         parts.append(Question(key=ties.answered.keys.of_claim(claim), quote=location.quote, candidates=candidates))
         ids += candidates
     question = Finding(
@@ -232,7 +232,7 @@ def _question_of_claims(ties: Ties, claims: list[int]) -> Finding:
 
 def _describe_doubt(ties: Ties, claim: int, location: Location) -> str:
     subject = messages.subject(location, ties.claims.passage_of(claim))
-    candidates = ties.tying.unsure[claim][:_MOST_NAMED_CANDIDATES]
+    candidates = ties.matches.unsure[claim][:_MOST_NAMED_CANDIDATES]
     names = " or ".join(map(ties.expected.name, candidates))
     doubt = "nothing says that one is its p-value" if _is_a_stray_number(ties, claim) else "does not clearly name it"
     return f"{subject} has numbers that would fit {names}, but {doubt}."

@@ -223,7 +223,7 @@ def _paragraphs_with_untied_cautions(ties: Ties) -> list[int]:
     """These say of something that it is not significant, or is exploratory, with no numbers to tell of what."""
     typeset = ties.claims.typeset
     paragraphs = []
-    for index in ties.loose[ties.loose < len(typeset)]:
+    for index in ties.untied_claims[ties.untied_claims < len(typeset)]:
         claim = typeset[index]
         is_words_alone = not claim.printed and not ties.claims.passages[claim.passage].is_table
         if is_words_alone and (claim.says in DENIALS or claim.role == Role.EXPLORATORY):

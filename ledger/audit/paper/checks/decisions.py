@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ledger.audit.paper.checks import diagnosis, reversals, selection
 from ledger.audit.paper.checks.findings import hedged, join_sentences
-from ledger.audit.paper.matching.comparison import MARKS
+from ledger.audit.paper.matching.comparison import MARKED_BOUNDS
 from ledger.audit.paper.matching.ties import Ties
 from ledger.frames import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, WINS, AnalysisKind, Says
@@ -85,7 +85,7 @@ def _contradicts_its_decision(ties: Ties) -> Bools:
     contradicts |= _denies_a_rejection(ties)
     contradicts |= _claims_the_null_on_weak_evidence(ties)
     contradicts |= _denies_it_was_tested(ties)
-    contradicts |= comparison.wrong(*MARKS)
+    contradicts |= comparison.wrong(*MARKED_BOUNDS)
     return np.asarray(contradicts & (comparison.decision != EXPLORATORY))
 
 
@@ -209,7 +209,7 @@ def _describe(ties: Ties, row: int) -> str:
     comparison = ties.comparison
     test = int(ties.test[row])
     claim = comparison.printed.row(row, named=True)
-    for mark in MARKS:
+    for mark in MARKED_BOUNDS:
         agreement = comparison.by_quantity.get(mark)
         if agreement and agreement.wrong[row]:
             quantity = "adjusted p" if mark == "marked_adjusted" else "p"

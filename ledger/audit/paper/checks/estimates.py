@@ -7,7 +7,7 @@ reversed and its words allow that.
 import numpy as np
 import polars as pl
 
-from ledger.audit.paper.matching.scales import PARTS
+from ledger.audit.paper.matching.scales import ESTIMATE_PARTS
 from ledger.audit.paper.matching.ties import Ties
 from ledger.model.claims import RATIOS, Claims, Measure, Passage
 from ledger.procedures.core import Bools
@@ -20,7 +20,7 @@ _VAGUE_MEASURES = {Measure.UNNAMED, Measure.ESTIMATE, Measure.RATIO}
 def find_wrong(ties: Ties) -> Bools:
     """Mark the estimates and intervals that differ from the recorded ones, with nothing to excuse it."""
     comparison = ties.comparison
-    is_wrong = comparison.wrong(*PARTS)
+    is_wrong = comparison.wrong(*ESTIMATE_PARTS)
     if is_wrong.any():
         is_wrong &= ~_may_be_reversed(ties) & ~_is_a_second_measure(ties)
 
@@ -60,7 +60,7 @@ def _checker_says_it_is_the_recorded(ties: Ties) -> Bools:
 
 def _may_be_reversed(ties: Ties) -> Bools:
     """A sentence may compare the groups the other way round, unless that hides an effect against the prediction."""
-    is_reversed = ties.comparison.estimates.reversed & ties.comparison.wrong(*PARTS)
+    is_reversed = ties.comparison.estimates.reversed & ties.comparison.wrong(*ESTIMATE_PARTS)
     has_no_excuse = ties.in_table | ties.goes_the_other_way | _checker_says_it_is_the_recorded(ties)
     return np.asarray(is_reversed & ~has_no_excuse)
 
@@ -85,7 +85,9 @@ def _is_a_second_measure(ties: Ties) -> Bools:
     comparison = ties.comparison
     measures = ties.column("measure")
     starts = ties.column("start")
-    differing_rows = np.flatnonzero(comparison.wrong("estimate") & ~comparison.agreed(*PARTS))[:_MOST_LOOKED_AT]
+    differing_rows = np.flatnonzero(comparison.wrong("estimate") & ~comparison.agreed(*ESTIMATE_PARTS))[
+        :_MOST_LOOKED_AT
+    ]
     is_of_the_same_tests = np.isin(ties.test, ties.test[differing_rows])
 
     recorded_measure_by_test = {}

@@ -13,7 +13,7 @@ from ledger.audit.paper.checks import grouping, parameters
 from ledger.audit.paper.checks.parameters import CODE_BY_KIND
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching.ties import Ties
-from ledger.claims import meanings, vocabulary
+from ledger.claims import meanings, typography, vocabulary
 from ledger.decide.family import FamilyOutcome
 from ledger.model.claims import Role, Statement
 from ledger.model.plan import IdFile
@@ -73,7 +73,7 @@ def _check_words(ties: Ties, statement: Statement) -> Finding | None:
 
 
 def _text(statement: Statement) -> str:
-    return meanings.lowered(statement.location.quote)
+    return typography.lowered(statement.location.quote)
 
 
 def _key(ties: Ties, statement: Statement) -> str:

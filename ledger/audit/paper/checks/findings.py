@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.model.verdict import Code, Finding
 
 _OF_A_WHOLE_FAMILY = ("level-changed", "procedure-changed")
 
 
-def finalise(findings: list[Finding], answered: Answered) -> list[Finding]:
+def finalise(findings: list[Finding], answered: AppliedAnswers) -> list[Finding]:
     """Return one finding for each fault, and then a note for each of the checker's answers.
 
     Call it after every check, since a note says whether any check used its answer.
@@ -41,7 +41,7 @@ def _merge(first: Finding, later: Finding) -> Finding:
     return first.model_copy(update={"message": message, "ids": ids, "locations": first.locations + later.locations})
 
 
-def _soften_if_misread(finding: Finding, answered: Answered) -> Finding:
+def _soften_if_misread(finding: Finding, answered: AppliedAnswers) -> Finding:
     """A misreading must never refuse, so what rests only on doubtful glyphs or cells is a question."""
     if finding.severity != "refuses" or not finding.locations:
         return finding
@@ -53,7 +53,7 @@ def _soften_if_misread(finding: Finding, answered: Answered) -> Finding:
     return ask_instead(finding, answered, code="unread", key=key, message=message)
 
 
-def ask_instead(refusal: Finding, answered: Answered, *, code: Code, key: str, message: str) -> Finding:
+def ask_instead(refusal: Finding, answered: AppliedAnswers, *, code: Code, key: str, message: str) -> Finding:
     """Turn a refusal into a question, or into a note if the checker has set that question aside."""
     is_aside = answered.is_aside(key, refusal.locations[0].file)
     severity = "note" if is_aside else "asks"

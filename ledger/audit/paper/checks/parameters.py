@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from ledger.claims import meanings, vocabulary
+from ledger.claims import typography, vocabulary
 from ledger.decide.family import FamilyOutcome
 from ledger.frames import numbers
 from ledger.grammar import count, some
@@ -43,7 +43,9 @@ def agrees(kind: str, stated: str, outcome: FamilyOutcome) -> bool:
     if kind == "procedure":
         return _procedure_agrees(stated, outcome)
     if kind == "criterion":
-        return family.criterion is not None and bool(vocabulary.CRITERIA[family.criterion].search(stated.lower()))
+        return family.criterion is not None and bool(
+            vocabulary.CRITERION_NAMES[family.criterion].search(stated.lower())
+        )
     if kind == "tests":
         return float(stated) in (outcome.m, len(outcome.span))
     return bool(float(stated) == outcome.rejected.sum())
@@ -89,8 +91,8 @@ def procedure_in(wording: str) -> str | None:
     """Return the product's name for the procedure that some words name: "bh" for "Benjamini-Hochberg"."""
     if procedure := registry.called(wording):
         return procedure.name
-    lowered = meanings.lowered(wording)
-    for name, phrases in vocabulary.PROCEDURES.items():
+    lowered = typography.lowered(wording)
+    for name, phrases in vocabulary.PROCEDURE_NAMES.items():
         if phrases.search(lowered):
             return name
     return None

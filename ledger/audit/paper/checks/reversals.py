@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ledger.audit.paper.matching.ties import Ties
-from ledger.claims import meanings, vocabulary
+from ledger.claims import typography, vocabulary
 from ledger.decide import directions
 from ledger.model.claims import WINS, Says
 from ledger.procedures.core import Bools
@@ -18,7 +18,7 @@ def find_hidden(ties: Ties) -> tuple[Bools, Bools]:
         return surely, perhaps
     for row in np.flatnonzero(ties.goes_the_other_way & ties.says_any(*WINS, Says.EFFECT)).tolist():
         claim = ties.comparison.printed.row(row, named=True)
-        admits_it = vocabulary.AGAINST_PREDICTION.search(meanings.lowered(claim["quote"] or ""))
+        admits_it = vocabulary.AGAINST_PREDICTION.search(typography.lowered(claim["quote"] or ""))
         if admits_it:
             continue
         predicted = _predicted_direction(ties, row)
@@ -50,11 +50,11 @@ def _surely_claims_support(claim: dict[str, Any], predicted: int) -> bool:
     is_a_win = claim["says"] != Says.EFFECT or claim["p"] is not None
     # "Reduced" is said of the treatment, but "lower" may be said of the control group.
     verbs = vocabulary.RISES if predicted > 0 else vocabulary.FALLS
-    is_of_the_treatment = verbs.search(meanings.lowered(claim["wording"] or ""))
+    is_of_the_treatment = verbs.search(typography.lowered(claim["wording"] or ""))
     return bool(claim["direction"] == predicted and is_a_win and is_of_the_treatment)
 
 
 def _may_claim_support(claim: dict[str, Any], predicted: int) -> bool:
     if claim["direction"]:
         return bool(claim["direction"] == predicted)
-    return vocabulary.HELPS.search(meanings.lowered(claim["wording"] or "")) is not None
+    return vocabulary.HELPS.search(typography.lowered(claim["wording"] or "")) is not None

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ledger.audit.paper import messages, outcome_titles
 from ledger.audit.paper.checks.findings import hedged
 from ledger.audit.paper.matching.ties import Ties
-from ledger.claims import meanings, statements, stemming, vocabulary
+from ledger.claims import meanings, statements, stemming, typography, vocabulary
 from ledger.decide import directions, stages
 from ledger.decide.family import FamilyOutcome
 from ledger.frames import numbers
@@ -59,7 +59,7 @@ class _TiedClaim(Struct, frozen=True):
 def check_tests_are_described_as_registered(ties: Ties) -> Iterator[Finding]:
     """A recorded result must not be passed off as that of another time, measure, interval, test or look."""
     described = {test: listed for test, listed in ties.expected.hypotheses.items() if _is_described(listed)}
-    written_ties = len(ties.tying.ties)  # they come before those of long tables, which have no words
+    written_ties = len(ties.matches.ties)  # they come before those of long tables, which have no words
     for row, test in enumerate(ties.test[:written_ties].tolist()):
         claim = ties.claims.typeset[ties.claim[row]]
         if test not in described and claim.interim < 1:
@@ -147,12 +147,12 @@ def _other_sides(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | 
     description = (
         f"calls the p-value of {tied.name} {_SIDES[stated]}, but it is that of the registered {_SIDES[registered]} test"
     )
-    sides_in_its_words = meanings.sides(meanings.lowered(tied.claim.quote or ""))
+    sides_in_its_words = meanings.sides(typography.lowered(tied.claim.quote or ""))
     return _Misdescription(description, is_sure=sides_in_its_words == stated)
 
 
 def _another_kind(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:
-    wording = meanings.lowered(tied.claim.wording or "")
+    wording = typography.lowered(tied.claim.wording or "")
     if vocabulary.NEGATION.search(wording):
         return None
     is_rejected = tied.ties.comparison.rejected[tied.row]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.grammar import some
 from ledger.model.claims import Claims
 from ledger.model.manuscript import Location, Unread
@@ -10,7 +10,7 @@ from ledger.model.verdict import MOST_LOCATIONS, Finding
 
 
 def ask_whether_it_holds_results(
-    answered: Answered, absent_ids: Sequence[str] = (), absent_names: str = ""
+    answered: AppliedAnswers, absent_ids: Sequence[str] = (), absent_names: str = ""
 ) -> Iterator[Finding]:
     """Ask once for each file with unread text. The absent tests are those that nothing else shows."""
     for file in answered.claims.files:
@@ -32,7 +32,7 @@ def ask_whether_it_holds_results(
         )
 
 
-def unanswered_parts(answered: Answered, file: str) -> list[Unread]:
+def unanswered_parts(answered: AppliedAnswers, file: str) -> list[Unread]:
     """The checker may set aside the unread parts of a file one by one, or all at once."""
     parts = [part for part in possible_results(answered.claims, file) if not answered.is_aside(part.where, file)]
     if parts and answered.is_aside(_key(answered, file), file):
@@ -45,5 +45,5 @@ def possible_results(claims: Claims, file: str) -> list[Unread]:
     return [part for its_file, part in claims.unread if its_file == file and part.may_hold_results]
 
 
-def _key(answered: Answered, file: str) -> str:
+def _key(answered: AppliedAnswers, file: str) -> str:
     return answered.keys.of_place(file, "unread text")

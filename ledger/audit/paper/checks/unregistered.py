@@ -101,7 +101,7 @@ def _among_registered_rows(untied: UntiedResults) -> list[int]:
 
 
 def _in_need_of_a_label(untied: UntiedResults) -> set[int]:
-    may_be_the_registered_comparison = pl.col("claim").is_in(list(untied.ties.tying.unexplained))
+    may_be_the_registered_comparison = pl.col("claim").is_in(list(untied.ties.matches.unexplained))
     return {
         *_significant_and_unlabelled(untied),
         *untied.where(may_be_the_registered_comparison),
@@ -133,7 +133,7 @@ def _may_be_of_an_unrejected_test(untied: UntiedResults, claim: int) -> bool:
     if not untied.wording(claim).telling or all(family.rejected.all() for family in expected.families):
         return False
     namings = untied.ties.names.of_claim(untied.claim(claim), is_a_row=False).values()
-    hinted_tests = [naming.test for naming in namings if naming.own > 0 and not naming.is_outdone]
+    hinted_tests = [naming.test for naming in namings if naming.share > 0 and not naming.is_outdone]
     return not hinted_tests or not all(map(expected.is_rejected, hinted_tests))
 
 
@@ -145,7 +145,7 @@ def _is_harmless(untied: UntiedResults, claim: int) -> bool:
 
 def _reviving_an_unrejected_test(untied: UntiedResults) -> list[int]:
     """Return the further analyses that make an unrejected outcome significant."""
-    other_analyses = untied.ties.tying.other_analyses
+    other_analyses = untied.ties.matches.other_analyses
     is_of_a_test = pl.col("claim").is_in(list(other_analyses))
     claims = untied.where(IS_SIGNIFICANT, is_of_a_test, ANALYSIS == AnalysisKind.FURTHER)
     return [claim for claim in claims if not untied.ties.expected.is_rejected(other_analyses[claim].test)]
@@ -195,7 +195,7 @@ def _ask(untied: UntiedResults, claims: list[int]) -> Iterator[Finding]:
 def _question(untied: UntiedResults, passage: Passage, claims: list[int], key: str) -> Finding:
     ties = untied.ties
     expected = ties.expected
-    candidates = [ties.tying.other_analyses[claim] for claim in claims if claim in ties.tying.other_analyses]
+    candidates = [ties.matches.other_analyses[claim] for claim in claims if claim in ties.matches.other_analyses]
     named_tests = [candidate.test for candidate in candidates]
     exactly_named = [candidate.test for candidate in candidates if candidate.naming.is_exact]
     revived_tests = [test for test in exactly_named if not expected.is_rejected(test)]

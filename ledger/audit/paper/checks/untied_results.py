@@ -43,7 +43,7 @@ class UntiedResults(Struct, frozen=True, dict=True):
     def frame(self) -> pl.DataFrame:
         """These are their rows of the claims' frame, with the columns that the conditions need."""
         ties = self.ties
-        other_analyses = ties.tying.other_analyses.items()
+        other_analyses = ties.matches.other_analyses.items()
         naming_a_test = [claim for claim, candidate in other_analyses if candidate.naming.is_full or candidate.agreed]
         tables = [index for index, passage in enumerate(ties.claims.passages) if passage.is_table]
         claims = _untied_claims(ties)
@@ -102,7 +102,7 @@ class UntiedResults(Struct, frozen=True, dict=True):
     @cached_property
     def _registered_rows(self) -> set[tuple[int, str | None]]:
         """Each is a passage, and the wording of a registered result there."""
-        tied_claims = (self.claim(index) for index, _ in self.ties.tying.ties)
+        tied_claims = (self.claim(index) for index, _ in self.ties.matches.ties)
         return {(claim.passage, claim.wording) for claim in tied_claims if claim.printed}
 
     def is_a_covariate(self, index: int) -> bool:
@@ -117,7 +117,7 @@ class UntiedResults(Struct, frozen=True, dict=True):
 
     def is_a_second_model(self, index: int) -> bool:
         """Say whether it is another analysis of a rejected test, in the same row or sentence as the registered one."""
-        candidate = self.ties.tying.other_analyses.get(index)
+        candidate = self.ties.matches.other_analyses.get(index)
         if candidate is None:
             return False
         claim = self.claim(index)
@@ -128,7 +128,7 @@ class UntiedResults(Struct, frozen=True, dict=True):
     def _tests_by_sentence(self) -> dict[tuple[int, int], list[int]]:
         """A sentence or a row is known by its passage and its start."""
         tests: dict[tuple[int, int], list[int]] = {}
-        for index, test in self.ties.tying.ties:
+        for index, test in self.ties.matches.ties:
             claim = self.claim(index)
             tests.setdefault((claim.passage, claim.start), []).append(test)
         return tests
@@ -141,15 +141,15 @@ class UntiedResults(Struct, frozen=True, dict=True):
 
     def _is_like_a_test(self, index: int) -> bool:
         namings = self.ties.names.of_claim(self.claim(index), is_a_row=False).values()
-        return any(naming.own and not naming.at_another_time for naming in namings)
+        return any(naming.share and not naming.at_another_time for naming in namings)
 
 
 def _untied_claims(ties: Ties) -> Ints:
     """A recorded exploratory row is one of these. A claim that may be what shows a test is asked about elsewhere."""
     is_untied = np.zeros(len(ties.claims.frame), bool)
-    is_untied[ties.loose] = True
+    is_untied[ties.untied_claims] = True
     is_untied[ties.claim[ties.comparison.decision == EXPLORATORY]] = True
-    is_untied[[*ties.tying.unsure, *ties.tying.repeats]] = False
+    is_untied[[*ties.matches.unsure, *ties.matches.repeats]] = False
     return np.flatnonzero(is_untied)
 
 

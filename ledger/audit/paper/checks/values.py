@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from ledger.audit.paper.checks import diagnosis, estimates
-from ledger.audit.paper.matching.comparison import MARKS
-from ledger.audit.paper.matching.scales import PARTS
+from ledger.audit.paper.matching.comparison import MARKED_BOUNDS
+from ledger.audit.paper.matching.scales import ESTIMATE_PARTS
 from ledger.audit.paper.matching.ties import Ties
 from ledger.frames import numbers
 from ledger.model.verdict import Finding
@@ -31,7 +31,7 @@ def find_wrong(ties: Ties) -> Bools:
     """Mark the ties that print a wrong value. A false star is a wrong decision, and is left to `decisions`."""
     is_wrong = estimates.find_wrong(ties)
     for quantity, agreement in ties.comparison.by_quantity.items():
-        if quantity not in MARKS and quantity not in PARTS:
+        if quantity not in MARKED_BOUNDS and quantity not in ESTIMATE_PARTS:
             is_wrong |= agreement.wrong
     return is_wrong
 
@@ -108,10 +108,10 @@ def show_value(frame: pl.DataFrame, quantity: str, row: int) -> str:
 
 def _quantity_at_fault(ties: Ties, row: int) -> str:
     for quantity, agreement in ties.comparison.by_quantity.items():
-        if agreement.wrong[row] and quantity not in MARKS:
+        if agreement.wrong[row] and quantity not in MARKED_BOUNDS:
             return quantity
     # No number is wrong in itself, so the fault is an estimate of another measure, or the other way round.
-    printed_parts = [part for part in PARTS if ties.comparison.printed[part][row] is not None]
+    printed_parts = [part for part in ESTIMATE_PARTS if ties.comparison.printed[part][row] is not None]
     return printed_parts[0]
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.audit.paper.expected import Expected
-from ledger.audit.paper.matching.comparison import MARKS, Comparison
+from ledger.audit.paper.matching.comparison import MARKED_BOUNDS, Comparison
 from ledger.audit.paper.matching.name_index import NameIndex
 from ledger.audit.paper.matching.name_scores import Naming
 from ledger.audit.paper.matching.precision import Range, WrittenNumbers
@@ -93,7 +93,7 @@ class Candidate(Struct, gc=False):  # there may be tens of thousands, and none i
         return any(map(_is_tight, self._agreed_texts().values()))
 
     def _agreed_texts(self) -> dict[str, str]:
-        return {name: self.claim.printed[name] for name in self.agreed if name not in MARKS}
+        return {name: self.claim.printed[name] for name in self.agreed if name not in MARKED_BOUNDS}
 
 
 def gather(claims: Claims, expected: Expected, names: NameIndex, exact_tests: Ints) -> list[list[Candidate]]:

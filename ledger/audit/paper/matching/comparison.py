@@ -13,7 +13,7 @@ from ledger.audit.paper.matching.scales import Estimates
 from ledger.frames import numbers
 from ledger.procedures.core import Bools, Floats
 
-MARKS = ("marked_p", "marked_adjusted")
+MARKED_BOUNDS = ("marked_p", "marked_adjusted")
 """The quantities that are not printed as numbers: the bounds that a legend gives to a mark such as a star."""
 
 _OTHER_EVIDENCE = ("e", "w", "bf10", "bf01", *numbers.LOG_SCALES)

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from ledger.audit.paper.matching.candidates import Candidate
 from ledger.audit.paper.matching.name_index import NameIndex
-from ledger.audit.paper.matching.name_scores import HINTED, SHARE_TO_NAME
+from ledger.audit.paper.matching.name_scores import SHARE_TO_HINT, SHARE_TO_NAME
 from ledger.audit.paper.matching.sameness import Relevance, Sameness
-from ledger.audit.paper.matching.scales import PARTS
+from ledger.audit.paper.matching.scales import ESTIMATE_PARTS
 from ledger.model.claims import WINS, AnalysisKind, Claims
 
 # Bounds on a candidate's `coincidences`.
@@ -25,7 +25,7 @@ _PLAUSIBLE = 1.0
 
 # Bounds on the share of a name.
 _CLEARLY_NAMED = 0.75
-_HINTED_NEARBY = 1.5 * HINTED
+_HINTED_NEARBY = 1.5 * SHARE_TO_HINT
 
 _MOST_BLAMED = 3  # rivals of one test
 
@@ -104,7 +104,7 @@ class Matcher:
         for other in self.candidates[candidate.index]:
             if not other.naming.names_it:
                 continue
-            if other.naming.own >= _CLEARLY_NAMED or (candidate.test, other.test) in self._mix_ups:
+            if other.naming.share >= _CLEARLY_NAMED or (candidate.test, other.test) in self._mix_ups:
                 return other
         return None
 
@@ -163,12 +163,12 @@ class Matcher:
         for candidate in plausible:
             is_free = candidate.index not in self.tied_claims or _may_be_of_several_tests(candidate)
             if candidate.test not in self.shown and is_free and not self._has_a_twin(candidate):
-                is_sure = candidate.naming.own >= HINTED or candidate.coincidences < _UNLIKELY
+                is_sure = candidate.naming.share >= SHARE_TO_HINT or candidate.coincidences < _UNLIKELY
                 self._tie(candidate, is_sure=is_sure)
 
         for candidate in plausible:  # a sentence may repeat a result in other words
             is_left_over = candidate.index not in self.tied_claims and candidate.test in self.shown
-            if is_left_over and candidate.naming.own > 0 and not candidate.passage.is_table:
+            if is_left_over and candidate.naming.share > 0 and not candidate.passage.is_table:
                 self.matches.repeats.add(candidate.index)
 
     def _is_plausible(self, candidate: Candidate) -> bool:
@@ -205,7 +205,7 @@ class Matcher:
             return True
         if candidate.coincidences < _BEYOND_DOUBT and not self._named_instead(candidate):
             return True
-        is_hinted = naming.own >= HINTED and not naming.is_outdone and not naming.at_another_time
+        is_hinted = naming.share >= SHARE_TO_HINT and not naming.is_outdone and not naming.at_another_time
         return is_hinted and candidate.claim.analysis == AnalysisKind.FURTHER
 
     def _judge_rival(self, rival: Candidate, sameness: Sameness) -> None:
@@ -221,7 +221,7 @@ class Matcher:
         """Its numbers show that it is a registered result: the rest are its test's, or they are all another test's."""
         if rival.coincidences < _BEYOND_DOUBT:
             return True
-        if rival.naming.names_it and rival.agreed.issuperset(PARTS):
+        if rival.naming.names_it and rival.agreed.issuperset(ESTIMATE_PARTS):
             return True
         others = self.candidates[rival.index]
         return rival.naming.is_full and any(other.agrees and other.coincidences < _BEYOND_DOUBT for other in others)
@@ -230,7 +230,7 @@ class Matcher:
         """A test is not surely shown by a common number, where a claim that names it better has another."""
         for test, its_rivals in rivals.items():
             showing = [candidate for candidate in self.agreeing[test] if candidate.shows]
-            rival_share = max((rival.naming.own for rival in its_rivals if rival.is_unlabelled), default=0)
+            rival_share = max((rival.naming.share for rival in its_rivals if rival.is_unlabelled), default=0)
             if showing and rival_share and all(_is_weaker(candidate, rival_share) for candidate in showing):
                 self.matches.unsure.setdefault(showing[0].index, []).append(test)
 
@@ -252,10 +252,10 @@ class Matcher:
     def _may_show(self, candidate: Candidate) -> bool:
         naming = candidate.naming
         if candidate.may_be_its_p:
-            return naming.share_nearby >= HINTED and not naming.is_outdone
+            return naming.share_nearby >= SHARE_TO_HINT and not naming.is_outdone
         if not candidate.shows or not self._fits(candidate) or self._is_surely_of_something_else(candidate):
             return False
-        is_hinted = naming.own >= HINTED
+        is_hinted = naming.share >= SHARE_TO_HINT
         is_aside = candidate.claim.analysis == AnalysisKind.ASIDE
         if candidate.is_tight:
             return is_hinted or candidate.chance < 1 or not is_aside
@@ -275,9 +275,9 @@ class Matcher:
         """Tie the best named of a test's rivals, so that it counts as misreported and not as omitted."""
         reporting = [rival for rival in rivals if rival.claim.analysis != AnalysisKind.ASIDE]
         likely = [rival for rival in reporting if rival.naming.names_it or rival.agreed]
-        likely.sort(key=lambda rival: (rival.is_unlabelled, rival.naming.own), reverse=True)
+        likely.sort(key=lambda rival: (rival.is_unlabelled, rival.naming.share), reverse=True)
         for rival in likely[:_MOST_BLAMED]:
-            if rival.naming.own == likely[0].naming.own:
+            if rival.naming.share == likely[0].naming.share:
                 self._tie(rival)
                 self.matches.other_analyses.pop(rival.index, None)
 
@@ -325,7 +325,7 @@ def _may_be_of_several_tests(candidate: Candidate) -> bool:
 def _has_enough_evidence(candidate: Candidate) -> bool:
     """The commoner the numbers that agree, the more of the name is needed."""
     naming = candidate.naming
-    is_hinted = naming.own >= HINTED
+    is_hinted = naming.share >= SHARE_TO_HINT
     is_unlikely = candidate.coincidences < _UNLIKELY
     if candidate.claim.analysis == AnalysisKind.ASIDE:
         return (is_hinted and is_unlikely) or (naming.is_exact and candidate.is_tight)
@@ -334,22 +334,22 @@ def _has_enough_evidence(candidate: Candidate) -> bool:
     if candidate.chance < 1:
         has_a_hint = is_hinted or naming.share_nearby >= _HINTED_NEARBY
         return naming.share_nearby >= SHARE_TO_NAME or (has_a_hint and candidate.coincidences < _PLAUSIBLE)
-    has_more_than_a_hint = naming.own > HINTED or naming.share_nearby > SHARE_TO_NAME
+    has_more_than_a_hint = naming.share > SHARE_TO_HINT or naming.share_nearby > SHARE_TO_NAME
     return candidate.is_tight and has_more_than_a_hint and not naming.is_outdone
 
 
 def _likelihood(candidate: Candidate) -> tuple[float, float, float]:
-    return candidate.naming.own, candidate.naming.share_nearby, -candidate.chance
+    return candidate.naming.share, candidate.naming.share_nearby, -candidate.chance
 
 
 def _is_weaker(candidate: Candidate, rival_share: float) -> bool:
     """Whether a claim that agrees is poorer evidence than one that disagrees and has this share of the name."""
     naming = candidate.naming
     if not candidate.is_tight:
-        return naming.own <= rival_share
+        return naming.share <= rival_share
     is_named_nearby = naming.share_nearby >= _CLEARLY_NAMED and not candidate.passage.is_table
     rare_enough = _UNCOMMON if is_named_nearby else _UNLIKELY
     if candidate.chance == 1 or candidate.coincidences < rare_enough:
         return False
     is_outnamed = not naming.names_it and not is_named_nearby and rival_share >= _CLEARLY_NAMED
-    return naming.own < HINTED or (is_outnamed and candidate.coincidences > _UNCOMMON)
+    return naming.share < SHARE_TO_HINT or (is_outnamed and candidate.coincidences > _UNCOMMON)

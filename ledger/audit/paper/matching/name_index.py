@@ -8,8 +8,8 @@ from ledger.audit.paper.matching import aliases, name_scores
 from ledger.audit.paper.matching.aliases import Alias
 from ledger.audit.paper.matching.name_scores import SHARE_TO_NAME, ClaimWords, Naming
 from ledger.claims import stemming, vocabulary
+from ledger.claims.phrases import Phrases
 from ledger.claims.stemming import Wording
-from ledger.claims.vocabulary import Phrases
 from ledger.model.claims import AnalysisKind, Claim, Role
 
 _MOST_SCORED = 40  # names, for one claim
@@ -207,4 +207,4 @@ class NameIndex:
 
 
 def _closeness(naming: Naming) -> tuple[float, float]:
-    return naming.own, naming.share_nearby
+    return naming.share, naming.share_nearby

@@ -8,7 +8,7 @@ from ledger.claims import stemming
 from ledger.claims.stemming import Wording
 
 # The share of a name that some words must have: to hint at the test, to name it, and to name it in full.
-HINTED = 0.25
+SHARE_TO_HINT = 0.25
 SHARE_TO_NAME = 0.5
 _FULL_SHARE = 0.8
 
@@ -29,7 +29,7 @@ class Naming(Struct, frozen=True, gc=False):
     """How well one claim names one test."""
 
     test: int
-    own: float = 0.0
+    share: float = 0.0
     """The share of the test's name that is in the claim's own words or its headings, from 0 to 1."""
     share_nearby: float = 0.0
     """The same, with the words around the claim counted too."""
@@ -48,7 +48,7 @@ class Naming(Struct, frozen=True, gc=False):
 
     @property
     def names_it(self) -> bool:
-        return self.own >= SHARE_TO_NAME and not self.at_another_time and not self.is_outdone
+        return self.share >= SHARE_TO_NAME and not self.at_another_time and not self.is_outdone
 
 
 class ClaimWords(Struct, frozen=True):
@@ -89,7 +89,7 @@ def score(alias: Alias, words: ClaimWords) -> Naming:
 
     return Naming(
         alias.test,
-        own=share_in_claim,
+        share=share_in_claim,
         share_nearby=min(_share_of(alias, stems_nearby, is_on_time=is_on_time_nearby), 1.0),
         is_full=is_full,
         is_exact=words.is_a_row and is_full and has_nothing_more,
@@ -130,7 +130,7 @@ def among_others(naming: Naming, all_namings: list[Naming]) -> Naming:
     is_full = naming.is_full and not is_outdone and not any(twin.is_full for twin in twins)
     return replace(
         naming,
-        is_outdone=is_outdone and naming.own > 0,
+        is_outdone=is_outdone and naming.share > 0,
         is_shared=bool(twins),
         is_full=is_full,
         is_exact=naming.is_exact and is_full,
@@ -141,5 +141,5 @@ def _outdoes(other: Naming, naming: Naming) -> bool:
     if other.is_exact and not naming.is_exact:
         return True
     if other.matched == naming.matched:
-        return other.own > naming.own + _CLEAR_LEAD
-    return other.matched > naming.matched and other.own >= naming.own - _MOST_BEHIND
+        return other.share > naming.share + _CLEAR_LEAD
+    return other.matched > naming.matched and other.share >= naming.share - _MOST_BEHIND

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from ledger.audit.paper.matching.candidates import Candidate
 from ledger.audit.paper.matching.name_index import NameIndex
-from ledger.audit.paper.matching.scales import PARTS
+from ledger.audit.paper.matching.scales import ESTIMATE_PARTS
 from ledger.claims import stemming, vocabulary
 from ledger.claims.stemming import Wording
 from ledger.model.claims import DENIALS, WINS, AnalysisKind, Claim, Claims, Role, Says
@@ -85,7 +85,7 @@ class Sameness(Struct, frozen=True, dict=True):
         if claim.analysis == AnalysisKind.FURTHER:  # a word in a caption is easily planted
             return is_a_row and rival.naming.is_exact and self._majority(claim) > 0
         if any(other.start == claim.start for other in agreeing_beside):  # its own row or sentence has the true result
-            return is_a_row and rival.wrong.issubset(PARTS) and self._majority(claim) > 0
+            return is_a_row and rival.wrong.issubset(ESTIMATE_PARTS) and self._majority(claim) > 0
         if is_known_by_numbers and claim.analysis != AnalysisKind.ASIDE:
             return not (is_a_row and agreeing_beside)
         if not rival.naming.is_full:

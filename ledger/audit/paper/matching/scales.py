@@ -17,7 +17,7 @@ from ledger.model.claims import RATIOS, Measure
 from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Bools, Floats, Ints
 
-PARTS = ("estimate", "lower", "upper")
+ESTIMATE_PARTS = ("estimate", "lower", "upper")
 _TURNED_PART = {"estimate": "estimate", "lower": "upper", "upper": "lower"}
 _RATES = (100, 1_000, 10_000, 100_000)  # per cent, per 1,000, basis points, per 100,000
 _USUAL_CONFIDENCE = 95.0
@@ -98,7 +98,7 @@ def compare(pairs: Pairs) -> Estimates:
 
 def _compared_parts(pairs: Pairs) -> _ByPart:
     compared = {}
-    for part in PARTS:
+    for part in ESTIMATE_PARTS:
         printed, recorded = pairs.printed[part], pairs.recorded[part]
         if printed.count() and recorded.count():
             compared[part] = numbers.is_present(printed) & numbers.is_present(recorded)
@@ -158,7 +158,7 @@ def _accept_selective_intervals(estimates: Estimates, pairs: Pairs, rows: Ints) 
 def _read_printed(claims: pl.DataFrame) -> _Printed:
     measure = claims["measure"].to_numpy()
     return _Printed(
-        ranges={part: WrittenNumbers.of(claims, part).printed_range() for part in PARTS},
+        ranges={part: WrittenNumbers.of(claims, part).printed_range() for part in ESTIMATE_PARTS},
         estimate=numbers.floats(claims, "estimate"),
         measure=measure,
         is_ratio=np.isin(measure, RATIOS),
@@ -171,8 +171,8 @@ def _read_recorded(pairs: Pairs, rows: Ints, stated_confidence: Floats) -> _Reco
     tests = pairs.tests[rows]
     hypotheses = list(map(pairs.expected.hypotheses.get, tests.tolist()))
     frame = pairs.recorded[rows]
-    written = {part: WrittenNumbers.of(frame, part) for part in PARTS}
-    estimate, lower, upper = (written[part].values for part in PARTS)
+    written = {part: WrittenNumbers.of(frame, part) for part in ESTIMATE_PARTS}
+    estimate, lower, upper = (written[part].values for part in ESTIMATE_PARTS)
 
     registered = np.array([_registered_no_effect(hypothesis) for hypothesis in hypotheses])
     no_effect = np.where(np.isnan(registered), _apparent_no_effect(estimate, lower, upper), registered)
@@ -278,7 +278,7 @@ def _part_fits(printed: Range, recorded: _Recorded, part: str, scale: _Scale) ->
 
 
 def _fit_straight(printed: _Printed, recorded: _Recorded, scale: _Scale) -> _ByPart:
-    return {part: _part_fits(printed.ranges[part], recorded, part, scale) for part in PARTS}
+    return {part: _part_fits(printed.ranges[part], recorded, part, scale) for part in ESTIMATE_PARTS}
 
 
 def _fit_turned(printed: _Printed, recorded: _Recorded, scale: _Scale) -> _ByPart:
@@ -287,12 +287,12 @@ def _fit_turned(printed: _Printed, recorded: _Recorded, scale: _Scale) -> _ByPar
     def turned(values: Floats) -> Floats:
         return np.where(printed.is_ratio, 1 / scale(values), -scale(values))
 
-    return {part: _part_fits(printed.ranges[part], recorded, _TURNED_PART[part], turned) for part in PARTS}
+    return {part: _part_fits(printed.ranges[part], recorded, _TURNED_PART[part], turned) for part in ESTIMATE_PARTS}
 
 
 def _best_fit(printed: _Printed, recorded: _Recorded) -> _ByPart:
     """Say which parts agree, on the scale where most do. A difference may be turned if the words carry its sign."""
-    best = {part: np.zeros(len(printed.measure), bool) for part in PARTS}
+    best = {part: np.zeros(len(printed.measure), bool) for part in ESTIMATE_PARTS}
     for scale, is_stated in _stated_scales(printed, recorded):
         straight = _fit_straight(printed, recorded, scale)
         turned = _fit_turned(printed, recorded, scale)
@@ -306,7 +306,7 @@ def _best_fit(printed: _Printed, recorded: _Recorded) -> _ByPart:
 
 def _better_fit(best: _ByPart, other: _ByPart, *, where: Bools) -> _ByPart:
     is_better = where & (sum(other.values()) > sum(best.values()))
-    return {part: np.where(is_better, other[part], best[part]) for part in PARTS}
+    return {part: np.where(is_better, other[part], best[part]) for part in ESTIMATE_PARTS}
 
 
 def _would_fit_turned(printed: _Printed, recorded: _Recorded, compared: _ByPart) -> Bools:

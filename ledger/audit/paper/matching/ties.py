@@ -9,7 +9,7 @@ import polars as pl
 from msgspec import Struct
 
 from ledger.audit.paper import messages
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching import candidates, exact_rows, prefixes
 from ledger.audit.paper.matching.comparison import Comparison
@@ -24,7 +24,7 @@ Describe = Callable[[int], str]
 """It ends a sentence about one tie, whose subject is the claim: "gives 'Pain' p 0.03, but the ledger has 0.3"."""
 
 
-def tie(claims: Claims, expected: Expected, answered: Answered) -> "Ties":
+def tie(claims: Claims, expected: Expected, answered: AppliedAnswers) -> "Ties":
     """Tie each claim to the tests that it is about. The package's docstring tells the steps."""
     exact_tests, conflicts = _name_exactly(claims, expected, answered)
     indexed_tests = candidates.tests_to_index(claims, expected, exact_tests[: len(claims.typeset)])
@@ -41,7 +41,7 @@ def tie(claims: Claims, expected: Expected, answered: Answered) -> "Ties":
     return Ties(claims, expected, answered, names, matches, conflicts, claim, test, is_sure)
 
 
-def _name_exactly(claims: Claims, expected: Expected, answered: Answered) -> tuple[Ints, dict[int, str]]:
+def _name_exactly(claims: Claims, expected: Expected, answered: AppliedAnswers) -> tuple[Ints, dict[int, str]]:
     """Give the test that each claim's id or label, or the checker, names; or -1. Give the conflicting names too."""
     named = exact_rows.by_name(claims, expected)
     tests = named.tests
@@ -55,7 +55,7 @@ def _name_exactly(claims: Claims, expected: Expected, answered: Answered) -> tup
 
 
 def _match_typeset(
-    claims: Claims, expected: Expected, answered: Answered, names: NameIndex, exact_tests: Ints
+    claims: Claims, expected: Expected, answered: AppliedAnswers, names: NameIndex, exact_tests: Ints
 ) -> Matches:
     typeset_count = len(claims.typeset)
     if not typeset_count:
@@ -92,9 +92,9 @@ class Ties(Struct, frozen=True, dict=True):
 
     claims: Claims
     expected: Expected
-    answered: Answered
+    answered: AppliedAnswers
     names: NameIndex
-    tying: Matches
+    matches: Matches
     conflicts: dict[int, str]
     """The claims that have a second name which is not their test's, with that name."""
     claim: Ints
@@ -117,7 +117,7 @@ class Ties(Struct, frozen=True, dict=True):
         return Comparison(self.expected, self.test, printed, self.claims.has_covariates)
 
     @cached_property
-    def loose(self) -> Ints:
+    def untied_claims(self) -> Ints:
         """The claims that are about no test, and that the checker has not set aside."""
         _, is_aside = self.answered.by_claim
         is_untied = ~is_aside

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.audit.paper import outcome_titles
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching import exact_rows
 from ledger.audit.paper.promises.occurrences import Occurrence, OutcomeSearch, ReportingStatus
@@ -29,7 +29,7 @@ class Outcomes(Struct, frozen=True, dict=True):
 
     claims: Claims
     expected: Expected
-    answered: Answered
+    answered: AppliedAnswers
 
     @cached_property
     def search(self) -> OutcomeSearch:

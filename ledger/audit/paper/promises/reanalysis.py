@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from ledger.audit.paper.answers import Answered
+from ledger.audit.paper.answers import AppliedAnswers
 from ledger.audit.paper.arithmetic import recomputing
 from ledger.audit.paper.checks import corrections, decisions, family_statements
 from ledger.audit.paper.checks.findings import ask_instead
@@ -123,7 +123,7 @@ def _speaks_of_adjusted_p_values(claims: Claims) -> bool:
     return any(meanings.calls_p_corrected(statement.location.quote.lower()) for statement in claims.statements)
 
 
-def _ask_whether_adjusted(refusal: Finding, answered: Answered) -> Finding:
+def _ask_whether_adjusted(refusal: Finding, answered: AppliedAnswers) -> Finding:
     location = refusal.locations[0]
     key = answered.keys.of_place(location.file, location.where, "adjusted")
     message = f"{refusal.message} But the paper speaks of adjusted p-values. Are these already adjusted?"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ledger.audit.paper import messages
 from ledger.audit.paper.promises.outcomes import Outcomes, is_an_exploratory_result
-from ledger.claims import meanings, stemming, vocabulary
+from ledger.claims import meanings, stemming, typography, vocabulary
 from ledger.model.claims import AnalysisKind, Claim, Passage, Role
 from ledger.model.verdict import MOST_LOCATIONS, Finding, Question
 from ledger.patterns import pattern
@@ -81,7 +81,7 @@ def _says_what_is_primary(claim: Claim, passage: Passage) -> bool:
         return False
     if passage.is_table:
         return "p" in claim.printed
-    return meanings.defines_a_role(meanings.lowered(wording))
+    return meanings.defines_a_role(typography.lowered(wording))
 
 
 def _listed_items(claim: Claim) -> list[Claim]:

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from ledger.model.verdict import ClaimSummary, Finding, PValues, TestSummary
 
 
-class Checked(Struct, frozen=True):
+class PaperAudit(Struct, frozen=True):
     findings: list[Finding] = []
     not_checked: list[str] = []
     tests: list[TestSummary] = []
