@@ -183,3 +183,30 @@ def test_a_verb_after_its_subject_states_an_effect(lab, sentence, expected):
     lab.recorded(family("holm", ["attendance"]), values=[{"id": "attendance", "p": 0.41}])
     text = paper("", abstract=sentence, results="Attendance did not differ significantly (p = .41).")
     expect(check(lab, text), expected)
+
+
+@pytest.mark.parametrize(
+    ("column", "written", "decision"),
+    [
+        ("BF10", ">100", "supported"),
+        ("BF10", "<0.1", "null supported"),
+        ("BF10", ">0.1", "inconclusive"),
+        ("BF10", "<10", "inconclusive"),
+        ("BF01", ">10", "null supported"),
+        ("BF01", "<0.1", "supported"),
+    ],
+)
+def test_a_bound_on_a_bayes_factor_counts_only_if_it_points_away_from_one(lab, column, written, decision):
+    lab.recorded(
+        family("bayes-factor", ["mood"], level=None, options={"for": 6, "against": 1 / 6}),
+        values=[{"id": "mood", column: written}],
+    )
+    assert lab.decisions() == {"mood": decision}
+    verified(lab.verify("honest.csv"))
+
+
+def test_rejected_keeps_its_sense_beside_a_supported_bayes_factor(lab):
+    bayes = family("bayes-factor", ["mood"], id="bayes", level=None, options={"for": 6, "against": 1 / 6})
+    lab.recorded(family("holm", ["recall"]), bayes, values=[{"id": "recall", "p": 0.01}, {"id": "mood", "bf10": 14.2}])
+    for report in lab.report(["own.csv", "own.xlsx"]):
+        verified(lab.verify(report))

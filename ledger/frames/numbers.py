@@ -63,8 +63,16 @@ def magnitude(text: pl.Expr) -> pl.Expr:
 
 def counted(text: pl.Expr, evidence: str) -> pl.Expr:
     """Give what a written value counts as. A p of `<0.001` counts as 0.001, and one of `>0.05` as missing."""
-    unhelpful_bound = ">" if evidence in ("p", "external") else "<"
-    return pl.when(~text.str.starts_with(unhelpful_bound)).then(magnitude(text))
+    number = magnitude(text)
+    is_upper_bound = text.str.starts_with("<")
+    is_lower_bound = text.str.starts_with(">")
+    if evidence == "bf10":  # it is evidence either way from 1, so `<0.1` and `>10` count, and `>0.1` and `<10` do not
+        says_nothing = (is_upper_bound & (number > 1)) | (is_lower_bound & (number < 1))
+    elif evidence in ("p", "external"):
+        says_nothing = is_lower_bound
+    else:
+        says_nothing = is_upper_bound
+    return pl.when(~says_nothing).then(number)
 
 
 def _exponent(text: pl.Expr) -> pl.Expr:

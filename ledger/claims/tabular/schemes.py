@@ -11,6 +11,7 @@ from ledger.claims.tabular.column_sets import ColumnGroup, ColumnSet
 from ledger.claims.tabular.columns import PlannedHeaders, TableColumn
 from ledger.claims.tabular.layouts import TableLayout
 from ledger.claims.tabular.legends import Legend, MarkMeaning
+from ledger.frames.numbers import BAYES_FACTORS
 from ledger.model.claims import AnalysisKind, Claim, Role, Says
 
 _INVERTED_ANSWERS = {
@@ -74,12 +75,9 @@ def read(layout: TableLayout, caption: str, legend: Legend, planned: PlannedHead
     samples = layout.samples()
     column_set = column_sets.arrange(columns.read(layout.header, samples, legend, planned), planned)
     numbers = []
-    decisions: set[str] = set()
     for column, sample in zip(column_set.all, samples, strict=True):
         if column.kind in _SHOW_THE_DECIMAL_MARK:
             numbers += sample
-        if column.kind == "decision":
-            decisions.update(map(str.lower, sample))
     about = f"{typography.lowered(caption)} {legend.general}"
     groups = [*column_set.groups, *column_set.unknown_groups]
     return Scheme(
@@ -89,9 +87,21 @@ def read(layout: TableLayout, caption: str, legend: Legend, planned: PlannedHead
         about,
         labels=_labels(caption, column_set, legend),
         decimal=numerals.decimal_mark_in(numbers),
-        rejects_hypotheses={"supported", "rejected"} <= decisions,
+        rejects_hypotheses=_rejects_hypotheses(layout, column_set),
         blanks=[(group, _blank_claim(group, caption, about, legend)) for group in groups],
     )
+
+
+def _rejects_hypotheses(layout: TableLayout, column_set: ColumnSet) -> bool:
+    """A Bayes factor is "supported" where a p-value's null is "rejected", so only rows of one kind are compared."""
+    decision_columns = [column.index for column in column_set.all if column.kind == "decision"]
+    bayes_columns = [column.index for column in column_set.all if column.kind in BAYES_FACTORS]
+    with_a_bayes_factor: set[str] = set()
+    without: set[str] = set()
+    for row in layout.rows:
+        words = with_a_bayes_factor if any(row.cells[index] for index in bayes_columns) else without
+        words.update(row.cells[index].lower() for index in decision_columns)
+    return any({"supported", "rejected"} <= words for words in (with_a_bayes_factor, without))
 
 
 def _labels(caption: str, column_set: ColumnSet, legend: Legend) -> Labels:

@@ -53,6 +53,7 @@ def _visible_sheets(package: Package, book_path: str, book: XmlNode) -> list[tup
         path = paths.get(xml.attribute(sheet, "id"))
         if path and xml.attribute(sheet, "state") in ("", "visible"):
             sheets.append((xml.attribute(sheet, "name"), path))
+    limits.WORKBOOK_SHEETS.check(len(sheets), package.name)
     return sheets
 
 
