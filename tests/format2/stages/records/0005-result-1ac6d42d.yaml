@@ -1,0 +1,16 @@
+format: 2
+kind: "result"
+time: "2027-01-04T17:55:34.219Z"
+parents:
+- "d328e87604373c6d18e72e81f3a03f44d77e724aa8b58fef867977cc07647b64"
+plan: "1801bbfed44c11d1995778b8326fc7a285fb4390157eadd0658090fa976fdac9"
+stage: "study2"
+run: "d328e87604373c6d18e72e81f3a03f44d77e724aa8b58fef867977cc07647b64"
+table:
+  file: "6126e754958c6cb25666d671e8bf54f7bff3f2f0b8eeec21f29a106c6c676200.csv"
+  rows: 2
+  source:
+    sha256: "6126e754958c6cb25666d671e8bf54f7bff3f2f0b8eeec21f29a106c6c676200"
+    size: 23
+data: {}
+"n": 347
