@@ -119,7 +119,7 @@ _DECISION = pattern(r"significan|reject|supported|surviv(es|ed)")
 
 @lru_cache(maxsize=4096)
 def role(header: str) -> str | None:
-    """Give a key of KEYS_BY_ROLE, or None. An adjusted column is never taken for a raw p, nor a raw one for adjusted."""
+    """Give a key of KEYS_BY_ROLE, or None. An adjusted column is never taken for a raw p, nor the reverse."""
     is_of_stars = header.startswith("**p")  # as plotastic heads them
     if len(header) > _LONGEST or is_of_stars:
         return None
