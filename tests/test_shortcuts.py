@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 from support import P, assert_verdict
 
+from ledger import formats
+from ledger.claims import sheets
 from ledger.frames import lookup
 from ledger.store import history, tablefiles
 
@@ -16,7 +18,14 @@ def lists_of_ids(rng):
     known = [f"id{number}" for number in rng.sample(range(1000), rng.randint(0, 200))]
     strangers = rng.choices(["x", "y", None, *known], k=rng.randint(0, 30))
     swapped_at_the_end = [*known[:-2], *reversed(known[-2:])]
-    for wanted in (known, known + strangers, rng.sample(known, len(known)) + strangers, strangers, swapped_at_the_end):
+    for wanted in (
+        known,
+        known + strangers,
+        rng.sample(known, len(known)) + strangers,
+        strangers,
+        swapped_at_the_end,
+        known[:-3],
+    ):
         yield wanted, known
 
 
@@ -112,3 +121,12 @@ def test_a_long_ledgers_history_is_checked_as_a_short_ones(lab, monkeypatch, mak
     assert_verdict(walked, verdict, *codes)
     monkeypatch.setattr(history, "_LONG", 0)
     assert lab.verify() == walked
+
+
+@pytest.mark.parametrize("odd_cell", ["0.1", " 0.05", "0.05 ", ""])
+def test_a_column_that_repeats_itself_keeps_its_one_other_cell(odd_cell):
+    levels = ["0.05"] * 400_000
+    levels[250_123] = odd_cell
+    rows = [f"t{row},0.5,{level}" for row, level in enumerate(levels)]
+    table = formats.read("\n".join(["id,p,level", *rows]).encode(), "long.csv", sheets.rate_header).tables[0]
+    assert table.body.to_series(2).to_list() == [level.strip() or None for level in levels]

@@ -192,8 +192,9 @@ def tidy(text: pl.Series) -> pl.Series:
 
 def _looks_tidy(text: pl.Series) -> bool:
     name = pl.first()
-    is_untidy = name.str.starts_with(" ") | name.str.ends_with(" ") | name.str.starts_with("'") | (name == "")
-    return not text.to_frame().lazy().select(is_untidy.any()).collect().item()
+    # Only a blank, or a name that starts with a space, an apostrophe or other punctuation, sorts before "(".
+    may_be_untidy = (name < "(") | name.str.ends_with(" ")
+    return not text.to_frame().lazy().select(may_be_untidy.any()).collect().item()
 
 
 def joined(parts: list[pl.Series]) -> pl.Series:

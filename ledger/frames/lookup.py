@@ -10,6 +10,7 @@ from ledger.procedures.core import Ints
 
 CALLED_EXPLORATORY = r"(?i)(^|[^-\w])(explorat|post.?hoc\b|not pre-?(specified|registered)|unregistered\b)"
 
+_FEW = 100  # ids
 _LONG = 100_000  # ids
 _FOOTNOTE_MARKS = r"([*†‡§¶‖#ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹,\s]|\([a-z]\)|\[\w\])+$"  # "Pain†", "Pain (a)", "Pain [1]"
 _ROLE_IN_BRACKETS = r"(?i)\s*[(\[](exploratory|post.?hoc|nominal|primary|secondary)[^()]*[)\]]"
@@ -29,7 +30,7 @@ def locate(wanted: pl.Series, known: pl.Series) -> Ints:
     The join defines the answer. Before it come two shortcuts for long lists, which place only ids that they have
     compared; `benchmarks/shortcuts.py` shows what each saves.
     """
-    if _starts_with(wanted, known):
+    if _start_alike(wanted, known):
         positions = np.arange(len(wanted))
         positions[len(known) :] = -1
     elif min(len(wanted), len(known)) > _LONG:
@@ -42,12 +43,17 @@ def locate(wanted: pl.Series, known: pl.Series) -> Ints:
     return positions
 
 
-def _starts_with(wanted: pl.Series, known: pl.Series) -> bool:
-    """Results and reports mostly keep the registered order. Where they do not, the first few ids show it."""
-    if len(wanted) < len(known):
+def _start_alike(wanted: pl.Series, known: pl.Series) -> bool:
+    """Tell whether one list is the start of the other. Results and reports mostly keep the registered order."""
+    shared = min(len(wanted), len(known))
+    if not wanted.head(min(shared, _FEW)).equals(known.head(min(shared, _FEW))):
         return False
-    few = min(len(known), 100)
-    return wanted.head(few).equals(known.head(few)) and wanted.head(len(known)).equals(known)
+    if shared <= _FEW:
+        return True
+    # `Series.equals` would first copy two long columns into the same chunks.
+    columns = [wanted.head(shared).to_frame("wanted").lazy(), known.head(shared).to_frame("known").lazy()]
+    are_equal = pl.col("wanted").eq_missing(pl.col("known")).all()
+    return bool(pl.concat(columns, how="horizontal").select(are_equal).collect().item())
 
 
 def _by_join(wanted: pl.Series, known: pl.Series) -> Ints:

@@ -19,7 +19,7 @@ class StepRule(Struct, frozen=True):
 
     steps_up: bool
     factor: Callable[[Floats], Floats]
-    """Takes the ranks k. The factor is at least 1, and never grows with the rank."""
+    """It takes the ranks k, and may overwrite them. The factor is at least 1, and never grows with the rank."""
     is_sidak: bool = False
     """The threshold is then 1 − (1 − α)^(1 / factor(k))."""
 
@@ -77,7 +77,7 @@ class StepRule(Struct, frozen=True):
 
 def linear_step_up(m: int, divisor: float = 1.0) -> StepRule:
     """The thresholds are k α / m (Benjamini and Hochberg 1995, equation 1), with α first divided by `divisor`."""
-    return StepRule(steps_up=True, factor=lambda k: m * divisor / k)
+    return StepRule(steps_up=True, factor=lambda k: np.divide(m * divisor, k, out=k))
 
 
 def censored_bh(p: Floats, level: float, weights: Floats, ceiling: float) -> Decisions:

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from contextlib import suppress
+from functools import partial
 
 import polars as pl
 
@@ -28,6 +29,7 @@ _LONE_NUMBER = r"(^|\s)[<-]?\d*\.?\d+(\s|$)"
 _SURE_NOTE = r"^(#|Signif\. codes|Notes?[.:]|\*+ ?[pP] ?[<=])"
 _POSSIBLE_NOTE = r"^(#|Signif|Note|\*)"
 _MANY_COLUMNS = 30
+_LONG_BATCH = 1_000  # rows
 _BYTES_IN_A_BLANK_CELL = 16  # in polars
 
 
@@ -92,7 +94,7 @@ def _separated_cells(data: bytes, layout: TextLayout, name: str) -> pl.DataFrame
 
 def _parse_regular(data: bytes, layout: TextLayout, *, skip_lines: int, has_quotes: bool) -> pl.DataFrame:
     blank_in_quotes = [""] if has_quotes else None  # not to look for it is quicker
-    return pl.read_csv(
+    rows = pl.scan_csv(
         data,
         has_header=False,
         separator=layout.separator,
@@ -102,6 +104,25 @@ def _parse_regular(data: bytes, layout: TextLayout, *, skip_lines: int, has_quot
         missing_columns="insert",
         raise_if_empty=False,
     )
+    return rows.map_batches(partial(_sharing_repeats, {}), streamable=True).collect(engine="streaming")
+
+
+def _sharing_repeats(runs: dict[str, pl.Series], batch: pl.DataFrame) -> pl.DataFrame:
+    """Where a column only repeats one cell, as a level or a procedure does, use the memory of an earlier such batch.
+
+    `runs` keeps those batches, by their cell. With ten million rows this saves 160 MB a column, and the time to get it.
+    """
+    if len(batch) < _LONG_BATCH:
+        return batch
+    columns = batch.get_columns()
+    for index, column in enumerate(columns):
+        cell = column[0]
+        if cell is None or cell != column[-1] or not column.eq_missing(cell).all():
+            continue
+        if len(runs.get(cell, ())) < len(column):
+            runs[cell] = column
+        columns[index] = runs[cell].head(len(column)).alias(column.name)
+    return pl.DataFrame(columns)
 
 
 def _has_a_row_for_each_line(body: pl.DataFrame, data: bytes, layout: TextLayout) -> bool:
@@ -177,14 +198,13 @@ def _may_be_padded(body: pl.DataFrame, data: bytes) -> bool:
     """To look is many times quicker than to strip every cell. Unicode has too many spaces to look for each."""
     if not data.isascii():
         return True
-    cells = pl.all().str
-    for space in (" ", "\t"):
-        if space.encode() in data:
-            is_padded = cells.starts_with(space) | cells.ends_with(space)
-            by_column = body.lazy().select(is_padded.any()).collect()
-            if any(by_column.row(0)):
-                return True
-    return False
+    spaces = [space for space in (" ", "\t") if space.encode() in data]
+    if not spaces:
+        return False
+    is_padded = pl.all() < "!"  # as only a cell that starts with a space is
+    for space in spaces:
+        is_padded |= pl.all().str.ends_with(space)
+    return any(body.lazy().select(is_padded.any()).collect().row(0))
 
 
 def _stripped(body: pl.DataFrame) -> pl.DataFrame:

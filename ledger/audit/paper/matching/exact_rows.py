@@ -63,22 +63,11 @@ def _look_up_columns(claims: Claims, expected: Expected) -> dict[str, Ints]:
 
 
 def _look_up(names: pl.Series, expected: Expected, *, loosely: bool) -> Ints:
-    if _starts_with(expected.frame["id"], names):  # as for a full report
-        return np.arange(len(names))
     if not names.has_nulls():
         return expected.known.match(names, loosely=loosely)
     tests = np.full(len(names), -1)
     tests[names.is_not_null().to_numpy()] = expected.known.match(names.drop_nulls(), loosely=loosely)
     return tests
-
-
-def _starts_with(ids: pl.Series, names: pl.Series) -> bool:
-    if len(names) > len(ids):
-        return False
-    # `Series.equals` would first copy two long columns into the same chunks.
-    columns = [names.to_frame("name").lazy(), ids.head(len(names)).to_frame("id").lazy()]
-    are_equal = pl.col("name").eq_missing(pl.col("id")).all()
-    return bool(pl.concat(columns, how="horizontal").select(are_equal).collect().item())
 
 
 def _conflicts(names: pl.Series, rows: Ints, column_tests: Ints, tests: Ints, expected: Expected) -> dict[int, str]:

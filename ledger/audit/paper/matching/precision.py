@@ -59,10 +59,17 @@ class WrittenNumbers(Struct, frozen=True, dict=True):
         return numbers.is_present(self.text)
 
     def starts_with(self, sign: str) -> Bools:
-        if not self.text.count():
-            return np.zeros(len(self.values), bool)
-        texts = self.text.to_frame().lazy()  # a lazy frame works on every core
-        return texts.select(pl.first().str.starts_with(sign).fill_null(False)).collect().to_series().to_numpy()
+        """`sign` is "<", ">", or the "n" of "ns"."""
+        starts_so = np.zeros(len(self.values), bool)
+        rows = self._rows_with_a_sign
+        if len(rows):
+            starts_so[rows] = self.text.gather(rows).str.starts_with(sign).to_numpy()
+        return starts_so
+
+    @cached_property
+    def _rows_with_a_sign(self) -> Ints:
+        """Every plain number sorts before "<", and to compare is far quicker than to look for a start."""
+        return np.asarray((self.text >= "<").arg_true().to_numpy())
 
     @cached_property
     def half_unit(self) -> Floats:
