@@ -1,5 +1,6 @@
 """An invented paper of a usual size, in each format: about 7,000 words, 50 results in the text and four tables."""
 
+from collections.abc import Callable
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -21,6 +22,7 @@ SECTIONS = {"Abstract": 1, "Introduction": 10, "Methods": 18, "Results": 16, "Di
 HEADER = ["Outcome", "Walking (n = 101)", "Control (n = 99)", "Difference (95% CI)", "P"]
 
 Block = str | list[list[str]]
+Sections = dict[str, list[Block]]
 
 
 def _result(rng: np.random.Generator) -> str:
@@ -38,11 +40,12 @@ def _row(rng: np.random.Generator, number: int) -> list[str]:
     return [f"{OUTCOMES[number % 8].capitalize()}, visit {number // 8 + 1}", *means, interval, f"{p:.3f}"]
 
 
-def _sections(seed: int) -> dict[str, list[Block]]:
-    rng, sections = np.random.default_rng(seed), {}
+def _sections(seed: int, times: int = 1) -> Sections:
+    rng = np.random.default_rng(seed)
+    sections = {}
     for title, paragraphs in SECTIONS.items():
         blocks: list[Block] = []
-        for number in range(paragraphs):
+        for number in range(times * paragraphs):
             results = 3 if title in ("Abstract", "Results") else 0
             plain = [
                 rng.choice(PLAIN).format(n=rng.integers(2, 90), outcome=rng.choice(OUTCOMES))
@@ -55,7 +58,7 @@ def _sections(seed: int) -> dict[str, list[Block]]:
     return sections
 
 
-def _markup(sections: dict[str, list[Block]], section: str, table: str) -> str:
+def _markup(sections: Sections, section: str, table: str) -> str:
     def block(content: Block) -> str:
         if isinstance(content, str):
             return f"<p>{escape(content)}</p>"
@@ -65,18 +68,18 @@ def _markup(sections: dict[str, list[Block]], section: str, table: str) -> str:
     return "\n".join(section.format(title, "\n".join(map(block, blocks))) for title, blocks in sections.items())
 
 
-def _jats(seed: int) -> str:
-    body = _markup(_sections(seed), "<sec><title>{}</title>{}</sec>", "<table-wrap><table>{}</table></table-wrap>")
+def _jats(sections: Sections) -> str:
+    body = _markup(sections, "<sec><title>{}</title>{}</sec>", "<table-wrap><table>{}</table></table-wrap>")
     return f"<article><body>{body}</body></article>"
 
 
-def _html(seed: int) -> str:
-    return f"<html><body>{_markup(_sections(seed), '<h2>{}</h2>{}', '<table>{}</table>')}</body></html>"
+def _html(sections: Sections) -> str:
+    return f"<html><body>{_markup(sections, '<h2>{}</h2>{}', '<table>{}</table>')}</body></html>"
 
 
-def _word(path: Path) -> None:
+def _word(sections: Sections, path: Path) -> None:
     document = docx.Document()
-    for title, blocks in _sections(0).items():
+    for title, blocks in sections.items():
         document.add_heading(title)
         for block in blocks:
             if isinstance(block, str):
@@ -89,9 +92,9 @@ def _word(path: Path) -> None:
     document.save(str(path))
 
 
-def _pdf() -> bytes:
+def _pdf(sections: Sections) -> bytes:
     source = ['#set page(numbering: "1", margin: 3.1cm)\n#set text(size: 12pt)\n#set par(justify: true)']
-    for title, blocks in _sections(0).items():
+    for title, blocks in sections.items():
         source.append(f"= {title}")
         for block in blocks:
             cells = "" if isinstance(block, str) else ", ".join(f'"{cell}"' for row in block for cell in row)
@@ -99,10 +102,37 @@ def _pdf() -> bytes:
     return typst.compile("\n\n".join(source).encode(), ignore_system_fonts=True)
 
 
+def _typed(sections: Sections, heading: str, table: Callable[[list[list[str]]], str]) -> str:
+    parts = []
+    for title, blocks in sections.items():
+        parts.append(heading.format(title))
+        parts += [block if isinstance(block, str) else table(block) for block in blocks]
+    return "\n\n".join(parts)
+
+
+def _pipe_table(rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(row) + " |" for row in [rows[0], ["---"] * len(HEADER), *rows[1:]])
+
+
+def _tabular(rows: list[list[str]]) -> str:
+    body = "\\\\\n".join(map(" & ".join, rows)).replace("%", "\\%")
+    return f"\\begin{{tabular}}{{lrrrr}}\n{body}\n\\end{{tabular}}"
+
+
+def write_each_format(folder: Path, times: int = 1) -> list[Path]:
+    """Write one paper, at this many times the usual length."""
+    sections = _sections(0, times)
+    (folder / "paper.xml").write_text(_jats(sections))
+    (folder / "paper.html").write_text(_html(sections))
+    (folder / "paper.md").write_text(_typed(sections, "# {}", _pipe_table))
+    (folder / "paper.tex").write_text(_typed(sections, "\\section{{{}}}", _tabular))
+    (folder / "paper.pdf").write_bytes(_pdf(sections))
+    _word(sections, folder / "paper.docx")
+    return sorted(folder.glob("paper.*"))
+
+
 def write(folder: Path, many: int) -> None:
-    (folder / "paper.xml").write_text(_jats(0))
-    (folder / "paper.pdf").write_bytes(_pdf())
-    _word(folder / "paper.docx")
+    write_each_format(folder)
     for name, make, suffix, number in (
         ("many", _jats, "xml", many),
         ("pages", _html, "html", many),
@@ -110,4 +140,4 @@ def write(folder: Path, many: int) -> None:
     ):
         (folder / name).mkdir()
         for seed in range(number):
-            (folder / name / f"{seed}.{suffix}").write_text(make(seed))
+            (folder / name / f"{seed}.{suffix}").write_text(make(_sections(seed)))

@@ -1,6 +1,6 @@
 """Every procedure, command and format, at a usual size and at ten times that, in seconds.
 
-python benchmarks/wide.py [procedures] [simulation] [commands] [formats] [streams]
+python benchmarks/wide.py [procedures] [simulation] [commands] [formats] [manuscripts] [streams]
 """
 
 import gzip
@@ -14,10 +14,11 @@ from pathlib import Path
 import error_rates
 import measure
 import numpy as np
+import papers
 import polars as pl
 from measure import LEDGER, call, process
 
-from ledger import Study, adjust
+from ledger import Study, adjust, audit_paper
 from ledger.procedures import REGISTRY
 from ledger.report.study import sheets
 
@@ -145,6 +146,16 @@ def formats(scratch: Path, scale: int) -> Timings:
             )
 
 
+def manuscripts(scratch: Path, scale: int) -> Timings:
+    scratch.mkdir()
+    for path in papers.write_each_format(scratch, scale):
+        words = scale * 7_500
+        yield f"`ledger audit`, {path.suffix}", words, process([*LEDGER, "audit", path], scratch).seconds
+        yield f"`audit_paper`, {path.suffix}", words, call(partial(audit_paper, path)).seconds
+        marking = [*LEDGER, "audit", path, "-o", "marked.html"]
+        yield f"`ledger audit -o marked.html`, {path.suffix}", words, process(marking, scratch).seconds
+
+
 def streams(scratch: Path, scale: int) -> Timings:
     """The shapes that are not one flat family, through the whole product."""
     online, leaves = measure.results(scale * 10_000), measure.results(scale * 100_000)
@@ -163,7 +174,7 @@ def streams(scratch: Path, scale: int) -> Timings:
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (procedures, simulation, commands, formats, streams)}
+    parts = {each.__name__: each for each in (procedures, simulation, commands, formats, manuscripts, streams)}
     print(f"{measure.machine()}\n\n| Work | Size | Seconds | At ten times the size |\n|---|--:|--:|--:|")
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
