@@ -1,8 +1,10 @@
 """A PDF's pages as pictures, and where on them a box falls."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pypdfium2
 from msgspec import Struct
@@ -15,6 +17,7 @@ MEDIA_TYPE = "image/webp"
 _LONGER_SIDE = 1_600  # pixels, or about two to a point, at which a table's small type can be read
 _QUALITY = 60  # of 100, since one web page may hold dozens of these pictures
 _FASTEST_METHOD = 0  # of WebP's seven ways to compress
+_ENCODERS = 4  # threads
 _QUARTER_TURN = 90  # degrees
 
 
@@ -61,19 +64,18 @@ def page_views(data: bytes) -> list[PageView]:
     return views
 
 
-def pictures(data: bytes, numbers: Iterable[int]) -> dict[int, bytes]:
+def pictures(data: bytes, numbers: Sequence[int]) -> dict[int, bytes]:
     """Draw the pages with these numbers, which count from 1."""
-    drawn = {}
-    with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
-        for number in numbers:
-            with closing(document[number - 1]) as page:
-                drawn[number] = _draw(page)
-    return drawn
+    with ThreadPoolExecutor(_ENCODERS) as pool:
+        return dict(zip(numbers, pool.map(partial(_picture, data), numbers), strict=True))
 
 
-def _draw(page: pypdfium2.PdfPage) -> bytes:
-    scale = _LONGER_SIDE / max(page.get_size())
+def _picture(data: bytes, number: int) -> bytes:
+    """PDFium draws one page at a time. Most of the work is compressing it, which needs no lock."""
+    with PDFIUM, closing(pypdfium2.PdfDocument(data)) as document, closing(document[number - 1]) as page:
+        scale = _LONGER_SIDE / max(page.get_size())
+        with closing(page.render(scale)) as bitmap:
+            image = bitmap.to_pil().copy()
     buffer = io.BytesIO()
-    with closing(page.render(scale)) as bitmap:
-        bitmap.to_pil().save(buffer, "webp", quality=_QUALITY, method=_FASTEST_METHOD)
+    image.save(buffer, "webp", quality=_QUALITY, method=_FASTEST_METHOD)
     return buffer.getvalue()
