@@ -3,7 +3,6 @@
 import random
 import shutil
 
-import numpy as np
 import polars as pl
 import pytest
 from support import P, assert_verdict
@@ -29,13 +28,7 @@ def lists_of_ids(rng):
         yield wanted, known
 
 
-@pytest.mark.parametrize("way", ["join", "hashes", "hashes that collide"])
-def test_ids_are_located_as_a_dict_would_locate_them(monkeypatch, way):
-    if way != "join":
-        monkeypatch.setattr(lookup, "_LONG", 7)
-    if way == "hashes that collide":
-        hashes = lookup._hashes
-        monkeypatch.setattr(lookup, "_hashes", lambda ids: hashes(ids) & np.uint64(0xF << 60))
+def test_ids_are_located_as_a_dict_would_locate_them():
     rng = random.Random(0)
     for _ in range(30):
         for wanted, known in lists_of_ids(rng):

@@ -1,17 +1,14 @@
 """Finding the registered hypothesis that a row means, among up to a hundred million."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from ledger.procedures.core import Ints
 
 CALLED_EXPLORATORY = r"(?i)(^|[^-\w])(explorat|post.?hoc\b|not pre-?(specified|registered)|unregistered\b)"
 
 _FEW = 100  # ids
-_LONG = 100_000  # ids
+_PIECE = 100_000  # ids
 _FOOTNOTE_MARKS = r"([*†‡§¶‖#ᵃ-ᵿʰ-ʸᶜ-ᶿ⁰¹²³⁴-⁹,\s]|\([a-z]\)|\[\w\])+$"  # "Pain†", "Pain (a)", "Pain [1]"
 _ROLE_IN_BRACKETS = r"(?i)\s*[(\[](exploratory|post.?hoc|nominal|primary|secondary)[^()]*[)\]]"
 _INVISIBLE = map(chr, [*range(32), *range(127, 160), 0xAD, 0x200B, 0xFFFD, 0xFFFE, 0xFFFF])
@@ -27,19 +24,14 @@ _CLOSED_SLASHES = {" / ": "/", " /": "/", "/ ": "/"}
 def locate(wanted: pl.Series, known: pl.Series) -> Ints:
     """Give the position of each wanted id in `known`, which has no repeats, or -1 where it is absent.
 
-    The join defines the answer. Before it come two shortcuts for long lists, which place only ids that they have
-    compared; `benchmarks/shortcuts.py` shows what each saves.
+    The join defines the answer. It is spared the ids that already stand in order, which for ten million saves two
+    seconds (`benchmarks/shortcuts.py`).
     """
-    if _start_alike(wanted, known):
-        positions = np.arange(len(wanted))
-        positions[len(known) :] = -1
-    elif min(len(wanted), len(known)) > _LONG:
-        positions = _by_sorted_hashes(wanted, known)
-    else:
+    if not _start_alike(wanted, known):
         return _by_join(wanted, known)
-    unplaced = np.flatnonzero(positions < 0)
-    if len(unplaced):
-        positions[unplaced] = _by_join(wanted.gather(unplaced), known)
+    positions = np.arange(len(wanted))
+    if len(wanted) > len(known):
+        positions[len(known) :] = _by_join(wanted.slice(len(known)), known)
     return positions
 
 
@@ -64,39 +56,11 @@ def _by_join(wanted: pl.Series, known: pl.Series) -> Ints:
     return joined["position"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
 
 
-def _by_sorted_hashes(wanted: pl.Series, known: pl.Series) -> Ints:
-    """Pair the ids by their hashes. A pair whose ids then prove to differ is left at -1."""
-    position_bits = np.uint64((1 << max(len(wanted), len(known)).bit_length()) - 1)
-
-    def sorted_keys(ids: pl.Series) -> NDArray[np.uint64]:
-        """A key is an id's hash with its position in the low bits, so that a plain sort carries the position along."""
-        keys = _hashes(ids)
-        keys &= ~position_bits
-        keys |= np.arange(len(ids), dtype=np.uint64)
-        keys.sort()
-        return keys
-
-    with ThreadPoolExecutor(2) as pool:
-        wanted_keys, known_keys = pool.map(sorted_keys, (wanted, known))
-    nearest = np.searchsorted(known_keys, wanted_keys & ~position_bits)
-    rows = (wanted_keys & position_bits).view(np.int64)
-    positions = np.empty(len(wanted), np.int64)
-    positions[rows] = known_keys.take(nearest, mode="clip") & position_bits
-    paired = known.rechunk().gather(positions)  # a long column is gathered from ten times as fast in one piece
-    positions[wanted.ne_missing(paired).arg_true()] = -1
-    return positions
-
-
-def _hashes(ids: pl.Series) -> NDArray[np.uint64]:
-    hashes = np.empty(len(ids), np.uint64)
-    for start in range(0, len(ids), _LONG):  # in pieces, so that no second copy is ever held
-        hashes[start : start + _LONG] = ids.slice(start, _LONG).hash().to_numpy()
-    return hashes
-
-
 def first_repeat(ids: pl.Series) -> int | None:
     """Give the position of the first id that has stood before."""
-    hashes = _hashes(ids)
+    hashes = np.empty(len(ids), np.uint64)
+    for start in range(0, len(ids), _PIECE):  # so that no second copy is ever held
+        hashes[start : start + _PIECE] = ids.slice(start, _PIECE).hash().to_numpy()
     hashes.sort()  # far quicker than a hash table of ten million strings
     if not (hashes[1:] == hashes[:-1]).any():
         return None
