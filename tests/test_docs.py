@@ -186,3 +186,9 @@ def test_help_imports_nothing_heavy():
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "Report and check" in printed
     assert not {"numpy", "polars", "git", "ledger.store"} & set(printed.splitlines()[-1].split())
+
+
+def test_every_file_that_the_page_on_the_code_names_is_there():
+    paths = re.findall(r"`([\w/]+\.py)`", text("docs/development.md"))
+    assert len(paths) > 15
+    assert [path for path in paths if not (ROOT / path).exists() and not (ROOT / "ledger" / path).exists()] == []
