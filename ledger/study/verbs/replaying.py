@@ -135,10 +135,11 @@ def _program_in_draft(root: Path, state: State, run: Entry[Run], recorded_progra
 def _announcement(run: Entry[Run], command: str) -> str:
     code = some(run.record.code) or "none was frozen"
     data = some(run.record.data) or "none"
+    seed = "none" if run.record.seed is None else run.record.seed
     return (
         f"About to run the authors' code from the {run}, with your permissions, in a scratch folder:\n"
         f"  {command}\n"
-        f"  code: {code}; data: {data}; seed: {run.record.seed}"
+        f"  code: {code}; data: {data}; seed: {seed}"
     )
 
 
