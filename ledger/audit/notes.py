@@ -90,8 +90,8 @@ def _effect_of_filter(decided: FamilyOutcome) -> Iterator[Finding]:
     family = decided.family
     if not (family.filter and decided.started and decided.is_open):
         return
-    given = decided.given
-    unfiltered = apply(family.method, given.values[-1], given.setup, given.log10)
+    inputs = decided.inputs
+    unfiltered = apply(family.method, inputs.values[-1], inputs.setup, inputs.log10)
     registered = count(len(decided.span), "registered test")
     threshold = numbers.show(family.filter.at_least, digits=8)
     message = (

@@ -54,25 +54,25 @@ class SimulatedStudies:
 
     def decide(self, plan: Plan, family_ids: Collection[str]) -> dict[str, Ruling]:
         """A stage that may stop at any time does so at its first rejection: the most eager rule that it allows."""
-        given: dict[str, FamilyValues] = {}
+        inputs: dict[str, FamilyValues] = {}
         anytime_stages = []
         for stage in plan.stages:
             families = [family for family in stage.families if family.id in family_ids]
-            given |= {family.id: self._given(plan, family, stage) for family in families}
+            inputs |= {family.id: self._inputs(plan, family, stage) for family in families}
             if isinstance(stage.stopping, Anytime):
                 anytime_stages.append(families)
 
-        rulings = engine.decide(plan, given)
+        rulings = engine.decide(plan, inputs)
         if not anytime_stages:
             return rulings
         for look_index in range(1, _ANYTIME_LOOKS):
             for families in anytime_stages:
-                given |= self._going_on(families, given, rulings, look_index)
-            rulings = engine.decide(plan, given)
+                inputs |= self._going_on(families, inputs, rulings, look_index)
+            rulings = engine.decide(plan, inputs)
         return rulings
 
     def _going_on(
-        self, families: list[Family], given: dict[str, FamilyValues], rulings: dict[str, Ruling], look_index: int
+        self, families: list[Family], inputs: dict[str, FamilyValues], rulings: dict[str, Ruling], look_index: int
     ) -> dict[str, FamilyValues]:
         """Take one stage to its next look, in the studies in which it has rejected nothing yet."""
         has_stopped = np.zeros((self._count, 1), bool)
@@ -80,12 +80,12 @@ class SimulatedStudies:
             has_stopped |= rulings[family.id].rejected.any(axis=1, keepdims=True)
         at_next_look = {}
         for family in families:
-            before = given[family.id]
+            before = inputs[family.id]
             next_values = self._values[family.id, before.setup.evidence][look_index]
             at_next_look[family.id] = replace(before, values=[np.where(has_stopped, before.values[0], next_values)])
         return at_next_look
 
-    def _given(self, plan: Plan, family: Family, stage: Stage) -> FamilyValues:
+    def _inputs(self, plan: Plan, family: Family, stage: Stage) -> FamilyValues:
         setup = self._setup(plan, family)
         paths = self._paths[family.id]
         if (family.id, setup.evidence) not in self._values:

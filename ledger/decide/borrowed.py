@@ -64,30 +64,30 @@ def _short_cells(family: FamilyOutcome) -> Bools:
     for index, look in enumerate(family.stage.looks):
         if look.number != family.stage.terms.planned_looks:
             n = _sizes(family, index)
-            could_cross = passes(family.given.values[index], family.given.setup.level)
+            could_cross = passes(family.inputs.values[index], family.inputs.setup.level)
             cells[index] = follows_the_study & (n > 0) & (n < _ENOUGH * look.n) & could_cross
     return cells
 
 
 def _decided_without(outcome: Outcome, withheld: dict[str, Bools]) -> dict[str, Ruling]:
     """`withheld` has, by family, a row for each look that marks the values to take as missing."""
-    given = {family.family.id: family.given for family in outcome.families}
+    inputs = {family.family.id: family.inputs for family in outcome.families}
     for family_id, cells in withheld.items():
-        values = np.where(cells, np.nan, given[family_id].values)
-        given[family_id] = replace(given[family_id], values=list(values), log10=None)
-    return engine.decide(outcome.plan, given)
+        values = np.where(cells, np.nan, inputs[family_id].values)
+        inputs[family_id] = replace(inputs[family_id], values=list(values), log10=None)
+    return engine.decide(outcome.plan, inputs)
 
 
 def _crossing_at_own_size(family: FamilyOutcome, ruling: Ruling, withheld: Bools) -> Iterator[tuple[int, int]]:
     assert family.family.method.shares and ruling.crossed is not None
     for index, look in enumerate(family.stage.looks):
-        shares = family.family.method.shares(ruling.passing & (ruling.crossed <= look.number), family.given.setup)
-        levels = shares * family.given.setup.level * ruling.gate.share * (ruling.gate.opens <= look.number)
+        shares = family.family.method.shares(ruling.passing & (ruling.crossed <= look.number), family.inputs.setup)
+        levels = shares * family.inputs.setup.level * ruling.gate.share * (ruling.gate.opens <= look.number)
         share_of_the_look = _sizes(family, index) / look.n
         for track in family.schedule.tracks:
             for test in np.flatnonzero(withheld[index] & track.members & (levels > 0)).tolist():
                 boundary = track.scaled(share_of_the_look[test]).boundary(levels[test], index)
-                if passes(family.given.values[index][test], boundary):
+                if passes(family.inputs.values[index][test], boundary):
                     yield index, test
 
 

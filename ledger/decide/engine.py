@@ -63,19 +63,19 @@ class Ruling(Struct, frozen=True):
     """With interim looks, how many rounds of testing each hypothesis outlasted. That orders the rejections."""
 
 
-def decide(plan: Plan, given: Mapping[str, FamilyValues]) -> dict[str, Ruling]:
+def decide(plan: Plan, inputs: Mapping[str, FamilyValues]) -> dict[str, Ruling]:
     """Decide the families that are given, which must include those that gate them."""
-    families = {family.id: family for family in plan.families if family.id in given}
+    families = {family.id: family for family in plan.families if family.id in inputs}
     rulings: dict[str, Ruling] = {}
     for family in gates.in_order(families.values()):
         if family.after:
             gate = _opening(plan, family, families[family.after], rulings[family.after])
         else:
             gate = GateOpening(opens=np.array(0), share=np.array(1.0))
-        if given[family.id].schedule.is_sequential:
-            rulings[family.id] = _decide_over_looks(family, given[family.id], gate)
+        if inputs[family.id].schedule.is_sequential:
+            rulings[family.id] = _decide_over_looks(family, inputs[family.id], gate)
         else:
-            rulings[family.id] = _decide_once(family, given[family.id], gate)
+            rulings[family.id] = _decide_once(family, inputs[family.id], gate)
     return rulings
 
 
@@ -102,11 +102,11 @@ def share_left(parent: Family, family: Family, rejections: Ints, m: int) -> Floa
     return np.where(rejections == m, 1.0, (1 - parent.options["truncation"]) * rejections / m)
 
 
-def _decide_once(family: Family, given: FamilyValues, gate: GateOpening) -> Ruling:
-    values, setup, log10 = scoped(given)
-    in_scope = slice(None) if given.scope is None else given.scope
-    opposite = given.opposite[-1] if given.opposite else None
-    rejected = np.zeros(given.values[-1].shape, bool)
+def _decide_once(family: Family, inputs: FamilyValues, gate: GateOpening) -> Ruling:
+    values, setup, log10 = scoped(inputs)
+    in_scope = slice(None) if inputs.scope is None else inputs.scope
+    opposite = inputs.opposite[-1] if inputs.opposite else None
+    rejected = np.zeros(inputs.values[-1].shape, bool)
     decisions = None
 
     # A real study has one share at most. Simulated ones may differ, and are decided once for each.
@@ -151,7 +151,7 @@ class _SoFar(Struct, frozen=True):
     rounds_outlasted: Ints
 
 
-def _decide_over_looks(family: Family, given: FamilyValues, gate: GateOpening) -> Ruling:
+def _decide_over_looks(family: Family, inputs: FamilyValues, gate: GateOpening) -> Ruling:
     """Maurer and Bretz 2013. At each look k, with I for the hypotheses that are not rejected yet:
 
     1. Hypothesis i in I has the level w_i(I) α, where w(I) are the procedure's shares.
@@ -160,16 +160,16 @@ def _decide_over_looks(family: Family, given: FamilyValues, gate: GateOpening) -
 
     The p-values of earlier looks are not tried again.
     """
-    shape = given.values[-1].shape
-    by_study = np.atleast_2d(given.values[-1]).shape
+    shape = inputs.values[-1].shape
+    by_study = np.atleast_2d(inputs.values[-1]).shape
     so_far = _SoFar(
         crossed=np.full(by_study, NEVER),
         rejected_as_opposite=np.zeros(by_study, bool),
         rounds_outlasted=np.zeros(by_study, np.int64),
     )
     boundaries = []
-    for look_index in range(len(given.schedule.deciding)):
-        faced = _test_at_look(family, given, gate, look_index, so_far)
+    for look_index in range(len(inputs.schedule.deciding)):
+        faced = _test_at_look(family, inputs, gate, look_index, so_far)
         boundaries.append(faced.reshape(shape))
 
     crossed = so_far.crossed.reshape(shape)
@@ -179,15 +179,15 @@ def _decide_over_looks(family: Family, given: FamilyValues, gate: GateOpening) -
     return Ruling(rejected, gate, passing, crossed=crossed, boundaries=boundaries, steps=steps)
 
 
-def _test_at_look(family: Family, given: FamilyValues, gate: GateOpening, look_index: int, so_far: _SoFar) -> Floats:
+def _test_at_look(family: Family, inputs: FamilyValues, gate: GateOpening, look_index: int, so_far: _SoFar) -> Floats:
     """Repeat steps 1 to 3 until they reject nothing more. Give the boundary that each hypothesis faced last."""
     assert family.method.shares
-    schedule = given.schedule
+    schedule = inputs.schedule
     look = schedule.deciding[look_index]
-    is_simulated = given.values[-1].ndim > 1
-    p = np.atleast_2d(np.nan_to_num(latest(given.values, schedule, look_index), nan=1.0))
-    opposite = np.atleast_2d(latest(given.opposite, schedule, look_index)) if given.opposite else None
-    alpha = np.broadcast_to(given.setup.level * gate.share, len(p))[:, None]
+    is_simulated = inputs.values[-1].ndim > 1
+    p = np.atleast_2d(np.nan_to_num(latest(inputs.values, schedule, look_index), nan=1.0))
+    opposite = np.atleast_2d(latest(inputs.opposite, schedule, look_index)) if inputs.opposite else None
+    alpha = np.broadcast_to(inputs.setup.level * gate.share, len(p))[:, None]
 
     faced = np.zeros(p.shape)
     studies = np.flatnonzero(np.broadcast_to(gate.opens <= look, len(p)))
@@ -197,7 +197,7 @@ def _test_at_look(family: Family, given: FamilyValues, gate: GateOpening, look_i
         passes_on = ~is_left
         if family.method.shape == "ordered":
             passes_on &= ~so_far.rejected_as_opposite[studies]
-        levels = family.method.shares(passes_on, given.setup) * alpha[studies] * is_left
+        levels = family.method.shares(passes_on, inputs.setup) * alpha[studies] * is_left
 
         # Step 2. A simulation shows no boundaries, so it skips those that p cannot cross: none exceeds its level.
         if is_simulated:
@@ -235,23 +235,23 @@ def latest(by_look: Sequence[np.ndarray], schedule: Schedule, index: int) -> np.
     return values
 
 
-def scoped(given: FamilyValues) -> tuple[Floats, Setup, Floats | None]:
+def scoped(inputs: FamilyValues) -> tuple[Floats, Setup, Floats | None]:
     """Give what `procedures.apply` takes: the last look's values, setup and logarithms, for the hypotheses in scope."""
-    scope = given.scope
+    scope = inputs.scope
     if scope is None:
-        return given.values[-1], given.setup, given.log10
+        return inputs.values[-1], inputs.setup, inputs.log10
 
     def in_scope(column: Floats | None) -> Floats | None:
         return None if column is None else column[scope]
 
     setup = replace(
-        given.setup,
-        weights=in_scope(given.setup.weights),
-        covariate=in_scope(given.setup.covariate),
-        ids=given.setup.ids.gather(scope),
-        columns={name: column[scope] for name, column in given.setup.columns.items()},
+        inputs.setup,
+        weights=in_scope(inputs.setup.weights),
+        covariate=in_scope(inputs.setup.covariate),
+        ids=inputs.setup.ids.gather(scope),
+        columns={name: column[scope] for name, column in inputs.setup.columns.items()},
     )
-    return given.values[-1][..., scope], setup, in_scope(given.log10)
+    return inputs.values[-1][..., scope], setup, in_scope(inputs.log10)
 
 
 def setup_of(plan: Plan, family: Family, roster: Roster, key: int = 0) -> Setup:

@@ -16,7 +16,7 @@ from ledger.decide.schedules import Schedule
 from ledger.decide.stages import Progress
 from ledger.decide.values import present
 from ledger.frames import numbers
-from ledger.model.dossier import NOT_TESTED, STATES
+from ledger.model.dossier import CONCLUSIONS, NOT_TESTED
 from ledger.model.plan import UNLISTED, Family, Hypothesis
 from ledger.procedures import registry
 from ledger.procedures.core import Bools, Branches, EvidenceKind, Floats, Ints, Setup
@@ -26,7 +26,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
     family: Family
     stage: Progress
     span: range
-    given: FamilyValues
+    inputs: FamilyValues
     ruling: Ruling
     frames: list[pl.DataFrame]
     """Its rows at each look that can decide; with none yet, its blank rows."""
@@ -35,7 +35,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
 
     @property
     def evidence(self) -> EvidenceKind:
-        return self.given.setup.evidence
+        return self.inputs.setup.evidence
 
     @property
     def shown_evidence(self) -> tuple[str, ...]:
@@ -48,7 +48,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
 
     @property
     def schedule(self) -> Schedule:
-        return self.given.schedule
+        return self.inputs.schedule
 
     @property
     def started(self) -> bool:
@@ -65,8 +65,8 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
 
     @property
     def m(self) -> int:
-        if self.family.filter and self.started and self.given.scope is not None:
-            return len(self.given.scope)
+        if self.family.filter and self.started and self.inputs.scope is not None:
+            return len(self.inputs.scope)
         return len(self.span)
 
     @property
@@ -134,16 +134,16 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
             all_looks = pl.concat(self.frames, how="diagonal")
             rows = all_looks[self._valued * len(self.span) + np.arange(len(self.span))]
         if self.family.method.raw_p and self.started:
-            rows = _with_raw_p(rows, self.family.method.raw_p(self.given.values[-1], self.given.setup))
+            rows = _with_raw_p(rows, self.family.method.raw_p(self.inputs.values[-1], self.inputs.setup))
         return rows
 
     def _spread(self, scoped: Floats | None) -> Floats:
         """Go from the procedure's scope to the whole family, with NaN outside it."""
-        if scoped is not None and self.given.scope is None:
+        if scoped is not None and self.inputs.scope is None:
             return scoped
         whole = np.full(len(self.span), np.nan)
         if scoped is not None:
-            whole[self.given.scope] = scoped
+            whole[self.inputs.scope] = scoped
         return whole
 
     @cached_property
@@ -152,26 +152,26 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
             return np.asarray(self.rejected | (self._has_a_share() & self._has_had_a_look() & self.is_open))
         tested = np.zeros(len(self.span), bool)
         if decisions := self.ruling.decisions:
-            scope = slice(None) if self.given.scope is None else self.given.scope
+            scope = slice(None) if self.inputs.scope is None else self.inputs.scope
             tested[scope] = decisions.tested() if decisions.tested else True
         return tested
 
     def _has_a_share(self) -> Bools:
         assert self.family.method.shares
         giving = self.ruling.passing if self.family.method.shape == "ordered" else self.rejected
-        return self.family.method.shares(giving, self.given.setup) > 0
+        return self.family.method.shares(giving, self.inputs.setup) > 0
 
     def _has_had_a_look(self) -> Bools:
         return np.asarray(np.any([track.members & any(track.sizes) for track in self.schedule.tracks], axis=0))
 
     @cached_property
-    def state(self) -> Ints:
-        """Indices into STATES: its decisions, in the procedure's own words where it has any."""
+    def conclusion(self) -> Ints:
+        """Indices into CONCLUSIONS: its decisions, in the procedure's own words where it has any."""
         decisions = self.ruling.decisions
-        if not decisions or not decisions.states:
+        if not decisions or not decisions.conclusions:
             return self.decision
-        index_of_word = np.array([STATES.index(word) for word in self.family.method.states], np.int8)
-        return np.asarray(np.take(index_of_word, decisions.states()))
+        index_of_word = np.array([CONCLUSIONS.index(word) for word in self.family.method.conclusions], np.int8)
+        return np.asarray(np.take(index_of_word, decisions.conclusions()))
 
     @cached_property
     def decision(self) -> Ints:
@@ -183,7 +183,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
         """The adjusted values: NaN behind a closed serial gate, outside a filter, and with group-sequential looks."""
         if self.below_a_parallel_gate is not None:
             adjusted = self._spread(self.below_a_parallel_gate)
-            level = self.given.setup.level
+            level = self.inputs.setup.level
             return np.where(self.rejected & (adjusted > level), level, adjusted)  # only arithmetic can put it above
         decisions = self.ruling.decisions
         return self._spread(decisions.adjusted if decisions else None)
@@ -201,7 +201,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
     @cached_property
     def ranks(self) -> Floats:
         """The order in which the procedure takes them: by weighted evidence, or as registered."""
-        values, setup, log10 = engine.scoped(self.given)
+        values, setup, log10 = engine.scoped(self.inputs)
         if not values.size or self.family.method.shape in ("ordered", "online") or self.ruling.boundaries:
             return np.arange(1.0, len(self.span) + 1)
         keys = _strongest_first(registry.as_p(self.family.method, values, setup, log10), setup)
@@ -213,12 +213,12 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
     @cached_property
     def next_test(self) -> tuple[str, float] | None:
         """In an online family: the first hypothesis with no result, and the level that it faces."""
-        if not self.family.online or self.given.scope is None:
+        if not self.family.online or self.inputs.scope is None:
             return None
-        index = len(self.given.scope)
+        index = len(self.inputs.scope)
         if index == len(self.span):
             return None
-        values, setup, _ = engine.scoped(replace(self.given, scope=np.arange(index + 1)))
+        values, setup, _ = engine.scoped(replace(self.inputs, scope=np.arange(index + 1)))
         threshold = float(registry.apply(self.family.method, values, setup).thresholds()[-1])
         level = threshold if self.evidence == "p" else 1 / threshold
         return setup.ids[index], level
@@ -275,7 +275,7 @@ class FamilyOutcome(Struct, frozen=True, dict=True):
 
     @property
     def lacks_draws(self) -> bool:
-        return self.family.method.takes_draws and self.given.setup.draws is None
+        return self.family.method.takes_draws and self.inputs.setup.draws is None
 
     @cached_property
     def missing(self) -> Bools:

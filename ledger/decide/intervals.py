@@ -76,7 +76,7 @@ def ends(families: list[FamilyOutcome], rows: int) -> Floats:
 
 def _simultaneous_alphas(family: FamilyOutcome) -> Floats:
     """Dunn 1961: each test's interval may miss with the chance α w_i / Σ w, its own share of the level."""
-    weights = family.given.setup.weights
+    weights = family.inputs.setup.weights
     tested_weights = family.tested.astype(float) if weights is None else family.tested * weights
     return np.asarray(family.family.working_level * tested_weights / (tested_weights.sum() or 1))
 
@@ -86,7 +86,7 @@ def _false_coverage_alphas(family: FamilyOutcome) -> Floats:
 
     The others have none, which an α of 0 stands for. So do all under weighted BH, which the paper does not cover.
     """
-    if family.given.setup.weights is not None:
+    if family.inputs.setup.weights is not None:
         return np.zeros(len(family.span))
     selected = family.rejected
     return np.asarray(selected * family.family.working_level * selected.sum() / max(family.m, 1))

@@ -89,22 +89,22 @@ class Outcome(Struct, frozen=True, dict=True):
     def families(self) -> list[FamilyOutcome]:
         placed = [(family, stage) for stage in self.stages for family in stage.stage.families]
         frames = {}
-        given = {}
+        inputs = {}
         for family, stage in placed:
             observed = partial(self._observed, family)
             schedule = schedules.of(family, stage.stage, stage.taken, stage.looks, observed)
             frames[family.id] = [self._rows(family, look) for look in schedule.deciding]
             if not schedule.deciding:
                 frames[family.id] = [self._rows(family, None)]
-            given[family.id] = self._given(family, schedule, frames[family.id])
-        rulings = engine.decide(self.plan, given)
-        adjusted = parallel.adjusted(self.plan, given)
+            inputs[family.id] = self._inputs(family, schedule, frames[family.id])
+        rulings = engine.decide(self.plan, inputs)
+        adjusted = parallel.adjusted(self.plan, inputs)
         return [
             FamilyOutcome(
                 family,
                 stage,
                 self.roster.spans[family.id],
-                given[family.id],
+                inputs[family.id],
                 rulings[family.id],
                 frames[family.id],
                 adjusted.get(family.id),
@@ -118,7 +118,7 @@ class Outcome(Struct, frozen=True, dict=True):
     def _observed(self, family: Family, hypothesis: int, column: str, look: int) -> float:
         return float(numbers.floats(self._rows(family, look), column)[hypothesis])
 
-    def _given(self, family: Family, schedule: Schedule, frames: list[pl.DataFrame]) -> FamilyValues:
+    def _inputs(self, family: Family, schedule: Schedule, frames: list[pl.DataFrame]) -> FamilyValues:
         """Gather all that the engine needs to decide one family."""
         last = frames[-1]
         setup = self._setup(family, schedule, last)
@@ -160,7 +160,7 @@ class Outcome(Struct, frozen=True, dict=True):
     def table(self) -> pl.DataFrame:
         """Give every row that a report may show: the registered tests, then trees' branches, then the exploratory.
 
-        It has their labels and values, `adjusted`, `look`, and `family`, `decision` and `state` as indices.
+        It has their labels and values, `adjusted`, `look`, and `family`, `decision` and `conclusion` as indices.
         """
         by_family = [_decided_rows(family, index) for index, family in enumerate(self.families)]
         labels = self.roster.frame.drop("id").get_columns()
@@ -168,7 +168,7 @@ class Outcome(Struct, frozen=True, dict=True):
 
         is_exploratory = pl.lit(EXPLORATORY, pl.Int8)
         exploratory = _shown_columns(self.exploratory, numbers.PRINTED_EVIDENCE)
-        exploratory = exploratory.with_columns(decision=is_exploratory, state=is_exploratory)
+        exploratory = exploratory.with_columns(decision=is_exploratory, conclusion=is_exploratory)
 
         parts = [registered, exploratory]
         if branches := [_branch_rows(family, index) for index, family in enumerate(self.families) if family.branches]:
@@ -207,7 +207,7 @@ def _decided_rows(family: FamilyOutcome, index: int) -> pl.DataFrame:
     decided = pl.select(
         adjusted=pl.Series(family.adjusted, nan_to_null=True),
         decision=pl.Series(family.decision),
-        state=pl.Series(family.state),
+        conclusion=pl.Series(family.conclusion),
         family=pl.repeat(index, len(family.values), dtype=pl.Int16),
     )
     rows = _shown_columns(family.values, kinds).hstack(decided)  # `with_columns` would copy a long family
@@ -219,7 +219,7 @@ def _decided_rows(family: FamilyOutcome, index: int) -> pl.DataFrame:
 def _branch_rows(family: FamilyOutcome, index: int) -> pl.DataFrame:
     assert family.branches
     rows = pl.DataFrame({"id": family.branches.ids, "p": family.branches.p, "decision": family.branch_decisions})
-    return rows.with_columns(family=pl.lit(index, pl.Int16), state="decision")
+    return rows.with_columns(family=pl.lit(index, pl.Int16), conclusion="decision")
 
 
 def _shown_columns(rows: pl.DataFrame, kinds_of_evidence: Iterable[str]) -> pl.DataFrame:

@@ -32,7 +32,7 @@ class _ScaledFamily(Struct, frozen=True):
     """The least scale at which each test in scope is rejected."""
 
 
-def adjusted(plan: Plan, given: Mapping[str, FamilyValues]) -> dict[str, Floats]:
+def adjusted(plan: Plan, inputs: Mapping[str, FamilyValues]) -> dict[str, Floats]:
     """Adjust each family that is analysed once, at any depth below a parallel gate. The values follow its scope."""
     gatekeepers = {family.after for family in plan.families if family.gate}
     if not gatekeepers:
@@ -43,8 +43,8 @@ def adjusted(plan: Plan, given: Mapping[str, FamilyValues]) -> dict[str, Floats]
         is_below = family.after in scaled and (family.gate or family.after in adjusted_by_family)
         if not (is_below or family.id in gatekeepers):
             continue
-        values, setup, log10 = engine.scoped(given[family.id])
-        if given[family.id].schedule.is_sequential or not values.size:
+        values, setup, log10 = engine.scoped(inputs[family.id])
+        if inputs[family.id].schedule.is_sequential or not values.size:
             continue
 
         if is_below:
@@ -54,7 +54,7 @@ def adjusted(plan: Plan, given: Mapping[str, FamilyValues]) -> dict[str, Floats]
         scale_if_ungated = apply(family.method, values, setup, log10).adjusted / setup.level
         rejected_from = _least_rejecting_scales(scale_if_ungated, steps)
 
-        scaled[family.id] = _ScaledFamily(family, len(given[family.id].values[-1]), steps, rejected_from)
+        scaled[family.id] = _ScaledFamily(family, len(inputs[family.id].values[-1]), steps, rejected_from)
         if is_below:
             adjusted_by_family[family.id] = np.minimum(rejected_from * setup.level, 1.0)
     return adjusted_by_family

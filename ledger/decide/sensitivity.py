@@ -11,7 +11,7 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
 from ledger.frames import numbers
 from ledger.model.chain import Entry
-from ledger.model.dossier import REJECTED, STATES
+from ledger.model.dossier import CONCLUSIONS, REJECTED
 from ledger.model.records import Result
 from ledger.procedures.core import Bools, Floats, Ints
 
@@ -34,7 +34,7 @@ def turned(before: Outcome, after: Outcome) -> Ints:
 
 
 def _has_turned(old: FamilyOutcome, new: FamilyOutcome) -> Bools:
-    has_turned: Bools = old.state != new.state
+    has_turned: Bools = old.conclusion != new.conclusion
     old_estimate = numbers.floats(old.values, "estimate")
     new_estimate = numbers.floats(new.values, "estimate")
     # Telling a side takes a row at a time, so it is asked only of estimates that crossed some possible reference.
@@ -73,20 +73,20 @@ def _in_words(outcome: Outcome, position: int, *, with_estimate: bool) -> str:
     values = f"{family.evidence} {value or 'missing'}"
     if with_estimate:
         values += f", estimate {numbers.show(row.get('estimate'))}"
-    return f"{STATES[family.state[index]]} ({values})"
+    return f"{CONCLUSIONS[family.conclusion[index]]} ({values})"
 
 
 def fragile(outcome: Outcome) -> Ints:
     """Give the rejections that would be lost if each rounded value were as unhelpful as its digits allow."""
-    given = {family.family.id: family.given for family in outcome.families}
+    inputs = {family.family.id: family.inputs for family in outcome.families}
     has_rounded_values = False
     for family in outcome.families:
         if worst := _worst_case(family):
-            given[family.family.id] = replace(family.given, values=worst)
+            inputs[family.family.id] = replace(family.inputs, values=worst)
             has_rounded_values = True
     if not has_rounded_values:
         return np.arange(0)
-    rulings = engine.decide(outcome.plan, given)
+    rulings = engine.decide(outcome.plan, inputs)
     lost = [family.rejected & ~rulings[family.family.id].rejected for family in outcome.families]
     return np.flatnonzero(np.concatenate(lost))
 
@@ -98,10 +98,10 @@ def _worst_case(family: FamilyOutcome) -> list[Floats] | None:
     unhelpful_way = 1 if family.evidence == "p" else -1
     rejected = np.flatnonzero(family.rejected)
     moved = None
-    for look, values in enumerate(family.given.values):
+    for look, values in enumerate(family.inputs.values):
         rounded = rejected[_has_five_digits_at_most(values[rejected])]
         if len(rounded):
-            moved = moved or [of_a_look.copy() for of_a_look in family.given.values]
+            moved = moved or [of_a_look.copy() for of_a_look in family.inputs.values]
             moved[look][rounded] += unhelpful_way * _rounding(family.frames[look][rounded], family.evidence)
     return moved
 

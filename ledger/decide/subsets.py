@@ -30,9 +30,9 @@ class Subset(Struct, frozen=True):
 def subset(outcome: Outcome, ids: Sequence[str]) -> Subset:
     family, members = _members(outcome, list(dict.fromkeys(ids)))
     procedure = family.family.method
-    level = family.given.setup.level * float(family.ruling.gate.share)
-    values, setup, log10 = engine.scoped(family.given)
-    scope = np.arange(len(values)) if family.given.scope is None else family.given.scope
+    level = family.inputs.setup.level * float(family.ruling.gate.share)
+    values, setup, log10 = engine.scoped(family.inputs)
+    scope = np.arange(len(values)) if family.inputs.scope is None else family.inputs.scope
     inside = np.flatnonzero(np.isin(scope, members))  # the filtered-out count in the size, and for nothing else
     as_p = registry.as_p(procedure, values, setup, log10)
     p = np.nan_to_num(values, nan=1.0) if family.evidence == "p" else np.minimum(as_p, 1.0)

@@ -9,7 +9,7 @@ from ledger.model.plan import Plan
 
 DECISIONS = ("not rejected", "rejected", "not tested", "exploratory")
 NOT_REJECTED, REJECTED, NOT_TESTED, EXPLORATORY = range(4)
-STATES = (*DECISIONS, "supported", "null supported", "inconclusive", "descriptive")
+CONCLUSIONS = (*DECISIONS, "supported", "null supported", "inconclusive", "descriptive")
 """The decisions as a reader is told them."""
 
 

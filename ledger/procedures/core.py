@@ -99,7 +99,7 @@ class Decisions:
         tested: Callable[[], Bools] | None = None,
         order: Callable[[], Ints] | None = None,
         branches: Callable[[], Branches] | None = None,
-        states: Callable[[], Ints] | None = None,
+        conclusions: Callable[[], Ints] | None = None,
     ) -> None:
         """Without `rejected`, a hypothesis is rejected where its adjusted value is at most the level."""
         self.level = level
@@ -110,7 +110,7 @@ class Decisions:
         self.order = order
         """Gives the order in which a graph took its hypotheses."""
         self.branches = branches
-        self.states = states
+        self.conclusions = conclusions
         """Gives indices into the procedure's own words for its decisions."""
         self._adjusted = adjusted
         self._rejected = rejected
@@ -187,7 +187,7 @@ class Procedure(Struct, frozen=True):
     """The order of the list is the order of testing."""
     is_tied_to_level: bool = False
     """Its adjusted values mean something only against the level that they were computed for."""
-    states: tuple[str, ...] = ()
+    conclusions: tuple[str, ...] = ()
     """Its words for its decisions, where they are not "rejected" and "not rejected"."""
     raw_p: Callable[[Floats, Setup], Floats] | None = None
     """Gives the uncorrected p-values of its statistics."""

@@ -6,7 +6,7 @@ from ledger.errors import InputError
 from ledger.procedures.core import Decisions, Floats, Ints, Procedure, ProcedureOptions, Setup, at_most
 from ledger.procedures.options import number
 
-_BAYES_STATES = ("supported", "null supported", "inconclusive")
+_BAYES_CONCLUSIONS = ("supported", "null supported", "inconclusive")
 
 
 def all_of(p: Floats, setup: Setup) -> Decisions:
@@ -22,9 +22,9 @@ def bayes_factor(bf10: Floats, setup: Setup) -> Decisions:
     """An effect is supported if BF₁₀ is at least the option `for`, and the null if it is at most `against`."""
     is_supported = at_most(setup.options["for"], bf10)
 
-    def states() -> Ints:
+    def conclusions() -> Ints:
         is_null_supported = at_most(bf10, setup.options["against"])
-        supported, null_supported, inconclusive = range(len(_BAYES_STATES))
+        supported, null_supported, inconclusive = range(len(_BAYES_CONCLUSIONS))
         return np.select([is_supported, is_null_supported], [supported, null_supported], inconclusive)
 
     return Decisions(
@@ -32,7 +32,7 @@ def bayes_factor(bf10: Floats, setup: Setup) -> Decisions:
         lambda: _blank_like(bf10),
         rejected=lambda: is_supported,
         thresholds=lambda: np.full(bf10.shape, setup.options["for"]),
-        states=states,
+        conclusions=conclusions,
     )
 
 
@@ -42,7 +42,7 @@ def descriptive(estimates: Floats, setup: Setup) -> Decisions:
         lambda: _blank_like(estimates),
         thresholds=lambda: _blank_like(estimates),
         tested=lambda: np.zeros(estimates.shape, bool),
-        states=lambda: np.zeros(estimates.shape, np.int64),
+        conclusions=lambda: np.zeros(estimates.shape, np.int64),
     )
 
 
@@ -92,13 +92,13 @@ PROCEDURES = (
         summary="Each Bayes factor is held against the registered thresholds for and against an effect.",
         source="Jeffreys 1961",
         evidence="bf10", has_level=False, option_names=("for", "against"), settle=_bayes_options,
-        states=_BAYES_STATES, is_uncorrected=True,
+        conclusions=_BAYES_CONCLUSIONS, is_uncorrected=True,
     ),
     Procedure(
         "descriptive", "Description only", None, "arbitrary", descriptive,
         summary="Must be reported, and may claim nothing: safety, estimation, checks.",
         source="",
-        evidence="estimate", has_level=False, states=("descriptive",), is_uncorrected=True,
+        evidence="estimate", has_level=False, conclusions=("descriptive",), is_uncorrected=True,
     ),
     Procedure(
         "external", "External correction", None, "arbitrary", external,

@@ -13,7 +13,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.frames import lookup, numbers
 from ledger.model.claims import Role
-from ledger.model.dossier import DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED, STATES
+from ledger.model.dossier import CONCLUSIONS, DECISIONS, EXPLORATORY, NOT_TESTED, REJECTED
 from ledger.model.plan import Hypothesis
 from ledger.procedures.core import Floats, Ints
 
@@ -148,7 +148,7 @@ class Expected(Struct, frozen=True, dict=True):
             return "it was not registered"
         if test not in family.span:
             return f"the branch is {DECISIONS[row['decision']]}"
-        return f"it is {STATES[row['state']]} ({_reason(family, test - family.span.start, row)})"
+        return f"it is {CONCLUSIONS[row['conclusion']]} ({_reason(family, test - family.span.start, row)})"
 
 
 def _reason(outcome: FamilyOutcome, member: int, row: dict[str, float | None]) -> str:

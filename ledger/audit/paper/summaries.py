@@ -13,7 +13,7 @@ from ledger.audit.paper.matching.comparison import Comparison
 from ledger.audit.paper.matching.ties import Ties
 from ledger.grammar import count, some
 from ledger.model.claims import Claims
-from ledger.model.dossier import STATES
+from ledger.model.dossier import CONCLUSIONS
 from ledger.model.manuscript import Location
 from ledger.model.verdict import MOST_LISTED, ClaimSummary, TestSummary
 
@@ -69,16 +69,16 @@ def _summarise_tests(ties: Ties, coverage: Coverage, locator: _Locator) -> list[
     locations = _locations_by_test(ties, listed_count, locator)
     statuses = _statuses(coverage, listed_count)
     family_ids = [outcome.family.id for outcome in expected.families]
-    frame = expected.frame.head(listed_count).select("id", "label", "family", "p", "adjusted", "state")
+    frame = expected.frame.head(listed_count).select("id", "label", "family", "p", "adjusted", "conclusion")
     summaries = []
-    for test, (id_, label, family, p, adjusted, state) in enumerate(frame.iter_rows()):
+    for test, (id_, label, family, p, adjusted, conclusion) in enumerate(frame.iter_rows()):
         summary = TestSummary(
             id=id_,
             label=label,
             family=family_ids[family],
             p=p,
             adjusted=adjusted,
-            decision=STATES[state],
+            decision=CONCLUSIONS[conclusion],
             status=statuses[test],
             locations=locations.pop(test, [])[:_MOST_LOCATIONS_OF_A_TEST],
         )

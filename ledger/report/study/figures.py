@@ -124,7 +124,7 @@ def _deciding_values(family: FamilyOutcome) -> Floats:
     if family.evidence != "statistic":
         return values
     if family.family.options.get("sides") == 1:
-        return np.asarray(values * family.given.setup.signs)
+        return np.asarray(values * family.inputs.setup.signs)
     return np.abs(values)
 
 

@@ -12,7 +12,7 @@ from ledger.decide import directions, estimands
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.frames import numbers
-from ledger.model.dossier import STATES
+from ledger.model.dossier import CONCLUSIONS
 from ledger.model.plan import USUAL_LEVEL, Hypothesis
 from ledger.model.records import Estimand
 from ledger.procedures.core import Ints
@@ -107,7 +107,7 @@ def of_family(
         test.adjusted = _adjusted(family, index, row, p_format)
         if family.schedule.has_looks and family.value_looks[index]:
             test.look = str(family.value_looks[index])
-        test.decision = STATES[family.state[index]]
+        test.decision = CONCLUSIONS[family.conclusion[index]]
         test.is_opposite = test.id in family.against_direction
     return tests
 

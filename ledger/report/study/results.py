@@ -10,7 +10,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.intervals import Intervals
 from ledger.decide.outcome import Outcome
 from ledger.frames import numbers
-from ledger.model.dossier import DECISIONS, NOT_REJECTED, NOT_TESTED, STATES
+from ledger.model.dossier import CONCLUSIONS, DECISIONS, NOT_REJECTED, NOT_TESTED
 from ledger.procedures.core import Ints
 from ledger.report import digits
 from ledger.report.digits import EstimateParts
@@ -229,12 +229,12 @@ def _decision_at_look(family: FamilyOutcome, entry: _TestAtLook) -> str:
     deciding_look = family.value_looks[entry.index]
     was_rejected_earlier = entry.look > deciding_look and family.rejected[entry.index]
     if entry.look == deciding_look or (was_rejected_earlier and family.has_look(entry.index, entry.look)):
-        state: int = family.state[entry.index]
+        conclusion: int = family.conclusion[entry.index]
     elif entry.boundary:
-        state = NOT_REJECTED
+        conclusion = NOT_REJECTED
     else:
-        state = NOT_TESTED
-    return STATES[state]
+        conclusion = NOT_TESTED
+    return CONCLUSIONS[conclusion]
 
 
 def branches_table(family: FamilyOutcome) -> Iterator[DocumentTable]:

@@ -11,7 +11,7 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.roster import Roster
 from ledger.errors import InputError
 from ledger.frames import numbers
-from ledger.model.dossier import STATES
+from ledger.model.dossier import CONCLUSIONS
 from ledger.model.plan import Plan
 from ledger.procedures.core import Floats
 from ledger.report import digits
@@ -96,7 +96,7 @@ def _evidence_columns(outcome: Outcome, frame: pl.DataFrame) -> _Columns:
 
 def _decision_columns(outcome: Outcome) -> _Columns:
     columns = {
-        "decision": pl.lit(pl.Series(STATES)).gather("state"),
+        "decision": pl.lit(pl.Series(CONCLUSIONS)).gather("conclusion"),
         "level": _by_family([family.family.level for family in outcome.families]),
         "procedure": _by_family([family.family.procedure for family in outcome.families]),
     }

@@ -12,7 +12,7 @@ from ledger.audit.paper.matching.comparison import MARKED_BOUNDS
 from ledger.audit.paper.matching.ties import Ties
 from ledger.frames import numbers
 from ledger.model.claims import CAUTIONS, DENIALS, WINS, AnalysisKind, Says
-from ledger.model.dossier import EXPLORATORY, NOT_REJECTED, STATES
+from ledger.model.dossier import CONCLUSIONS, EXPLORATORY, NOT_REJECTED
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools, Ints
 
@@ -187,7 +187,7 @@ def _suggests_no_effect(ties: Ties) -> Bools:
 
 
 def _is_inconclusive(ties: Ties) -> Bools:
-    return (ties.comparison.recorded["state"] == STATES.index("inconclusive")).to_numpy()
+    return (ties.comparison.recorded["conclusion"] == CONCLUSIONS.index("inconclusive")).to_numpy()
 
 
 def _contains(ties: Ties, column: str, regex: str) -> Bools:

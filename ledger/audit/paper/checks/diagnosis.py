@@ -163,8 +163,8 @@ def _adjusted_values(shown: _ShownFamily, analysis: _Analysis, level: float | No
     """Return what the analysis gives each row: NaN for a row that it leaves out."""
     family = shown.family
     evidence = numbers.floats(family.values, family.evidence)
-    scope = family.given.scope if analysis.subset is None else analysis.subset
-    values, setup, log10 = engine.scoped(replace(family.given, values=[evidence], scope=scope))
+    scope = family.inputs.scope if analysis.subset is None else analysis.subset
+    values, setup, log10 = engine.scoped(replace(family.inputs, values=[evidence], scope=scope))
     if not len(values):
         return np.full(len(shown.members), np.nan)
 
