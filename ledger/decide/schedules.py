@@ -25,6 +25,14 @@ class Look(Struct, frozen=True):
     n: float
 
 
+class LoweredBoundary(Struct, frozen=True):
+    """A boundary that the plan gives outright, and that would overspend at the sizes observed."""
+
+    look: int
+    as_given: float
+    as_used: float
+
+
 class Track(Struct, frozen=True):
     """Hypotheses that have the same looks, sizes and way of spending."""
 
@@ -74,8 +82,7 @@ class Track(Struct, frozen=True):
         final_size = max(self.planned.values())
         return tuple(look.n / final_size for look in self.sizes if look)
 
-    def lowered(self, level: float) -> list[tuple[int, float, float]]:
-        """List the boundaries that were given outright and would overspend: look, as given, and as lowered."""
+    def lowered_boundaries(self, level: float) -> list[LoweredBoundary]:
         if self.spending.name != "given":
             return []
         ceilings = self._ceilings_by_look()
@@ -86,7 +93,7 @@ class Track(Struct, frozen=True):
             as_given = ceilings[look.number] * level
             as_used = self.boundary(level, index)
             if 0 < as_used < _NOTICEABLY_LOWER * as_given:
-                lowered.append((look.number, as_given, as_used))
+                lowered.append(LoweredBoundary(look.number, as_given, as_used))
         return lowered
 
     def scaled(self, factor: float) -> "Track":

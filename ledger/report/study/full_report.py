@@ -140,8 +140,11 @@ def _what_happened(family: FamilyOutcome) -> Iterator[str]:
             f"so its last value, of look {family.value_looks[index]}, faced a new boundary."
         )
     for track in family.schedule.tracks:
-        for look, given, used in track.lowered(family.family.working_level):
-            yield f"At the sizes observed, {given:.4g} at look {look} would overspend, and was lowered to {used:.4g}."
+        for boundary in track.lowered_boundaries(family.family.working_level):
+            yield (
+                f"At the sizes observed, {boundary.as_given:.4g} at look {boundary.look} would overspend, "
+                f"and was lowered to {boundary.as_used:.4g}."
+            )
     if len(family.rejection_order):
         first_ids = family.values["id"].gather(family.rejection_order[:_MOST_STEPS])
         steps = some(first_ids, total=len(family.rejection_order), most=_MOST_STEPS, separator=", then ")
