@@ -327,3 +327,20 @@ def test_stages_that_share_a_command_and_not_their_code_must_be_told_apart(lab):
         lab.data({"two-a": 0.2}).run(n=100)
     lab.run(stage="two", n=100)
     verified(lab.verify())
+
+
+@pytest.mark.parametrize("words", ["--password hunter2", "--db-password 'hunter2'", "-api-key hunter2"])
+def test_a_password_after_its_option_is_never_recorded(lab, words):
+    command = f"{PYTHON} -c pass {words}"
+    with pytest.raises(InputError, match="a command is recorded for good"):
+        lab.frozen(analysis={"command": command, "results": "out.csv"})
+    with pytest.raises(InputError, match="a command is recorded for good"):
+        lab.frozen().run(command, results="out.csv")
+    assert [entry.record.kind for entry in lab.log()] == ["plan"]
+
+
+@pytest.mark.parametrize(
+    "words", ["--password $PASSWORD", "--no-password db", "--password-file keys", "--password --db x"]
+)
+def test_an_option_that_gives_no_password_freezes(lab, words):
+    verified(lab.frozen(analysis={"command": f"{PYTHON} -c pass {words}", "results": "out.csv"}).verify())

@@ -28,6 +28,9 @@ _SECRET_NAME = r"[\w-]*(?:password|passwd|secret|api[_-]?key|[_-]token)"  # --db
 _LITERAL_VALUE = r"""['"]?(?![$%'"])\S"""  # not blank, and no $VARIABLE or %VARIABLE%
 _PASSWORD_IN_A_URL = r"://[^\s/:@]+:[^\s/@$]+@"  # postgres://ann:hunter2@host
 _SECRET = pattern(f"(?P<name>{_SECRET_NAME})={_LITERAL_VALUE}|{_PASSWORD_IN_A_URL}", re.IGNORECASE)
+_SECRET_OPTION = pattern(
+    rf"(?<!\S)(?P<name>--?(?!-?(?:no|ask)-){_SECRET_NAME})\s+(?![-|&;<>]){_LITERAL_VALUE}", re.IGNORECASE
+)
 
 
 def public(command: str, analysis: Analysis) -> str:
@@ -63,9 +66,20 @@ def are_same(first: str, second: str) -> bool:
 
 
 def require_no_secret(command: str) -> None:
+    """This decides whether a stored plan is valid, so it may never turn more away."""
     if secret := _SECRET.search(command):
-        name = secret["name"] or "a password"
-        raise InputError(
-            f"The command gives a value for {name}, and a command is recorded for good. "
-            "Set it in the environment instead, which is never recorded."
-        )
+        raise _secret_error(secret["name"] or "a password")
+
+
+def require_fit_to_record(command: str) -> None:
+    """Hold a command that no record has yet to more: `--password VALUE` is turned away too."""
+    require_no_secret(command)
+    if secret := _SECRET_OPTION.search(command):
+        raise _secret_error(secret["name"])
+
+
+def _secret_error(name: str) -> InputError:
+    return InputError(
+        f"The command gives a value for {name}, and a command is recorded for good. "
+        "Set it in the environment instead, which is never recorded."
+    )

@@ -8,6 +8,7 @@ import polars as pl
 from msgspec import Struct
 
 from ledger import results, yaml_text
+from ledger.analysis import commands
 from ledger.audit import integrity
 from ledger.claims import headers
 from ledger.decide import amendments, draft, plan_errors, plan_rules, roster
@@ -68,6 +69,8 @@ def prepare(root: Path, drafted: DraftFile, state: State | None) -> Proposal:
             with plan_errors.at("code"):
                 paths_by_stage[stage.id] = _code_to_freeze(stage, codebase, state)
                 code |= attachments.add_code(root, paths_by_stage[stage.id])
+            with plan_errors.at("command"):
+                _require_fit_command(stage.analysis, state)
             _require_no_data_as_environment(stage.analysis)
             if state is None:
                 require_no_data_yet(root, plan, stage)
@@ -141,6 +144,13 @@ def _code_to_freeze(stage: Stage, codebase: Codebase, state: State | None) -> li
     if frozen and frozen.id in analysed_stages and frozen.analysis == draft.public_analysis(stage.analysis):
         return codebase.code_now(stage.analysis, amendments.frozen_code(state.in_force.record, frozen))
     return codebase.code_of(stage)
+
+
+def _require_fit_command(analysis: Analysis, state: State | None) -> None:
+    """A command that is registered already stays as it is."""
+    registered = [stage.analysis.command for stage in state.plan.stages] if state else []
+    if analysis.command and draft.public_analysis(analysis).command not in registered:
+        commands.require_fit_to_record(analysis.command)
 
 
 def _require_no_data_as_environment(analysis: Analysis) -> None:

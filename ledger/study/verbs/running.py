@@ -159,7 +159,8 @@ def _command_to_run(given: str | Sequence[str] | None, planned: str | None) -> s
             "The plan has no analysis.command. Give one, "
             "as in `ledger run --results results.csv -- python analysis.py`."
         )
-    commands.require_no_secret(command)
+    if command != planned:
+        commands.require_fit_to_record(command)
     return command
 
 
