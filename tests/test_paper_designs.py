@@ -210,3 +210,37 @@ def test_rejected_keeps_its_sense_beside_a_supported_bayes_factor(lab):
     lab.recorded(family("holm", ["recall"]), bayes, values=[{"id": "recall", "p": 0.01}, {"id": "mood", "bf10": 14.2}])
     for report in lab.report(["own.csv", "own.xlsx"]):
         verified(lab.verify(report))
+
+
+@pytest.fixture(scope="module")
+def with_a_t(tmp_path_factory):
+    row = {"id": "recall", "estimate": 2.1, "se": 0.7, "t": 3.0012, "df": 118, "p": 0.00328}
+    return Lab(tmp_path_factory.mktemp("study")).recorded(family("holm", ["recall"]), values=[row])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "expected"),
+    [
+        ("Estimate | SE | t", "2.10 | 0.70 | 3.00", "verified"),
+        ("Estimate | SE | t", "2.10 | 0.70 | -3.00", "verified"),
+        ("Estimate | SE | F", "2.10 | 0.70 | 9.01", "verified"),
+        ("Cohen's d | SE | t", "0.55 | 0.19 | 3.00", "verified"),
+        ("Estimate | SE | t", "2.10 | 0.20 | 3.00", "match-unsure recall"),
+        ("Estimate | SE | t", "2.10 | 0.70 | 3.50", "match-unsure recall"),
+        ("Estimate | SE | t", "2.90 | 0.20 | 5.00", "value-mismatch recall"),
+    ],
+)
+def test_another_statistic_or_standard_error_than_the_recorded_one_is_asked_about(with_a_t, header, cells, expected):
+    text = paper(f"| Outcome | {header} | p |\n|---|---|---|---|---|\n| recall | {cells} | .003 |\n")
+    verdict = check(with_a_t, text)
+    expect(verdict, expected)
+    answers = {finding.key: {"aside": "Robust"} for finding in verdict.findings if finding.key}
+    if answers:
+        verified(check(with_a_t, text, map=answers))
+
+
+@pytest.mark.parametrize(("sides", "expected"), [("one", "verified"), ("two", "value-mismatch death")])
+def test_one_sided_looks_make_their_tests_one_sided(lab, sides, expected):
+    lab.frozen(family("holm", ["death"], level=0.025), stopping={"rule": "group-sequential", "looks": [90], "sides": 1})
+    lab.record({"death": 0.0162}, look=1, n=90)
+    expect(check(lab, paper("", results=f"Death was significantly less common ({sides}-sided P=0.016).")), expected)

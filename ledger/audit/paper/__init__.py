@@ -56,6 +56,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *values.check_values_are_the_recorded_ones(ties, has_wrong_value),
         *values.check_labels_go_with_their_ids(ties),
         *values.ask_about_doubtful_estimates(ties, has_wrong_value),
+        *values.ask_about_other_statistics(ties, has_wrong_value),
         *values.ask_about_unreadable_cells(ties),
         *decisions.check_decisions_are_the_registered_ones(ties, decision_faults),
         *specifications.check_tests_are_described_as_registered(ties),

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ledger.audit.paper import messages, outcome_titles
 from ledger.audit.paper.checks.findings import hedged
+from ledger.audit.paper.expected import Expected
 from ledger.audit.paper.matching.ties import Ties
 from ledger.claims import meanings, statements, stemming, typography, vocabulary
 from ledger.decide import directions, stages
@@ -58,7 +59,7 @@ class _TiedClaim(Struct, frozen=True):
 
 def check_tests_are_described_as_registered(ties: Ties) -> Iterator[Finding]:
     """A recorded result must not be passed off as that of another time, measure, interval, test or look."""
-    described = {test: listed for test, listed in ties.expected.hypotheses.items() if _is_described(listed)}
+    described = _described_hypotheses(ties.expected)
     written_ties = len(ties.matches.ties)  # they come before those of long tables, which have no words
     for row, test in enumerate(ties.test[:written_ties].tolist()):
         claim = ties.claims.typeset[ties.claim[row]]
@@ -77,6 +78,18 @@ def check_tests_are_described_as_registered(ties: Ties) -> Iterator[Finding]:
         faults.append(_another_look(tied))
         for fault in filter(None, faults):
             yield _finding(tied, fault)
+
+
+def _described_hypotheses(expected: Expected) -> dict[int, Hypothesis]:
+    """Give them by test. One-sided looks or options make a test one-sided; two sides there may be only the default."""
+    described = {}
+    for outcome in expected.families:
+        for test, hypothesis in enumerate(outcome.family.listed, outcome.span.start):
+            if outcome.sides(hypothesis) == 1:
+                hypothesis = hypothesis.model_copy(update={"sides": 1})
+            if _is_described(hypothesis):
+                described[test] = hypothesis
+    return described
 
 
 def _is_described(hypothesis: Hypothesis) -> bool:

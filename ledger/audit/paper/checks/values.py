@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ledger.audit.paper.checks import diagnosis, estimates
+from ledger.audit.paper.matching import agreements
 from ledger.audit.paper.matching.comparison import MARKED_BOUNDS
 from ledger.audit.paper.matching.scales import ESTIMATE_PARTS
 from ledger.audit.paper.matching.ties import Ties
@@ -22,6 +23,8 @@ _PHRASES = {
     "lower": "a lower limit of",
     "upper": "an upper limit of",
     "estimate": "an estimate of",
+    "statistic": "a statistic of",
+    "se": "a standard error of",
     "bf10": "a BF10 of",
     "bf01": "a BF01 of",
 }
@@ -75,6 +78,37 @@ def ask_about_doubtful_estimates(ties: Ties, has_wrong_value: Bools) -> Iterator
             yield ties.question("match-unsure", rows, partial(_describe, ties), ask, key)
 
 
+def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[Finding]:
+    """Beside the recorded result, another statistic or standard error is a slip, or else is of another kind."""
+    ask = "Is it of another kind, or from another model? If so, the paper should say which; if not, correct it."
+    for quantity in ("statistic", "se"):
+        if not ties.comparison.prints(quantity):
+            continue
+        for rows in ties.by_place(_differs_in_the_recorded_result(ties, quantity) & ~has_wrong_value):
+            passage = ties.claims.passages[ties.passage[rows[0]]]
+            key = ties.answered.keys.of_place(passage.file, passage.place, quantity)
+            if not ties.answered.is_aside(key, passage.file):
+                yield ties.question("match-unsure", rows, partial(_describe_quantity, ties, quantity), ask, key)
+
+
+def _differs_in_the_recorded_result(ties: Ties, quantity: str) -> Bools:
+    comparison = ties.comparison
+    rows = agreements.supporting_rows(comparison, quantity)
+    printed = comparison.written(quantity).take(rows).printed_range()
+    recorded = comparison.recorded_at(quantity, rows).recorded_range()
+    is_excused = comparison.agreed(quantity)[rows] | ~np.isfinite(printed.low + printed.high)
+    if quantity == "statistic":  # an F or a χ² on one degree of freedom is the square of a t or a z
+        is_excused |= printed.overlaps(recorded.mapped(np.square)) | recorded.overlaps(printed.mapped(np.square))
+        is_this_result = comparison.agreed("p", "adjusted", "estimate")[rows]
+    else:  # a standard error changes with its estimate's scale, so the estimate must be the very one recorded
+        estimate = comparison.written("estimate").take(rows).printed_range()
+        is_this_result = estimate.overlaps(comparison.recorded_at("estimate", rows).recorded_range())
+        is_this_result &= comparison.agreed("estimate")[rows]
+    differs = comparison.nowhere()
+    differs[rows] = is_this_result & ~is_excused
+    return np.asarray(differs & ties.is_registered)
+
+
 def ask_about_unreadable_cells(ties: Ties) -> Iterator[Finding]:
     """A cell that should hold a registered test's evidence or decision must clearly hold one."""
     cells = ties.comparison.printed["unreadable"]
@@ -90,7 +124,10 @@ def ask_about_unreadable_cells(ties: Ties) -> Iterator[Finding]:
 
 
 def _describe(ties: Ties, row: int) -> str:
-    quantity = _quantity_at_fault(ties, row)
+    return _describe_quantity(ties, _quantity_at_fault(ties, row), row)
+
+
+def _describe_quantity(ties: Ties, quantity: str, row: int) -> str:
     phrase = _PHRASES.get(quantity, quantity.replace("_", " "))
     printed = show_value(ties.comparison.printed, quantity, row)
     description = f"gives {ties.name(row)} {phrase} {printed}, but {_describe_truth(ties, quantity, row)}"
