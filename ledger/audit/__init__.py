@@ -61,14 +61,14 @@ def audit(recomputation: Recomputation, dossier: Dossier, *, listings: bool = Fa
     if outcome is None:
         return Audit(_verdict(state.ledger, dossier, findings, [notes.NOTHING_RECOMPUTED], PaperAudit()), None)
 
-    departed = _departures(outcome, dossier.history)
+    departure_findings = _departures(outcome, dossier.history)
     of_reports = _check_reports(outcome, dossier, listings=listings)
     findings += [
         *integrity.edited_draft(state, dossier.draft),
         *integrity.other_plans(state),
         *of_reports.findings,
-        *departed,
-        *qualifications.deviations(outcome, departed),
+        *departure_findings,
+        *qualifications.deviations(outcome, departure_findings),
         *qualifications.harm_as_support(outcome),
         *qualifications.data_seen(state),
         *qualifications.pending_stages(outcome, has_a_report=bool(dossier.claims)),

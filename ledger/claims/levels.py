@@ -71,7 +71,7 @@ def stated_in(text: str, *, is_heading: bool) -> Iterator[tuple[str, Span]]:
         return
     written_levels = {}
     for phrases in _ways_to_state_one(text, is_heading=is_heading):
-        for match in phrases.every(text):
+        for match in phrases.finditer(text):
             written_levels[match.span("level")] = match["level"]
     for (start, stop), written in written_levels.items():
         level = _as_a_number(written)

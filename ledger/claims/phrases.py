@@ -16,7 +16,7 @@ class Phrases:
     def search(self, text: str) -> re.Match[str] | None:
         return self.pattern.search(text)
 
-    def every(self, text: str) -> Iterator[re.Match[str]]:
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
         return self.pattern.finditer(text)
 
     def blank(self, text: str) -> str:

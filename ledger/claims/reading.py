@@ -1,4 +1,4 @@
-"""Manuscripts in, and out their claims: block by block, in the order that a reader meets them."""
+"""Read the claims of manuscripts, block by block, in the order that a reader meets them."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -123,7 +123,9 @@ def sheets_of(table: Table, file: str, wanted: Collection[str] = ()) -> list[She
         data = _with_nulls(list(map(_unspanned, rows[span.stop : end])))
         names = list(map(str, range(len(header))))
         is_the_body = data == stored_rows and body.columns == names  # to make even a tiny frame is slow
-        cells = body if is_the_body else pl.DataFrame(data, dict.fromkeys(names, pl.String), orient="row")
+        cells = body
+        if not is_the_body:
+            cells = pl.DataFrame(data, dict.fromkeys(names, pl.String), orient="row")
         sheets.append(Sheet(file, table, header, cells, span.stop + 1, titles_above))
     return sheets
 

@@ -148,7 +148,7 @@ def _order(text: str) -> Iterator[Declaration]:
 
 def _margins(text: str) -> Iterator[Declaration]:
     if "inferior" in text or "equivalen" in text:
-        for match in _MARGIN.every(text):
+        for match in _MARGIN.finditer(text):
             yield Declaration("margin", quantities.clean(match["margin"]))
 
 

@@ -59,7 +59,7 @@ class Wording(Struct, frozen=True, dict=True):
 
     @cached_property
     def telling(self) -> frozenset[str]:
-        """The stems that could tell one outcome from another."""
+        """These are the stems that could tell one outcome from another."""
         return frozenset(stem for stem in self.stems if not is_generic(stem) and not stem[0].isdigit())
 
     def modifiers_of(self, stems: frozenset[str]) -> frozenset[str]:
@@ -136,7 +136,7 @@ def _first_synonyms() -> dict[str, str]:
 
 
 def _days_in(text: str) -> Iterator[float]:
-    for time in _TIME.every(text):
+    for time in _TIME.finditer(text):
         days_in_unit = _DAYS_IN[time["unit"] or time["period"]]
         for amount in _NUMBER.findall(time["before"] or time["after"]):
             yield number_of(amount) * days_in_unit
@@ -153,7 +153,7 @@ def without_times(text: str) -> str:
 
 def times_in(text: str) -> list[str]:
     """List the time points as they are written, but in lower case."""
-    return [time[0] for time in _TIME.every(text.lower())]
+    return [time[0] for time in _TIME.finditer(text.lower())]
 
 
 # Abbreviations

@@ -88,7 +88,9 @@ class EstimateParts(Struct, frozen=True):
 
     def _decimals_for_precision(self, finite_parts: list[float]) -> int:
         """Two or three digits of its uncertainty are enough; or three of its own, if that is not known."""
-        width = None if self.lower is None or self.upper is None else self.upper - self.lower
+        width = None
+        if self.lower is not None and self.upper is not None:
+            width = self.upper - self.lower
         for uncertainty in (width, self.error):
             if uncertainty and 0 < uncertainty < math.inf:
                 significant_digits = 2 if uncertainty < 1 else 3

@@ -102,7 +102,7 @@ def table(
     rows: list[dict[str, str]], caption: str = "", *, keep: tuple[str, ...] = (), has_decisions: bool = False
 ) -> DocumentTable:
     """Make a table of rows that share their keys. A column that is blank throughout is left out, unless in `keep`."""
-    titles = list(rows[0] if rows else keep)
+    titles = list(rows[0]) if rows else list(keep)
     header = [title for title in titles if title in keep or any(row[title] for row in rows)]
     body = [[row[title] for title in header] for row in rows]
     return DocumentTable(header, body, caption, has_decisions)

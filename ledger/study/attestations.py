@@ -27,12 +27,12 @@ class Trust(Struct, frozen=True):
 
 
 def trust_in(tsa_roots: list[Path], signers: Path | None, root: Path) -> Trust:
-    given = [*tsa_roots, signers] if signers else tsa_roots
-    for path in given:
+    checkers_files = [*tsa_roots, signers] if signers else tsa_roots
+    for path in checkers_files:
         content = loading.read_file(path, path.name)
         if path == signers and content.strip() and not _PUBLIC_KEY.search(content):
             raise InputError(f"{path.name} is not an allowed_signers file. Give a name and a public key on each line.")
-    from_study = [path for path in given if _lies_inside(path, root)]
+    from_study = [path for path in checkers_files if _lies_inside(path, root)]
     set_aside = [
         f"{path.name} was not trusted, because it lies inside the study. Get it from its issuer, and keep it elsewhere."
         for path in from_study
@@ -56,7 +56,8 @@ def check(ledger: Ledger, trust: Trust) -> list[Attestation]:
     from ledger.store import signatures, timestamps
 
     # Roots that were given are loaded even with no timestamp to check, so that a wrong file is noticed.
-    roots = timestamps.load_roots(trust.tsa_roots) if trust.tsa_roots or ledger.of(Timestamp) else []
+    needs_roots = trust.tsa_roots or ledger.of(Timestamp)
+    roots = timestamps.load_roots(trust.tsa_roots) if needs_roots else []
     attestations = []
     for entry in witnesses:
         record = entry.record

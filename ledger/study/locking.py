@@ -46,7 +46,7 @@ class Writer:
 
 
 class RunWriter(Writer):
-    """The end of a run cannot be had again, so if git will not take its record, that is kept uncommitted."""
+    """If git will not take the record of a run's end, this keeps it uncommitted, since it cannot be made again."""
 
     why_uncommitted: str | None = None
 

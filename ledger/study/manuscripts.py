@@ -68,7 +68,9 @@ def _trial_record(data: bytes, name: str) -> dict[str, Any] | None:
     if b'"protocolSection"' not in text:  # a long table need not be parsed to tell
         return None
     record = formats.load_json(text, name)
-    return record if isinstance(record, dict) and "protocolSection" in record else None
+    if isinstance(record, dict) and "protocolSection" in record:
+        return record
+    return None
 
 
 def _posted_results(record: dict[str, Any], name: str, plan: Plan | None) -> Manuscript:

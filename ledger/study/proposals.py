@@ -154,10 +154,10 @@ def _require_fit_command(analysis: Analysis, state: State | None) -> None:
 
 
 def _require_no_data_as_environment(analysis: Analysis) -> None:
-    if both := set(analysis.environment) & {*analysis.data, *analysis.outputs}:
+    if overlap := set(analysis.environment) & {*analysis.data, *analysis.outputs}:
         raise PlanError(
             ("environment",),
-            f"{some(both)} is listed as a lock file, which is copied into the ledger. Data and results never are; "
+            f"{some(overlap)} is listed as a lock file, which is copied into the ledger. Data and results never are; "
             "remove it.",
         )
 

@@ -38,8 +38,8 @@ from ledger.model.dossier import Answers
 def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool) -> PaperAudit:
     """Check a paper against a ledger. With `listings`, also list each test and each claim."""
     expected = Expected(outcome)
-    answered = AppliedAnswers(answers, claims, expected)
-    ties = tie(claims, expected, answered)
+    applied_answers = AppliedAnswers(answers, claims, expected)
+    ties = tie(claims, expected, applied_answers)
 
     # A fault is reported once: a wrong value is not also a wrong decision, an omission or a missing correction.
     has_wrong_value = values.find_wrong(ties)
@@ -70,7 +70,7 @@ def check(claims: Claims, outcome: Outcome, answers: Answers, *, listings: bool)
         *p_values.note_disagreements_with_statistics(consistency),
         *adjustments.note_corrections_of_other_tables(ties),
     ]
-    findings = finalise(findings, answered)
+    findings = finalise(findings, applied_answers)
 
     not_checked = list(summaries.not_checked(ties))
     if not listings:
@@ -86,13 +86,13 @@ def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
     Only words can then find the tests, so most findings are questions.
     """
     expected = Expected(promise.outcome) if promise else None
-    answered = AppliedAnswers(answers, claims, expected)
+    applied_answers = AppliedAnswers(answers, claims, expected)
     consistency = Consistency(claims)
-    outcomes = Outcomes(claims, expected, answered) if expected else None
+    outcomes = Outcomes(claims, expected, applied_answers) if expected else None
 
     findings = [
-        *p_values.check_p_values_follow_from_statistics(consistency, answered),
-        *unread_text.ask_whether_it_holds_results(answered),
+        *p_values.check_p_values_follow_from_statistics(consistency, applied_answers),
+        *unread_text.ask_whether_it_holds_results(applied_answers),
         *adjustments.note_corrections_of_tables(claims),
     ]
     if promise and outcomes:
@@ -102,7 +102,7 @@ def check_alone(claims: Claims, promise: Promise | None, answers: Answers, *, li
             *omissions.check_every_outcome_is_reported(outcomes),
             *reanalysis.check_conclusions_survive_the_procedure(outcomes, promise),
         ]
-    findings = finalise(findings, answered)
+    findings = finalise(findings, applied_answers)
 
     not_checked = [*summaries.pictures(claims), *reanalysis.not_checked(promise)]
     listed_tests = listing.tests(outcomes) if outcomes else []

@@ -65,12 +65,20 @@ class Keys(Struct, frozen=True):
         return self.of_place(passage.file, passage.place, "estimates")
 
 
+class ClaimAnswers(Struct, frozen=True):
+    """The checker's answers, with an item for each claim."""
+
+    test: Ints
+    """The test that the checker gives the claim, or -1."""
+    is_aside: Bools
+
+
 class AppliedAnswers:
     """The answers, laid over the claims. It remembers which were used, so that the verdict can say so."""
 
     def __init__(self, answers: Answers, claims: Claims, expected: Expected | None) -> None:
         """Raise InputError if an answer has an id that is not the study's."""
-        self.answers = answers
+        self._as_written = answers
         self.claims = claims
         self.keys = Keys(claims)
         self.tests = {key: _find_test(id_, f"sends '{key}' to", expected) for key, id_ in answers.tests.items()}
@@ -83,7 +91,7 @@ class AppliedAnswers:
     # The answer to one question
 
     def is_aside(self, key: str, file: str) -> bool:
-        return self._use_answer(key, file) in self.answers.asides
+        return self._use_answer(key, file) in self._as_written.asides
 
     def test_for(self, key: str, file: str) -> int | None:
         return self.tests.get(self._use_answer(key, file) or "")
@@ -102,18 +110,17 @@ class AppliedAnswers:
     # The answers for all claims
 
     @cached_property
-    def by_claim(self) -> tuple[Ints, Bools]:
-        """For each claim: the test that the checker gives it, or -1; and whether they set it aside."""
+    def by_claim(self) -> ClaimAnswers:
         if not self._answer_keys:
             claim_count = len(self.claims.frame)
-            return np.broadcast_to(-1, claim_count), np.broadcast_to(False, claim_count)
+            return ClaimAnswers(np.broadcast_to(-1, claim_count), np.broadcast_to(False, claim_count))
         keys = list(self._answer_keys.values())
         answer_of_claim = self._choose_answers(keys)
         self.used |= {keys[answer] for answer in np.unique(answer_of_claim[answer_of_claim >= 0])}
         tests = [self.tests.get(key, -1) for key in keys]
-        asides = [key in self.answers.asides for key in keys]
+        asides = [key in self._as_written.asides for key in keys]
         # A claim with no answer has the index -1, and so takes the item that is added at the end.
-        return np.array([*tests, -1])[answer_of_claim], np.array([*asides, False])[answer_of_claim]
+        return ClaimAnswers(np.array([*tests, -1])[answer_of_claim], np.array([*asides, False])[answer_of_claim])
 
     def _choose_answers(self, keys: list[str]) -> Ints:
         """Give each claim an index into `keys`, or -1. Its own key prevails over its name, and that over its place."""
@@ -137,7 +144,7 @@ class AppliedAnswers:
     def _aside_of_passage(self, passage: Passage, keys: list[str]) -> int:
         """A whole table or section can be set aside, but cannot be given a test."""
         key = self._answer_keys.get(_folded(passage.place)) or self._answer_keys.get(_folded(passage.name))
-        if key and key in self.answers.asides:
+        if key and key in self._as_written.asides:
             return keys.index(key)
         return -1
 
@@ -157,9 +164,9 @@ class AppliedAnswers:
 
     def notes(self) -> Iterator[Finding]:
         """Yield a note of each answer. Call it last, when it is known which were used."""
-        for key in self.answers.tests | self.answers.asides:
+        for key in self._as_written.tests | self._as_written.asides:
             yield self._note(key)
-        for (id_, place), test in zip(self.answers.shown.items(), self.shown, strict=True):
+        for (id_, place), test in zip(self._as_written.shown.items(), self.shown, strict=True):
             message = f"The checker answers that {self._with_label(id_, test)} is shown in {place}."
             yield note(f"{message} Its values there were not checked.", ids=[id_])
 
@@ -170,9 +177,9 @@ class AppliedAnswers:
             locations = self.claims.locate([self._claim_by_key[key]])
             subject += f" ({messages.quoted(locations[0])})"
 
-        id_ = self.answers.tests.get(key, "")
-        if key in self.answers.asides:
-            answer = f"holds no registered test: {self.answers.asides[key]}"
+        id_ = self._as_written.tests.get(key, "")
+        if key in self._as_written.asides:
+            answer = f"holds no registered test: {self._as_written.asides[key]}"
         else:
             answer = f"is the test {self._with_label(id_, self.tests[key])}"
 

@@ -38,8 +38,7 @@ class Expected(Struct, frozen=True, dict=True):
     # All tests
 
     @property
-    def registered(self) -> int:
-        """How many tests are registered."""
+    def registered_count(self) -> int:
         return len(self.outcome.roster.ids)
 
     @cached_property
@@ -64,8 +63,8 @@ class Expected(Struct, frozen=True, dict=True):
     def hypotheses(self) -> dict[int, Hypothesis]:
         """By test, the hypotheses that the plan lists one by one."""
         hypotheses: dict[int, Hypothesis] = {}
-        for outcome in self.families:
-            hypotheses.update(enumerate(outcome.family.listed, outcome.span.start))
+        for decided in self.families:
+            hypotheses.update(enumerate(decided.family.listed, decided.span.start))
         return hypotheses
 
     @cached_property
@@ -103,13 +102,13 @@ class Expected(Struct, frozen=True, dict=True):
     @cached_property
     def levels(self) -> Floats:
         """A result that is of no family is held to the highest level."""
-        levels = [outcome.family.working_level for outcome in self.families]
+        levels = [decided.family.working_level for decided in self.families]
         return np.array([*levels, max(levels)])
 
     @cached_property
     def roles(self) -> Ints:
         """A family that states no role may have one for its id."""
-        role_names = [outcome.family.role or outcome.family.id.lower() for outcome in self.families]
+        role_names = [decided.family.role or decided.family.id.lower() for decided in self.families]
         roles = [_ROLES.get(name, Role.UNSTATED) for name in role_names]
         return np.array([*roles, Role.UNSTATED])
 
@@ -151,32 +150,32 @@ class Expected(Struct, frozen=True, dict=True):
         return f"it is {CONCLUSIONS[row['conclusion']]} ({_reason(family, test - family.span.start, row)})"
 
 
-def _reason(outcome: FamilyOutcome, member: int, row: dict[str, float | None]) -> str:
-    family = outcome.family
-    if not outcome.started:
-        if outcome.stage.results:
+def _reason(decided: FamilyOutcome, member: int, row: dict[str, float | None]) -> str:
+    family = decided.family
+    if not decided.started:
+        if decided.stage.results:
             return f"it is analysed at look {family.at} alone"
         return "there are no results yet"
-    if not outcome.is_open:
+    if not decided.is_open:
         return f"the gate after '{family.after}' stayed closed"
-    if outcome.evidence == "estimate":
+    if decided.evidence == "estimate":
         return "it was registered as a description, which claims nothing"
-    if outcome.evidence == "bf10":
+    if decided.evidence == "bf10":
         thresholds = f"{family.options['for']:.3g} for an effect and {family.options['against']:.3g} against"
         return f"its BF10 is {numbers.show(row['bf10']) or 'missing'}, and the thresholds are {thresholds}"
     if row["decision"] == NOT_TESTED:
         if family.filter or not family.method.is_recomputed:
             return "it did not pass the filter"
         return "the testing stopped before it, so its value confirms nothing"
-    return _reason_in_numbers(outcome, member, row)
+    return _reason_in_numbers(decided, member, row)
 
 
-def _reason_in_numbers(outcome: FamilyOutcome, member: int, row: dict[str, float | None]) -> str:
+def _reason_in_numbers(decided: FamilyOutcome, member: int, row: dict[str, float | None]) -> str:
     at_look = f" at look {row['look']:g}" if row["look"] else ""
-    against_level = f"against a level of {outcome.family.working_level:.10g}"
+    against_level = f"against a level of {decided.family.working_level:.10g}"
     if row["adjusted"] is None:
-        return f"its boundary{at_look} is p ≤ {outcome.thresholds[member]:.3g}"
+        return f"its boundary{at_look} is p ≤ {decided.thresholds[member]:.3g}"
     if row["adjusted"] == row["p"]:
         return f"its p is {row['p']:.4g}{at_look}, {against_level}"
-    procedure = f"{outcome.family.method.short} over {outcome.m:,} tests"
+    procedure = f"{decided.family.method.short} over {decided.m:,} tests"
     return f"{procedure} gives an adjusted {row['adjusted']:.4g}{at_look}, {against_level}"

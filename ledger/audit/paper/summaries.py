@@ -65,10 +65,10 @@ def claims(consistency: Consistency, test_ids: dict[int, str]) -> list[ClaimSumm
 
 def _summarise_tests(ties: Ties, coverage: Coverage, locator: _Locator) -> list[TestSummary]:
     expected = ties.expected
-    listed_count = min(expected.registered, MOST_LISTED)
+    listed_count = min(expected.registered_count, MOST_LISTED)
     locations = _locations_by_test(ties, listed_count, locator)
     statuses = _statuses(coverage, listed_count)
-    family_ids = [outcome.family.id for outcome in expected.families]
+    family_ids = [decided.family.id for decided in expected.families]
     frame = expected.frame.head(listed_count).select("id", "label", "family", "p", "adjusted", "conclusion")
     summaries = []
     for test, (id_, label, family, p, adjusted, conclusion) in enumerate(frame.iter_rows()):

@@ -130,7 +130,7 @@ def _effect_in(text: str) -> Says:
         return Says.NOMINAL
     if _NO_EFFECT.search(text) or _BARE_DENIAL.search(text):
         return Says.NO_EFFECT
-    for word in _DENIABLE.every(text):
+    for word in _DENIABLE.finditer(text):
         distance = _words_since_negation(text, word.start())
         if distance is not None:
             return Says.NO_EFFECT if distance <= _NEAR else Says.NOTHING
@@ -151,7 +151,7 @@ def _is_negated(text: str, position: int) -> bool:
 
 def _words_since_negation(text: str, position: int) -> int | None:
     """Count the words between the last negation and a position. None means that no negation reaches so far."""
-    negations = list(vocabulary.NEGATION.every(text[:position]))
+    negations = list(vocabulary.NEGATION.finditer(text[:position]))
     if not negations:
         return None
     if negations[0][0] in ("neither", "none"):  # these deny all that follows

@@ -57,7 +57,7 @@ _IS_PASSIVE = pattern(rf" ?{_IS} (?:\w{{1,12}} )?{_PARTICIPLE}(?: {_PREPOSITION}
 
 
 def roles_in(text: str) -> set[Role]:
-    return {_role_of(phrase) for phrase in _ANY_ROLE.every(text)}
+    return {_role_of(phrase) for phrase in _ANY_ROLE.finditer(text)}
 
 
 def _role_of(phrase: re.Match[str]) -> Role:

@@ -97,7 +97,9 @@ def _claims_in_words(
         claim.says = decision
         if sentence.setting.prominent:
             _add_size_of_effect(claim, wording)
-    return [claim] if claim.says or claim.role else []
+    if claim.says or claim.role:
+        return [claim]
+    return []
 
 
 def _add_size_of_effect(claim: Claim, wording: str) -> None:

@@ -73,7 +73,7 @@ def split(sentence: str) -> list[Span]:
 
     A contrast always starts one. A comma or "and" does so only between two verbs, and otherwise joins a list.
     """
-    contrasts = {match.start() for match in _CONTRAST.every(sentence)}
+    contrasts = {match.start() for match in _CONTRAST.finditer(sentence)}
     joints = {match.start(): match[0] for match in _JOINT.finditer(sentence)}
     pieces = pairwise(sorted({0, *contrasts, *joints, len(sentence)}))
 

@@ -1,4 +1,4 @@
-"""A paragraph, sentence by sentence."""
+"""Read the claims of a paragraph, sentence by sentence."""
 
 import re
 from collections.abc import Collection
@@ -46,7 +46,7 @@ def read(
     paragraph: Paragraph, passage: Passage, labels: Labels, quotable: Collection[str], collector: Collector
 ) -> None:
     """Add the paragraph's passage, and all that its sentences say. What it quotes from `quotable` says nothing."""
-    index = collector.add_passage(passage)
+    passage_index = collector.add_passage(passage)
     printed = paragraph.text
     if not passage.prominent or paragraph.kind == "title":
         printed = _without_quotations(printed, quotable)
@@ -60,14 +60,14 @@ def read(
         quote = printed[start:stop].strip()
         setting = _after_run_in_heading(setting, words)
         if collector.wants_mentions:
-            collector.mentions.append(mentions.of_sentence(quote, index, (start, stop), setting))
+            collector.mentions.append(mentions.of_sentence(quote, passage_index, (start, stop), setting))
         claims = []
         if _is_worth_reading(words.lower(), setting, collector):
             declarations = statements.in_sentence(words.lower())
             if declarations and not passage.is_a_note:  # a table reads the statements in its own notes
-                collector.add_statements(declarations, index, passage.locate(start, stop, quote))
+                collector.add_statements(declarations, passage_index, passage.locate(start, stop, quote))
             sentence = sentences.parse(words, setting, [declaration.span for declaration in declarations])
-            claims = _located_claims(sentence, index, (start, stop), printed)
+            claims = _located_claims(sentence, passage_index, (start, stop), printed)
             collector.claims += claims
             setting = replace(setting, labels=_labels_after(sentence, claims))
         understood = [claim for claim in claims if "stray" not in claim.printed]

@@ -166,7 +166,7 @@ def _bayes_factor(match: re.Match[str], text: str) -> Quantity:
 
 
 def _is_for_the_null(bayes_factor: re.Match[str], value: str, text: str) -> bool:
-    """One with no subscript is for the effect, unless it is large and the words beside it support the null."""
+    """A bare "BF" is for the effect, unless it is large and the words beside it support the null."""
     if subscript := re.search(r"[-+01₊₋₀₁]", bayes_factor["bayes_name"]):
         return subscript[0] in "0₀"
     beside = text[max(bayes_factor.start() - _REACH_BEFORE, 0) : bayes_factor.end() + _REACH_AFTER]

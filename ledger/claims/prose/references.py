@@ -49,7 +49,7 @@ def leans_back(clause: str, decision: Says) -> bool:
 
 
 def is_nameless(words: str) -> bool:
-    """Words such as "the primary outcome" name no outcome, and yet are not nameless."""
+    """Tell whether words point to no test. "The primary outcome" does point to one, though by its role."""
     if stemming.names_something(words):
         return False
     return not _GENERIC_SUBJECT.search(vocabulary.MULTIPLICITY.blank(words.lower()))

@@ -33,7 +33,7 @@ class ColumnGroup(Struct, frozen=True, dict=True):
 
     @cached_property
     def blank_claim(self) -> Claim:
-        """What its headers say of every claim under them."""
+        """This claim has no numbers yet, only what the headers say of every claim under them."""
         claim = Claim(guessed=self.is_unknown)
         for column in self.columns:
             claim.corrected |= column.corrected
@@ -64,7 +64,7 @@ class ColumnSet(Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def arrange(columns: tuple[TableColumn, ...], planned: PlannedHeaders) -> ColumnSet:
-    """Tables with the same columns share one set, so it must not be changed."""
+    """Sort the columns by their use. Tables with the same columns share the result, so do not change it."""
     by_kind: dict[str, list[TableColumn]] = {}
     for column in columns:
         by_kind.setdefault(column.kind, []).append(column)

@@ -78,7 +78,8 @@ def _simple(cell: str, kind: str, decimal: numerals.DecimalMark) -> PrintedNumbe
     if kind == "interval":
         return _named(kind, numerals.interval_parts(cell, decimal))
     in_brackets = _IN_BRACKETS.fullmatch(cell)
-    number = numerals.clean(in_brackets["number"] if in_brackets else cell, decimal)
+    without_brackets = in_brackets["number"] if in_brackets else cell
+    number = numerals.clean(without_brackets, decimal)
     if not number:
         return {}
     if "%" in cell and kind not in kinds.RAW_OR_ADJUSTED:

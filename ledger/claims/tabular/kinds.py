@@ -140,7 +140,8 @@ def _of_numbers(lines: HeaderLines, role: str | None, sample: list[str]) -> str 
     has_intervals = HAS_INTERVAL.search(title) and _most(_A_BRACKET.search, sample)
     is_called_p = role in (*P_VALUES, "decision") or any(_STARTS_WITH_P.match(line.lower()) for line in lines)
     if is_called_p and not has_intervals and (_most(_A_PROBABILITY.match, sample) or _P_IN_PER_CENT.search(title)):
-        return "adjusted" if role == "adjusted" and not _leads_with_raw_p(lines) else "p"
+        is_adjusted = role == "adjusted" and not _leads_with_raw_p(lines)
+        return "adjusted" if is_adjusted else "p"
     if role == "level":
         return role if any(map(_A_LEVEL.match, sample)) else None
     if role == "n":

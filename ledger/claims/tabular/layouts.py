@@ -66,7 +66,7 @@ class BodyRow(Struct, frozen=True):
 
     @property
     def labels(self) -> Labels:
-        """Those that its headings give it."""
+        """These are the labels that its headings give it."""
         labels = Labels()
         for heading in self.headings:
             labels = meanings.labels_of_heading(marks.unmarked(heading)).under(labels)

@@ -71,7 +71,7 @@ class MarkMeaning(Struct, frozen=True):
 
     @property
     def bounded_quantity(self) -> str:
-        """The quantity under which a claim holds the bound."""
+        """This is the key under which a claim keeps the bound that the mark stands for."""
         return "marked_adjusted" if self.corrected else "marked_p"
 
 

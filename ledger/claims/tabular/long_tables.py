@@ -54,7 +54,7 @@ def _results(sheet: Sheet, group: ColumnGroup, scheme: Scheme) -> _SeriesByField
 
 
 def _combined_decisions(earlier: pl.Series, later: pl.Series) -> pl.Series:
-    """The later column's holds where it says anything, but a star before it is believed over a word."""
+    """Take the later column's decision where it has one, but believe an earlier star over a word."""
     keeps_earlier = (earlier == Says.SIGNIFICANT) | (later == Says.NOTHING)
     return earlier.zip_with(keeps_earlier, later)
 

@@ -71,7 +71,7 @@ def _error_rows(layout: TableLayout, scheme: Scheme) -> list[BodyRow]:
 
 
 def _claims_in_row(row: BodyRow, scheme: Scheme, error_rows: list[BodyRow]) -> list[Claim]:
-    """Give one for each group of columns. A row with no result still gives one, so that its name is seen."""
+    """Give a claim for each group of columns. A row with no result still gives one, so that its name is seen."""
     names = _names(row, scheme)
     quote = " | ".join(filter(None, row.cells[:_MOST_QUOTED_CELLS])).replace(marks.BOLD, "")[:_LONGEST_QUOTE]
     claims = []

@@ -99,7 +99,8 @@ def _rejects_hypotheses(layout: TableLayout, column_set: ColumnSet) -> bool:
     with_a_bayes_factor: set[str] = set()
     without: set[str] = set()
     for row in layout.rows:
-        words = with_a_bayes_factor if any(row.cells[index] for index in bayes_columns) else without
+        has_a_bayes_factor = any(row.cells[index] for index in bayes_columns)
+        words = with_a_bayes_factor if has_a_bayes_factor else without
         words.update(row.cells[index].lower() for index in decision_columns)
     return any({"supported", "rejected"} <= words for words in (with_a_bayes_factor, without))
 

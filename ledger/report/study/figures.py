@@ -119,7 +119,7 @@ def _rows_by_rank(family: FamilyOutcome, is_sampled: bool) -> Ints:
 
 
 def _deciding_values(family: FamilyOutcome) -> Floats:
-    """A statistic is turned so that larger is stronger."""
+    """Give the values that decide the tests. A statistic is turned so that larger is stronger."""
     values = numbers.floats(family.values, family.evidence)
     if family.evidence != "statistic":
         return values

@@ -54,7 +54,7 @@ class TableContents(Struct, frozen=True, dict=True):
 
     @cached_property
     def needs_results_in_words(self) -> bool:
-        """Whether a reader could not tell every decision from a p-value, raw or adjusted, and the level."""
+        """Say whether some decision cannot be told from the level and a p-value, raw or adjusted."""
         if self.family is None or self.family.evidence == "estimate":
             return False
         return self.family.evidence in ("e", "w") or not all(map(_speaks_for_itself, self.tests))
@@ -185,7 +185,9 @@ def _adjusted(contents: TableContents, test: PrintedTest) -> str:
 
 
 def _boundary(contents: TableContents, test: PrintedTest) -> str:
-    return test.threshold if contents.family and contents.family.schedule.is_sequential else ""
+    if contents.family and contents.family.schedule.is_sequential:
+        return test.threshold
+    return ""
 
 
 def _result(contents: TableContents, test: PrintedTest) -> str:

@@ -174,10 +174,16 @@ def _about_errors_and_stars(contents: TableContents) -> Iterator[str]:
     if any(map(journal_rows.standard_error, contents.tests)):
         yield "Standard errors are in parentheses."
     if any(map(journal_rows.has_a_star, contents.tests)):
-        yield "* Significant after the correction." if journal_rows.is_corrected(contents.family) else "* Significant."
+        if journal_rows.is_corrected(contents.family):
+            yield "* Significant after the correction."
+        else:
+            yield "* Significant."
 
 
 def _about_intervals(tests: list[PrintedTest], house: HouseStyle) -> Iterator[str]:
-    yield "CI = confidence interval." if house.style == "apa" else "CI denotes confidence interval."
+    if house.style == "apa":
+        yield "CI = confidence interval."
+    else:
+        yield "CI denotes confidence interval."
     if all(test.confidence in _UNADJUSTED_CONFIDENCES for test in tests):
         yield "The widths of the intervals are not adjusted for multiplicity."

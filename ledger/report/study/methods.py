@@ -62,14 +62,19 @@ def of_family(outcome: Outcome, family: FamilyOutcome) -> str:
 
 def _correction(family: Family, *, is_weighted: bool) -> str:
     if family.level is None:
+        if not family.options:
+            return "the results are descriptive"
         thresholds = " and ".join(f"{value:.3g} {side} an effect" for side, value in family.options.items())
-        return f"we held Bayes factors against {thresholds}" if thresholds else "the results are descriptive"
+        return f"we held Bayes factors against {thresholds}"
     method = family.method
     level = plan_text.level(family.working_level)
     if method.criterion == "per-test":
         return f"each test was at {level}, uncorrected"
-    source = method.source if is_weighted else method.source.partition("; weights")[0]
-    procedure = f"the {method.title} procedure ({source})" if method.is_recomputed else family.options["method"]
+    if method.is_recomputed:
+        source = method.source if is_weighted else method.source.partition("; weights")[0]
+        procedure = f"the {method.title} procedure ({source})"
+    else:
+        procedure = family.options["method"]
     return f"we controlled the {plan_text.error_rate(family)} at {level} with {procedure}"
 
 
@@ -88,10 +93,12 @@ def _completeness(outcome: Outcome, verdict: Verdict) -> str:
         if family.evidence != "estimate" and not family.is_pending:
             is_blank = ~numbers.given(family.values, family.evidence)
             blanks += int(is_blank.sum())
-    every = f"Apart from {some(verdict.pending)}, which has no results, every" if verdict.pending else "Every"
+    subject = "Every registered test"
+    if verdict.pending:
+        subject = f"Apart from {some(verdict.pending)}, which has no results, every registered test"
     if blanks:
-        return f"{every} registered test is listed; {blanks:,} of them had no value."
-    return f"{every} registered test is reported."
+        return f"{subject} is listed; {blanks:,} of them had no value."
+    return f"{subject} is reported."
 
 
 def _deviations(verdict: Verdict) -> str:

@@ -36,7 +36,7 @@ RecordedValues = dict[str, Any]
 
 
 class PrintedTest(Struct):
-    """Whatever the test lacks is blank."""
+    """A test's values as text, ready for a table or a sentence. Whatever the test lacks is blank."""
 
     id: str
     label: str = ""
@@ -69,7 +69,7 @@ class PrintedTest(Struct):
 
     @property
     def kind(self) -> str:
-        """Such as "equivalence"."""
+        """This is the kind of its hypothesis, such as "equivalence", or a blank."""
         if self.hypothesis is None:
             return ""
         return self.hypothesis.kind or ""
@@ -80,7 +80,7 @@ class PrintedTest(Struct):
 
     @property
     def has_interval(self) -> bool:
-        """Whether it has both ends, and neither is open."""
+        """An interval counts only if it has both ends, and neither is open."""
         return bool(self.lower and self.upper) and digits.INFINITY not in self.lower + self.upper
 
 
@@ -153,7 +153,7 @@ def exploratory(outcome: Outcome, p_format: PValueFormat = IN_FULL) -> list[Prin
 
 
 def _without_a_floor(p_format: PValueFormat) -> PValueFormat:
-    """Among thousands of tests, "<0.001" says too little."""
+    """Print small p-values in full, since among thousands of tests "<0.001" says too little."""
     return replace(p_format, floor=None)
 
 
@@ -265,7 +265,7 @@ class EstimateHeaders(Struct, frozen=True):
 
     @property
     def estimate(self) -> str:
-        """A measure in the plan's own words might be taken for any other column, so it follows a word that cannot."""
+        """Head the estimates so that a measure in the plan's own words cannot be taken for another column."""
         if self.measure.lower() in _FAMILIAR_MEASURES:
             return self.measure[0].upper() + self.measure[1:]
         return f"Estimate ({self.measure})" if self.measure else "Estimate"
@@ -276,6 +276,9 @@ class EstimateHeaders(Struct, frozen=True):
 
     def unsaid_of(self, test: PrintedTest) -> str:
         """Give what the headers cannot say of one test, such as "hazard ratio, 90% CI"."""
-        measure = test.measure if test.estimate and not self.measure else ""
-        confidence = f"{test.confidence} CI" if test.confidence and test.lower and not self.confidence else ""
-        return comma_separated(measure, confidence)
+        unsaid = []
+        if test.estimate and not self.measure:
+            unsaid.append(test.measure)
+        if test.confidence and test.lower and not self.confidence:
+            unsaid.append(f"{test.confidence} CI")
+        return comma_separated(*unsaid)

@@ -176,11 +176,11 @@ def _own_looks(hypothesis: Hypothesis) -> str:
 
 def _spending(hypothesis: Hypothesis) -> str:
     settings = [*(hypothesis.boundaries or []), hypothesis.gamma, hypothesis.interim_p]
-    given = ", ".join(f"{setting:g}" for setting in settings if setting is not None)
-    if not given:
+    listed_settings = ", ".join(f"{setting:g}" for setting in settings if setting is not None)
+    if not listed_settings:
         return hypothesis.spending or ""
     name = hypothesis.spending or "boundaries"
-    return f"{name} ({given})"
+    return f"{name} ({listed_settings})"
 
 
 def commitments(registration: Registration) -> Bullets:

@@ -139,7 +139,8 @@ def blank_table(plan: Plan, roster: Roster) -> pl.DataFrame:
     further: list[str] = []
     for family in plan.families:
         kind = plan.evidence(family)
-        evidence.append("adjusted" if kind == "external" else kind)
+        column = "adjusted" if kind == "external" else kind
+        evidence.append(column)
         sizes += [hypothesis.information for hypothesis in family.listed if hypothesis.information]
         further += [*family.method.reads, *family.side_columns]
     names = dict.fromkeys([*evidence, "estimate", "lower", "upper", "n", *sizes, *further])

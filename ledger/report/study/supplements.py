@@ -36,7 +36,7 @@ class Supplement(Struct, frozen=True, dict=True):
 
     @cached_property
     def local_fdr(self) -> LocalFdr | None:
-        """Only a large family of p-values has one."""
+        """Only a large family of p-values has local false discovery rates."""
         family = self.family
         if family.evidence != "p" or family.ruling.boundaries:
             return None

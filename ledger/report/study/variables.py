@@ -31,7 +31,7 @@ _TextByKey = dict[str, str]
 
 
 class Variables(Struct, frozen=True):
-    """All of it is plain text. The families and the tests are by id."""
+    """A study's numbers as plain text, for a paper to cite. The families and the tests are by id."""
 
     study: _TextByKey
     families: dict[str, _TextByKey]

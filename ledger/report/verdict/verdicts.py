@@ -112,7 +112,8 @@ def families(summaries: list[FamilySummary], *, decided: bool = True, pending: C
     rows = []
     for family in summaries:
         level = f"{family.level:.10g}" if family.level else ""
-        discoveries = str(family.rejected) if decided and family.stage not in pending else ""
+        has_decisions = decided and family.stage not in pending
+        discoveries = str(family.rejected) if has_decisions else ""
         row = {
             "Family": family.id,
             "Stage": family.stage or "",
@@ -156,7 +157,7 @@ def basis(verdict: Verdict) -> str:
 
 
 def _what_it_rests_on(witnesses: list[Witness]) -> str:
-    """A signature says who, but not when."""
+    """Only receipts and timestamps count here, since a signature says who but not when."""
     of_time = [witness for witness in witnesses if witness.status == "trusted" and witness.kind != "signature"]
     if not of_time:
         return (

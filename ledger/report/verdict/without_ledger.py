@@ -114,7 +114,9 @@ def _outcomes(verdict: Verdict) -> list[_OutcomeRow]:
 
 
 def _registered(test: TestSummary) -> _OutcomeRow:
-    places = [] if test.status == "not found" else list(dict.fromkeys(map(_where, test.locations)))
+    places = []
+    if test.status != "not found":
+        places = list(dict.fromkeys(map(_where, test.locations)))
     return _OutcomeRow(
         name=test.label or test.id,
         registered_as=test.family,

@@ -41,7 +41,7 @@ def least_width(columns: Sequence[ColumnNeeds]) -> int:
 
 
 def comfortable_width(columns: Sequence[ColumnNeeds], slack: int) -> int:
-    """Give the least width with some to spare, unless nothing wraps in less than that."""
+    """Give the least width plus some to spare, but no more than the width at which nothing wraps."""
     return min(least_width(columns) + slack, sum(column.wanted for column in columns))
 
 

@@ -47,9 +47,9 @@ class _Panel(Struct, frozen=True):
     font: _Font
 
 
-def tables(given: list[DocumentTable], style: JournalStyle = "report") -> str:
+def tables(all_tables: list[DocumentTable], style: JournalStyle = "report") -> str:
     floats = []
-    for table in given:
+    for table in all_tables:
         floats += _floats(table, style)
     batches = ["\n".join(floats[start : start + _MOST_FLOATS]) for start in range(0, len(floats), _MOST_FLOATS)]
     return latex_text.with_stand_ins("\\clearpage\n\n".join(batches))
@@ -121,7 +121,7 @@ def _largest_font(parts: list[DocumentTable]) -> _Font:
 
 
 def _fits(needs: list[ColumnNeeds], font: _Font) -> bool:
-    """A usual font must leave some room to spare. Sooner than a still smaller one, any fit will do."""
+    """A usual font must leave some room to spare. A small one may fit tightly, to avoid a still smaller one."""
     if font in _USUAL_FONTS:
         return _room(font, len(needs)) >= columns.comfortable_width(needs, slack=_LONGEST_WORD)
     return _room(font, len(needs)) >= columns.least_width(needs)

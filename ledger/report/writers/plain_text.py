@@ -21,8 +21,8 @@ _COMMAND = "`[^`]*`"
 def text(blocks: list[Block], width: int = 100) -> str:
     parts = []
     for block in blocks:
-        parts.append("\n".join(_lines(block, width)))
-        parts.append("\n" if isinstance(block, Heading) else "\n\n")
+        gap_after = "\n" if isinstance(block, Heading) else "\n\n"
+        parts += ["\n".join(_lines(block, width)), gap_after]
     return "".join(parts).rstrip()
 
 
@@ -58,7 +58,7 @@ def _table_lines(table: DocumentTable, width: int) -> list[str]:
 
 
 def _wrap(words: str, width: int, first_indent: str = "", later_indent: str = "") -> str:
-    """A command stays on one line, so that it can be copied."""
+    """Wrap text, but keep each command on one line, so that it can be copied."""
     with_commands_joined = re.sub(_COMMAND, lambda command: command[0].replace(" ", "\0"), one_line(words))
     wrapped = textwrap.fill(
         with_commands_joined,

@@ -22,7 +22,10 @@ def write(document: Document) -> bytes:
     def with_symbols(text: str) -> Markup:
         markup = Markup()
         for run, is_italic in symbols.runs(text, document.style):
-            markup += Markup("<i>{}</i>").format(run) if is_italic else run
+            if is_italic:
+                markup += Markup("<i>{}</i>").format(run)
+            else:
+                markup += run
         return markup
 
     templates = templating.environment("ledger.report.writers", code=_ANY_CODE)

@@ -35,9 +35,9 @@ class Codebase(Struct, frozen=True, dict=True):
         analysis = stage.analysis
         if not analysis.code:
             return self._default_code(stage) if analysis.command else []
-        if both := set(analysis.code) & {*analysis.data, *analysis.outputs}:
+        if overlap := set(analysis.code) & {*analysis.data, *analysis.outputs}:
             raise InputError(
-                f"{some(both)} is listed as code, which is copied into the ledger. Data and results never are; "
+                f"{some(overlap)} is listed as code, which is copied into the ledger. Data and results never are; "
                 "remove it."
             )
         paths = []

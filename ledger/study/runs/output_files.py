@@ -23,7 +23,7 @@ class OutputFiles(Struct, frozen=True):
 
 
 class FileStamp(Struct, frozen=True):
-    """One of these changes whenever a file is written anew, even with the same content."""
+    """At least one of these fields changes whenever a file is written anew, even with the same content."""
 
     modified_ns: int
     inode: int
@@ -59,7 +59,7 @@ def _given_or_planned(
 
 
 def as_recorded(paths: PathByFamily, root: Path) -> str | dict[str | None, str] | None:
-    """Write them as a plan does: one name, or a name for each family."""
+    """Write the paths as a plan does: one name, or a name for each family."""
     names = {family_id: loading.display_name(Path(os.path.normpath(path)), root) for family_id, path in paths.items()}
     if None in names:
         return names[None]

@@ -152,4 +152,6 @@ def _ask_version(invocation: str, name: str, folder: Path) -> str | None:
         return None
     printed = (answer.stdout + answer.stderr).decode(errors="replace")
     version = _VERSION.search(printed)
-    return version[0] if version and not answer.returncode else None
+    if answer.returncode or not version:
+        return None
+    return version[0]

@@ -86,7 +86,7 @@ def record(root: Path, results: Any, circumstances: Circumstances, family_id: st
         output = analysis_output.read({family_id: results}, draws_given, root, plan, state.roster)
         stage = stage_to_record(output, state, circumstances)
 
-        given_files = [given for given in (results, draws) if isinstance(given, Path)]
+        given_files = [source for source in (results, draws) if isinstance(source, Path)]
         digest_by_name = digests.of_data(root, state, stage.analysis, given_files)
         data = {name: digest_by_name[name] for name in digests.present_data(root, stage.analysis)}
         return append_result(writer, output, stage, circumstances, data=data)

@@ -201,7 +201,7 @@ def _other_draws(state: State, result: Entry[Result], again: AnalysisOutput) -> 
 
 
 def _other_decisions(state: State, result: Entry[Result], again: AnalysisOutput) -> str:
-    """Values that differ by no more than a rerun may can still fall on the other side of a threshold."""
+    """Values that are close enough to pass for the same can still fall on the other side of a threshold."""
     up_to_this_result = range(state.results.index(result) + 1)
     as_recorded = Outcome.of(state).counting(up_to_this_result)
     as_replayed = Outcome.of(_with_replayed_values(state, result, again)).counting(up_to_this_result)

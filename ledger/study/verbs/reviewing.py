@@ -59,7 +59,7 @@ class Snapshot(Struct, frozen=True):
         return Answers(tests, self.answers.asides, shown)
 
     def knows(self, id_: str) -> bool:
-        """Tell whether that is one of the tests that the papers are held to."""
+        """Tell whether this id is of a test that the papers are held to."""
         outcome = self._outcome()
         return outcome is not None and (id_ in outcome.roster.ids or id_ in outcome.exploratory["id"])
 

@@ -77,7 +77,7 @@ def run(root: Path, request: RunRequest) -> Recorded:
 
 
 def _record_start(root: Path, writer: locking.Writer, request: RunRequest, scratch_folders: ExitStack) -> _StartedRun:
-    """All that can be checked is checked first, since the record is for good."""
+    """Check all that can be checked first, since the record can never be taken back."""
     state = writer.state
     drafted = proposals.require_frozen_draft(root, state)
     possible_stages = _possible_stages(root, state, request)

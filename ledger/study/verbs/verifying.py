@@ -72,19 +72,19 @@ def examine(study: UserFile, options: VerifyOptions | None = None) -> StudyCase:
     entries = reading.records()
 
     with ThreadPoolExecutor(2) as pool:  # git, the reports and the stored tables are read side by side
-        reading_history = pool.submit(_read_history, study, reading, entries)
-        reading_reports = pool.submit(_read_reports, root, source, entries, options)
+        pending_history = pool.submit(_read_history, study, reading, entries)
+        pending_reports = pool.submit(_read_reports, root, source, entries, options)
         state = State(reading.ledger(entries))
         _check_grids(state)
-        dossier = _with_draft(Dossier(reading.damage, reading_history.result()), source)
+        dossier = _with_draft(Dossier(reading.damage, pending_history.result()), source)
         if not entries and not dossier.damage:
             dossier = _with_all_records_gone(dossier, source, root)
         recomputation = recompute(state, dossier.damage)
         reports = _Reports()
         if recomputation.outcome:
-            if not reading_reports.done():
+            if not pending_reports.done():
                 _adjust_meanwhile(recomputation.outcome)
-            reports = reading_reports.result()
+            reports = pending_reports.result()
 
     if options.with_own_reports:
         dossier = _with_unchecked_files(dossier, source, entries)
@@ -98,9 +98,9 @@ def examine(study: UserFile, options: VerifyOptions | None = None) -> StudyCase:
     return StudyCase(recomputation, dossier, reports.papers)
 
 
-def with_reports(case: StudyCase, root: Path, given: Sequence[Path]) -> StudyCase:
+def with_reports(case: StudyCase, root: Path, report_paths: Sequence[Path]) -> StudyCase:
     """Add these reports and the study's own to a case that had none, without reading the ledger again."""
-    options = VerifyOptions(given, with_own_reports=True)
+    options = VerifyOptions(report_paths, with_own_reports=True)
     entries = case.recomputation.state.ledger.entries
     reports = _read_reports(root, loading.source_of(root), entries, options)
     return replace(case, dossier=replace(case.dossier, claims=reports.claims))

@@ -12,9 +12,9 @@ from ledger.model.verdict import MOST_LOCATIONS, Finding
 _REMEDY = "Check both against the analysis's output. If the p-value is one-sided or corrected, say so beside it."
 
 
-def check_p_values_follow_from_statistics(consistency: Consistency, answered: AppliedAnswers) -> Iterator[Finding]:
+def check_p_values_follow_from_statistics(consistency: Consistency, answers: AppliedAnswers) -> Iterator[Finding]:
     """A p-value must be on the side of the level where its statistic puts it. A lesser disagreement is noted."""
-    _, is_aside = answered.by_claim
+    is_aside = answers.by_claim.is_aside
     lesser = []
     for index in _inconsistent_claims(consistency):
         claim = consistency.claims.typeset[index]

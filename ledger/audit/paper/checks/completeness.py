@@ -65,7 +65,7 @@ def find_coverage(ties: Ties, has_wrong_value: Bools) -> Coverage:
     unsure[list(open_hints)] = True
 
     absent = ~(reported | unsure | _may_be_left_out(ties))
-    has_unread_text = any(unread_text.unanswered_parts(ties.answered, file) for file in ties.claims.files)
+    has_unread_text = any(unread_text.unanswered_parts(ties.answers, file) for file in ties.claims.files)
     if has_unread_text:
         unsure |= absent
     return Coverage(reported, unsure, absent, open_hints, has_unread_text)
@@ -76,7 +76,7 @@ def _shown_by_numbers_or_checker(ties: Ties, has_wrong_value: Bools) -> Bools:
     has_nothing_to_hide = (comparison.decision == NOT_TESTED) | ~comparison.has_value
     shows_its_test = (comparison.shows | has_wrong_value | has_nothing_to_hide) & ~comparison.early
     shown = _by_test(ties, shows_its_test)
-    shown[_registered_among(ties, ties.answered.shown)] = True
+    shown[_registered_among(ties, ties.answers.shown)] = True
     return shown
 
 
@@ -92,7 +92,7 @@ def _may_be_shown(ties: Ties, reported: Bools) -> Bools:
 
 
 def _registered_among(ties: Ties, tests: Iterable[int]) -> list[int]:
-    return [test for test in tests if test < ties.expected.registered]
+    return [test for test in tests if test < ties.expected.registered_count]
 
 
 def _by_test(ties: Ties, by_tie: Bools) -> Bools:
@@ -100,7 +100,7 @@ def _by_test(ties: Ties, by_tie: Bools) -> Bools:
     marked_tests = ties.test if by_tie.all() else ties.test[by_tie]  # the first saves a copy of a long column
     by_test = np.zeros(len(ties.expected.frame), bool)
     by_test[marked_tests] = True
-    return by_test[: ties.expected.registered]
+    return by_test[: ties.expected.registered_count]
 
 
 def _find_descriptive_outcomes(ties: Ties, reported: Bools) -> tuple[set[int], dict[int, Mention]]:
@@ -137,7 +137,7 @@ def _unreported_descriptive_outcomes(ties: Ties, reported: Bools) -> set[int]:
 def _may_be_left_out(ties: Ties) -> Bools:
     """A paper may leave out a stage that has no results, and one that is reported separately if it shows none of it."""
     outcome = ties.expected.outcome
-    left_out = np.zeros(ties.expected.registered, bool)
+    left_out = np.zeros(ties.expected.registered_count, bool)
     for stage in outcome.stages:
         if not stage.stage.id:  # the plan has no stages
             continue
@@ -216,7 +216,7 @@ def _question_of_claims(ties: Ties, claims: list[int]) -> Finding:
         if len(examples) < messages.MOST_EXAMPLES:
             examples.append(_describe_doubt(ties, claim, location))
         candidates = ties.expected.ids(ties.matches.unsure[claim])
-        parts.append(Question(key=ties.answered.keys.of_claim(claim), quote=location.quote, candidates=candidates))
+        parts.append(Question(key=ties.answers.keys.of_claim(claim), quote=location.quote, candidates=candidates))
         ids += candidates
     question = Finding(
         code="match-unsure",
@@ -257,7 +257,7 @@ def _ask_about_hints(ties: Ties, hints: dict[int, Mention]) -> Iterator[Finding]
 def _ask_about_unread_text(ties: Ties, absent: Bools) -> Iterator[Finding]:
     tests = np.flatnonzero(absent)
     ids = ties.expected.ids(tests[:MOST_IDS])
-    return unread_text.ask_whether_it_holds_results(ties.answered, ids, _names(ties, tests, total=len(tests)))
+    return unread_text.ask_whether_it_holds_results(ties.answers, ids, _names(ties, tests, total=len(tests)))
 
 
 def _note_stages_reported_separately(ties: Ties, reported: Bools) -> Iterator[Finding]:

@@ -52,8 +52,8 @@ def find_doubtful(ties: Ties) -> Bools:
 
 def _checker_says_it_is_the_recorded(ties: Ties) -> Bools:
     def is_answered(passage: Passage) -> bool:
-        key = ties.answered.keys.of_estimates(passage)
-        return ties.answered.test_for(key, passage.file) is not None
+        key = ties.answers.keys.of_estimates(passage)
+        return ties.answers.test_for(key, passage.file) is not None
 
     return ties.of_passage(is_answered)
 

@@ -78,13 +78,13 @@ def _text(statement: Statement) -> str:
 
 def _key(ties: Ties, statement: Statement) -> str:
     passage = ties.claims.passages[statement.passage]
-    return ties.answered.keys.of_place(passage.file, passage.place, statement.kind)
+    return ties.answers.keys.of_place(passage.file, passage.place, statement.kind)
 
 
 def _is_set_aside(ties: Ties, statement: Statement) -> bool:
     passage = ties.claims.passages[statement.passage]
     keys = (_key(ties, statement), passage.name)
-    return any(ties.answered.is_aside(key, passage.file) for key in keys)
+    return any(ties.answers.is_aside(key, passage.file) for key in keys)
 
 
 def _families_pointed_to(ties: Ties, statement: Statement) -> list[FamilyOutcome]:
@@ -130,7 +130,7 @@ def _fits(statement: Statement, families: list[FamilyOutcome], expected: Expecte
         may_be_of_the_study = len(expected.families) > 1 or families[0].m == 1 or "study-wide" in _text(statement)
         return may_be_of_the_study and statement.value == expected.outcome.bound.criterion
     tests_together = sum(family.m for family in families)
-    return int(statement.value) in (tests_together, expected.registered)
+    return int(statement.value) in (tests_together, expected.registered_count)
 
 
 def _discoveries_fit(statement: Statement, families: list[FamilyOutcome]) -> bool:
@@ -185,7 +185,7 @@ def _is_surely_of_registered_tests(ties: Ties, statement: Statement, *, points_t
     if statement.kind == "discoveries" and statement.out_of is None:  # nothing says of which tests
         return False
     file = ties.claims.passages[statement.passage].file
-    if points_to_a_family or ties.answered.test_for(_key(ties, statement), file) is not None:
+    if points_to_a_family or ties.answers.test_for(_key(ties, statement), file) is not None:
         return True
     if statement.kind == "level" and not vocabulary.MULTIPLICITY.search(_text(statement)):
         return not _states_a_registered_level(ties)

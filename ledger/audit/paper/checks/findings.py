@@ -8,14 +8,14 @@ from ledger.model.verdict import Code, Finding
 _OF_A_WHOLE_FAMILY = ("level-changed", "procedure-changed")
 
 
-def finalise(findings: list[Finding], answered: AppliedAnswers) -> list[Finding]:
+def finalise(findings: list[Finding], answers: AppliedAnswers) -> list[Finding]:
     """Return one finding for each fault, and then a note for each of the checker's answers.
 
     Call it after every check, since a note says whether any check used its answer.
     """
     merged = _merge_by_family(findings)
-    softened = [_soften_if_misread(finding, answered) for finding in merged]
-    return [*softened, *answered.notes()]
+    softened = [_soften_if_misread(finding, answers) for finding in merged]
+    return [*softened, *answers.notes()]
 
 
 def _merge_by_family(findings: list[Finding]) -> list[Finding]:
@@ -41,21 +41,21 @@ def _merge(first: Finding, later: Finding) -> Finding:
     return first.model_copy(update={"message": message, "ids": ids, "locations": first.locations + later.locations})
 
 
-def _soften_if_misread(finding: Finding, answered: AppliedAnswers) -> Finding:
+def _soften_if_misread(finding: Finding, answers: AppliedAnswers) -> Finding:
     """A misreading must never refuse, so what rests only on doubtful glyphs or cells is a question."""
     if finding.severity != "refuses" or not finding.locations:
         return finding
     if not all(location.is_doubtful for location in finding.locations):
         return finding
     location = finding.locations[0]
-    key = answered.keys.of_place(location.file, location.where, "reading")
+    key = answers.keys.of_place(location.file, location.where, "reading")
     message = f"{finding.message} But a sign or a border there was hard to read in the PDF. Does it say this?"
-    return ask_instead(finding, answered, code="unread", key=key, message=message)
+    return ask_instead(finding, answers, code="unread", key=key, message=message)
 
 
-def ask_instead(refusal: Finding, answered: AppliedAnswers, *, code: Code, key: str, message: str) -> Finding:
+def ask_instead(refusal: Finding, answers: AppliedAnswers, *, code: Code, key: str, message: str) -> Finding:
     """Turn a refusal into a question, or into a note if the checker has set that question aside."""
-    is_aside = answered.is_aside(key, refusal.locations[0].file)
+    is_aside = answers.is_aside(key, refusal.locations[0].file)
     severity = "note" if is_aside else "asks"
     return refusal.model_copy(update={"code": code, "severity": severity, "key": key, "message": message})
 

@@ -86,10 +86,10 @@ def _refusal(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> 
 
 def _question(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> Finding:
     passage = ties.claims.passages[statement.passage]
-    key = ties.answered.keys.of_place(passage.file, passage.place, "margin")
+    key = ties.answers.keys.of_place(passage.file, passage.place, "margin")
     message = f"{_describe(ties, statement, hypotheses)} Is that the same margin, in other units?"
     refusal = _refusal(ties, statement, hypotheses)
-    return ask_instead(refusal, ties.answered, code="match-unsure", key=key, message=message)
+    return ask_instead(refusal, ties.answers, code="match-unsure", key=key, message=message)
 
 
 def _describe(ties: Ties, statement: Statement, hypotheses: list[Hypothesis]) -> str:

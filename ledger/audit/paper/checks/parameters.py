@@ -35,20 +35,20 @@ _NOUNS = {"tests": "number of tests", "discoveries": "number of rejections"}
 _BLANK_CELL = pattern(r"[-–—\s]*|NA", re.IGNORECASE)
 
 
-def agrees(kind: str, stated: str, outcome: FamilyOutcome) -> bool:
-    family = outcome.family
+def agrees(kind: str, stated: str, decided: FamilyOutcome) -> bool:
+    family = decided.family
     if kind in LEVEL_KINDS:
         # The family's own level is tried first, because its thresholds take a sort.
-        return is_a_rounding_of(stated, [family.level or np.nan]) or is_a_rounding_of(stated, implied_levels(outcome))
+        return is_a_rounding_of(stated, [family.level or np.nan]) or is_a_rounding_of(stated, implied_levels(decided))
     if kind == "procedure":
-        return _procedure_agrees(stated, outcome)
+        return _procedure_agrees(stated, decided)
     if kind == "criterion":
         return family.criterion is not None and bool(
             vocabulary.CRITERION_NAMES[family.criterion].search(stated.lower())
         )
     if kind == "tests":
-        return float(stated) in (outcome.m, len(outcome.span))
-    return bool(float(stated) == outcome.rejected.sum())
+        return float(stated) in (decided.m, len(decided.span))
+    return bool(float(stated) == decided.rejected.sum())
 
 
 def is_blank(cell: str) -> bool:
@@ -65,24 +65,24 @@ def is_a_rounding_of(stated: str, levels: list[float]) -> bool:
     return bool((np.abs(value - exact) <= tolerance).any())
 
 
-def implied_levels(outcome: FamilyOutcome) -> list[float]:
+def implied_levels(decided: FamilyOutcome) -> list[float]:
     """Return the family's level, and each threshold that its plan gives a test."""
-    family = outcome.family
+    family = decided.family
     if family.level is None:
-        return list(outcome.thresholds[:1])
-    level_behind_gate = family.level * float(outcome.ruling.gate.share)
+        return list(decided.thresholds[:1])
+    level_behind_gate = family.level * float(decided.ruling.gate.share)
     levels = [family.level, level_behind_gate, *family.options.get("levels", [])]
-    if not family.method.is_uncorrected and outcome.m:
-        levels.append(family.level / outcome.m)
-        levels += outcome.thresholds[:MOST_THRESHOLDS].tolist()
-    for boundaries in outcome.ruling.boundaries:
+    if not family.method.is_uncorrected and decided.m:
+        levels.append(family.level / decided.m)
+        levels += decided.thresholds[:MOST_THRESHOLDS].tolist()
+    for boundaries in decided.ruling.boundaries:
         levels += boundaries[:MOST_THRESHOLDS].tolist()
     return levels
 
 
-def _procedure_agrees(stated: str, outcome: FamilyOutcome) -> bool:
-    family = outcome.family
-    if outcome.m == 1 and not family.online and stated in REGISTRY:
+def _procedure_agrees(stated: str, decided: FamilyOutcome) -> bool:
+    family = decided.family
+    if decided.m == 1 and not family.online and stated in REGISTRY:
         return True  # for one test they are all the same
     return is_a_fair_name(procedure_in(stated), family) or stated.strip().lower() == family.criterion
 
@@ -119,12 +119,12 @@ def describe_difference(kind: str, stated: str, families: list[FamilyOutcome]) -
         stated = f"{float(stated):.10g}"
     elif kind == "procedure" and stated in REGISTRY:
         stated = REGISTRY[stated].title
-    registered = [f"{_registered_value(kind, outcome)} for family '{outcome.family.id}'" for outcome in families]
+    registered = [f"{_registered_value(kind, decided)} for family '{decided.family.id}'" for decided in families]
     return f"gives the {_NOUNS.get(kind, kind)} as {stated}, where the plan has {some(registered)}"
 
 
-def _registered_value(kind: str, outcome: FamilyOutcome) -> str:
-    family = outcome.family
+def _registered_value(kind: str, decided: FamilyOutcome) -> str:
+    family = decided.family
     if kind in LEVEL_KINDS:
         return f"{family.level:.10g}" if family.level else "no level"
     if kind == "procedure":
@@ -132,5 +132,5 @@ def _registered_value(kind: str, outcome: FamilyOutcome) -> str:
     if kind == "criterion":
         return family.criterion.upper() if family.criterion else "no criterion"
     if kind == "tests":
-        return count(outcome.m, "test")
-    return f"{outcome.rejected.sum():,} rejected of {outcome.m:,}"
+        return count(decided.m, "test")
+    return f"{decided.rejected.sum():,} rejected of {decided.m:,}"

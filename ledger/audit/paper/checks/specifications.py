@@ -1,7 +1,6 @@
 """Is each result given the time, look, measure, confidence, sides and kind that were registered for it?"""
 
 from collections.abc import Iterator
-from statistics import NormalDist
 
 import numpy as np
 from msgspec import Struct
@@ -9,6 +8,7 @@ from msgspec import Struct
 from ledger.audit.paper import messages, outcome_titles
 from ledger.audit.paper.checks.findings import hedged
 from ledger.audit.paper.expected import Expected
+from ledger.audit.paper.matching import scales
 from ledger.audit.paper.matching.ties import Ties
 from ledger.claims import meanings, statements, stemming, typography, vocabulary
 from ledger.decide import directions, stages
@@ -83,9 +83,9 @@ def check_tests_are_described_as_registered(ties: Ties) -> Iterator[Finding]:
 def _described_hypotheses(expected: Expected) -> dict[int, Hypothesis]:
     """Give them by test. One-sided looks or options make a test one-sided; two sides there may be only the default."""
     described = {}
-    for outcome in expected.families:
-        for test, hypothesis in enumerate(outcome.family.listed, outcome.span.start):
-            if outcome.sides(hypothesis) == 1:
+    for decided in expected.families:
+        for test, hypothesis in enumerate(decided.family.listed, decided.span.start):
+            if decided.sides(hypothesis) == 1:
                 hypothesis = hypothesis.model_copy(update={"sides": 1})
             if _is_described(hypothesis):
                 described[test] = hypothesis
@@ -136,17 +136,13 @@ def _another_confidence(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescrip
 
     lower = tied.claim.printed["lower"]
     width = abs(float(tied.claim.printed["upper"]) - float(lower))
-    shift_of_each_end = abs(_critical_z(stated) / _critical_z(registered) - 1) * width / 2
+    widening = scales.widening_between(min(registered, _GREATEST_CONFIDENCE), min(stated, _GREATEST_CONFIDENCE))
+    shift_of_each_end = abs(widening - 1) * width / 2
     if shift_of_each_end <= numbers.last_digit(lower):
         return None
     return _Misdescription(
         f"calls the interval of {tied.name} a {stated:g}% one, but it is the registered {registered:g}% interval"
     )
-
-
-def _critical_z(confidence: float) -> float:
-    """Return 1.96 for 95."""
-    return NormalDist().inv_cdf(0.5 + min(confidence, _GREATEST_CONFIDENCE) / 200)
 
 
 def _other_sides(tied: _TiedClaim, hypothesis: Hypothesis) -> _Misdescription | None:

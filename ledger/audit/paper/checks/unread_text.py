@@ -10,11 +10,11 @@ from ledger.model.verdict import MOST_LOCATIONS, Finding
 
 
 def ask_whether_it_holds_results(
-    answered: AppliedAnswers, absent_ids: Sequence[str] = (), absent_names: str = ""
+    answers: AppliedAnswers, absent_ids: Sequence[str] = (), absent_names: str = ""
 ) -> Iterator[Finding]:
     """Ask once for each file with unread text. The absent tests are those that nothing else shows."""
-    for file in answered.claims.files:
-        parts = unanswered_parts(answered, file)
+    for file in answers.claims.files:
+        parts = unanswered_parts(answers, file)
         if not parts:
             continue
         descriptions = some((part.what for part in parts), separator="; ")
@@ -25,17 +25,17 @@ def ask_whether_it_holds_results(
             code="unread",
             severity="asks",
             ids=list(absent_ids),
-            key=_key(answered, file),
+            key=_key(answers, file),
             candidates=list(absent_ids),
             locations=[Location(file, part.where, part.what, part.page) for part in parts[:MOST_LOCATIONS]],
             message=f"{message} Does it hold any results? If so, send it in a form that can be read.",
         )
 
 
-def unanswered_parts(answered: AppliedAnswers, file: str) -> list[Unread]:
+def unanswered_parts(answers: AppliedAnswers, file: str) -> list[Unread]:
     """The checker may set aside the unread parts of a file one by one, or all at once."""
-    parts = [part for part in possible_results(answered.claims, file) if not answered.is_aside(part.where, file)]
-    if parts and answered.is_aside(_key(answered, file), file):
+    parts = [part for part in possible_results(answers.claims, file) if not answers.is_aside(part.where, file)]
+    if parts and answers.is_aside(_key(answers, file), file):
         return []
     return parts
 
@@ -45,5 +45,5 @@ def possible_results(claims: Claims, file: str) -> list[Unread]:
     return [part for its_file, part in claims.unread if its_file == file and part.may_hold_results]
 
 
-def _key(answered: AppliedAnswers, file: str) -> str:
-    return answered.keys.of_place(file, "unread text")
+def _key(answers: AppliedAnswers, file: str) -> str:
+    return answers.keys.of_place(file, "unread text")

@@ -185,10 +185,10 @@ def _refuse(untied: UntiedResults, claims: list[int], fault: str) -> Iterator[Fi
 
 
 def _ask(untied: UntiedResults, claims: list[int]) -> Iterator[Finding]:
-    answered = untied.ties.answered
+    answers = untied.ties.answers
     for passage, in_place in untied.by_place(claims):
-        key = answered.keys.of_others(passage)
-        if not answered.is_aside(key, passage.file):
+        key = answers.keys.of_others(passage)
+        if not answers.is_aside(key, passage.file):
             yield _question(untied, passage, in_place, key)
 
 
@@ -210,7 +210,7 @@ def _question(untied: UntiedResults, passage: Passage, claims: list[int], key: s
 
     claim_keys = []
     if all(map(untied.is_typeset, claims)):
-        claim_keys = [ties.answered.keys.of_claim(claim) for claim in claims]
+        claim_keys = [ties.answers.keys.of_claim(claim) for claim in claims]
     as_a_question = {
         "severity": "asks",
         "key": key,

@@ -73,8 +73,8 @@ def ask_about_doubtful_estimates(ties: Ties, has_wrong_value: Bools) -> Iterator
     ask = "Is this another measure, or the groups compared the other way round? If so, the paper should say which."
     for rows in ties.by_place(estimates.find_doubtful(ties) & ~has_wrong_value):
         passage = ties.claims.passages[ties.passage[rows[0]]]
-        key = ties.answered.keys.of_estimates(passage)
-        if not ties.answered.is_aside(key, passage.file):
+        key = ties.answers.keys.of_estimates(passage)
+        if not ties.answers.is_aside(key, passage.file):
             yield ties.question("match-unsure", rows, partial(_describe, ties), ask, key)
 
 
@@ -86,8 +86,8 @@ def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[F
             continue
         for rows in ties.by_place(_differs_in_the_recorded_result(ties, quantity) & ~has_wrong_value):
             passage = ties.claims.passages[ties.passage[rows[0]]]
-            key = ties.answered.keys.of_place(passage.file, passage.place, quantity)
-            if not ties.answered.is_aside(key, passage.file):
+            key = ties.answers.keys.of_place(passage.file, passage.place, quantity)
+            if not ties.answers.is_aside(key, passage.file):
                 yield ties.question("match-unsure", rows, partial(_describe_quantity, ties, quantity), ask, key)
 
 
@@ -190,6 +190,6 @@ def _only_test_with_its_numbers(ties: Ties, row: int) -> int | None:
             agreements.append(distance <= numbers.last_digit(text) / 2)
     if len(agreements) < 2:
         return None
-    searched = ties.expected.frame.head(min(ties.expected.registered, _MOST_SEARCHED))
+    searched = ties.expected.frame.head(min(ties.expected.registered_count, _MOST_SEARCHED))
     tests = searched.with_row_index().filter(agreements)["index"]
     return int(tests[0]) if len(tests) == 1 else None

@@ -187,9 +187,9 @@ def _allow_for_other_software(pairs: Pairs, rows: Ints, adjusted: Range) -> Rang
     return Range(widened.low - slack, widened.high + slack)
 
 
-def _software_slack(outcome: FamilyOutcome) -> float:
-    slack = outcome.family.method.slack
-    return slack(outcome.family.options) if slack else 0.0
+def _software_slack(decided: FamilyOutcome) -> float:
+    slack = decided.family.method.slack
+    return slack(decided.family.options) if slack else 0.0
 
 
 # Adjusted values
@@ -248,7 +248,7 @@ def _contradicts_the_decision(pairs: Pairs, rows: Ints, printed: Range) -> Bools
     """
     middle = np.where(np.isfinite(printed.low), (printed.low + printed.high) / 2, printed.high)
     feigns_a_rejection = (middle < pairs.just_under_level[rows]) & ~pairs.rejected[rows]
-    is_registered = pairs.tests[rows] < pairs.expected.registered
+    is_registered = pairs.tests[rows] < pairs.expected.registered_count
     should_have_none = is_registered & pairs.of_family(_is_tested_once, rows)
     return np.where(pairs.decision[rows] == NOT_TESTED, should_have_none, feigns_a_rejection)
 

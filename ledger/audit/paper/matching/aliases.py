@@ -63,9 +63,9 @@ def registered_names(expected: Expected, tests: list[int]) -> Iterator[tuple[int
             yield test, hypothesis.claim
 
 
-def _with_units_of_time(id_: str, outcome: FamilyOutcome | None) -> str:
+def _with_units_of_time(id_: str, decided: FamilyOutcome | None) -> str:
     """In a grid that has an axis "week", the id "pain/4" becomes "pain/week 4"."""
-    source = outcome.family.hypotheses if outcome else None
+    source = decided.family.hypotheses if decided else None
     values = id_.split("/")
     if not isinstance(source, Grid) or len(values) != len(source.grid):
         return id_

@@ -156,18 +156,18 @@ def _count_results(claims: list[Claim]) -> int:
 
 def tests_to_index(claims: Claims, expected: Expected, exact_tests: Ints) -> list[int]:
     """Choose the tests that words can find: all, unless there are too many."""
-    if expected.registered <= _MOST_INDEXED:
-        return list(range(expected.registered))
+    if expected.registered_count <= _MOST_INDEXED:
+        return list(range(expected.registered_count))
     words = set()
     for index in np.flatnonzero(exact_tests < 0).tolist():
         words.update(_POSSIBLE_ID.findall(claims.typeset[index].wording or ""))
     if not words:
         return []
     ids = set(words)
-    for outcome in expected.families:
-        ids.update(outcome.family.prefix + word for word in words)
+    for decided in expected.families:
+        ids.update(decided.family.prefix + word for word in words)
     tests = expected.known.match(pl.Series(sorted(ids), dtype=pl.String), loosely=False)
-    return [test for test in tests.tolist() if 0 <= test < expected.registered]
+    return [test for test in tests.tolist() if 0 <= test < expected.registered_count]
 
 
 def _propose(claims: Claims, expected: Expected, names: NameIndex, exact_tests: Ints) -> tuple[list[int], list[Naming]]:
@@ -199,14 +199,16 @@ def _near_in_numbers(claims: Claims, expected: Expected, indices: Ints) -> dict[
         printed = WrittenNumbers.of(frame, printed_name).printed_range(is_probability=is_probability)
         for recorded_name in recorded_names:
             if expected.frame[recorded_name].count():
-                recorded = numbers.floats(expected.frame, recorded_name)[: expected.registered]
+                recorded = numbers.floats(expected.frame, recorded_name)[: expected.registered_count]
                 for row, tests in _search(printed, recorded):
                     near.setdefault(int(indices[row]), set()).update(tests)
 
-    if expected.registered <= _MOST_NEAR:  # on another scale an estimate is near nothing, so a few tests are all tried
+    if (
+        expected.registered_count <= _MOST_NEAR
+    ):  # on another scale an estimate is near nothing, so a few tests are all tried
         may_be_rescaled = frame["estimate"].is_not_null() | frame["bf01"].is_not_null()
         for index in indices[may_be_rescaled.to_numpy()].tolist():
-            near.setdefault(index, set()).update(range(expected.registered))
+            near.setdefault(index, set()).update(range(expected.registered_count))
     return near
 
 

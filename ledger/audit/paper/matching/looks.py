@@ -55,7 +55,7 @@ def at_stated_looks(recorded: pl.DataFrame, expected: Expected, tests: Ints, pri
 def _values_at(look: float, expected: Expected, tests: Ints) -> pl.DataFrame:
     taken_look = int(look) if look in expected.outcome.values.looks else None
     # A test that is not registered has no row there. It is of no look, so any row may stand in for it.
-    return expected.outcome.frame(taken_look)[np.minimum(tests, expected.registered - 1)]
+    return expected.outcome.frame(taken_look)[np.minimum(tests, expected.registered_count - 1)]
 
 
 def _overwrite(recorded: pl.DataFrame, values: pl.DataFrame, *, where: Bools) -> pl.DataFrame:

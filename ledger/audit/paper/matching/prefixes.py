@@ -18,7 +18,7 @@ _POSSIBLE_ID = pattern(r"[\w-]+(?:\.\w+)*")  # HLA-A; ENSG00000141510.17
 
 def fill_gaps(tests: Ints, claims: Claims, expected: Expected) -> None:
     """`tests` has the test of each claim, or -1. Fill in those that are named but for a prefix."""
-    prefixes = [outcome.family.prefix for outcome in expected.families if outcome.family.prefix]
+    prefixes = [decided.family.prefix for decided in expected.families if decided.family.prefix]
     prefixes = list(dict.fromkeys(prefixes))
     if not prefixes:
         return

@@ -219,7 +219,7 @@ def _widening(stated_confidence: Floats, hypotheses: list[Hypothesis | None]) ->
         stated = stated_confidence[row]
         registered = _registered_confidence(hypotheses[row])
         if abs(stated - registered) > _SAME_CONFIDENCE:
-            widening[row] = _critical_z(stated) / _critical_z(registered)
+            widening[row] = widening_between(registered, stated)
     return widening
 
 
@@ -227,6 +227,11 @@ def _registered_confidence(hypothesis: Hypothesis | None) -> float:
     if hypothesis and hypothesis.confidence:
         return 100 * hypothesis.confidence
     return _USUAL_CONFIDENCE
+
+
+def widening_between(registered: float, stated: float) -> float:
+    """Say how many times wider a normal interval is at the stated confidence: 1.31 from 95 to 99."""
+    return _critical_z(stated) / _critical_z(registered)
 
 
 def _critical_z(confidence: float) -> float:

@@ -24,12 +24,12 @@ Describe = Callable[[int], str]
 """It ends a sentence about one tie, whose subject is the claim: "gives 'Pain' p 0.03, but the ledger has 0.3"."""
 
 
-def tie(claims: Claims, expected: Expected, answered: AppliedAnswers) -> "Ties":
+def tie(claims: Claims, expected: Expected, answers: AppliedAnswers) -> "Ties":
     """Tie each claim to the tests that it is about. The package's docstring tells the steps."""
-    exact_tests, conflicts = _name_exactly(claims, expected, answered)
+    exact_tests, conflicts = _name_exactly(claims, expected, answers)
     indexed_tests = candidates.tests_to_index(claims, expected, exact_tests[: len(claims.typeset)])
-    names = NameIndex(expected, indexed_tests, claims.abbreviations, answered.wordings())
-    matches = _match_typeset(claims, expected, answered, names, exact_tests)
+    names = NameIndex(expected, indexed_tests, claims.abbreviations, answers.wordings())
+    matches = _match_typeset(claims, expected, answers, names, exact_tests)
 
     claim, test = _ties_of_long_tables(claims, exact_tests)
     is_sure = np.ones(len(matches.ties) + len(claim), bool)
@@ -38,16 +38,17 @@ def tie(claims: Claims, expected: Expected, answered: AppliedAnswers) -> "Ties":
         claim = np.concatenate([[index for index, _ in typeset_ties], claim])
         test = np.concatenate([[its_test for _, its_test in typeset_ties], test])
         is_sure[: len(typeset_ties)] = [matches.ties[pair] for pair in typeset_ties]
-    return Ties(claims, expected, answered, names, matches, conflicts, claim, test, is_sure)
+    return Ties(claims, expected, answers, names, matches, conflicts, claim, test, is_sure)
 
 
-def _name_exactly(claims: Claims, expected: Expected, answered: AppliedAnswers) -> tuple[Ints, dict[int, str]]:
+def _name_exactly(claims: Claims, expected: Expected, answers: AppliedAnswers) -> tuple[Ints, dict[int, str]]:
     """Give the test that each claim's id or label, or the checker, names; or -1. Give the conflicting names too."""
     named = exact_rows.by_name(claims, expected)
     tests = named.tests
     prefixes.fill_gaps(tests, claims, expected)
-    checkers_test, is_aside = answered.by_claim
-    if answered.used:
+    checkers_test = answers.by_claim.test
+    is_aside = answers.by_claim.is_aside
+    if answers.used:
         tests[is_aside] = -1
         np.copyto(tests, checkers_test, where=checkers_test >= 0)
     conflicts = {row: name for row, name in named.conflicts.items() if checkers_test[row] < 0 and not is_aside[row]}
@@ -55,22 +56,23 @@ def _name_exactly(claims: Claims, expected: Expected, answered: AppliedAnswers) 
 
 
 def _match_typeset(
-    claims: Claims, expected: Expected, answered: AppliedAnswers, names: NameIndex, exact_tests: Ints
+    claims: Claims, expected: Expected, answers: AppliedAnswers, names: NameIndex, exact_tests: Ints
 ) -> Matches:
     typeset_count = len(claims.typeset)
     if not typeset_count:
         return Matches()
-    checkers_test, is_aside = answered.by_claim
-    by_claim = candidates.gather(claims, expected, names, exact_tests[:typeset_count])
+    checkers_test = answers.by_claim.test
+    is_aside = answers.by_claim.is_aside
+    candidates_by_claim = candidates.gather(claims, expected, names, exact_tests[:typeset_count])
     for index in np.flatnonzero(is_aside[:typeset_count]).tolist():
-        by_claim[index] = []
+        candidates_by_claim[index] = []
 
-    candidate_tests = np.array([candidate.test for candidate in chain(*by_claim)], np.int64)
+    candidate_tests = np.array([candidate.test for candidate in chain(*candidates_by_claim)], np.int64)
     is_in_long_table = np.isin(candidate_tests, exact_tests[typeset_count:])
-    shown = {*answered.shown, *candidate_tests[is_in_long_table].tolist()}
+    shown = {*answers.shown, *candidate_tests[is_in_long_table].tolist()}
     answered_claims = np.flatnonzero(checkers_test[:typeset_count] >= 0).tolist()
     checkers_tests = {index: int(checkers_test[index]) for index in answered_claims}
-    return Matcher(claims, by_claim, names, shown).match(checkers_tests)
+    return Matcher(claims, candidates_by_claim, names, shown).match(checkers_tests)
 
 
 def _ties_of_long_tables(claims: Claims, exact_tests: Ints) -> tuple[Ints, Ints]:
@@ -92,7 +94,7 @@ class Ties(Struct, frozen=True, dict=True):
 
     claims: Claims
     expected: Expected
-    answered: AppliedAnswers
+    answers: AppliedAnswers
     names: NameIndex
     matches: Matches
     conflicts: dict[int, str]
@@ -119,8 +121,7 @@ class Ties(Struct, frozen=True, dict=True):
     @cached_property
     def untied_claims(self) -> Ints:
         """The claims that are about no test, and that the checker has not set aside."""
-        _, is_aside = self.answered.by_claim
-        is_untied = ~is_aside
+        is_untied = ~self.answers.by_claim.is_aside
         is_untied[self.claim] = False
         return np.flatnonzero(is_untied)
 
@@ -161,7 +162,7 @@ class Ties(Struct, frozen=True, dict=True):
 
     @cached_property
     def is_registered(self) -> Bools:
-        return np.asarray(self.test < self.expected.registered)
+        return np.asarray(self.test < self.expected.registered_count)
 
     def name(self, row: int) -> str:
         """Name one tie's test for a message."""
@@ -215,8 +216,8 @@ class Ties(Struct, frozen=True, dict=True):
         """Make one finding of some faulty ties. Its message describes the first few, and counts the rest."""
         locations = self.claims.locate(self.claim[rows[:MOST_LOCATIONS]].tolist())
         examples = self._examples(rows, locations, describe)
-        outcome = self.expected.family_of(int(self.test[rows[0]]))
-        family_id = outcome.family.id if outcome else None
+        decided = self.expected.family_of(int(self.test[rows[0]]))
+        family_id = decided.family.id if decided else None
         tests = pl.Series(self.test[rows]).unique(maintain_order=True).head(MOST_IDS).to_numpy()
         return Finding(
             code=code,
@@ -255,7 +256,7 @@ class Ties(Struct, frozen=True, dict=True):
         for claim, location in zip(claims, self.claims.locate(claims), strict=True):
             its_rows = rows[self.claim[rows] == claim]
             ids = self.expected.ids(self.test[its_rows])
-            parts.append(Question(key=self.answered.keys.of_claim(claim), quote=location.quote, candidates=ids))
+            parts.append(Question(key=self.answers.keys.of_claim(claim), quote=location.quote, candidates=ids))
         return parts
 
 

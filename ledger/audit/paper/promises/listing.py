@@ -20,7 +20,7 @@ def tests(outcomes: Outcomes) -> list[TestSummary]:
         claims_by_test.setdefault(int(test_by_claim[claim]), []).append(claim)
 
     expected = outcomes.expected
-    listed = expected.frame.head(min(expected.registered, MOST_LISTED)).select("id", "label", "family")
+    listed = expected.frame.head(min(expected.registered_count, MOST_LISTED)).select("id", "label", "family")
     summaries = []
     for test, (id_, label, family) in enumerate(listed.rows()):
         family_id = expected.families[family].family.id

@@ -24,7 +24,7 @@ def check_every_outcome_is_reported(outcomes: Outcomes) -> Iterator[Finding]:
 def _unanswered(outcomes: Outcomes, wanted: ReportingStatus) -> list[int]:
     tests = [test for test, status in enumerate(outcomes.statuses) if status == wanted][:MOST_IDS]
     ids = outcomes.expected.ids(tests)
-    return [test for test, id_ in zip(tests, ids, strict=True) if not outcomes.answered.is_aside(id_, "")]
+    return [test for test, id_ in zip(tests, ids, strict=True) if not outcomes.answers.is_aside(id_, "")]
 
 
 def _ask_about_not_found(outcomes: Outcomes, tests: list[int]) -> Finding:

@@ -29,7 +29,7 @@ class Outcomes(Struct, frozen=True, dict=True):
 
     claims: Claims
     expected: Expected
-    answered: AppliedAnswers
+    answers: AppliedAnswers
 
     @cached_property
     def search(self) -> OutcomeSearch:
@@ -37,7 +37,7 @@ class Outcomes(Struct, frozen=True, dict=True):
         for test, hypothesis in islice(self.expected.hypotheses.items(), _MOST_BY_WORDS):
             label = hypothesis.label or hypothesis.claim or hypothesis.id
             labels[test] = [outcome_titles.with_time(label, hypothesis.time)]
-        for wording, test in self.answered.wordings().items():
+        for wording, test in self.answers.wordings().items():
             labels.setdefault(test, [wording]).append(wording)
         return OutcomeSearch(self.claims, labels)
 
@@ -72,9 +72,9 @@ class Outcomes(Struct, frozen=True, dict=True):
         for index, named in self._surely_named_by_claim.items():
             if tests[index] < 0 and len(named) == 1:
                 tests[index] = named[0]
-        answers, is_aside = self.answered.by_claim
-        tests[is_aside] = -1
-        return np.where(answers >= 0, answers, tests)
+        by_claim = self.answers.by_claim
+        tests[by_claim.is_aside] = -1
+        return np.where(by_claim.test >= 0, by_claim.test, tests)
 
     @cached_property
     def _surely_named_by_claim(self) -> dict[int, list[int]]:
@@ -116,8 +116,7 @@ class Outcomes(Struct, frozen=True, dict=True):
         test = int(self.test_by_claim[claim])
         if test >= 0:
             return [test]
-        _, is_aside = self.answered.by_claim
-        if is_aside[claim]:
+        if self.answers.by_claim.is_aside[claim]:
             return []
         return self._surely_named_by_claim.get(claim, [])
 
@@ -139,8 +138,8 @@ class Outcomes(Struct, frozen=True, dict=True):
     def _is_shown_with_numbers(self) -> Bools:
         has_numbers = pl.any_horizontal(pl.col(_RESULT_COLUMNS).is_not_null())
         is_a_result = self.claims.frame.select(has_numbers & (pl.col("analysis") != AnalysisKind.ASIDE)).to_series()
-        shown_tests = np.append(self.test_by_claim[is_a_result.to_numpy()], np.array(self.answered.shown, np.int64))
-        return np.isin(np.arange(self.expected.registered), shown_tests)
+        shown_tests = np.append(self.test_by_claim[is_a_result.to_numpy()], np.array(self.answers.shown, np.int64))
+        return np.isin(np.arange(self.expected.registered_count), shown_tests)
 
     def best_occurrences(self, test: int) -> list[Occurrence]:
         """Return the places that a checker should look at first."""

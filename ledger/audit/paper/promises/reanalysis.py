@@ -42,7 +42,7 @@ def check_conclusions_survive_the_procedure(outcomes: Outcomes, promise: Promise
     at_best = _outcome_with(promise, least_p)
     # The values as printed make for plainer messages, where they decide alike.
     expected = Expected(as_printed if np.array_equal(as_printed.decision, at_best.decision) else at_best)
-    ties = tie(outcomes.claims, expected, outcomes.answered)
+    ties = tie(outcomes.claims, expected, outcomes.answers)
     yield from family_statements.check_families_are_described_as_registered(ties)
 
     is_found = ~np.isnan(printed_p)
@@ -56,7 +56,7 @@ def check_conclusions_survive_the_procedure(outcomes: Outcomes, promise: Promise
         if not is_found.all():
             finding = finding.model_copy(update={"message": f"{finding.message} {_EVEN_AT_BEST}"})
         if may_be_adjusted and finding.severity == "refuses":
-            finding = _ask_whether_adjusted(finding, outcomes.answered)
+            finding = _ask_whether_adjusted(finding, outcomes.answers)
         yield finding
 
 
@@ -94,7 +94,7 @@ def _printed_p_values(outcomes: Outcomes) -> tuple[Floats, Floats]:
     is_main_analysis = pl.col("analysis") <= AnalysisKind.MAIN
     claims = claims.filter(pl.col("test") >= 0, pl.col("p").is_not_null(), is_main_analysis)
     smallest = claims.sort("p").unique("test", keep="first")
-    printed_p, least_p = np.full((2, outcomes.expected.registered), np.nan)
+    printed_p, least_p = np.full((2, outcomes.expected.registered_count), np.nan)
     for test, p, text in smallest.select("test", "p", "p_text").rows():
         printed_p[test] = p
         least_p[test] = p
@@ -123,8 +123,8 @@ def _speaks_of_adjusted_p_values(claims: Claims) -> bool:
     return any(meanings.calls_p_corrected(statement.location.quote.lower()) for statement in claims.statements)
 
 
-def _ask_whether_adjusted(refusal: Finding, answered: AppliedAnswers) -> Finding:
+def _ask_whether_adjusted(refusal: Finding, answers: AppliedAnswers) -> Finding:
     location = refusal.locations[0]
-    key = answered.keys.of_place(location.file, location.where, "adjusted")
+    key = answers.keys.of_place(location.file, location.where, "adjusted")
     message = f"{refusal.message} But the paper speaks of adjusted p-values. Are these already adjusted?"
-    return ask_instead(refusal, answered, code="match-unsure", key=key, message=message)
+    return ask_instead(refusal, answers, code="match-unsure", key=key, message=message)

@@ -33,7 +33,7 @@ def check_outcomes_keep_their_roles(outcomes: Outcomes) -> Iterator[Finding]:
                 code="match-unsure",
                 severity="asks",
                 ids=ids,
-                key=outcomes.answered.keys.of_claim(index),
+                key=outcomes.answers.keys.of_claim(index),
                 candidates=ids,
                 locations=[location],
                 message=f"{fault} Is that the registered outcome?",
@@ -55,7 +55,7 @@ def check_primary_outcomes_are_registered(outcomes: Outcomes) -> Iterator[Findin
 
 def _unregistered_primaries(outcomes: Outcomes) -> list[int]:
     """Return the first claim of each."""
-    _, is_aside = outcomes.answered.by_claim
+    is_aside = outcomes.answers.by_claim.is_aside
     first_claims: dict[frozenset[str], int] = {}
     for index, claim in enumerate(outcomes.claims.typeset):
         if not _says_what_is_primary(claim, outcomes.claims.passages[claim.passage]):
@@ -111,7 +111,7 @@ def _question(outcomes: Outcomes, claims: list[int]) -> Finding:
     parts = []
     for index, location in zip(claims, locations, strict=True):
         examples.append(f"{messages.subject(location, outcomes.claims.passage_of(index))} {fault}")
-        parts.append(Question(key=outcomes.answered.keys.of_claim(index), quote=location.quote, candidates=candidates))
+        parts.append(Question(key=outcomes.answers.keys.of_claim(index), quote=location.quote, candidates=candidates))
     ask = (
         "Is it a registered outcome under another name? "
         "If not, the paper should say that it was added or changed, when and why."
