@@ -219,6 +219,12 @@ def test_a_formula_that_gives_a_blank_is_not_a_struck_number():
     assert (rows(manuscript.tables[0]), manuscript.unread) == ([(None, "7")], [])
 
 
+def test_the_indent_after_an_empty_value_is_not_a_value():
+    cells = '<c>\n <v />\n</c><c r="B1">\n <f>C1</f>\n <v />\n</c><c><v xml:space="preserve">7</v></c>'
+    manuscript = read(with_rows(f"<row>{cells}</row>"), "a.xlsx")
+    assert (rows(manuscript.tables[0]), len(doubts(manuscript))) == ([(None, None, "7")], 1)
+
+
 SPELLINGS_OF_A_SHEET = {
     "prefixes": lambda sheet: re.sub(rb"<(/?)(?=\w)", rb"<\1x:", sheet).replace(b"xmlns=", b"xmlns:x="),
     "no addresses": lambda sheet: re.sub(rb' r="\w+"| t="n"', b"", sheet),

@@ -28,6 +28,7 @@ _REGULAR_XML = rf"^\x{{FEFF}}?(?:{_DECLARATION})?(?:[^<&]|{_ENTITY}|{_TAG})*$"
 _ROWS_START = pattern(r"<(?P<name>(?:[^ <>/:]+:)?sheetData)(?: [^>]*)?(?<!/)>")
 _PREFIX = r"<(/?)[^ <>/:]+:"  # in <x:row>
 _BARE_TAG = r"<(row|c)([/>])"  # <c>, with no attributes
+_VALUE = rf"<v(?:{_ATTRIBUTE})* ?>([^<]*)"  # <v>0.03</v>, and not what follows an empty <v />
 
 _ADDRESS = pattern(r"\$?([A-Z]{1,3})\$?(\d{1,7})")  # B7, or $B$7
 _NO_SIZE = ("0", "0.0")
@@ -112,7 +113,7 @@ def _cells(rows: pl.DataFrame) -> pl.DataFrame:
         address=_attribute("r"),
         kind=pl.when(is_inline).then(pl.lit(INLINE)).otherwise(_attribute("t")).fill_null("n"),
         format_id=_attribute("s").fill_null("0"),
-        value=pl.coalesce("inline_string", content.str.extract(r"<v(?: [^>]*)?>([^<]*)"), pl.lit("")),
+        value=pl.coalesce("inline_string", content.str.extract(_VALUE), pl.lit("")),
         has_formula=content.str.contains("<f[ />]"),
     )
     return _with_columns_counted(cells).filter(pl.col("has_formula") | (pl.col("value") != ""))
