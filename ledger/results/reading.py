@@ -94,7 +94,7 @@ def _none_registered(columns: Columns, id_columns: list[int], roster: Roster) ->
         remedy = f"If they only lack a prefix, say whose they are with `--family ID`: {some(prefixed)}."
     return InputError(
         f"{sheet.place}: no row names a registered hypothesis, so nothing was recorded. Column "
-        f"{sheet.titles(id_columns)} has {some(columns.joined(id_columns).drop_nulls().head(3))}; "
+        f"{sheet.titles(id_columns)} has {some(columns.joined(id_columns).drop_nulls().head(3)) or 'no ids'}; "
         f"the plan has {some(roster.ids.head(3)) or 'none yet'}. {remedy}"
     )
 

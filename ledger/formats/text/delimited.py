@@ -119,9 +119,11 @@ def _sharing_repeats(runs: dict[str, pl.Series], batch: pl.DataFrame) -> pl.Data
         cell = column[0]
         if cell is None or cell != column[-1] or not column.eq_missing(cell).all():
             continue
-        if len(runs.get(cell, ())) < len(column):
+        run = runs.get(cell)  # read once, since polars may call from several threads
+        if run is None or len(run) < len(column):
             runs[cell] = column
-        columns[index] = runs[cell].head(len(column)).alias(column.name)
+        else:
+            columns[index] = run.head(len(column)).alias(column.name)
     return pl.DataFrame(columns)
 
 
