@@ -1,7 +1,7 @@
 """What sentences say of interim looks, margins, Bayes factors and contrasts."""
 
 import pytest
-from paper_support import check, expect, hypotheses, paper, study
+from paper_support import check, expect, hypotheses, paper, study, table
 from support import Lab, family, stage, verified
 
 from ledger.errors import InputError
@@ -237,6 +237,12 @@ def test_another_statistic_or_standard_error_than_the_recorded_one_is_asked_abou
     answers = {finding.key: {"aside": "Robust"} for finding in verdict.findings if finding.key}
     if answers:
         verified(check(with_a_t, text, map=answers))
+
+
+def test_a_further_table_may_give_the_recorded_estimate_with_another_standard_error(with_a_t):
+    main = table(["Outcome", "Estimate", "SE", "p"], [["recall", "2.10", "0.70", ".003"]], "Table 1. Results")
+    further = table(["Outcome", "Estimate", "SE"], [["recall", "2.10", "0.85"]], "Table A1. Clustered by school")
+    expect(check(with_a_t, paper(main + further)), "verified")
 
 
 @pytest.mark.parametrize(("sides", "expected"), [("one", "verified"), ("two", "value-mismatch death")])

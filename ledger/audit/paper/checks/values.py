@@ -97,6 +97,9 @@ def _differs_in_the_recorded_result(ties: Ties, quantity: str) -> Bools:
     printed = comparison.written(quantity).take(rows).printed_range()
     recorded = comparison.recorded_at(quantity, rows).recorded_range()
     is_excused = comparison.agreed(quantity)[rows] | ~np.isfinite(printed.low + printed.high)
+    # Where the paper gives the recorded one too, a row without the recorded p is of a further analysis.
+    is_given_elsewhere = np.isin(ties.test[rows], ties.test[comparison.agreed(quantity)])
+    is_excused |= is_given_elsewhere & ~comparison.agreed("p", "adjusted")[rows]
     if quantity == "statistic":  # an F or a χ² on one degree of freedom is the square of a t or a z
         is_excused |= printed.overlaps(recorded.mapped(np.square)) | recorded.overlaps(printed.mapped(np.square))
         is_this_result = comparison.agreed("p", "adjusted", "estimate")[rows]
