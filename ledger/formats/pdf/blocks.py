@@ -67,7 +67,7 @@ class TextBlock(Struct, eq=False):
 
     @property
     def is_caption(self) -> bool:
-        return bool(self.table_caption or conventions.figure_caption(self.text, is_set_off=self.starts_bold))
+        return conventions.any_caption(self.text, is_set_off=self.starts_bold) is not None
 
     @property
     def table_caption(self) -> conventions.Caption | None:

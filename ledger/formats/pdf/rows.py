@@ -65,9 +65,7 @@ class PhraseRow(Struct, dict=True, eq=False):
             return False
         text = self.line.text[:_CAPTION_START]
         is_set_off = first.starts_bold or len(self.phrases) > 1
-        if conventions.table_caption(text, is_set_off=is_set_off):
-            return True
-        return conventions.figure_caption(text, is_set_off=is_set_off) is not None
+        return conventions.any_caption(text, is_set_off=is_set_off) is not None
 
     @property
     def has_cells(self) -> bool:
