@@ -9,9 +9,8 @@ from ledger import limits
 from ledger.patterns import pattern
 
 
-class BraceGroup(
-    Struct, frozen=True, cache_hash=True, gc=False
-):  # a long table has too many for the collector to visit
+# A long table has too many of these for the garbage collector to visit.
+class BraceGroup(Struct, frozen=True, cache_hash=True, gc=False):
     nodes: "TexNodes"
 
 

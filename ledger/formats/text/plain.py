@@ -16,9 +16,8 @@ from ledger.formats.text.typed_tables import FUNCTION_WORD, P_VALUE_IN_PROSE, is
 from ledger.model.manuscript import Manuscript
 from ledger.patterns import pattern
 
-_NUMBER_CELL = pattern(
-    r"[-−<>=(\[ ]{0,4}+\d*+[.,]?\d[^a-df-z]*+|NA|ns"
-)  # the only letter after a digit is e, as in 1e-5
+# The only small letter after a digit is e, as in 1e-5.
+_NUMBER_CELL = pattern(r"[-−<>=(\[ ]{0,4}+\d*+[.,]?\d[^a-df-z]*+|NA|ns")
 _TWO_DECIMALS = pattern(r"\.\d\d")
 _BULLETS = ("- ", "• ")
 _MOST_SENTENCES_AROUND_A_TABLE = 2
