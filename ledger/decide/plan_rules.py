@@ -28,8 +28,8 @@ def settle(plan: Plan) -> Plan:
     """Give the plan with every default written out. Raise PlanError if it cannot keep its promise."""
     _check_shape(plan)
     limits.FAMILIES.check(len(plan.families), "The plan")
-    grids = [family.hypotheses.grid for family in plan.families if isinstance(family.hypotheses, Grid)]
-    limits.HYPOTHESES.check(sum(math.prod(map(len, grid.values())) for grid in grids), "The plan")
+    grids = [family.hypotheses for family in plan.families if isinstance(family.hypotheses, Grid)]
+    limits.HYPOTHESES.check(sum(grid.size for grid in grids), "The plan")
     if plan.own_stages is None:
         stage = _settle_stage(plan.stages[0], plan)
         plan = plan.with_fields(stopping=stage.stopping, own_families=stage.families)

@@ -1,6 +1,5 @@
 """Every registered hypothesis, in one frame: ten million of them are never ten million objects."""
 
-import math
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -89,7 +88,7 @@ def _checked_weights(family: Family, frame: pl.DataFrame) -> Floats | None:
 
 def size_of(family: Family, lists: Mapping[str, pl.DataFrame]) -> int:
     if isinstance(family.hypotheses, Grid):
-        return math.prod(map(len, family.hypotheses.grid.values()))
+        return family.hypotheses.size
     return len(lists.get(family.id, family.listed))
 
 
@@ -99,7 +98,7 @@ def check_grids(plan: Plan, recorded_rows: int = 0) -> None:
     for family in plan.families:
         if isinstance(family.hypotheses, Grid):
             axes = family.hypotheses.grid.values()
-            combinations = math.prod(map(len, axes))
+            combinations = family.hypotheses.size
             mean_length = sum(1 + len("".join(axis).encode()) / len(axis) for axis in axes)
             ids += combinations
             size += int(combinations * (16 + mean_length))

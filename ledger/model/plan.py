@@ -1,5 +1,6 @@
 """The plan: what a study promises before it has data. `decide.plan_rules` says which plans can keep it."""
 
+import math
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -67,6 +68,10 @@ class Grid(Model):
     """Every combination of the axes, joined by '/'."""
 
     grid: dict[Name, Annotated[list[Id], Field(min_length=1)]] = Field(min_length=1)
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.grid.values()))
 
 
 class IdFile(Model):
