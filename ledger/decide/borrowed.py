@@ -6,7 +6,6 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.decide import engine
 from ledger.decide.engine import Ruling
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
@@ -71,11 +70,12 @@ def _short_cells(family: FamilyOutcome) -> Bools:
 
 def _decided_without(outcome: Outcome, withheld: dict[str, Bools]) -> dict[str, Ruling]:
     """`withheld` has, by family, a row for each look that marks the values to take as missing."""
-    inputs = {family.family.id: family.inputs for family in outcome.families}
-    for family_id, cells in withheld.items():
-        values = np.where(cells, np.nan, inputs[family_id].values)
-        inputs[family_id] = replace(inputs[family_id], values=list(values), log10=None)
-    return engine.decide(outcome.plan, inputs)
+    blanked = {}
+    for family in outcome.families:
+        if family.family.id in withheld:
+            values = np.where(withheld[family.family.id], np.nan, family.inputs.values)
+            blanked[family.family.id] = replace(family.inputs, values=list(values), log10=None)
+    return outcome.decided_with(blanked)
 
 
 def _crossing_at_own_size(family: FamilyOutcome, ruling: Ruling, withheld: Bools) -> Iterator[tuple[int, int]]:

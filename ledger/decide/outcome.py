@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.decide import directions, engine, gates, parallel, schedules
-from ledger.decide.engine import FamilyValues
+from ledger.decide.engine import FamilyValues, Ruling
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.roster import Roster
 from ledger.decide.schedules import Schedule
@@ -111,6 +111,11 @@ class Outcome(Struct, frozen=True, dict=True):
             )
             for family, stage in placed
         ]
+
+    def decided_with(self, changed: dict[str, FamilyValues]) -> dict[str, Ruling]:
+        """Decide the whole plan again, with other inputs for some of its families."""
+        inputs = {family.family.id: family.inputs for family in self.families}
+        return engine.decide(self.plan, inputs | changed)
 
     def _rows(self, family: Family, look: int | None) -> pl.DataFrame:
         return self.roster.part(self.frame(look), family.id)

@@ -5,7 +5,7 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.decide import directions, engine
+from ledger.decide import directions
 from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
@@ -78,15 +78,13 @@ def _in_words(outcome: Outcome, position: int, *, with_estimate: bool) -> str:
 
 def fragile(outcome: Outcome) -> Ints:
     """Give the rejections that would be lost if each rounded value were as unhelpful as its digits allow."""
-    inputs = {family.family.id: family.inputs for family in outcome.families}
-    has_rounded_values = False
+    worst_inputs = {}
     for family in outcome.families:
         if worst := _worst_case(family):
-            inputs[family.family.id] = replace(family.inputs, values=worst)
-            has_rounded_values = True
-    if not has_rounded_values:
+            worst_inputs[family.family.id] = replace(family.inputs, values=worst)
+    if not worst_inputs:
         return np.arange(0)
-    rulings = engine.decide(outcome.plan, inputs)
+    rulings = outcome.decided_with(worst_inputs)
     lost = [family.rejected & ~rulings[family.family.id].rejected for family in outcome.families]
     return np.flatnonzero(np.concatenate(lost))
 
