@@ -84,7 +84,9 @@ class State(Struct, frozen=True, dict=True):
         whole = amendments.changes(self.ledger, in_force, entry.record)
         fixed = self.fixed_by(earlier_analyses, in_force.content)
         seen_by_writer = self.plan_of(entry)
-        intended = amendments.changes(self.ledger, seen_by_writer, entry.record)
+        intended = whole
+        if seen_by_writer is not in_force:
+            intended = amendments.changes(self.ledger, seen_by_writer, entry.record)
         if is_late:
             changed_keys = whole.keys(fixed)
             intended_keys = intended.keys(self.fixed_by(earlier_analyses, seen_by_writer.content))
