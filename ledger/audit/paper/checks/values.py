@@ -93,12 +93,11 @@ def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[F
 
 def _differs_in_the_recorded_result(ties: Ties, quantity: str) -> Bools:
     comparison = ties.comparison
-    rows = agreements.supporting_rows(comparison, quantity)
-    printed = comparison.written(quantity).take(rows).printed_range()
-    recorded = comparison.recorded_at(quantity, rows).recorded_range()
-    is_excused = comparison.agreed(quantity)[rows] | ~np.isfinite(printed.low + printed.high)
+    rows, printed, recorded = agreements.supporting_ranges(comparison, quantity)
+    agrees = comparison.agreed(quantity)
+    is_excused = agrees[rows] | ~printed.is_finite
     # Where the paper gives the recorded one too, a row without the recorded p is of a further analysis.
-    is_given_elsewhere = np.isin(ties.test[rows], ties.test[comparison.agreed(quantity)])
+    is_given_elsewhere = np.isin(ties.test[rows], ties.test[agrees])
     is_excused |= is_given_elsewhere & ~comparison.agreed("p", "adjusted")[rows]
     if quantity == "statistic":  # an F or a χ² on one degree of freedom is the square of a t or a z
         is_excused |= printed.overlaps(recorded.mapped(np.square)) | recorded.overlaps(printed.mapped(np.square))
@@ -185,14 +184,14 @@ def _describe_adjusted(ties: Ties, test: int, adjusted: str) -> str:
 def _only_test_with_its_numbers(ties: Ties, row: int) -> int | None:
     """One number may agree by chance, so it takes two."""
     printed = ties.comparison.printed.row(row, named=True)
-    agreements = []
+    conditions = []
     for quantity in ("p", "adjusted", "estimate", "lower"):
         text = printed[numbers.text_of(quantity)]
         if text and text[0] not in "<>n":
             distance = (pl.col(quantity) - printed[quantity]).abs()
-            agreements.append(distance <= numbers.last_digit(text) / 2)
-    if len(agreements) < 2:
+            conditions.append(distance <= numbers.last_digit(text) / 2)
+    if len(conditions) < 2:
         return None
     searched = ties.expected.frame.head(min(ties.expected.registered_count, _MOST_SEARCHED))
-    tests = searched.with_row_index().filter(agreements)["index"]
+    tests = searched.with_row_index().filter(conditions)["index"]
     return int(tests[0]) if len(tests) == 1 else None

@@ -262,19 +262,19 @@ def _is_tested_once(family: FamilyOutcome) -> bool:
 
 def _compare_supporting(pairs: Pairs, name: str) -> Agreement:
     """A statistic or a standard error helps to find a test. It is never surely wrong: it may be of another kind."""
-    rows = supporting_rows(pairs, name)
-    printed = pairs.written(name).take(rows).printed_range()
-    recorded = pairs.recorded_at(name, rows).recorded_range()
-    is_no_bound = np.isfinite(printed.low + printed.high)
+    rows, printed, recorded = supporting_ranges(pairs, name)
     fits_with_either_sign = printed.overlaps(recorded) | printed.overlaps(recorded.mapped(np.negative))
     agreed = pairs.nowhere()
-    agreed[rows] = is_no_bound & fits_with_either_sign
+    agreed[rows] = printed.is_finite & fits_with_either_sign
     return Agreement(agreed, pairs.nowhere())
 
 
-def supporting_rows(pairs: Pairs, name: str) -> Ints:
-    """Give the rows in which a statistic or a standard error is compared."""
-    return np.flatnonzero(pairs.given(name) & numbers.is_present(pairs.recorded[name]))[:_MOST_SUPPORTED]
+def supporting_ranges(pairs: Pairs, name: str) -> tuple[Ints, Range, Range]:
+    """Give the rows in which a statistic or a standard error is compared, with its printed and recorded ranges."""
+    rows = np.flatnonzero(pairs.given(name) & numbers.is_present(pairs.recorded[name]))[:_MOST_SUPPORTED]
+    printed = pairs.written(name).take(rows).printed_range()
+    recorded = pairs.recorded_at(name, rows).recorded_range()
+    return rows, printed, recorded
 
 
 def _compare_sample_size(pairs: Pairs, name: str) -> Agreement:

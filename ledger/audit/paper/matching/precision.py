@@ -29,6 +29,11 @@ class Range(Struct, frozen=True):
     def exactly(cls, values: Floats) -> "Range":
         return cls(values, values)
 
+    @property
+    def is_finite(self) -> Bools:
+        """It has both of its ends, which a bound such as `<2` has not."""
+        return np.asarray(np.isfinite(self.low + self.high))
+
     def overlaps(self, other: "Range") -> Bools:
         return np.asarray((self.low <= other.high) & (other.low <= self.high))
 
