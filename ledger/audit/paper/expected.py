@@ -81,12 +81,18 @@ class Expected(Struct, frozen=True, dict=True):
         return intervals.ends(self.families, len(self.frame))
 
     @cached_property
+    def one_sided(self) -> set[int]:
+        """The listed tests that are one-sided: in their own right, or by their family's options or looks."""
+        family = self.frame["family"]
+        return {test for test, listed in self.hypotheses.items() if self.families[family[test]].sides(listed) == 1}
+
+    @cached_property
     def with_other_nulls(self) -> list[int]:
         """The tests against a margin or a reference, and the one-sided ones."""
         tests = []
         for test, hypothesis in self.hypotheses.items():
             is_shifted = hypothesis.margin is not None or hypothesis.reference is not None
-            if is_shifted or self.families[self.frame["family"][test]].sides(hypothesis) == 1:
+            if is_shifted or test in self.one_sided:
                 tests.append(test)
         return tests
 

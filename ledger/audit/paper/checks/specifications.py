@@ -83,12 +83,11 @@ def check_tests_are_described_as_registered(ties: Ties) -> Iterator[Finding]:
 def _described_hypotheses(expected: Expected) -> dict[int, Hypothesis]:
     """Give them by test. One-sided looks or options make a test one-sided; two sides there may be only the default."""
     described = {}
-    for decided in expected.families:
-        for test, hypothesis in enumerate(decided.family.listed, decided.span.start):
-            if decided.sides(hypothesis) == 1:
-                hypothesis = hypothesis.model_copy(update={"sides": 1})
-            if _is_described(hypothesis):
-                described[test] = hypothesis
+    for test, hypothesis in expected.hypotheses.items():
+        if test in expected.one_sided:
+            described[test] = hypothesis.model_copy(update={"sides": 1})
+        elif _is_described(hypothesis):
+            described[test] = hypothesis
     return described
 
 
