@@ -142,13 +142,9 @@ def _may_be_left_out(ties: Ties) -> Bools:
         if not stage.stage.id:  # the plan has no stages
             continue
         span = outcome.roster.of_stage(stage.stage)
-        if not stage.results or (stage.stage.reported and not _has_a_tie_in(ties, span)):
+        if not stage.results or (stage.stage.reported and not ties.is_in(span).any()):
             left_out[span.start : span.stop] = True
     return left_out
-
-
-def _has_a_tie_in(ties: Ties, span: range) -> bool:
-    return bool(((ties.test >= span.start) & (ties.test < span.stop)).any())
 
 
 def _refuse_omissions(ties: Ties, absent: Bools) -> Iterator[Finding]:

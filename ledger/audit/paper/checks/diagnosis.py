@@ -82,9 +82,8 @@ def _family_around(ties: Ties, row: int) -> _ShownFamily | None:
         is_beside = (ties.passage == ties.passage[row]) & (columns == columns[row])
     else:
         is_beside = ~ties.in_table
-    is_member = (ties.test >= family.span.start) & (ties.test < family.span.stop)
     is_of_another_look = ties.comparison.recorded["other_look"].to_numpy()
-    rows = np.flatnonzero(is_beside & is_member & ~is_of_another_look)
+    rows = np.flatnonzero(is_beside & ties.is_in(family.span) & ~is_of_another_look)
     if len(rows) < 2:
         return None
     return _ShownFamily(family, rows, ties.test[rows] - family.span.start)
@@ -99,7 +98,7 @@ def _cause_of_adjusted_values(ties: Ties, shown: _ShownFamily) -> _Cause | None:
 
     def fits(analysis: _Analysis) -> bool:
         adjusted = _adjusted_values(shown, analysis)
-        return bool(printed.overlaps(Range(adjusted, adjusted))[is_given].all())
+        return bool(printed.overlaps(Range.exactly(adjusted))[is_given].all())
 
     family = shown.family
     subset = np.unique(shown.members[is_given])

@@ -85,9 +85,8 @@ def _is_a_second_measure(ties: Ties) -> Bools:
     comparison = ties.comparison
     measures = ties.column("measure")
     starts = ties.column("start")
-    differing_rows = np.flatnonzero(comparison.wrong("estimate") & ~comparison.agreed(*ESTIMATE_PARTS))[
-        :_MOST_LOOKED_AT
-    ]
+    differs = comparison.wrong("estimate") & ~comparison.agreed(*ESTIMATE_PARTS)
+    differing_rows = np.flatnonzero(differs)[:_MOST_LOOKED_AT]
     is_of_the_same_tests = np.isin(ties.test, ties.test[differing_rows])
 
     recorded_measure_by_test = {}

@@ -31,8 +31,7 @@ def _check_ranks(ties: Ties, family: FamilyOutcome) -> Iterator[Finding]:
         return f"moves {ties.name(row)} up the hierarchy"
 
     ranks = numbers.floats(ties.comparison.printed, "rank")
-    is_member = (ties.test >= family.span.start) & (ties.test < family.span.stop)
-    for rows in ties.groups(is_member & ~np.isnan(ranks)):
+    for rows in ties.groups(ties.is_in(family.span) & ~np.isnan(ranks)):
         rows_by_rank = rows[np.lexsort((ties.test[rows], ranks[rows]))]
         tests = ties.test[rows_by_rank]  # a test's number is its place in the registered order
         earliest_still_to_come = np.minimum.accumulate(tests[::-1])[::-1]

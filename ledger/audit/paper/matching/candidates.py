@@ -203,9 +203,8 @@ def _near_in_numbers(claims: Claims, expected: Expected, indices: Ints) -> dict[
                 for row, tests in _search(printed, recorded):
                     near.setdefault(int(indices[row]), set()).update(tests)
 
-    if (
-        expected.registered_count <= _MOST_NEAR
-    ):  # on another scale an estimate is near nothing, so a few tests are all tried
+    # On another scale an estimate is near nothing, so a few tests are all tried.
+    if expected.registered_count <= _MOST_NEAR:
         may_be_rescaled = frame["estimate"].is_not_null() | frame["bf01"].is_not_null()
         for index in indices[may_be_rescaled.to_numpy()].tolist():
             near.setdefault(index, set()).update(range(expected.registered_count))

@@ -164,6 +164,10 @@ class Ties(Struct, frozen=True, dict=True):
     def is_registered(self) -> Bools:
         return np.asarray(self.test < self.expected.registered_count)
 
+    def is_in(self, span: range) -> Bools:
+        """Mark the ties whose test is in the span of a family or a stage."""
+        return np.asarray((self.test >= span.start) & (self.test < span.stop))
+
     def name(self, row: int) -> str:
         """Name one tie's test for a message."""
         return self.expected.name(int(self.test[row]))
