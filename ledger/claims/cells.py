@@ -10,7 +10,7 @@ from ledger.claims import numerals
 from ledger.claims.numerals import DecimalMark
 from ledger.frames import numbers
 
-PARTS_OF_A_CELL = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
+_PARTS_OF_A_CELL = {"estimate": ("estimate", "lower", "upper"), "interval": ("lower", "upper")}
 """The numbers that one cell may hold, for the roles whose cells may hold several."""
 
 ESCAPED = r"^'('*[-=+@])"  # the apostrophe that keeps a spreadsheet from running a cell
@@ -55,7 +55,7 @@ def parse(column: pl.Series, role: str, decimal: DecimalMark) -> Parsed:
 
 
 def parts_of(role: str) -> tuple[str, ...]:
-    return PARTS_OF_A_CELL.get(role, (role,))
+    return _PARTS_OF_A_CELL.get(role, (role,))
 
 
 def _without_decimal_commas(column: pl.Series, role: str) -> pl.Series:

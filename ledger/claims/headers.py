@@ -79,6 +79,7 @@ def _word_set(words: str) -> frozenset[str]:
 _ROLES = _roles_by_key(KEYS_BY_ROLE)
 _SUPPORTING_ROLES = _roles_by_key(_SUPPORTING_NAMES)
 
+_RANKS_AS_NAMES = {name: rank for rank, name in enumerate(KEYS_BY_ROLE["name"].split())}
 _LONGEST = 200  # characters
 _WORD = pattern(r"[^\W_]+")
 
@@ -138,6 +139,11 @@ def role(header: str) -> str | None:
 
 def supporting_role(header: str) -> str | None:
     return _SUPPORTING_ROLES.get(key(header))
+
+
+def rank_as_a_name(header: str) -> int:
+    """Sort columns of names by this: "Gene ID" comes before "Variable", and an unknown header comes last."""
+    return _RANKS_AS_NAMES.get(key(header), len(_RANKS_AS_NAMES))
 
 
 def key(header: str) -> str:

@@ -306,3 +306,11 @@ def columns_named(header: Sequence[HeaderLines], name: str) -> list[int]:
         if columns:
             return columns
     return []
+
+
+def column_for_each(header: Sequence[HeaderLines], names: Sequence[str]) -> list[int]:
+    """Find the first column of each name. Give none if any is missing."""
+    candidates = [columns_named(header, name) for name in names]
+    if not all(candidates):
+        return []
+    return [columns[0] for columns in candidates]

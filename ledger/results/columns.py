@@ -1,13 +1,12 @@
 """Which column of a sheet plays which role, given the plan's own `columns`."""
 
-import sys
 from functools import cached_property
 from itertools import chain
 
 import polars as pl
 from msgspec import Struct
 
-from ledger.claims import cells, headers, numerals
+from ledger.claims import cells, headers, numerals, sheets
 from ledger.claims.sheets import Sheet
 from ledger.errors import InputError
 from ledger.frames import numbers
@@ -31,7 +30,6 @@ _EXPONENTIATED = pattern(r"(?i)exp\((?:b|beta|coef|est|estimate)\)")
 _FRACTION = pattern(r"[<>=\s(\[−-]*\d*[.,]\d")  # "0.03", "< .001", "(−1,5"
 _NUMERIC_CELL = pattern(r"[-−+<>\d.,eE\s%()]*|NA|NaN")
 _MARK_OF_SIGNIFICANCE = pattern(r"(?i)\*+|n\.?s\.?|[-.–—†+]|yes|no|true|false")
-_SPECIFIC = {name: rank for rank, name in enumerate(headers.KEYS_BY_ROLE["name"].split())}
 
 
 class Columns(Struct, frozen=True, dict=True):
@@ -151,19 +149,14 @@ class Columns(Struct, frozen=True, dict=True):
         """List each way that the rows may be named, the likeliest first: one column, or several to be joined."""
         grids = [list(family.hypotheses.grid) for family in self.plan.families if isinstance(family.hypotheses, Grid)]
         by_specificity = sorted(self.roles.get("name", []), key=self._specificity)
-        ways = [self._all_of(self.plan.columns.id or [])]
+        ways = [sheets.column_for_each(self.sheet.header, self.plan.columns.id or [])]
         ways += [[column] for column in self.roles.get("id", [])]
-        ways += map(self._all_of, grids)
+        ways += [sheets.column_for_each(self.sheet.header, axes) for axes in grids]
         ways += [[column] for column in [*self.roles.get("label", []), *by_specificity, *self._spare_names()]]
         return [list(way) for way in dict.fromkeys(map(tuple, ways)) if way]
 
-    def _all_of(self, names: list[str]) -> list[int]:
-        """Give a column for each of these headers, or none if any is absent."""
-        matches = [self.sheet.named(name) for name in names]
-        return [columns[0] for columns in matches] if all(matches) else []
-
     def _specificity(self, column: int) -> int:
-        return _SPECIFIC.get(headers.key(self.sheet.title(column)), sys.maxsize)
+        return headers.rank_as_a_name(self.sheet.title(column))
 
     def _spare_names(self) -> list[int]:
         """Of the first columns that have no role, give those that hold text, or row names under no header."""

@@ -57,8 +57,7 @@ def _parts_of(role: str, columns: Columns, remarks: list[str]) -> dict[str, pl.S
     if parsed.bad and not parsed.values[0].count() and not columns.has_fractions(column):
         remarks.append(f"Kept no {role}: {columns.titles(role)} holds no plain numbers.")
         return {}
-    names = cells.PARTS_OF_A_CELL.get(role, (role,))
-    return dict(zip(names, columns.readable(column, parsed).values, strict=False))
+    return dict(zip(cells.parts_of(role), columns.readable(column, parsed).values, strict=False))
 
 
 def estimand(columns: Columns) -> Estimand | None:

@@ -13,7 +13,6 @@ from ledger.claims.tabular import kinds
 from ledger.claims.tabular.columns import PlannedHeaders, TableColumn
 from ledger.model.claims import Claim
 
-_NAME_HEADERS = headers.KEYS_BY_ROLE["name"].split()  # the most specific first
 _NAME_FIELDS = ("wording", "other_name")  # of a claim
 _OF_AN_ESTIMATE = ("estimate", "number", "interval", "lower", "upper")
 
@@ -89,40 +88,28 @@ def arrange(columns: tuple[TableColumn, ...], planned: PlannedHeaders) -> Column
 
 def _id_columns(columns: Sequence[TableColumn], planned: PlannedHeaders) -> list[int]:
     """Take those that the plan names, or else the one headed as an id, or else a grid's axes."""
-    if named := _all_named(columns, planned.of_id):
+    header = [column.lines for column in columns]
+    if named := sheets.column_for_each(header, planned.of_id):
         return named
     for column in columns:
         if column.kind == "id":
             return [column.index]
     for axes in planned.of_grids:
-        if named := _all_named(columns, axes):
+        if named := sheets.column_for_each(header, axes):
             return named
     return []
 
 
-def _all_named(columns: Sequence[TableColumn], names: Sequence[str]) -> list[int]:
-    """Find a column for each name. Give none if any is missing."""
-    header = [column.lines for column in columns]
-    candidates = [sheets.columns_named(header, name) for name in names]
-    if not all(candidates):
-        return []
-    return [indices[0] for indices in candidates]
-
-
 def _name_columns(columns: Sequence[TableColumn]) -> list[int]:
     """Put the likeliest first: those with a known header, then the first column, then words before the results."""
-    likeliest = sorted((column for column in columns if column.kind == "name"), key=_rank_as_a_name)
+    likeliest = [column for column in columns if column.kind == "name"]
+    likeliest.sort(key=lambda column: headers.rank_as_a_name(column.title))
     for column in columns:
         if column.kind in kinds.RESULTS:
             break
         if column.kind == "text":
             likeliest.append(column)
     return [column.index for column in likeliest[: len(_NAME_FIELDS)]]
-
-
-def _rank_as_a_name(column: TableColumn) -> int:
-    key = headers.key(column.title)
-    return _NAME_HEADERS.index(key) if key in _NAME_HEADERS else len(_NAME_HEADERS)
 
 
 def _columns_of_degrees(columns: Sequence[TableColumn]) -> list[int]:
