@@ -34,10 +34,10 @@ class Parsed(Struct, frozen=True):
     """The same numbers in their clean form. They are all null for a column that came as floats."""
     stars: pl.Series | None = None
     """Which cells have a star, if any has."""
-    bad: tuple[int, str] | None = None
-    """The first row that could not be read, and why."""
     bad_rows: list[int] = []
     """All the rows that could not be read. They are left blank."""
+    problem: str | None = None
+    """Why the first of them could not be read."""
 
 
 def parse(column: pl.Series, role: str, decimal: DecimalMark) -> Parsed:
@@ -97,7 +97,7 @@ def _with_decorated_cells(value: pl.Series, text: pl.Series, role: str, decimal:
         return Parsed(values, texts, stars)
     bad_rows = rows.filter(problems.is_not_null()).to_list()
     message = f"'{text[bad_rows[0]][:60]}' {problems.drop_nulls()[0]}."
-    return Parsed(values, texts, stars, (bad_rows[0], message), bad_rows)
+    return Parsed(values, texts, stars, bad_rows, message)
 
 
 def _once_for_each_distinct(cells: pl.Series, read: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:

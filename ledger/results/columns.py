@@ -130,11 +130,11 @@ class Columns(Struct, frozen=True, dict=True):
 
     def readable(self, column: int, parsed: cells.Parsed) -> cells.Parsed:
         """Give the parsed column back, or raise an error that names the cells which could not be read."""
-        if not parsed.bad:
+        if not parsed.bad_rows:
             return parsed
         sheet = self.sheet
-        others = parsed.bad_rows[1:]
-        message = f"{sheet.at(parsed.bad[0])}, column '{sheet.title(column)}': {parsed.bad[1]}"
+        first, *others = parsed.bad_rows
+        message = f"{sheet.at(first)}, column '{sheet.title(column)}': {parsed.problem}"
         if others:
             cells_at_fault = [
                 f"'{sheet.text(column)[row][:60]}' ({sheet.unit} {row + sheet.first_row})" for row in others[:20]

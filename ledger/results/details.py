@@ -54,7 +54,7 @@ def _parts_of(role: str, columns: Columns, remarks: list[str]) -> dict[str, pl.S
         remarks.append(f"Kept no {role}: it could be {columns.titles(role)}. Choose with columns: {{{key}: NAME}}.")
         return {}
     parsed = columns.parse(column, role)
-    if parsed.bad and not parsed.values[0].count() and not columns.has_fractions(column):
+    if parsed.bad_rows and not parsed.values[0].count() and not columns.has_fractions(column):
         remarks.append(f"Kept no {role}: {columns.titles(role)} holds no plain numbers.")
         return {}
     return dict(zip(cells.parts_of(role), columns.readable(column, parsed).values, strict=False))
@@ -129,7 +129,7 @@ def supporting(columns: Columns, families: list[Family]) -> list[pl.Series]:
             by_role[role] = columns.readable(needed, columns.parse(needed, role)).values[0]
         elif (column := columns.only(role)) is not None:
             parsed = columns.parse(column, role)
-            if not parsed.bad:
+            if not parsed.bad_rows:
                 by_role[role] = parsed.values[0]
     details = [values.alias(role) for role, values in by_role.items()]
     has_directions = any(hypothesis.direction for family in families for hypothesis in family.listed)

@@ -69,7 +69,9 @@ def _numbers(sheet: Sheet, columns: list[int]) -> pl.DataFrame:
     decimal = cells.decimal_mark([given[:, index] for index in odd[:20]])
     for index in odd:
         parsed = cells.parse(given[:, index], "draw", decimal)
-        if parsed.bad:
-            raise InputError(f"{sheet.at(parsed.bad[0])}, column '{sheet.title(columns[index])}': {parsed.bad[1]}")
+        if parsed.bad_rows:
+            raise InputError(
+                f"{sheet.at(parsed.bad_rows[0])}, column '{sheet.title(columns[index])}': {parsed.problem}"
+            )
         draws.replace_column(index, parsed.values[0].alias(draws.columns[index]))
     return draws

@@ -60,7 +60,7 @@ def _weights(sheet: Sheet, column: int, ids: pl.Series) -> pl.Series:
     parsed = cells.parse(written, "weight", cells.decimal_mark([written]))
     blank = (parsed.values[0].is_null() & ids.is_not_null()).arg_true()
     if len(blank):
-        problem = parsed.bad[1] if parsed.bad else "the weight is missing. Give a number."
+        problem = parsed.problem or "the weight is missing. Give a number."
         raise InputError(f"{sheet.at(blank[0])}: {problem}")
     return parsed.values[0]
 
