@@ -57,6 +57,10 @@ def fixed(value: float | None, decimals: int) -> str:
     return text
 
 
+def with_minus_signs(printed_numbers: str) -> str:
+    return printed_numbers.replace("-", "−")
+
+
 def recorded_decimals(value: float) -> int:
     mantissa, _, exponent = f"{value:.12g}".partition("e")
     _, _, fraction = mantissa.partition(".")

@@ -10,7 +10,7 @@ from ledger.decide.family import FamilyOutcome
 from ledger.decide.outcome import Outcome
 from ledger.errors import InputError, did_you_mean
 from ledger.grammar import some
-from ledger.report.digits import PValueFormat
+from ledger.report.digits import PValueFormat, with_minus_signs
 from ledger.report.document import DocumentTable, JournalStyle, table
 from ledger.report.study import journal_rows, methods, printed_tests, results
 from ledger.report.study.journal_rows import CellsByTitle, TableContents
@@ -107,7 +107,7 @@ def _with_minus_signs(body: DocumentTable) -> DocumentTable:
     for column, is_numeric in enumerate(body.numeric_columns()):
         if is_numeric:
             for row in rows:
-                row[column] = row[column].replace("-", "−")
+                row[column] = with_minus_signs(row[column])
     return replace(body, rows=rows)
 
 

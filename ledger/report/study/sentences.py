@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ledger.decide.family import FamilyOutcome
+from ledger.report.digits import with_minus_signs
 from ledger.report.study.journal_rows import is_corrected
 from ledger.report.study.journals import HouseStyle
 from ledger.report.study.printed_tests import PrintedTest
@@ -100,7 +101,3 @@ def _equation(name: str, value: str) -> str:
     if value[0] in "<>":
         return f"{name} {value[0]} {value[1:]}"
     return f"{name} = {value}"
-
-
-def with_minus_signs(numbers: str) -> str:
-    return numbers.replace("-", "−")
