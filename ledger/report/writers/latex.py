@@ -70,15 +70,17 @@ def _floats(table: DocumentTable, style: JournalStyle) -> list[str]:
 
 def _panels(table: DocumentTable) -> list[_Panel]:
     """A table that is too wide loses its workings. If it would still be illegible, it is cut in two where it may be."""
-    if _largest_font([table]) not in _USUAL_FONTS:
+    font = _largest_font([table])
+    if font not in _USUAL_FONTS:
         table = _without_workings(table)
+        font = _largest_font([table])
     parts = [table]
-    if _largest_font(parts) == _LAST_RESORT and table.second_panel_from:
+    if font == _LAST_RESORT and table.second_panel_from:
         indices = list(range(len(table.header)))
         first = indices[: table.second_panel_from]
         second = [0, *indices[table.second_panel_from :]]  # it names the rows again
         parts = [_with_columns(table, first), _with_columns(table, second)]
-    font = _largest_font(parts)
+        font = _largest_font(parts)
     return [_fit(part, font) for part in parts]
 
 
