@@ -106,10 +106,10 @@ def note(root: Path, text: str) -> str:
 def _stage_called(stage_id: str, plan: Plan) -> Stage:
     if not plan.own_stages:
         raise InputError(f"The plan has no stage '{stage_id}'. Leave out --stage.")
-    stage_by_id = {stage.id: stage for stage in plan.stages}
-    if stage_id not in stage_by_id:
-        raise InputError(f"The plan has no stage '{stage_id}'. {did_you_mean(stage_id, stage_by_id)}")
-    return stage_by_id[stage_id]
+    if stage := plan.stage_named(stage_id):
+        return stage
+    stage_ids = [stage.id for stage in plan.stages]
+    raise InputError(f"The plan has no stage '{stage_id}'. {did_you_mean(stage_id, stage_ids)}")
 
 
 def _family_of_file(results: Any, root: Path, possible_stages: list[Stage]) -> str | None:
