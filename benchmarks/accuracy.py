@@ -20,12 +20,12 @@ from pathlib import Path
 import measure
 import polars as pl
 
-from ledger import Study
 from ledger.model.verdict import Verdict
 
 ANY_P = re.compile(r"(?i)\bp\b")
 EXACT_P = re.compile(r"(?i)\bp(?:[- ]values?)?\s*=\s*(0?\.\d+)(?![\d.]*\s*[×xe])")
 ABOUT_ONE_TEST = {"test-omitted", "value-mismatch", "decision-mismatch", "correction-missing"}
+TREATMENTS = ("passed", "asked", "refused")  # from the mildest
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def verdict_on(paper: Path, tests: list[Test], procedure: str = "none") -> Verdi
     table = pl.DataFrame({"id": [test.id for test in tests], "p": [test.p for test in tests]})
     family = {"procedure": procedure, "hypotheses": [{"id": test.id, "label": test.label} for test in tests]}
     with tempfile.TemporaryDirectory() as scratch:
-        study: Study = measure.draft(Path(scratch, "study"), table, family)
+        study = measure.draft(Path(scratch, "study"), table, family)
         study.freeze()
         study.record("results.csv")
         return study.verify(paper, listings=False)
@@ -98,7 +98,7 @@ def trial(paper: Path, tests: list[Test]) -> tuple[list[str], int, tuple[str, st
 
 def row(name: str, treatments: list[str]) -> None:
     counts = Counter(treatments)
-    cells = [f"{counts[kind]} ({counts[kind] / len(treatments):.0%})" for kind in ("passed", "asked", "refused")]
+    cells = [f"{counts[kind]} ({counts[kind] / len(treatments):.0%})" for kind in TREATMENTS]
     print(f"| {name} | {len(treatments):,} | {' | '.join(cells)} |")
 
 
@@ -109,9 +109,7 @@ if __name__ == "__main__":
         honest, questions, faults = zip(*pool.map(trial, by_paper, by_paper.values()), strict=True)
     print("| | Count | Passed | Asked about | Refused |\n|---|--:|--:|--:|--:|")
     row("Honest tests", [treatment for of_a_paper in honest for treatment in of_a_paper])
-    row(
-        "Honest papers, by their worst test", [max(paper, key=["passed", "asked", "refused"].index) for paper in honest]
-    )
+    row("Honest papers, by their worst test", [max(paper, key=TREATMENTS.index) for paper in honest])
     for fault in sorted({fault for fault, _ in faults}):
         row(f"Planted: {fault}", [treatment for planted, treatment in faults if planted == fault])
     print(f"\nQuestions to an honest paper: median {statistics.median(questions):g}, at most {max(questions)}.")
