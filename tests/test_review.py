@@ -146,18 +146,16 @@ def test_a_place_that_is_clicked_is_held_to_the_test_s_values_if_it_has_any(desk
 def tab_to(page, words):
     for _ in range(80):
         page.keyboard.press("Tab")
-        if (
-            words
-            in page.evaluate("document.activeElement.labels?.[0]?.textContent ?? document.activeElement.textContent")[
-                :90
-            ]
-        ):
+        focused = page.evaluate("document.activeElement.labels?.[0]?.textContent ?? document.activeElement.textContent")
+        if words in focused[:90]:
             return
     pytest.fail(f"The Tab key never came to '{words}'")
 
 
 def test_by_keyboard_alone(page, address, knee):
     text = paper(WITHOUT_FATIGUE, results=f"Weariness is in Figure 3.\n\n{EXTRA}")
+    # Chromium catches file dialogs only some time after the first listener is added, and a key press would not wait.
+    page.on("filechooser", lambda _: None)
     page.goto(address)
     tab_to(page, "Choose files")
     with page.expect_file_chooser() as chooser:
