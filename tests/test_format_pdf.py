@@ -102,6 +102,15 @@ def test_a_garbled_sign_is_known_by_its_shape(character, shape, font, sign):
     assert meant(character, shape, font) == sign
 
 
+@pytest.mark.parametrize("paragraphs_before", range(5))
+def test_a_table_whose_columns_run_together_asks_wherever_it_stands(trial, paragraphs_before):
+    rows = "\n\n".join(f"{name} {p} {adjusted}" for name, _, p, adjusted in ROWS[:3])
+    prose = f"{FILLER * 3}\n\n"
+    source = f"#set par(spacing: 2em)\n{prose * paragraphs_before}*Table 2.* Outcomes\n\n{rows}\n\n{prose}"
+    verdict = check(trial, pdf(source), "paper.pdf")
+    assert "Table 2, whose columns could not be told apart" in " ".join(finding.message for finding in verdict.findings)
+
+
 def test_a_scan_asks(trial):
     import pypdfium2
 

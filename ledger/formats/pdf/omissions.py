@@ -24,10 +24,10 @@ def name_what_is_captioned(
     if caption is None:
         builder.picture()
         return
-    nearby = blocks[max(index - _BLOCKS_BEFORE, 0) : index + 1 + _BLOCKS_AFTER]
-    if any(_is_uncaptioned_table(neighbour, block.page) for neighbour in nearby):
+    preceding = blocks[max(index - _BLOCKS_BEFORE, 0) : index]
+    following = blocks[index + 1 : index + 1 + _BLOCKS_AFTER]
+    if any(_is_uncaptioned_table(neighbour, block.page) for neighbour in preceding + following):
         return
-    following = nearby[_BLOCKS_BEFORE + 1 :]
     if sum(map(_looks_like_a_row, following)) >= _LEAST_ROWS:
         table = caption.label or "a table"
         builder.unread(f"{table}, whose columns could not be told apart", caption.label, block.page)
