@@ -8,7 +8,7 @@ import pytest
 from support import P, assert_verdict
 
 from ledger import formats
-from ledger.claims import sheets
+from ledger.claims import cells, sheets
 from ledger.frames import lookup
 from ledger.store import history, tablefiles
 
@@ -39,10 +39,18 @@ def test_ids_are_located_as_a_dict_would_locate_them():
             assert lookup.first_repeat(pl.Series(wanted, dtype=pl.String)) == min(repeats, default=None)
 
 
+@pytest.mark.parametrize("space", [" ", "\t", "\r", "\xa0", "\u2009", "\u3000"])
+@pytest.mark.parametrize(("typed", "meant"), [("{}a", "a"), ("a{}", "a"), ("é{}", "é"), ("{}", None), ("'=a{}", "=a")])
+def test_a_long_column_of_names_is_tidied_as_a_short_one_is(space, typed, meant):
+    for length in (1, 200_000):
+        names = pl.Series([typed.format(space)]).extend_constant("b", length)
+        assert cells.tidy(names).head(2).to_list() == [meant, "b"]
+
+
 def stored_table(rng):
     """Give a file and its count of rows. One in ten is not what `record` would have written."""
-    header, cells = rng.choice([("id,p", ["0.5", "", "1e-9"]), ("id,p,p_text", ["0.001,<0.001", ",ns", "0.2,"])])
-    lines = [f"{rng.choice(['a', 'é', 'b c'])},{rng.choice(cells)}" for _ in range(rng.randint(1, 3))]
+    header, values = rng.choice([("id,p", ["0.5", "", "1e-9"]), ("id,p,p_text", ["0.001,<0.001", ",ns", "0.2,"])])
+    lines = [f"{rng.choice(['a', 'é', 'b c'])},{rng.choice(values)}" for _ in range(rng.randint(1, 3))]
     rows = len(lines)
     if rng.random() < 0.1:
         lines[0] = rng.choice(['"x,y",0.5', "a,7", "a,x", "a", "", "a,0.1,0.2,0.3", f"{lines[0]}\n{lines[0]}"])

@@ -191,10 +191,11 @@ def tidy(text: pl.Series) -> pl.Series:
 
 
 def _looks_tidy(text: pl.Series) -> bool:
+    """Every name starts and ends with a visible ASCII character. A blank or an apostrophe sorts before "("."""
     name = pl.first()
-    # Only a blank, or a name that starts with a space, an apostrophe or other punctuation, sorts before "(".
-    may_be_untidy = (name < "(") | name.str.ends_with(" ")
-    return not text.to_frame().lazy().select(may_be_untidy.any()).collect().item()
+    starts_well = name.is_between(pl.lit("("), pl.lit("~"))
+    ends_well = name.str.tail(1).is_between(pl.lit("!"), pl.lit("~"))
+    return bool(text.to_frame().lazy().select((starts_well & ends_well).all()).collect().item())
 
 
 def joined(parts: list[pl.Series]) -> pl.Series:
