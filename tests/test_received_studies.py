@@ -159,6 +159,13 @@ def test_too_many_records(twenty, monkeypatch):
     assert twenty.cli("verify").code == 2
 
 
+def test_a_map_or_a_registry_s_record_is_held_to_the_limit_of_documents(twenty, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", limits.Limit("bytes in a document", 10))
+    large = str(twenty.write("large.json", "{}" + " " * 10))
+    assert "limit on bytes in a document" in twenty.cli("verify", "--map", large).err
+    assert "limit on bytes in a document" in twenty.cli("init", "other", "--from", large).err
+
+
 def test_small_files_that_unpack_to_huge_ones(twenty):
     twenty.write("bomb.csv.gz", gzip.compress(bytes(2**24)) * 30)
     with (

@@ -18,7 +18,7 @@ def read_answers(map_given: Path | Mapping[str, Any] | None) -> Answers:
     from ledger import results
 
     if isinstance(map_given, Path):
-        return results.read_answers(loading.read_file(map_given, map_given.name), map_given.name)
+        return results.read_answers(loading.read_document(map_given), map_given.name)
     return results.answers_from(map_given, "The map")
 
 

@@ -53,7 +53,7 @@ def _starting_files(template: str | None, source: Path | None) -> dict[str, byte
         return {draft.FILE: _read_template(template or "simple")}
     if source.is_dir() or source.suffix.lower() == ".zip":
         return _confirmation_of(source.resolve())
-    registry_record = loading.read_file(source, source.name)
+    registry_record = loading.read_document(source)
     return {draft.FILE: _as_yaml(drafts.draft_from(registry_record, source.name))}
 
 
