@@ -1,7 +1,7 @@
 """What sentences say of interim looks, margins, Bayes factors and contrasts."""
 
 import pytest
-from paper_support import check, expect, hypotheses, paper, study, table
+from paper_support import check, expect, findings, hypotheses, paper, study, table
 from support import Lab, family, stage, verified
 
 from ledger.errors import InputError
@@ -237,6 +237,14 @@ def test_another_statistic_or_standard_error_than_the_recorded_one_is_asked_abou
     answers = {finding.key: {"aside": "Robust"} for finding in verdict.findings if finding.key}
     if answers:
         verified(check(with_a_t, text, map=answers))
+
+
+def test_a_question_that_no_id_can_answer_offers_none_and_says_what_would(with_a_t):
+    text = paper(table(["Outcome", "Estimate", "t", "p"], [["recall", "2.10", "3.50", ".003"]]))
+    (question,) = findings(check(with_a_t, text))
+    assert question.candidates == []
+    (still_open,) = findings(check(with_a_t, text, map={question.key: "recall"}))
+    assert still_open.message.startswith(question.message) and "{aside: " in still_open.message
 
 
 def test_a_further_table_may_give_the_recorded_estimate_with_another_standard_error(with_a_t):

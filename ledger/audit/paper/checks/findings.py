@@ -15,7 +15,8 @@ def finalise(findings: list[Finding], answers: AppliedAnswers) -> list[Finding]:
     """
     merged = _merge_by_family(findings)
     softened = [_soften_if_misread(finding, answers) for finding in merged]
-    return [*softened, *answers.notes()]
+    explained = [_explain_if_left_open(finding, answers) for finding in softened]
+    return [*explained, *answers.notes()]
 
 
 def _merge_by_family(findings: list[Finding]) -> list[Finding]:
@@ -51,6 +52,16 @@ def _soften_if_misread(finding: Finding, answers: AppliedAnswers) -> Finding:
     key = answers.keys.of_place(location.file, location.where, "reading")
     message = f"{finding.message} But a sign or a border there was hard to read in the PDF. Does it say this?"
     return ask_instead(finding, answers, code="unread", key=key, message=message)
+
+
+def _explain_if_left_open(finding: Finding, answers: AppliedAnswers) -> Finding:
+    """Some questions are not of which test is meant, so an id is no answer to them."""
+    if finding.severity != "asks" or finding.parts or not finding.key or not finding.locations:
+        return finding
+    if answers.test_for(finding.key, finding.locations[0].file) is None:
+        return finding
+    remedy = "The map answers with a test, which does not settle this. If the paper is right, answer {aside: WHY}."
+    return finding.model_copy(update={"message": f"{finding.message} {remedy}"})
 
 
 def ask_instead(refusal: Finding, answers: AppliedAnswers, *, code: Code, key: str, message: str) -> Finding:
