@@ -64,7 +64,8 @@ class Matcher:
         self._tie_convincing()
         self._tie_plausible()
         rivals = self._find_rivals()
-        sameness = Sameness(self.claims, self.names, self.agreeing, rivals)
+        agreeing_so_far = {test: list(candidates) for test, candidates in self.agreeing.items()}
+        sameness = Sameness(self.claims, self.names, agreeing_so_far, rivals)
         for rival in chain(*rivals.values()):
             self._judge_rival(rival, sameness)
         self._doubt_weak_ties(rivals)

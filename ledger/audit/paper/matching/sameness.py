@@ -66,7 +66,7 @@ class _Panel(Struct, frozen=True):
 
 
 class Sameness(Struct, frozen=True, dict=True):
-    """Each fact about the whole paper is worked out when it is first needed, from the ties that are made by then."""
+    """It judges by the ties that numbers have made. Each fact about the whole paper is worked out when first needed."""
 
     claims: Claims
     names: NameIndex
