@@ -1,5 +1,5 @@
 #let doc = json(bytes(sys.inputs.document))
-#let tones = (verified: "#1a7f4b", qualified: "#b7791f", unsettled: "#1d5fa8", refused: "#b42318")
+#let tones = (verified: "#1a7f4b", qualified: "#1d5fa8", unsettled: "#b7791f", refused: "#b42318")
 
 // A hash has no place to break a line, so give it some.
 #let breakable(words) = words.replace(regex("[0-9a-f]{32}"), half => half.text + "\u{200b}")
