@@ -22,7 +22,7 @@ def verify_each(studies: list[Path], roots: list[Path] | None, signers: Path | N
         try:
             verdict = Study(path).verify(tsa_roots=roots, signers=signers, listings=as_json)
         except (LedgerError, OSError) as error:
-            terminal.say(printing.error_line("study", path, str(error), as_json))
+            terminal.say(printing.error_line("study", path, terminal.message(error), as_json))
             exit_codes.append(terminal.exit_code(error))
         else:
             terminal.say(printing.verdict_line("study", path, verdict, as_json))
