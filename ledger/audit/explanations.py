@@ -5,9 +5,8 @@ from typing import Any
 
 from ledger.decide.state import State
 from ledger.model.chain import Entry
+from ledger.model.records import short_hash
 from ledger.model.verdict import Code, Finding, Severity
-
-_SHORT_HASH = 8  # hex digits, as in a record's name
 
 
 def departure(
@@ -66,7 +65,7 @@ def _reasons_for(state: State, entries: list[Entry[Any]]) -> list[str]:
 
 
 def _how_to_settle(entry: Entry[Any], remedy: str) -> str:
-    command = f"`ledger deviate --about {entry.hash[:_SHORT_HASH]} --reason TEXT`"
+    command = f"`ledger deviate --about {short_hash(entry.hash)} --reason TEXT`"
     if remedy:
         return f"{remedy}, or explain it with {command}."
     return f"Explain it with {command}."

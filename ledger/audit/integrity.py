@@ -12,12 +12,11 @@ from ledger.grammar import some
 from ledger.model.chain import Entry, Ledger
 from ledger.model.dossier import Damage, History
 from ledger.model.plan import Plan
-from ledger.model.records import Record, Registration, Root
+from ledger.model.records import Record, Registration, Root, short_hash
 from ledger.model.verdict import Finding
 
 _RESTORE = "Restore it from git history or from another copy of the study; records are never edited or removed."
 _WHOLE_HASH = 64  # hex digits
-_SHORT_HASH = 8  # hex digits, which end a record's name
 
 
 def damage(state: State, damaged_files: Sequence[Damage]) -> list[Finding]:
@@ -38,11 +37,11 @@ def _damaged_files(damaged_files: Sequence[Damage]) -> Iterator[Finding]:
 
 def _missing_records(ledger: Ledger, damaged_files: Sequence[Damage]) -> Iterator[Finding]:
     """Find the records that others follow and that are absent. One that is there, but damaged, is not named again."""
-    reported = {file.name.removesuffix(".yaml")[-_SHORT_HASH:] for file in damaged_files}
+    reported = {file.name.removesuffix(".yaml").rpartition("-")[2] for file in damaged_files}
     for entry in ledger.entries:
         for needed in entry.record.needs():
-            if needed not in ledger.position and needed[:_SHORT_HASH] not in reported:
-                reported.add(needed[:_SHORT_HASH])
+            if needed not in ledger.position and short_hash(needed) not in reported:
+                reported.add(short_hash(needed))
                 message = f"The {entry} follows a record with hash {needed}, which is not in records/. {_RESTORE}"
                 yield Finding(code="record-missing", record=needed, message=message)
 

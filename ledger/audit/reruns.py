@@ -16,14 +16,13 @@ from ledger.decide.state import State
 from ledger.grammar import some
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Analysis
-from ledger.model.records import Enrolment, Failure, Result, Run
+from ledger.model.records import Enrolment, Failure, Result, Run, short_hash
 from ledger.model.verdict import Finding
 
 _MOST_FILES_DIFFED = 5
 _MOST_BYTES_DIFFED = 2**17  # of one file, since difflib is slow on long ones
 _MOST_DIFF_LINES = 40
 _LONGEST_DIFF_LINE = 200
-_SHORT_HASH = 8  # hex digits
 _BLANK_OR_COMMENT_LINE = re.compile(
     rb"""^ [ \t]*+
          (?: (?: \# | //[ ] | \*[ ] ) .*+ )?    # as Python and R, C, and Stata start a comment
@@ -203,7 +202,7 @@ def _changed_data_files(earlier: Run | Result, later: Run | Result) -> list[str]
     for path, new in later.data.items():
         old = earlier.data.get(path, new)
         if old != new:
-            changed.append(f"{path} ({old.sha256[:_SHORT_HASH]}, then {new.sha256[:_SHORT_HASH]})")
+            changed.append(f"{path} ({short_hash(old.sha256)}, then {short_hash(new.sha256)})")
     return changed
 
 

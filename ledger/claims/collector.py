@@ -57,7 +57,7 @@ def _frame_of(claims: list[Claim]) -> pl.DataFrame:
 def _magnitude(text: str | None) -> float | None:
     if text is None or text == "ns":
         return None
-    return float(text.lstrip("<>"))
+    return numbers.value_of(text)
 
 
 def _with_whole_schema(frame: pl.DataFrame) -> pl.DataFrame:

@@ -261,7 +261,7 @@ def setup_of(plan: Plan, family: Family, roster: Roster, key: int = 0) -> Setup:
         plan.evidence(family),
         family.dependence,
         family.options,
-        ids=roster.part(roster.frame, family.id)["id"],
+        ids=roster.of_family(family.id)["id"],
         weights=roster.weights[family.id],
         key=key,
     )

@@ -133,7 +133,7 @@ def _standard_error(interval: _Interval) -> float | None:
     if recorded and not interval.is_a_ratio:
         return recorded
     p = row.get("p") or math.nan
-    is_a_bound = (row.get(numbers.text_of("p")) or "").startswith(("<", ">"))
+    is_a_bound = numbers.is_bound(row.get(numbers.text_of("p")) or "")
     if is_a_bound or not interval.is_against_no_effect or not numbers.TINY < p < _LARGEST_TELLING_P:
         return recorded
     two_sided_p = 2 * p if interval.sides == 1 else p

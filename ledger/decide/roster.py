@@ -45,6 +45,9 @@ class Roster(Struct, frozen=True, dict=True):
         """Give one family's rows of a frame that follows the roster."""
         return frame.slice(self.spans[family].start, len(self.spans[family]))
 
+    def of_family(self, family: str) -> pl.DataFrame:
+        return self.part(self.frame, family)
+
     def of_stage(self, stage: Stage) -> range:
         return range(self.spans[stage.families[0].id].start, self.spans[stage.families[-1].id].stop)
 

@@ -226,7 +226,7 @@ class Values(Struct, frozen=True, dict=True):
         for replacement in versions[1:]:
             if replacement.result in accepted:
                 table = replacement.table
-        ids = self.state.roster.part(self.state.roster.frame, family.id)["id"]
+        ids = self.state.roster.of_family(family.id)["id"]
         if table.columns != list(map(numbers.draw_column, ids)):
             return None
         draws = table.to_numpy()

@@ -57,6 +57,20 @@ def draw_column(id_: str) -> str:
     return f"draw:{id_}"
 
 
+def is_bound(text: str) -> bool:
+    return text.startswith(("<", ">"))
+
+
+def is_plain(text: str) -> bool:
+    """It is just a number, and neither a bound nor `ns`."""
+    return not is_bound(text) and text != "ns"
+
+
+def value_of(text: str) -> float:
+    """Give the number without its < or >, as `magnitude` does for a column."""
+    return float(text.lstrip("<>"))
+
+
 def magnitude(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars_start("<>").cast(pl.Float64, strict=False)
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger import yaml_text
 from ledger.errors import InputError
-from ledger.model.records import Record, Registration, StoredTable
+from ledger.model.records import Record, Registration, StoredTable, short_hash
 
 NO_IDS = pl.Series("id", dtype=pl.String)
 R = TypeVar("R", bound=Record, covariant=True)
@@ -26,7 +26,7 @@ class Entry(Struct, Generic[R], frozen=True, eq=False):
         return int(self.name.partition("-")[0])
 
     def __str__(self) -> str:
-        return f"{self.record.kind} {self.number} ({self.hash[:8]})"
+        return f"{self.record.kind} {self.number} ({short_hash(self.hash)})"
 
 
 class _Ancestry(Struct, frozen=True):

@@ -28,6 +28,11 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def short_hash(hash_: str) -> str:
+    """Give the digits that end a record's name, and that stand for a hash in messages."""
+    return hash_[:8]
+
+
 class Digest(Model):
     """A file that is known by its hash, and not copied."""
 

@@ -39,10 +39,6 @@ def _as_written(text: str) -> str:
     return f"{relation}{magnitude:.3g} × {_power_of_ten(exponent)}"
 
 
-def _is_a_bound_or_ns(text: str) -> bool:
-    return text.startswith(("<", ">", "n"))
-
-
 def fixed(value: float | None, decimals: int) -> str:
     """Print a value with so many decimals, unless it is too small or too large for that. A missing one is blank."""
     if value is None or math.isnan(value):
@@ -141,7 +137,7 @@ class PValueFormat(Struct, frozen=True):
         return text.replace("0.", ".", 1)
 
     def _with_leading_zero(self, value: float, cutoffs: list[float], written: str | None) -> str:
-        if written is not None and _is_a_bound_or_ns(written):
+        if written is not None and not numbers.is_plain(written):
             return _as_written(written)
         if self.floor and value < self.floor <= min(cutoffs, default=1):
             return f"<{self.floor:g}"
@@ -162,7 +158,7 @@ def evidence(value: float | None, written: str | None = None, cutoffs: Iterable[
     """Print an e-value, a Bayes factor, a score or a statistic, so that it stays on its side of each cutoff."""
     if written is not None:
         is_within_floats = value is not None and numbers.TINY < abs(value) < 1 / numbers.TINY
-        if _is_a_bound_or_ns(written) or not is_within_floats:
+        if not numbers.is_plain(written) or not is_within_floats:
             return _as_written(written)
     if value is None or not math.isfinite(value):
         return fixed(value, 0)

@@ -29,7 +29,7 @@ def read_draws(file: Manuscript, family: Family, roster: Roster) -> pl.DataFrame
     in_file = [sheet for table in file.tables for sheet in sheets.sheets_of(table, file.name)]
     if not in_file:
         raise InputError(f"{file.name} holds no table. It needs a column for each test, and a row for each resample.")
-    tests = roster.part(roster.frame, family.id)
+    tests = roster.of_family(family.id)
     candidates = [(sheet, _columns(sheet, tests, family)) for sheet in in_file]
     sheet, columns = max(candidates, key=lambda candidate: len(candidate[1]))
     if absent := [id_ for index, id_ in enumerate(tests["id"]) if index not in columns]:

@@ -17,7 +17,7 @@ from ledger import limits
 from ledger.decide import draft
 from ledger.errors import InputError, LedgerError
 from ledger.model.chain import Entry, Ledger
-from ledger.model.records import Record, Registration, sha256
+from ledger.model.records import Record, Registration, sha256, short_hash
 from ledger.store import files, git, record_files
 from ledger.store.reading import FOLDER, file_path
 
@@ -85,7 +85,7 @@ def _files_of(ledger: Ledger, record: Record, stored: Mapping[str, bytes]) -> tu
     record_files.decode(data, f"This {record.kind}")  # nothing is written that could not be read back
     number = max((entry.number for entry in ledger.entries), default=0) + 1
     hash_ = sha256(data)
-    entry = Entry(f"{number:04}-{record.kind}-{hash_[:8]}.yaml", hash_, record)
+    entry = Entry(f"{number:04}-{record.kind}-{short_hash(hash_)}.yaml", hash_, record)
     contents = {file_path(name): content for name, content in stored.items()}
     return entry, {ATTRIBUTES: _NO_CONVERSION, **contents, _path_of(entry): data}
 
@@ -133,7 +133,7 @@ class Appender:
         new_paths = [path for path in contents if not (self.study / path).exists()]
         try:
             self._write(contents)
-            message = f"ledger: {record.kind} {entry.hash[:8]}\n\nsha256 {entry.hash}"
+            message = f"ledger: {record.kind} {short_hash(entry.hash)}\n\nsha256 {entry.hash}"
             self._commit([*contents, *self._draft([entry])], message)
         except (OSError, git.GitError) as error:
             if isinstance(error, git.KilledError):
@@ -177,7 +177,7 @@ class Appender:
         if uncommitted:
             last = uncommitted[-1]
             paths = [*sorted(new_paths & ledger_paths), *self._draft(uncommitted)]
-            self._commit(paths, f"ledger: {last.record.kind} {last.hash[:8]}, left uncommitted")
+            self._commit(paths, f"ledger: {last.record.kind} {short_hash(last.hash)}, left uncommitted")
             self._journal.unlink()
 
     def _draft(self, entries: list[Entry[Record]]) -> list[str]:

@@ -13,7 +13,7 @@ from ledger.decide.plan_errors import PlanError
 from ledger.errors import InputError
 from ledger.model.chain import Entry, Ledger
 from ledger.model.dossier import Damage, DamageCode
-from ledger.model.records import Record, StoredTable, sha256
+from ledger.model.records import Record, StoredTable, sha256, short_hash
 from ledger.store import record_files, tablefiles
 from ledger.store.sources import Source, UnreadableError
 
@@ -65,7 +65,7 @@ class Reading(Struct):
             data = self.source.read(f"{FOLDER}/{name}", limits.YAML_BYTES) or b""
             hash_ = sha256(data)
             parts = RECORD_NAME.fullmatch(name)
-            if parts and parts["hash"] != hash_[:8]:
+            if parts and parts["hash"] != short_hash(hash_):
                 raise UnreadableError(name, _mismatch(data, parts["hash"]))
             if hash_ in self.contents:
                 return None  # a stray copy, as file-syncing leaves them
@@ -184,7 +184,7 @@ def _has_all_ids(ledger: Ledger, table: StoredTable) -> bool:
 
 
 def _mismatch(data: bytes, expected: str) -> str:
-    mismatch = f"should hash to {expected[:8]}... and hashes to {sha256(data)[:8]}..."
+    mismatch = f"should hash to {short_hash(expected)}... and hashes to {short_hash(sha256(data))}..."
     if sha256(data.replace(b"\r\n", b"\n")).startswith(expected):
         return f"{mismatch}, because its line ends were converted in copying"
     return f"{mismatch}, so it has been changed"

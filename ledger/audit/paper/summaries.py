@@ -11,6 +11,7 @@ from ledger.audit.paper.arithmetic.consistency import Consistency
 from ledger.audit.paper.checks.completeness import Coverage
 from ledger.audit.paper.matching.comparison import Comparison
 from ledger.audit.paper.matching.ties import Ties
+from ledger.frames import numbers
 from ledger.grammar import count, some
 from ledger.model.claims import Claims
 from ledger.model.dossier import CONCLUSIONS
@@ -147,7 +148,7 @@ def _listed_claims(consistency: Consistency, test_ids: dict[int, str]) -> pl.Dat
     statistics = {}
     for index, claim in enumerate(paper.typeset):
         if claim.test:
-            statistics[index] = float(claim.test.value.lstrip("<>"))
+            statistics[index] = numbers.value_of(claim.test.value)
 
     p = pl.coalesce("p", "adjusted")
     bound = pl.coalesce("p_text", "adjusted_text").str.extract("^([<>])")

@@ -9,6 +9,7 @@ from ledger.claims import stemming
 from ledger.claims.prose import quantities
 from ledger.claims.prose.clauses import just_before
 from ledger.claims.prose.quantities import P_VALUES, Quantity
+from ledger.frames import numbers
 from ledger.model.claims import Claim, Measure
 from ledger.patterns import pattern
 
@@ -96,7 +97,7 @@ def _listed_results_for(quantity: Quantity, results: list[ProseResult], text: st
         return []
     waiting = [result for result in results if result.is_listed and not result.holds(quantity.kind)]
     around = text[quantity.start - len("(both ") : quantity.stop + len(" for all")]
-    is_shared = quantity.values[0][0] in "<>" and _OF_SEVERAL.search(around)
+    is_shared = numbers.is_bound(quantity.values[0]) and _OF_SEVERAL.search(around)
     return waiting if is_shared else waiting[:1]
 
 

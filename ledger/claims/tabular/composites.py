@@ -10,6 +10,7 @@ from ledger.claims.prose.quantities import P_VALUES
 from ledger.claims.tabular import kinds, marks
 from ledger.claims.tabular.columns import TableColumn
 from ledger.claims.tabular.legends import Legend
+from ledger.frames import numbers
 from ledger.patterns import pattern
 
 PrintedNumbers = dict[str, str]
@@ -97,7 +98,7 @@ def _several_p_values(cell: str, column: TableColumn) -> list[PrintedNumbers]:
         if any(printed.keys() & {*P_VALUES, "statistic"} for printed in labelled):
             return labelled
     values = _probabilities_in(cell)
-    if any(float(value.lstrip("<>")) > 1 for value in values if value != "ns"):
+    if any(numbers.value_of(value) > 1 for value in values if value != "ns"):
         return []
     if len(values) == 2:
         first, second = values
@@ -149,7 +150,7 @@ def _numbers_in_brackets(cell: str, column: TableColumn, legend: Legend) -> Prin
         else:
             quantity = "se" if is_first else "p"
         value = quantities.clean(number)
-        if value and (quantity not in P_VALUES or 0 <= float(value.lstrip("<>")) <= 1):
+        if value and (quantity not in P_VALUES or 0 <= numbers.value_of(value) <= 1):
             printed.setdefault(quantity, value)
     printed.pop("other", None)  # such as a standard deviation, which no claim holds
     return printed

@@ -6,6 +6,7 @@ from ledger.grammar import count, some
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger
 from ledger.model.plan import Stage
+from ledger.model.records import short_hash
 from ledger.report.document import Block, Bullet, Bullets, DocumentParagraph, DocumentTable
 from ledger.report.study import plan_text
 
@@ -28,7 +29,7 @@ def timeline(ledger: Ledger) -> DocumentTable:
 def log(entries: list[Entry[records.Record]], caption: str = "") -> DocumentTable:
     rows = []
     for entry in entries:
-        rows.append([str(entry.number), entry.record.kind, when(entry), entry.hash[:8], _summary(entry.record)])
+        rows.append([str(entry.number), entry.record.kind, when(entry), short_hash(entry.hash), _summary(entry.record)])
     return DocumentTable(["No.", "Kind", "When (UTC)", "Hash", "What"], rows, caption)
 
 
@@ -39,7 +40,7 @@ def _summary(record: records.Record) -> str:
         case records.Amendment():
             return record.reason
         case records.Deviation():
-            subjects = "".join(f"about {subject[:8]}: " for subject in record.about)
+            subjects = "".join(f"about {short_hash(subject)}: " for subject in record.about)
             return subjects + record.reason
         case records.Enrolment():
             return f"{some(record.ids)} in {record.family}"
@@ -50,10 +51,10 @@ def _summary(record: records.Record) -> str:
         case records.Failure():
             cause = record.why.replace("-", " ")
             exit_code = f", exit code {record.exit_code}" if record.exit_code else ""
-            return f"run {record.run[:8]}: {cause}{exit_code}"
+            return f"run {short_hash(record.run)}: {cause}{exit_code}"
         case records.Note():
             return record.text
-    witnessed = [parent[:8] for parent in record.parents]
+    witnessed = [short_hash(parent) for parent in record.parents]
     return f"over {some(witnessed)}"
 
 

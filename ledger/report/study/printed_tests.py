@@ -121,7 +121,7 @@ def of_rows(
     p_format: PValueFormat,
 ) -> list[PrintedTest]:
     """Print values without decisions. There is a row and a threshold for each index, and they may be of any look."""
-    registered = outcome.roster.part(outcome.roster.frame, family.family.id)[indices].to_dicts()
+    registered = outcome.roster.of_family(family.family.id)[indices].to_dicts()
     tests = _with_estimates(rows, estimands.of(family, indices.tolist()))
     p_format = _no_finer_than_recorded(p_format, rows)
     for test, index, row, names, threshold in zip(tests, indices.tolist(), rows, registered, thresholds, strict=True):

@@ -119,7 +119,7 @@ def hypotheses(family: Family, roster: Roster, *, only_if_described: bool = Fals
         axes = "; ".join(f"{axis}: {some(values, most=_MOST_LISTED)}" for axis, values in source.grid.items())
         yield DocumentParagraph(f"Every combination of {axes}.")
     elif isinstance(source, IdFile) and not only_if_described:
-        ids = roster.part(roster.frame, family.id)["id"]
+        ids = roster.of_family(family.id)["id"]
         first_ids = some(ids.head(_MOST_LISTED), total=len(ids), most=_MOST_LISTED)
         yield DocumentParagraph(f"The ids of {source.file}, frozen with the plan: {first_ids}.")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ledger.decide.family import FamilyOutcome
+from ledger.frames import numbers
 from ledger.report.digits import with_minus_signs
 from ledger.report.study.journal_rows import is_corrected
 from ledger.report.study.journals import HouseStyle
@@ -98,6 +99,6 @@ def _equation(name: str, value: str) -> str:
     if value == "ns":
         return value
     value = with_minus_signs(value)
-    if value[0] in "<>":
+    if numbers.is_bound(value):
         return f"{name} {value[0]} {value[1:]}"
     return f"{name} = {value}"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from ledger.grammar import count, some
+from ledger.model.records import short_hash
 from ledger.report.document import (
     Banner,
     Block,
@@ -140,7 +141,8 @@ def _witness(witness: Witness) -> Bullet:
         status += f" at {witness.time}"
     covered = count(len(witness.covers), "record")
     later = count(len(witness.after), "record") if witness.after else "none"
-    return Bullet(f"{status}. It covers {covered}, up to {witness.record[:8]}, with {later} after it.", witness.kind)
+    reach = f"It covers {covered}, up to {short_hash(witness.record)}, with {later} after it."
+    return Bullet(f"{status}. {reach}", witness.kind)
 
 
 def not_checked(verdict: Verdict) -> Iterator[Block]:

@@ -10,6 +10,7 @@ from ledger.audit.paper.arithmetic import recomputing
 from ledger.audit.paper.arithmetic.recomputing import AllowedRange
 from ledger.audit.paper.matching.ties import Ties
 from ledger.claims import vocabulary
+from ledger.frames import numbers
 from ledger.model.claims import Claim, Claims
 from ledger.model.plan import USUAL_LEVEL
 from ledger.model.verdict import PValues
@@ -65,7 +66,7 @@ class Consistency(Struct, frozen=True, dict=True):
         stated = set()
         for statement in self.claims.statements:
             if statement.kind == "level" and not vocabulary.MULTIPLICITY.search(statement.location.quote.lower()):
-                stated.add(float(statement.value.lstrip("<>")))
+                stated.add(numbers.value_of(statement.value))
         return stated.pop() if len(stated) == 1 else USUAL_LEVEL
 
     def counts(self) -> PValues:
@@ -172,7 +173,7 @@ def _crosses(printed: str, low: float, high: float, level: float) -> bool:
     """
     if printed == "ns":
         return high < level
-    value = float(printed.lstrip("<>"))
+    value = numbers.value_of(printed)
     if printed.startswith("<"):
         return value <= level < low
     if printed.startswith(">"):

@@ -6,6 +6,7 @@ from ledger.audit.paper import messages
 from ledger.audit.paper.answers import AppliedAnswers
 from ledger.audit.paper.arithmetic.consistency import Consistency, Recomputed
 from ledger.claims import typography, vocabulary
+from ledger.frames import numbers
 from ledger.model.claims import Claim
 from ledger.model.verdict import MOST_LOCATIONS, Finding
 
@@ -84,4 +85,4 @@ def _describe(recomputed: Recomputed, level: float) -> str:
 def _with_relation(printed: str) -> str:
     if printed == "ns":
         return "as not significant"
-    return printed if printed[0] in "<>" else f"= {printed}"
+    return printed if numbers.is_bound(printed) else f"= {printed}"

@@ -81,7 +81,7 @@ def ranges_at_sizes(correlation: Statistic, sample_sizes: Iterable[int]) -> list
 
 def unrounded(printed: str) -> tuple[float, float]:
     """Return the least and the greatest number that is printed so: `0.03` stands for 0.025 to 0.035."""
-    value = float(printed.lstrip("<>"))
+    value = numbers.value_of(printed)
     if printed.startswith("<"):
         return -math.inf, value
     if printed.startswith(">"):
@@ -242,7 +242,7 @@ def _distances_from_zero(low: float, high: float) -> tuple[float, float]:
 def _plain_number(claim: Claim, quantity: str) -> str | None:
     """Return the quantity as printed, if it is a finite number and not a bound or "ns"."""
     printed = claim.printed.get(quantity)
-    if printed is None or printed[0] in "<>n" or not math.isfinite(float(printed)):
+    if printed is None or not numbers.is_plain(printed) or not math.isfinite(float(printed)):
         return None
     return printed
 

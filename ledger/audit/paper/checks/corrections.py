@@ -181,7 +181,7 @@ def _has_unlabelled_correction(ties: Ties, rows: Ints) -> Bools:
 
 
 def _unread_probabilities(claim: Claim) -> list[str]:
-    read = {float(text) for text in claim.printed.values() if text[0] not in "<>n"}
+    read = {float(text) for text in claim.printed.values() if numbers.is_plain(text)}
     return [text for text in quantities.PROBABILITY_LIKE.findall(claim.quote or "") if float(text) not in read]
 
 

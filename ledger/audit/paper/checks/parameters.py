@@ -57,7 +57,7 @@ def is_blank(cell: str) -> bool:
 
 def is_a_rounding_of(stated: str, levels: list[float]) -> bool:
     """Say whether a stated level is any of these, rounded or cut short: 0.017 and 0.016 both stand for 0.05/3."""
-    value = float(stated.lstrip("<>"))
+    value = numbers.value_of(stated)
     exact = np.asarray(levels, float)
     lost_by_rounding = np.minimum(numbers.last_digit(stated) / 2, _COARSEST_ROUNDING * exact)
     lost_by_truncation = np.where(value <= exact, TRUNCATION * exact, 0)
@@ -115,7 +115,7 @@ def is_a_fair_name(procedure: str | None, family: Family) -> bool:
 
 def describe_difference(kind: str, stated: str, families: list[FamilyOutcome]) -> str:
     """End a sentence: "gives the level as 0.1, where the plan has 0.05 for family 'primary'"."""
-    if kind in LEVEL_KINDS and stated[0] not in "<>":
+    if kind in LEVEL_KINDS and not numbers.is_bound(stated):
         stated = f"{float(stated):.10g}"
     elif kind == "procedure" and stated in REGISTRY:
         stated = REGISTRY[stated].title

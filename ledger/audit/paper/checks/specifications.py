@@ -52,7 +52,7 @@ class _TiedClaim(Struct, frozen=True):
         """Say whether the claim prints the recorded number itself: on no other scale, and not as a bound."""
         printed = self.claim.printed.get(quantity)
         recorded = self.recorded(quantity)
-        if printed is None or printed[0] in "<>n" or recorded is None:
+        if printed is None or not numbers.is_plain(printed) or recorded is None:
             return False
         return abs(float(printed) - recorded) <= numbers.last_digit(printed) * _ROUNDING
 

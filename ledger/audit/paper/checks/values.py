@@ -187,7 +187,7 @@ def _only_test_with_its_numbers(ties: Ties, row: int) -> int | None:
     conditions = []
     for quantity in ("p", "adjusted", "estimate", "lower"):
         text = printed[numbers.text_of(quantity)]
-        if text and text[0] not in "<>n":
+        if text and numbers.is_plain(text):
             distance = (pl.col(quantity) - printed[quantity]).abs()
             conditions.append(distance <= numbers.last_digit(text) / 2)
     if len(conditions) < 2:
