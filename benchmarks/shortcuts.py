@@ -24,7 +24,7 @@ Contest = tuple[str, Callable[[], object], Callable[[], object]]  # the work, wi
 def ids() -> Iterator[Contest]:
     known = measure.results(targets.LARGE)["id"]
     in_order = pl.concat([known[:1], known[1:]], rechunk=True)
-    yield "Ten million ids in order", partial(lookup.locate, in_order, known), partial(lookup._by_join, in_order, known)
+    yield "Ten million ids in order", partial(lookup.locate, in_order, known), partial(lookup._search, in_order, known)
 
 
 def stored_tables() -> Iterator[Contest]:

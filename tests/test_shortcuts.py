@@ -28,7 +28,10 @@ def lists_of_ids(rng):
         yield wanted, known
 
 
-def test_ids_are_located_as_a_dict_would_locate_them():
+@pytest.mark.parametrize("different_hashes", [2**63, 16])
+def test_ids_are_located_as_a_dict_would_locate_them(monkeypatch, different_hashes):
+    real_hash = pl.Series.hash
+    monkeypatch.setattr(pl.Series, "hash", lambda ids, *seed: real_hash(ids, *seed) % different_hashes)
     rng = random.Random(0)
     for _ in range(30):
         for wanted, known in lists_of_ids(rng):

@@ -24,14 +24,13 @@ _CLOSED_SLASHES = {" / ": "/", " /": "/", "/ ": "/"}
 def locate(wanted: pl.Series, known: pl.Series) -> Ints:
     """Give the position of each wanted id in `known`, which has no repeats, or -1 where it is absent.
 
-    The join defines the answer. It is spared the ids that already stand in order, which for ten million saves two
-    seconds (`benchmarks/shortcuts.py`).
+    Ids that already stand in order need no search, which for ten million saves a second (`benchmarks/shortcuts.py`).
     """
     if not _start_alike(wanted, known):
-        return _by_join(wanted, known)
+        return _search(wanted, known)
     positions = np.arange(len(wanted))
     if len(wanted) > len(known):
-        positions[len(known) :] = _by_join(wanted.slice(len(known)), known)
+        positions[len(known) :] = _search(wanted.slice(len(known)), known)
     return positions
 
 
@@ -48,12 +47,53 @@ def _start_alike(wanted: pl.Series, known: pl.Series) -> bool:
     return bool(pl.concat(columns, how="horizontal").select(are_equal).collect().item())
 
 
-def _by_join(wanted: pl.Series, known: pl.Series) -> Ints:
-    places = known.to_frame("id").with_row_index("position")
-    if len(wanted) * 10 < len(known):  # so that no hash table is built of a long list, to find a few ids
-        places = places.filter(pl.col("id").is_in(wanted.implode()))
-    joined = wanted.to_frame("id").join(places, on="id", how="left", maintain_order="left")
-    return joined["position"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
+def _search(wanted: pl.Series, known: pl.Series) -> Ints:
+    if len(wanted) * 10 >= len(known):
+        return _by_hash(wanted, known)
+    # A long list is not sorted to find a few ids.
+    candidates = np.flatnonzero(known.is_in(wanted.implode()).to_numpy())
+    return _among(candidates, wanted, known)
+
+
+def _among(candidates: Ints, wanted: pl.Series, known: pl.Series) -> Ints:
+    """Locate ids that can only be at some positions of `known`."""
+    places = _by_hash(wanted, known.gather(candidates))
+    return np.append(candidates, -1)[places]
+
+
+def _by_hash(wanted: pl.Series, known: pl.Series) -> Ints:
+    """Find each id by its hash, and confirm it by its text. For ten million, this takes half the time of a join."""
+    if wanted.is_empty() or known.is_empty():
+        return np.full(len(wanted), -1)
+    positions, hidden = _guess_by_hash(wanted, known)
+    is_confirmed = wanted.eq_missing(known.rechunk().gather(positions))  # one piece is far quicker to gather from
+    unconfirmed = (~is_confirmed).arg_true()
+    positions[unconfirmed] = _among(hidden, wanted.gather(unconfirmed), known)
+    return positions
+
+
+def _guess_by_hash(wanted: pl.Series, known: pl.Series) -> tuple[Ints, Ints]:
+    """Give a position in `known` for each wanted id; and the few that are hidden behind another with the same hash."""
+    position_bits = max(len(wanted), len(known)).bit_length()
+    seed = len(known)  # so that ids which share a hash once do not share it again
+    known_hashes, known_order = _sorted_by_hash(known, position_bits, seed)
+    wanted_hashes, wanted_order = _sorted_by_hash(wanted, position_bits, seed)
+    guesses = np.empty(len(wanted), np.int64)
+    guesses[wanted_order] = known_order.take(np.searchsorted(known_hashes, wanted_hashes), mode="clip")
+    repeats_a_hash = known_hashes[1:] == known_hashes[:-1]
+    return guesses, known_order[1:][repeats_a_hash].astype(np.int64)
+
+
+def _sorted_by_hash(ids: pl.Series, position_bits: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give the sorted hashes, and whose each is. A position rides in the last bits, which spares an argsort."""
+    keys = ids.hash(seed).to_numpy(writable=True)
+    keys <<= position_bits
+    keys |= np.arange(len(ids), dtype=np.uint32)
+    keys.sort()
+    order = keys.astype(np.uint32)
+    order &= (1 << position_bits) - 1
+    keys >>= position_bits
+    return keys, order
 
 
 def first_repeat(ids: pl.Series) -> int | None:
