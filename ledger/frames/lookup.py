@@ -24,7 +24,7 @@ _CLOSED_SLASHES = {" / ": "/", " /": "/", "/ ": "/"}
 def locate(wanted: pl.Series, known: pl.Series) -> Ints:
     """Give the position of each wanted id in `known`, which has no repeats, or -1 where it is absent.
 
-    Ids that already stand in order need no search, which for ten million saves a second (`benchmarks/shortcuts.py`).
+    Ids that already stand in order need no search, which for ten million saves half a second.
     """
     if not _start_alike(wanted, known):
         return _search(wanted, known)
