@@ -22,6 +22,7 @@ from statsmodels.stats.multitest import multipletests
 
 from ledger import adjust
 from ledger.model import records
+from ledger.model.hashes import sha256
 from ledger.store import record_files
 
 LARGE = 10_000_000
@@ -207,7 +208,7 @@ def long_ledger(folder: Path, count: int) -> None:
         data = record_files.encode(
             records.Note(time="2030-01-01T00:00:00Z", parents=[head], plan=plan, text=f"Day {number}")
         )
-        head = records.sha256(data)
+        head = sha256(data)
         stream += [
             b"commit %s\ncommitter a <a@example.invalid> %d +0000\ndata 4\nnote\n" % (branch, 1_900_000_000 + number)
         ]

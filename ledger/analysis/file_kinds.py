@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from ledger.analysis import notebooks
-from ledger.model.records import sha256
+from ledger.model.hashes import sha256
 from ledger.patterns import pattern
 
 _SOURCE_SUFFIXES = frozenset(

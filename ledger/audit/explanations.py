@@ -5,7 +5,7 @@ from typing import Any
 
 from ledger.decide.state import State
 from ledger.model.chain import Entry
-from ledger.model.records import short_hash
+from ledger.model.hashes import short_hash
 from ledger.model.verdict import Code, Finding, Severity
 
 

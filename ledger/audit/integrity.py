@@ -11,8 +11,9 @@ from ledger.decide.state import State
 from ledger.grammar import some
 from ledger.model.chain import Entry, Ledger
 from ledger.model.dossier import Damage, History
+from ledger.model.hashes import short_hash
 from ledger.model.plan import Plan
-from ledger.model.records import Record, Registration, Root, short_hash
+from ledger.model.records import Record, Registration, Root
 from ledger.model.verdict import Finding
 
 _RESTORE = "Restore it from git history or from another copy of the study; records are never edited or removed."

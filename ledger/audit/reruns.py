@@ -15,8 +15,9 @@ from ledger.decide.outcome import Outcome
 from ledger.decide.state import State
 from ledger.grammar import some
 from ledger.model.chain import Entry, Ledger
+from ledger.model.hashes import short_hash
 from ledger.model.plan import Analysis
-from ledger.model.records import Enrolment, Failure, Result, Run, short_hash
+from ledger.model.records import Enrolment, Failure, Result, Run
 from ledger.model.verdict import Finding
 
 _MOST_FILES_DIFFED = 5

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from ledger import yaml_text
 from ledger.errors import InputError
-from ledger.model.records import Record, Registration, StoredTable, short_hash
+from ledger.model.hashes import short_hash
+from ledger.model.records import Record, Registration, StoredTable
 
 NO_IDS = pl.Series("id", dtype=pl.String)
 R = TypeVar("R", bound=Record, covariant=True)

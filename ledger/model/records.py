@@ -1,6 +1,5 @@
 """The records. A record's hash is the SHA-256 of its bytes."""
 
-import hashlib
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -22,15 +21,6 @@ FileName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.[a-z]{3,7}$", descripti
 TableName = Annotated[str, Field(pattern=r"^[0-9a-f]{64}\.(csv|parquet)$", description="In records/files/.")]
 NonBlank = Annotated[str, Field(pattern=r"\S")]
 OtherSources = Annotated[dict[RelativePath, Hash], Field(description="The source files that `code` leaves out.")]
-
-
-def sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def short_hash(hash_: str) -> str:
-    """Give the digits that end a record's name, and that stand for a hash in messages."""
-    return hash_[:8]
 
 
 class Digest(Model):

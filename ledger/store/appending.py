@@ -17,7 +17,8 @@ from ledger import limits
 from ledger.decide import draft
 from ledger.errors import InputError, LedgerError
 from ledger.model.chain import Entry, Ledger
-from ledger.model.records import Record, Registration, sha256, short_hash
+from ledger.model.hashes import sha256, short_hash
+from ledger.model.records import Record, Registration
 from ledger.store import files, git, record_files
 from ledger.store.reading import FOLDER, file_path
 

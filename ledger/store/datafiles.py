@@ -10,7 +10,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ledger.model.records import Digest, sha256
+from ledger.model.hashes import sha256
+from ledger.model.records import Digest
 
 # What Windows, Office, macOS and Python leave in a folder that they have only shown, opened or packed.
 _LITTER_FILE = r"(?:eh)?thumbs\.db|desktop\.ini|~\$[^/]*|icon\r"

@@ -16,7 +16,8 @@ from ledger import limits
 from ledger.errors import LedgerError
 from ledger.model.chain import Entry
 from ledger.model.dossier import History
-from ledger.model.records import Digest, Record, Root, sha256
+from ledger.model.hashes import sha256
+from ledger.model.records import Digest, Record, Root
 from ledger.store import git, objects, sealed
 from ledger.store.objects import Addition, Blob
 from ledger.store.reading import FOLDER, RECORD_NAME

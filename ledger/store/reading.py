@@ -13,7 +13,8 @@ from ledger.decide.plan_errors import PlanError
 from ledger.errors import InputError
 from ledger.model.chain import Entry, Ledger
 from ledger.model.dossier import Damage, DamageCode
-from ledger.model.records import Record, StoredTable, sha256, short_hash
+from ledger.model.hashes import sha256, short_hash
+from ledger.model.records import Record, StoredTable
 from ledger.store import record_files, tablefiles
 from ledger.store.sources import Source, UnreadableError
 

@@ -9,7 +9,8 @@ from msgspec import Struct
 from ledger.analysis import credentials, file_kinds, notebooks
 from ledger.formats import utf8
 from ledger.model.chain import Ledger
-from ledger.model.records import Digest, StoredTable, sha256
+from ledger.model.hashes import sha256
+from ledger.model.records import Digest, StoredTable
 from ledger.store import tablefiles
 from ledger.study import loading
 

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from ledger.decide.state import State
+from ledger.model.hashes import sha256
 from ledger.model.plan import Analysis
-from ledger.model.records import Digest, sha256
+from ledger.model.records import Digest
 from ledger.store import datafiles
 
 

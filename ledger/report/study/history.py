@@ -5,8 +5,8 @@ from ledger.decide.stages import Progress
 from ledger.grammar import count, some
 from ledger.model import records
 from ledger.model.chain import Entry, Ledger
+from ledger.model.hashes import short_hash
 from ledger.model.plan import Stage
-from ledger.model.records import short_hash
 from ledger.report.document import Block, Bullet, Bullets, DocumentParagraph, DocumentTable
 from ledger.report.study import plan_text
 

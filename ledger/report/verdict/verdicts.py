@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from ledger.grammar import count, some
-from ledger.model.records import short_hash
+from ledger.model.hashes import short_hash
 from ledger.report.document import (
     Banner,
     Block,
