@@ -4,7 +4,6 @@ An answer has a key, which is a question's key or a wording from the paper. It e
 aside as holding no registered test.
 """
 
-import hashlib
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -18,6 +17,7 @@ from ledger.errors import InputError, did_you_mean
 from ledger.frames import lookup
 from ledger.model.claims import Claim, Claims, Passage
 from ledger.model.dossier import Answers
+from ledger.model.hashes import sha256
 from ledger.model.verdict import Finding, note
 from ledger.procedures.core import Bools, Ints
 
@@ -51,7 +51,7 @@ class Keys(Struct, frozen=True):
             return self.of_row(passage, claim.start, claim.column)
         # A sentence is known by its words, so that an answer outlives changes to the rest of the paper.
         words = f"{claim.quote} {claim.wording} {claim.printed}"
-        digest = hashlib.sha256(words.encode()).hexdigest()
+        digest = sha256(words.encode())
         return self.of_place(passage.file, passage.place, f"claim {digest[:_HASH_DIGITS]}")
 
     def of_row(self, table: Passage, row: int, column: int = 0) -> str:
@@ -62,7 +62,10 @@ class Keys(Struct, frozen=True):
         return self.of_place(passage.file, passage.place, "other results")
 
     def of_estimates(self, passage: Passage) -> str:
-        return self.of_place(passage.file, passage.place, "estimates")
+        return self.of_quantity(passage, "estimates")
+
+    def of_quantity(self, passage: Passage, quantity: str) -> str:
+        return self.of_place(passage.file, passage.place, quantity)
 
 
 class ClaimAnswers(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Is every printed value the recorded one?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,8 +10,9 @@ from ledger.audit.paper.checks import diagnosis, estimates
 from ledger.audit.paper.matching import agreements
 from ledger.audit.paper.matching.comparison import MARKED_BOUNDS
 from ledger.audit.paper.matching.scales import ESTIMATE_PARTS
-from ledger.audit.paper.matching.ties import Ties
+from ledger.audit.paper.matching.ties import Describe, Ties
 from ledger.frames import numbers
+from ledger.model.claims import Passage
 from ledger.model.verdict import Finding
 from ledger.procedures.core import Bools
 
@@ -71,11 +72,8 @@ def check_labels_go_with_their_ids(ties: Ties) -> Iterator[Finding]:
 def ask_about_doubtful_estimates(ties: Ties, has_wrong_value: Bools) -> Iterator[Finding]:
     """An estimate that is not the recorded one may be another measure, or the other way round."""
     ask = "Is this another measure, or the groups compared the other way round? If so, the paper should say which."
-    for rows in ties.by_place(estimates.find_doubtful(ties) & ~has_wrong_value):
-        passage = ties.claims.passages[ties.passage[rows[0]]]
-        key = ties.answers.keys.of_estimates(passage)
-        if not ties.answers.is_aside(key, passage.file):
-            yield ties.question("match-unsure", rows, partial(_describe, ties), ask, key)
+    is_doubtful = estimates.find_doubtful(ties) & ~has_wrong_value
+    yield from _ask_by_place(ties, is_doubtful, ties.answers.keys.of_estimates, partial(_describe, ties), ask)
 
 
 def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[Finding]:
@@ -84,11 +82,21 @@ def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[F
     for quantity in ("statistic", "se"):
         if not ties.comparison.prints(quantity):
             continue
-        for rows in ties.by_place(_differs_in_the_recorded_result(ties, quantity) & ~has_wrong_value):
-            passage = ties.claims.passages[ties.passage[rows[0]]]
-            key = ties.answers.keys.of_place(passage.file, passage.place, quantity)
-            if not ties.answers.is_aside(key, passage.file):
-                yield ties.question("match-unsure", rows, partial(_describe_quantity, ties, quantity), ask, key)
+        differs = _differs_in_the_recorded_result(ties, quantity) & ~has_wrong_value
+        key_of = partial(ties.answers.keys.of_quantity, quantity=quantity)
+        yield from _ask_by_place(ties, differs, key_of, partial(_describe_quantity, ties, quantity), ask)
+
+
+def _ask_by_place(
+    ties: Ties, is_doubtful: Bools, key_of: Callable[[Passage], str], describe: Describe, ask: str
+) -> Iterator[Finding]:
+    """Ask once of each table or section. The test is known already, so only an aside answers."""
+    for rows in ties.by_place(is_doubtful):
+        passage = ties.claims.passages[ties.passage[rows[0]]]
+        key = key_of(passage)
+        if not ties.answers.is_aside(key, passage.file):
+            finding = ties.finding("match-unsure", rows, describe, ask)
+            yield finding.model_copy(update={"severity": "asks", "key": key})
 
 
 def _differs_in_the_recorded_result(ties: Ties, quantity: str) -> Bools:

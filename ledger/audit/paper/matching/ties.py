@@ -243,11 +243,9 @@ class Ties(Struct, frozen=True, dict=True):
             previous_location = location
         return examples
 
-    def question(self, code: Code, rows: Ints, describe: Describe, remedy: str, key: str = "") -> Finding:
-        """Make one question of some ties. With no `key` for them all, each claim is a part that has its own answer."""
+    def question(self, code: Code, rows: Ints, describe: Describe, remedy: str) -> Finding:
+        """Make one question of some ties. Each claim is a part that has its own answer."""
         finding = self.finding(code, rows, describe, remedy)
-        if key:  # it is about a place, so no test is an answer to it
-            return finding.model_copy(update={"severity": "asks", "key": key})
         parts = self._question_parts(rows[:MOST_LOCATIONS])
         key = parts[0].key
         if len(parts) == 1:
