@@ -22,6 +22,7 @@ from OpenSSL import crypto
 from ledger import limits
 from ledger.errors import InputError
 from ledger.model.dossier import Attestation
+from ledger.model.hashes import sha256
 
 _HASHES: dict[str, Any] = {
     "sha1": hashes.SHA1,
@@ -57,7 +58,8 @@ def request(url: str, record: bytes) -> bytes:
             f"'{url}' is not the address of a timestamp authority. Give one that starts with https:// or http://."
         )
     nonce = secrets.randbits(63)
-    imprint = {"hash_algorithm": {"algorithm": "sha256"}, "hashed_message": hashlib.sha256(record).digest()}
+    record_hash = sha256(record)
+    imprint = {"hash_algorithm": {"algorithm": "sha256"}, "hashed_message": bytes.fromhex(record_hash)}
     query = tsp.TimeStampReq({"version": "v1", "message_imprint": imprint, "nonce": nonce, "cert_req": True})
     try:
         post = urllib.request.Request(url, query.dump(), {"Content-Type": "application/timestamp-query"})
@@ -67,7 +69,7 @@ def request(url: str, record: bytes) -> bytes:
         raise InputError(f"{url} gave no timestamp ({error}). Nothing was recorded; check the address.") from error
     limits.WITNESS_BYTES.check(len(reply), "The authority's reply")
     try:
-        token = _token(reply, hashlib.sha256(record).hexdigest())
+        token = _token(reply, record_hash)
         if token.info["nonce"].native != nonce:
             raise ValueError("it answers another request")
     except _MALFORMED as error:
