@@ -247,6 +247,13 @@ def test_a_question_that_no_id_can_answer_offers_none_and_says_what_would(with_a
     assert still_open.message.startswith(question.message) and "{aside: " in still_open.message
 
 
+def test_a_doubtful_estimate_offers_its_test_and_is_refused_if_that_is_the_answer(with_a_t):
+    text = paper("", results="Recall differed (9.4, 95% CI 3.2 to 15.6, p = .003).")
+    (question,) = findings(check(with_a_t, text))
+    assert question.key.endswith("estimates") and question.candidates == ["recall"]
+    expect(check(with_a_t, text, map={question.key: "recall"}), "value-mismatch recall")
+
+
 def test_a_further_table_may_give_the_recorded_estimate_with_another_standard_error(with_a_t):
     main = table(["Outcome", "Estimate", "SE", "p"], [["recall", "2.10", "0.70", ".003"]], "Table 1. Results")
     further = table(["Outcome", "Estimate", "SE"], [["recall", "2.10", "0.85"]], "Table A1. Clustered by school")

@@ -73,7 +73,9 @@ def ask_about_doubtful_estimates(ties: Ties, has_wrong_value: Bools) -> Iterator
     """An estimate that is not the recorded one may be another measure, or the other way round."""
     ask = "Is this another measure, or the groups compared the other way round? If so, the paper should say which."
     is_doubtful = estimates.find_doubtful(ties) & ~has_wrong_value
-    yield from _ask_by_place(ties, is_doubtful, ties.answers.keys.of_estimates, partial(_describe, ties), ask)
+    for question in _ask_by_place(ties, is_doubtful, ties.answers.keys.of_estimates, partial(_describe, ties), ask):
+        # To answer with the test is to say that the recorded estimate is meant, which makes the printed one wrong.
+        yield question.model_copy(update={"candidates": question.ids})
 
 
 def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[Finding]:
@@ -90,7 +92,7 @@ def ask_about_other_statistics(ties: Ties, has_wrong_value: Bools) -> Iterator[F
 def _ask_by_place(
     ties: Ties, is_doubtful: Bools, key_of: Callable[[Passage], str], describe: Describe, ask: str
 ) -> Iterator[Finding]:
-    """Ask once of each table or section. The test is known already, so only an aside answers."""
+    """Ask once of each table or section that the checker has not set aside."""
     for rows in ties.by_place(is_doubtful):
         passage = ties.claims.passages[ties.passage[rows[0]]]
         key = key_of(passage)
